@@ -1,0 +1,3 @@
+//! The `wheelman` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Editable response curves.

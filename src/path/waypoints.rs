@@ -1,0 +1,164 @@
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result, in_range};
+use crate::geometry::{Point, Vector, checked_point};
+
+/// The most waypoints in one path.
+pub(crate) const MAX_WAYPOINTS: usize = 1_000_000;
+/// The longest path, in metres.
+const MAX_LENGTH: f32 = 500_000.0;
+/// Waypoints nearer than this many metres are in the same place.
+pub(crate) const SAME_PLACE: f32 = 1.0e-3;
+const MAX_EDGE_METRES: f32 = 10_000.0;
+const MAX_WAIT_SECONDS: f32 = 1.0e6;
+
+/// A point of a [`Path`], with what holds there.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Waypoint {
+    at: Point,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    edges: Option<(f32, f32)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    speed_limit: Option<f32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    wait: Option<f32>,
+}
+
+impl Waypoint {
+    /// A plain waypoint on the ground.
+    pub fn new(at: impl Into<Point>) -> Self {
+        Self { at: at.into(), edges: None, speed_limit: None, wait: None }
+    }
+
+    /// With the distances to the road's left and right edges, in metres.
+    pub fn with_edges(self, left: f32, right: f32) -> Self {
+        Self { edges: Some((left, right)), ..self }
+    }
+
+    /// With a limit in m/s on the stretch from here to the next waypoint.
+    pub fn with_speed_limit(self, limit: f32) -> Self {
+        Self { speed_limit: Some(limit), ..self }
+    }
+
+    /// With a stop of this many seconds here.
+    pub fn with_wait(self, seconds: f32) -> Self {
+        Self { wait: Some(seconds), ..self }
+    }
+
+    /// The same waypoint somewhere else.
+    pub fn with_position(self, at: impl Into<Point>) -> Self {
+        Self { at: at.into(), ..self }
+    }
+
+    /// Where it is.
+    pub fn position(&self) -> Point {
+        self.at
+    }
+
+    /// The distances to the left and right edges, in metres.
+    pub fn edges(&self) -> Option<(f32, f32)> {
+        self.edges
+    }
+
+    /// The limit from here to the next waypoint, in m/s.
+    pub fn speed_limit(&self) -> Option<f32> {
+        self.speed_limit
+    }
+
+    /// How long a car stops here, in seconds.
+    pub fn wait(&self) -> Option<f32> {
+        self.wait
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        checked_point("position", self.at)?;
+        for edge in self.edges.into_iter().flat_map(<[f32; 2]>::from) {
+            in_range("distance to the edge", edge, 0.0..=MAX_EDGE_METRES)?;
+        }
+        self.speed_limit.map(|limit| in_range("speed limit", limit, 0.01..=1000.0)).transpose()?;
+        self.wait.map(|wait| in_range("wait", wait, 0.0..=MAX_WAIT_SECONDS)).transpose()?;
+        Ok(())
+    }
+}
+
+/// What a car does at the last waypoint.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum PathShape {
+    /// It stops.
+    #[default]
+    Open,
+    /// It goes on to the first.
+    Loop,
+    /// It stops, turns round and drives back.
+    ThereAndBack,
+}
+
+/// Waypoints to drive through. Clones are cheap, and cars that follow clones share the work of preparing them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Path {
+    waypoints: Arc<[Waypoint]>,
+    shape: PathShape,
+}
+
+impl Path {
+    /// An open path through `points`, which lie on the ground. At least two must differ.
+    pub fn new(points: impl IntoIterator<Item = impl Into<Point>>) -> Result<Self> {
+        Self::from_waypoints(points.into_iter().map(Waypoint::new))
+    }
+
+    /// An open path through waypoints that may have edges, limits and waits.
+    pub fn from_waypoints(waypoints: impl IntoIterator<Item = Waypoint>) -> Result<Self> {
+        let waypoints: Arc<[Waypoint]> = waypoints.into_iter().take(MAX_WAYPOINTS + 1).collect();
+        if waypoints.len() > MAX_WAYPOINTS {
+            return Err(Error::invalid("path", format!("has more than {MAX_WAYPOINTS} waypoints")));
+        }
+        for (index, waypoint) in waypoints.iter().enumerate() {
+            waypoint.check().map_err(|cause| Error::invalid(format!("waypoint {index}"), cause.to_string()))?;
+        }
+        if waypoints.iter().all(|other| (other.at - waypoints[0].at).norm() < SAME_PLACE) {
+            return Err(Error::invalid("path", "needs at least two different points"));
+        }
+        let path = Self { waypoints, shape: PathShape::Open };
+        in_range("path length", path.length(), 0.0..=MAX_LENGTH)?;
+        Ok(path)
+    }
+
+    /// The same waypoints as a loop.
+    pub fn looped(self) -> Self {
+        self.with_shape(PathShape::Loop)
+    }
+
+    /// The same waypoints in another shape.
+    pub fn with_shape(self, shape: PathShape) -> Self {
+        Self { shape, ..self }
+    }
+
+    /// The same path down the middle of a road `width` metres from edge to edge.
+    pub fn with_width(self, width: f32) -> Result<Self> {
+        let half = 0.5 * in_range("width", width, 0.01..=MAX_EDGE_METRES)?;
+        Ok(Self::from_waypoints(self.waypoints.iter().map(|point| point.with_edges(half, half)))?
+            .with_shape(self.shape))
+    }
+
+    /// The waypoints, as they were given.
+    pub fn waypoints(&self) -> &[Waypoint] {
+        &self.waypoints
+    }
+
+    /// What a car does at the last waypoint.
+    pub fn shape(&self) -> PathShape {
+        self.shape
+    }
+
+    /// The length of the straight lines between the waypoints, in metres: once round a loop, otherwise one way.
+    pub fn length(&self) -> f32 {
+        let closing = (self.shape == PathShape::Loop).then(|| &self.waypoints[0]);
+        let next = self.waypoints[1..].iter().chain(closing);
+        self.waypoints.iter().zip(next).map(|(a, b)| f64::from(Vector::norm(&(b.at - a.at)))).sum::<f64>() as f32
+    }
+}

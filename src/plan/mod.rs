@@ -1,0 +1,1 @@
+//! Drivable routes and manoeuvres.

@@ -1,0 +1,60 @@
+//! What a collider means to a driver.
+
+use std::sync::Arc;
+
+use rapier3d::prelude::{Collider, ColliderHandle, RigidBody, RigidBodySet};
+
+/// What a collider means to drivers and to navmesh baking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Class {
+    /// Part of the level: driven on or avoided as its shape dictates, and baked into navmeshes.
+    Level,
+    /// Driven on or avoided like the level, but never baked: debris, a player's car.
+    Loose,
+    /// Driven through as if it were not there: a sensor, a traffic cone.
+    Ignored,
+}
+
+impl Class {
+    /// The default rule: sensors are ignored, fixed colliders are the level, and the rest are loose.
+    pub fn of(collider: &Collider, body: Option<&RigidBody>) -> Self {
+        if collider.is_sensor() {
+            Self::Ignored
+        } else if body.is_none_or(RigidBody::is_fixed) {
+            Self::Level
+        } else {
+            Self::Loose
+        }
+    }
+}
+
+type Rule = dyn Fn(ColliderHandle, &Collider, Option<&RigidBody>) -> Class + Send + Sync;
+
+/// The one rule that gives each collider its [`Class`]. The default is [`Class::of`].
+#[derive(Clone, Default)]
+pub struct Classifier(Option<Arc<Rule>>);
+
+impl Classifier {
+    /// A rule of your own, given each enabled collider and the body that it is attached to.
+    pub fn new(rule: impl Fn(ColliderHandle, &Collider, Option<&RigidBody>) -> Class + Send + Sync + 'static) -> Self {
+        Self(Some(Arc::new(rule)))
+    }
+
+    pub(crate) fn class(&self, handle: ColliderHandle, collider: &Collider, bodies: &RigidBodySet) -> Class {
+        if !collider.is_enabled() {
+            return Class::Ignored;
+        }
+        let body = collider.parent().and_then(|parent| bodies.get(parent));
+        match &self.0 {
+            Some(rule) => rule(handle, collider, body),
+            None => Class::of(collider, body),
+        }
+    }
+}
+
+impl std::fmt::Debug for Classifier {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(if self.0.is_some() { "Classifier(custom)" } else { "Classifier(default)" })
+    }
+}

@@ -1,0 +1,1 @@
+//! Baking from a Rapier world.

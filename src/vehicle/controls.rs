@@ -1,0 +1,51 @@
+/// A player's inputs. Values out of range are clamped, and NaN counts as 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Controls {
+    steer: f32,
+    throttle: f32,
+    brake: f32,
+}
+
+fn clamped(value: f32, least: f32) -> f32 {
+    if value.is_nan() { 0.0 } else { value.clamp(least, 1.0) }
+}
+
+impl Controls {
+    /// Wheels straight and brakes full on.
+    pub const STOP: Self = Self { steer: 0.0, throttle: 0.0, brake: 1.0 };
+
+    /// Inputs from their three parts.
+    pub fn new(steer: f32, throttle: f32, brake: f32) -> Self {
+        Self { steer: clamped(steer, -1.0), throttle: clamped(throttle, -1.0), brake: clamped(brake, 0.0) }
+    }
+
+    /// From -1 (full lock right) to 1 (full lock left).
+    pub fn steer(&self) -> f32 {
+        self.steer
+    }
+
+    /// The share of the engine's force: from -1 (in reverse gear) to 1.
+    pub fn throttle(&self) -> f32 {
+        self.throttle
+    }
+
+    /// The share of the brakes' force, from 0 to 1.
+    pub fn brake(&self) -> f32 {
+        self.brake
+    }
+
+    /// Changes [`steer`](Self::steer).
+    pub fn set_steer(&mut self, steer: f32) {
+        self.steer = clamped(steer, -1.0);
+    }
+
+    /// Changes [`throttle`](Self::throttle).
+    pub fn set_throttle(&mut self, throttle: f32) {
+        self.throttle = clamped(throttle, -1.0);
+    }
+
+    /// Changes [`brake`](Self::brake).
+    pub fn set_brake(&mut self, brake: f32) {
+        self.brake = clamped(brake, 0.0);
+    }
+}

@@ -1,0 +1,130 @@
+use super::VehicleSpec;
+use crate::geometry::{Point, Pose, Up, Vec2, Vec3, Vector, WORLD_LIMIT, length};
+
+/// Beyond this many m/s or rad/s the physics has blown up.
+const SANE_RATE: f32 = 1.0e4;
+
+/// Where a vehicle is and how it moves, in world coordinates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct VehicleState {
+    position: Point,
+    forward: Vector,
+    roof: Vector,
+    velocity: Vector,
+    angular_velocity: Vector,
+    grounded: bool,
+}
+
+impl VehicleState {
+    /// A vehicle at rest on its wheels. `position` is the point on the ground under the centre of its
+    /// footprint; `forward` and `roof` are the directions of its nose and its roof.
+    pub fn new(position: impl Into<Point>, forward: impl Into<Vector>, roof: impl Into<Vector>) -> Self {
+        Self {
+            position: position.into(),
+            forward: forward.into().normalize(),
+            roof: roof.into().normalize(),
+            velocity: Vector::zeros(),
+            angular_velocity: Vector::zeros(),
+            grounded: true,
+        }
+    }
+
+    /// With the velocity of the centre of its footprint, in m/s.
+    pub fn with_velocity(self, velocity: impl Into<Vector>) -> Self {
+        Self { velocity: velocity.into(), ..self }
+    }
+
+    /// With its angular velocity, in rad/s.
+    pub fn with_angular_velocity(self, angular_velocity: impl Into<Vector>) -> Self {
+        Self { angular_velocity: angular_velocity.into(), ..self }
+    }
+
+    /// With whether any wheel is on the ground.
+    pub fn with_grounded(self, grounded: bool) -> Self {
+        Self { grounded, ..self }
+    }
+
+    /// The point on the ground under the centre of the footprint.
+    pub fn position(&self) -> Point {
+        self.position
+    }
+
+    /// The unit vector of its nose.
+    pub fn forward(&self) -> Vector {
+        self.forward
+    }
+
+    /// The unit vector of its roof.
+    pub fn roof(&self) -> Vector {
+        self.roof
+    }
+
+    /// In m/s.
+    pub fn velocity(&self) -> Vector {
+        self.velocity
+    }
+
+    /// In rad/s.
+    pub fn angular_velocity(&self) -> Vector {
+        self.angular_velocity
+    }
+
+    /// Whether any wheel is on the ground.
+    pub fn is_grounded(&self) -> bool {
+        self.grounded
+    }
+
+    /// The speed along its nose, in m/s: negative in reverse, and zero in a pure sideways slide.
+    pub fn speed(&self) -> f32 {
+        self.velocity.dot(&self.forward)
+    }
+
+    /// The same in the plan frame, or `None` if it holds a number that no vehicle could have.
+    pub(crate) fn motion(&self, up: Up, spec: &VehicleSpec) -> Option<Motion> {
+        let within = |v: &Vector, limit: f32| v.dot(v) <= 3.0 * limit * limit;
+        let sane = within(&self.position.coords, WORLD_LIMIT)
+            & within(&self.forward, 1.0)
+            & within(&self.roof, 1.0)
+            & within(&self.velocity, SANE_RATE)
+            & within(&self.angular_velocity, SANE_RATE);
+        if !sane {
+            return None;
+        }
+        let (centre, forward, velocity) =
+            (up.plan(self.position.coords), up.plan(self.forward), up.plan(self.velocity));
+        let level = length(forward.xy());
+        let facing = if level > f32::EPSILON { forward.xy() / level } else { Vec2::x() };
+        let yaw_rate = self.angular_velocity.dot(&self.roof);
+        let sideways = self.velocity.dot(&self.roof.cross(&self.forward));
+        Some(Motion {
+            pose: Pose { at: centre.xy() - facing * spec.axle_to_centre(), facing },
+            centre,
+            velocity: velocity.xy(),
+            speed: self.speed(),
+            slide: sideways - yaw_rate * spec.axle_to_centre(),
+            yaw_rate,
+            climb: forward.z,
+            roof: up.plan(self.roof),
+            grounded: self.grounded,
+        })
+    }
+}
+
+/// A vehicle's state in the plan frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Motion {
+    /// Of the rear axle.
+    pub pose: Pose,
+    /// The ground under the centre of the footprint.
+    pub centre: Vec3,
+    pub velocity: Vec2,
+    /// Along the nose.
+    pub speed: f32,
+    /// The rear axle's speed to the left.
+    pub slide: f32,
+    pub yaw_rate: f32,
+    /// The sine of the nose's pitch.
+    pub climb: f32,
+    pub roof: Vec3,
+    pub grounded: bool,
+}
