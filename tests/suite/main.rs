@@ -1,0 +1,8 @@
+//! Tests of the public API, in one binary so that Rapier is linked once.
+
+mod curves;
+#[cfg(feature = "navmesh")]
+mod navmesh;
+mod path_files;
+#[cfg(all(feature = "rapier", feature = "navmesh"))]
+mod rapier_baking;

@@ -1,0 +1,1 @@
+//! rapier_baking
