@@ -5,9 +5,13 @@ mod geometry;
 mod settings;
 mod storage;
 
+mod behavior;
+mod control;
 mod curve;
+mod driver;
 mod path;
 mod plan;
+mod scene;
 mod vehicle;
 
 #[cfg(feature = "navmesh")]
@@ -19,8 +23,12 @@ pub mod rapier;
 
 pub use nalgebra;
 
+pub use behavior::*;
+pub use control::*;
 pub use curve::*;
+pub use driver::*;
 pub use error::{Error, Result};
 pub use geometry::{Bounds, Point, Up, Vector};
 pub use path::*;
+pub use scene::*;
 pub use vehicle::{Controls, VehicleSpec, VehicleState};

@@ -1,7 +1,15 @@
 //! Waypoints as users give them, and the lines that cars drive through them.
 
 mod file;
+mod line;
+mod profile;
+mod rounding;
+mod route;
+mod smoothing;
 mod waypoints;
 
 pub use file::*;
+pub(crate) use line::{Line, Place, Station};
+pub(crate) use profile::Limits;
+pub(crate) use route::{Route, Section};
 pub use waypoints::{Path, PathShape, Waypoint};

@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::route::RouteCache;
 use crate::error::{Error, Result, in_range};
 use crate::geometry::{Point, Vector, checked_point};
 
@@ -99,10 +100,18 @@ pub enum PathShape {
 }
 
 /// Waypoints to drive through. Clones are cheap, and cars that follow clones share the work of preparing them.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Path {
     waypoints: Arc<[Waypoint]>,
     shape: PathShape,
+    routes: Arc<RouteCache>,
+}
+
+impl PartialEq for Path {
+    fn eq(&self, other: &Self) -> bool {
+        self.shape == other.shape
+            && (Arc::ptr_eq(&self.waypoints, &other.waypoints) || self.waypoints == other.waypoints)
+    }
 }
 
 impl Path {
@@ -123,7 +132,7 @@ impl Path {
         if waypoints.iter().all(|other| (other.at - waypoints[0].at).norm() < SAME_PLACE) {
             return Err(Error::invalid("path", "needs at least two different points"));
         }
-        let path = Self { waypoints, shape: PathShape::Open };
+        let path = Self { waypoints, shape: PathShape::Open, routes: Arc::default() };
         in_range("path length", path.length(), 0.0..=MAX_LENGTH)?;
         Ok(path)
     }
@@ -160,5 +169,9 @@ impl Path {
         let closing = (self.shape == PathShape::Loop).then(|| &self.waypoints[0]);
         let next = self.waypoints[1..].iter().chain(closing);
         self.waypoints.iter().zip(next).map(|(a, b)| f64::from(Vector::norm(&(b.at - a.at)))).sum::<f64>() as f32
+    }
+
+    pub(super) fn routes(&self) -> &RouteCache {
+        &self.routes
     }
 }

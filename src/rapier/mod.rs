@@ -1,12 +1,24 @@
 //! Drivers on a Rapier world.
 
+mod attach;
+mod car;
 mod classify;
+mod fleet;
 #[cfg(feature = "navmesh")]
 mod level;
+mod owners;
+mod sense;
+mod vehicle;
+mod wheels;
 mod world;
 
+pub use attach::Attachment;
+pub use car::Car;
 pub use classify::{Class, Classifier};
+pub use fleet::Fleet;
 #[cfg(feature = "navmesh")]
 pub use level::*;
 pub use rapier3d;
-pub use world::WorldView;
+pub use vehicle::{ChassisFrame, Vehicle};
+pub(crate) use world::up_against;
+pub use world::{WorldMut, WorldView};

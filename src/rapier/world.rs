@@ -1,8 +1,10 @@
 //! The parts of the user's world that we borrow for a call.
 
-use rapier3d::prelude::{BroadPhaseBvh, ColliderSet, ImpulseJointSet, MultibodyJointSet, PhysicsWorld, RigidBodySet};
+use rapier3d::prelude::{
+    BroadPhaseBvh, ColliderSet, ImpulseJointSet, IslandManager, MultibodyJointSet, PhysicsWorld, RigidBodySet,
+};
 
-use crate::Vector;
+use crate::geometry::{Up, Vector};
 use crate::vehicle::EARTH_GRAVITY;
 
 /// A read-only loan of a Rapier world. A `&PhysicsWorld` converts into one; a game that keeps the separate sets
@@ -12,6 +14,7 @@ pub struct WorldView<'a> {
     pub(crate) bodies: &'a RigidBodySet,
     pub(crate) colliders: &'a ColliderSet,
     pub(crate) broad_phase: &'a BroadPhaseBvh,
+    pub(crate) islands: &'a IslandManager,
     pub(crate) joints: Option<(&'a ImpulseJointSet, &'a MultibodyJointSet)>,
     pub(crate) gravity: Vector,
     pub(crate) step: f32,
@@ -19,8 +22,21 @@ pub struct WorldView<'a> {
 
 impl<'a> WorldView<'a> {
     /// A view of separate sets, with 9.81 m/s² of gravity and a step of 1/60 s.
-    pub fn new(bodies: &'a RigidBodySet, colliders: &'a ColliderSet, broad_phase: &'a BroadPhaseBvh) -> Self {
-        Self { bodies, colliders, broad_phase, joints: None, gravity: Vector::y() * -EARTH_GRAVITY, step: 1.0 / 60.0 }
+    pub fn new(
+        bodies: &'a RigidBodySet,
+        colliders: &'a ColliderSet,
+        broad_phase: &'a BroadPhaseBvh,
+        islands: &'a IslandManager,
+    ) -> Self {
+        Self {
+            bodies,
+            colliders,
+            broad_phase,
+            islands,
+            joints: None,
+            gravity: Vector::y() * -EARTH_GRAVITY,
+            step: 1.0 / 60.0,
+        }
     }
 
     /// With the world's joints, so that bodies jointed to a chassis count as part of that car.
@@ -37,11 +53,15 @@ impl<'a> WorldView<'a> {
     pub fn with_step(self, step: f32) -> Self {
         Self { step, ..self }
     }
+
+    pub(super) fn has_step(&self) -> bool {
+        self.step > 0.0 && self.step.is_finite()
+    }
 }
 
 impl<'a> From<&'a PhysicsWorld> for WorldView<'a> {
     fn from(world: &'a PhysicsWorld) -> Self {
-        Self::new(&world.bodies, &world.colliders, &world.broad_phase)
+        Self::new(&world.bodies, &world.colliders, &world.broad_phase, &world.islands)
             .with_joints(&world.impulse_joints, &world.multibody_joints)
             .with_gravity(world.gravity)
             .with_step(world.integration_parameters.dt)
@@ -52,4 +72,79 @@ impl std::fmt::Debug for WorldView<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("WorldView").field("gravity", &self.gravity).field("step", &self.step).finish_non_exhaustive()
     }
+}
+
+/// A loan of a Rapier world whose bodies may be pushed. A `&mut PhysicsWorld` converts into one; a game that keeps
+/// the separate sets calls [`new`](Self::new).
+pub struct WorldMut<'a> {
+    pub(super) bodies: &'a mut RigidBodySet,
+    pub(super) colliders: &'a mut ColliderSet,
+    pub(super) broad_phase: &'a BroadPhaseBvh,
+    islands: &'a IslandManager,
+    joints: Option<(&'a ImpulseJointSet, &'a MultibodyJointSet)>,
+    pub(super) gravity: Vector,
+    pub(super) step: f32,
+}
+
+impl<'a> WorldMut<'a> {
+    /// A loan of separate sets, with 9.81 m/s² of gravity and a step of 1/60 s.
+    pub fn new(
+        bodies: &'a mut RigidBodySet,
+        colliders: &'a mut ColliderSet,
+        broad_phase: &'a BroadPhaseBvh,
+        islands: &'a IslandManager,
+    ) -> Self {
+        let WorldView { gravity, step, .. } = WorldView::new(bodies, colliders, broad_phase, islands);
+        Self { bodies, colliders, broad_phase, islands, joints: None, gravity, step }
+    }
+
+    /// See [`WorldView::with_joints`].
+    pub fn with_joints(self, impulse: &'a ImpulseJointSet, multibody: &'a MultibodyJointSet) -> Self {
+        Self { joints: Some((impulse, multibody)), ..self }
+    }
+
+    /// See [`WorldView::with_gravity`].
+    pub fn with_gravity(self, gravity: impl Into<Vector>) -> Self {
+        Self { gravity: gravity.into(), ..self }
+    }
+
+    /// See [`WorldView::with_step`].
+    pub fn with_step(self, step: f32) -> Self {
+        Self { step, ..self }
+    }
+
+    /// The same world, to read.
+    pub fn view(&self) -> WorldView<'_> {
+        let Self { broad_phase, islands, joints, gravity, step, .. } = *self;
+        WorldView { bodies: self.bodies, colliders: self.colliders, broad_phase, islands, joints, gravity, step }
+    }
+}
+
+impl<'a> From<&'a mut PhysicsWorld> for WorldMut<'a> {
+    fn from(world: &'a mut PhysicsWorld) -> Self {
+        Self::new(&mut world.bodies, &mut world.colliders, &world.broad_phase, &world.islands)
+            .with_joints(&world.impulse_joints, &world.multibody_joints)
+            .with_gravity(world.gravity)
+            .with_step(world.integration_parameters.dt)
+    }
+}
+
+impl<'a> From<&'a mut WorldMut<'_>> for WorldMut<'a> {
+    fn from(world: &'a mut WorldMut<'_>) -> Self {
+        let WorldMut { broad_phase, islands, joints, gravity, step, .. } = *world;
+        Self { bodies: world.bodies, colliders: world.colliders, broad_phase, islands, joints, gravity, step }
+    }
+}
+
+impl std::fmt::Debug for WorldMut<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("WorldMut").field(&self.view()).finish()
+    }
+}
+
+/// The axis nearest to the opposite of `gravity`.
+pub(crate) fn up_against(gravity: Vector) -> Up {
+    [Up::X, Up::Z]
+        .into_iter()
+        .fold(Up::Y, |best, up| if up.vector().dot(&gravity) < best.vector().dot(&gravity) { up } else { best })
 }

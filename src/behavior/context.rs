@@ -1,0 +1,164 @@
+//! What a behaviour may know and use.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::{EventKind, Progress};
+use crate::control::{Core, Course, Intent};
+use crate::geometry::Up;
+use crate::path::{Limits, Line, Place};
+use crate::scene::{DriverId, Prober, Scene, Traffic};
+use crate::vehicle::{Motion, VehicleSpec, VehicleState};
+
+/// What all drivers share in one tick.
+pub(crate) struct World<'a> {
+    pub scene: &'a dyn Scene,
+    pub traffic: &'a Traffic,
+    pub game: &'a (dyn Any + Sync),
+    pub up: Up,
+    pub gravity: f32,
+    pub step: f32,
+    pub time: f64,
+}
+
+/// A driver's share of the planning budget. One unit is about 0.1 µs of work, by a fixed count.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Work {
+    pub units: u32,
+    /// It asked in this tick, so it joins the queue.
+    pub wanted: bool,
+    /// It is in the queue for a share.
+    pub queued: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Obstruction {
+    /// A wall, a ledge or a drop.
+    Scenery,
+    Driver(DriverId),
+    /// A moving body.
+    Body,
+}
+
+/// What avoidance last made the car slow for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Hindrance {
+    pub by: Obstruction,
+    /// The distance within which the car must stop, in metres.
+    pub room: f32,
+}
+
+/// What a driver keeps on behalf of its behaviour.
+#[derive(Clone, Debug)]
+pub(crate) struct Mind {
+    pub id: DriverId,
+    pub tag: u64,
+    pub rng: fastrand::Rng,
+    pub work: Work,
+    pub events: Vec<EventKind>,
+    pub progress: Option<Progress>,
+    pub hindrance: Option<Hindrance>,
+    /// The car has been teleported, driven by somebody else or moved by recovery since the behaviour was last asked.
+    pub displaced: bool,
+}
+
+/// What a [`Behavior`](crate::Behavior) may know in one tick.
+pub struct Context<'a> {
+    pub(crate) world: &'a World<'a>,
+    pub(crate) core: &'a Core,
+    pub(crate) state: &'a VehicleState,
+    pub(crate) motion: &'a Motion,
+    pub(crate) mind: &'a mut Mind,
+}
+
+impl<'a> Context<'a> {
+    /// The driver that is being asked.
+    pub fn id(&self) -> DriverId {
+        self.mind.id
+    }
+
+    /// The tag that the game gave this driver.
+    pub fn tag(&self) -> u64 {
+        self.mind.tag
+    }
+
+    /// Where its car is and how it moves.
+    pub fn state(&self) -> &'a VehicleState {
+        self.state
+    }
+
+    /// What its car can do.
+    pub fn spec(&self) -> &'a VehicleSpec {
+        &self.core.spec
+    }
+
+    /// The least of the driver's limit and its car's top speed, in m/s.
+    pub fn max_speed(&self) -> f32 {
+        self.core.ability.max_speed
+    }
+
+    /// The length of this tick, in seconds.
+    pub fn step(&self) -> f32 {
+        self.world.step
+    }
+
+    /// The sum of all steps so far, in seconds.
+    pub fn time(&self) -> f64 {
+        self.world.time
+    }
+
+    /// The world's up axis.
+    pub fn up(&self) -> Up {
+        self.world.up
+    }
+
+    /// The world, apart from cars that have drivers.
+    pub fn scene(&self) -> &'a dyn Scene {
+        self.world.scene
+    }
+
+    /// The game's own data, if it lent some for this tick and it is a `T`.
+    pub fn game<T: Any>(&self) -> Option<&'a T> {
+        (self.world.game as &dyn Any).downcast_ref()
+    }
+
+    /// A number from 0 up to 1, from this driver's own seeded sequence.
+    pub fn random(&mut self) -> f32 {
+        self.mind.rng.f32()
+    }
+
+    pub(crate) fn emit(&mut self, event: EventKind) {
+        self.mind.events.push(event);
+    }
+
+    /// The planning work that may be done now. Asking is what earns a share, from the next tick on, so it is 0
+    /// the first time; that also keeps plans from being made before a new Rapier world answers queries.
+    pub(crate) fn work(&mut self) -> &mut u32 {
+        self.mind.work.wanted = true;
+        &mut self.mind.work.units
+    }
+
+    pub(crate) fn prober(&self) -> Prober<'a> {
+        Prober { scene: self.world.scene, up: self.world.up, spec: &self.core.spec }
+    }
+
+    /// For making a [`Line`] for this car.
+    pub(crate) fn limits(&self) -> Limits {
+        Limits::new(&self.core.spec, self.world.gravity)
+    }
+
+    /// The intent to follow `line` from `place`, and to stop after `stop` metres.
+    pub(crate) fn follow(&self, line: &Arc<Line>, place: Place, stop: f32) -> Intent {
+        let reach = self.core.ability.reach(self.motion.speed);
+        let station = &place.station;
+        let aim =
+            self.world.up.point(station.pose.offset(reach, 0.5 * station.curvature * reach * reach), station.height);
+        let speed = if line.reverse { -self.max_speed() } else { self.max_speed() };
+        Intent {
+            curvature: station.curvature,
+            stop,
+            course: Some(Course { line: line.clone(), place }),
+            ..Intent::towards(aim, speed)
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! What a driver wants. Each behaviour proposes an [`Intent`]; none of them steers.
+
+mod context;
+mod follow_path;
+mod park;
+mod status;
+
+use std::any::Any;
+
+pub use context::Context;
+pub(crate) use context::{Hindrance, Mind, Obstruction, Work, World};
+pub use follow_path::FollowPath;
+pub use park::Park;
+pub use status::{EventKind, Fault, Progress, Status, Unreachable};
+
+use crate::control::Intent;
+
+/// What a behaviour answers each tick.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Proposal {
+    /// Drive like this.
+    Drive(Intent),
+    /// Brake, and report this status.
+    Stop(Status),
+    /// Nothing to say just now. A driver whose behaviour has no opinion brakes and waits.
+    NoOpinion,
+}
+
+impl From<Intent> for Proposal {
+    fn from(intent: Intent) -> Self {
+        Self::Drive(intent)
+    }
+}
+
+/// A driver's orders. Implement it for anything that is `Clone`, so that a fleet can be cloned for rollback.
+pub trait Behavior: CloneBehavior + Any + Send + Sync {
+    /// Says where to go in this tick. It is still asked after it has finished.
+    fn propose(&mut self, context: &mut Context) -> Proposal;
+
+    /// Whether these are the orders that `current` is already carrying out. If so, giving them to a driver
+    /// leaves `current` and its progress in place.
+    fn repeats(&self, current: &dyn Behavior) -> bool {
+        let _ = current;
+        false
+    }
+}
+
+/// Lets a boxed [`Behavior`] be cloned. Everything that is `Clone` has it.
+pub trait CloneBehavior {
+    /// A boxed copy.
+    fn boxed_clone(&self) -> Box<dyn Behavior>;
+}
+
+impl<T: Behavior + Clone> CloneBehavior for T {
+    fn boxed_clone(&self) -> Box<dyn Behavior> {
+        Box::new(self.clone())
+    }
+}
+
+impl Clone for Box<dyn Behavior> {
+    fn clone(&self) -> Self {
+        (**self).boxed_clone()
+    }
+}
+
+impl<T: Behavior> From<T> for Box<dyn Behavior> {
+    fn from(behavior: T) -> Self {
+        Box::new(behavior)
+    }
+}
+
+impl dyn Behavior {
+    /// The behaviour as its own type, if it is a `T`.
+    pub fn downcast_ref<T: Behavior>(&self) -> Option<&T> {
+        (self as &dyn Any).downcast_ref()
+    }
+
+    /// The behaviour as its own type, if it is a `T`, to change its settings.
+    pub fn downcast_mut<T: Behavior>(&mut self) -> Option<&mut T> {
+        (self as &mut dyn Any).downcast_mut()
+    }
+}
+
+impl std::fmt::Debug for dyn Behavior {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Behavior")
+    }
+}

@@ -1,0 +1,88 @@
+use std::sync::Arc;
+
+use crate::geometry::{Point, WORLD_LIMIT};
+use crate::path::{Line, Place};
+
+/// A line, and where the car's rear axle is on it.
+#[derive(Clone, Debug)]
+pub(crate) struct Course {
+    pub line: Arc<Line>,
+    pub place: Place,
+}
+
+/// Where a driver wants to go, and how fast. Behaviours propose one; avoidance restrains it; the core drives it.
+#[derive(Clone, Debug)]
+pub struct Intent {
+    pub(crate) aim: Point,
+    pub(crate) curvature: f32,
+    /// Signed, and so is its zero: a car that stops in reverse keeps steering as in reverse.
+    pub(crate) speed: f32,
+    pub(crate) stop: f32,
+    pub(crate) urgency: f32,
+    /// With a course, the core follows the line and `aim` only describes it.
+    pub(crate) course: Option<Course>,
+}
+
+impl Intent {
+    /// Drive towards `aim` at up to `speed` m/s: in reverse if it is negative. The core slows for the turn.
+    pub fn towards(aim: impl Into<Point>, speed: f32) -> Self {
+        Self { aim: aim.into(), curvature: 0.0, speed, stop: f32::INFINITY, urgency: 1.0, course: None }
+    }
+
+    /// Coming to rest after `distance` metres.
+    pub fn with_stop_in(self, distance: f32) -> Self {
+        Self { stop: distance, ..self }
+    }
+
+    /// With the bend of the line that leads to the aim, in 1/m; positive to the left.
+    pub fn with_curvature(self, curvature: f32) -> Self {
+        Self { curvature, ..self }
+    }
+
+    /// With another speed, in m/s.
+    pub fn with_speed(self, speed: f32) -> Self {
+        Self { speed, ..self }
+    }
+
+    /// With how much it matters beside others that it is combined with. The default is 1.
+    pub fn with_urgency(self, urgency: f32) -> Self {
+        Self { urgency, ..self }
+    }
+
+    /// The point to drive towards.
+    pub fn aim(&self) -> Point {
+        self.aim
+    }
+
+    /// The bend of the line, in 1/m; positive to the left.
+    pub fn curvature(&self) -> f32 {
+        self.curvature
+    }
+
+    /// The most speed wanted, in m/s; negative in reverse.
+    pub fn speed(&self) -> f32 {
+        self.speed
+    }
+
+    /// The distance to a stop, in metres; infinite if there is none.
+    pub fn stop_in(&self) -> f32 {
+        self.stop
+    }
+
+    /// How much it matters beside others.
+    pub fn urgency(&self) -> f32 {
+        self.urgency
+    }
+
+    /// 1 forwards, -1 in reverse.
+    #[inline]
+    pub(crate) fn gear(&self) -> f32 {
+        1.0_f32.copysign(self.speed)
+    }
+
+    pub(crate) fn is_sane(&self) -> bool {
+        self.aim.iter().all(|coordinate| coordinate.abs() <= 10.0 * WORLD_LIMIT)
+            && self.curvature.is_finite()
+            && !(self.speed.is_nan() || self.stop.is_nan())
+    }
+}

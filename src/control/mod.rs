@@ -1,0 +1,161 @@
+//! The one steering core: nothing else makes steering, throttle or brake.
+
+mod ability;
+mod grip;
+mod guide;
+mod intent;
+mod pedals;
+mod steering;
+mod tuning;
+
+pub(crate) use ability::Ability;
+pub(crate) use guide::{Aim, Swerve};
+pub(crate) use intent::Course;
+pub use intent::Intent;
+pub use pedals::{classic_tangent, general_tangent};
+pub(crate) use steering::curvature_reached;
+pub use tuning::{PedalMode, SteeringMode, Tuning};
+
+use crate::curve::Curve;
+use crate::geometry::Up;
+use crate::vehicle::{Controls, Motion, VehicleSpec};
+use grip::GripSense;
+
+/// A speed along the way of travel, and the acceleration that keeps to it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Pace {
+    pub speed: f32,
+    pub acceleration: f32,
+}
+
+impl Pace {
+    pub const FREE: Self = Self::steady(f32::INFINITY);
+
+    pub const fn steady(speed: f32) -> Self {
+        Self { speed, acceleration: 0.0 }
+    }
+
+    /// Slowing at `braking` m/s² to rest in `distance`, after `delay` seconds at speed. The delay also eases the
+    /// last metre, where a pure square root would ask for an infinite gain.
+    #[inline]
+    pub fn stopping(distance: f32, braking: f32, delay: f32) -> Self {
+        let ease = braking * delay;
+        let speed = (2.0 * braking * distance.max(0.0) + ease * ease).sqrt() - ease;
+        Self { speed, acceleration: -braking * speed / (speed + ease) }
+    }
+}
+
+/// What avoidance asks of the core on top of an intent.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Restraint {
+    pub swerve: Option<Swerve>,
+    pub pace: Pace,
+}
+
+impl Restraint {
+    pub const NONE: Self = Self { swerve: None, pace: Pace::FREE };
+}
+
+/// Which of the core's inputs set the speed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Bound {
+    #[default]
+    Cruise,
+    Bend,
+    Posted,
+    Stop,
+    Restraint,
+}
+
+/// The core's working in one tick.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Working {
+    /// The angle fed to the curve, as a share of the lock.
+    pub curve_input: f32,
+    /// Signed.
+    pub allowed_speed: f32,
+    /// The tangent formula's result.
+    pub pedal: f32,
+    pub bound: Bound,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Core {
+    pub spec: VehicleSpec,
+    pub tuning: Tuning,
+    pub curve: Curve,
+    pub ability: Ability,
+    pub working: Working,
+    grip: GripSense,
+    /// The spec or the tuning has changed since `ability` was worked out.
+    pub stale: bool,
+}
+
+impl Core {
+    pub fn new(spec: VehicleSpec) -> Self {
+        let tuning = Tuning::default();
+        let ability = Ability::new(&spec, &tuning, crate::vehicle::EARTH_GRAVITY, 1.0);
+        Self {
+            spec,
+            tuning,
+            curve: Curve::default(),
+            ability,
+            working: Working::default(),
+            grip: GripSense::new(),
+            stale: false,
+        }
+    }
+
+    /// The share of the spec's grip that the car has been found to have.
+    pub fn grip_found(&self) -> f32 {
+        self.grip.share()
+    }
+
+    /// Takes in how the car answered the last inputs.
+    pub fn observe(&mut self, motion: &Motion, gravity: f32, step: f32) {
+        let learnt = self.grip.observe(motion, self.spec.grip * gravity, self.spec.grip_aspect, step);
+        if learnt || self.stale || gravity != self.ability.gravity {
+            self.ability = Ability::new(&self.spec, &self.tuning, gravity, self.grip.share());
+            self.stale = false;
+        }
+    }
+
+    /// Forgets the last inputs, after a teleport or while somebody else drives.
+    pub fn let_go(&mut self) {
+        self.grip.let_go();
+    }
+
+    pub fn drive(&mut self, intent: &Intent, restraint: &Restraint, motion: &Motion, up: Up) -> Controls {
+        let gear = intent.gear();
+        let speed = motion.speed * gear;
+        let aim = guide::aim(self, intent, restraint.swerve.as_ref(), motion, up);
+        let (pace, bound) = self.allowed(intent, restraint, &aim, speed);
+        let (curve_input, steer) = steering::steer(self, &aim, motion, gear);
+        let (pedal, throttle, brake) = pedals::press(self, pace, intent.stop, speed, motion.climb * gear);
+        self.grip.ask(aim.curvature_wanted() * gear);
+        self.working = Working { curve_input, allowed_speed: pace.speed * gear, pedal, bound };
+        Controls::new(steer, throttle * gear, brake)
+    }
+
+    fn allowed(&self, intent: &Intent, restraint: &Restraint, aim: &Aim, speed: f32) -> (Pace, Bound) {
+        /// The line's speed is read this many seconds ahead, which is about how late the pedals act.
+        const PEDAL_LEAD: f32 = 0.02;
+        let ability = &self.ability;
+        let mut least = (Pace::steady(ability.cruise(intent)), Bound::Cruise);
+        let mut bound = |pace: Pace, by: Bound| {
+            if pace.speed < least.0.speed {
+                least = (pace, by);
+            }
+        };
+        if let Some(Course { line, place }) = &intent.course {
+            let (allowed, acceleration) =
+                line.speed_at(place.along + speed * PEDAL_LEAD, ability.pace_on(line, aim.stretch));
+            let posted = place.station.limit < place.station.speed;
+            bound(Pace { speed: allowed, acceleration }, if posted { Bound::Posted } else { Bound::Bend });
+        }
+        bound(Pace::steady(ability.speed_for(aim, intent.gear())), Bound::Bend);
+        bound(ability.stopping(intent.stop, intent.gear()), Bound::Stop);
+        bound(restraint.pace, Bound::Restraint);
+        least
+    }
+}

@@ -1,0 +1,51 @@
+//! The angle to the path, through the curve, to the wheel.
+
+use super::{Aim, Core, SteeringMode};
+use crate::vehicle::Motion;
+
+/// The wheel asks for at most this multiple of the grip: steering past the limit takes the braking away.
+const OVERSTEER_SHARE: f32 = 1.25;
+/// The share of a shortfall in yaw rate that is steered for, which quickens turn-in and damps a slide.
+const YAW_GAIN: f32 = 0.5;
+/// That correction fades in up to this speed, in m/s; below it the car goes where its wheels point.
+const YAW_GAIN_SPEED: f32 = 10.0;
+
+/// The curve's input, and the steering that it gives.
+pub(super) fn steer(core: &Core, aim: &Aim, motion: &Motion, gear: f32) -> (f32, f32) {
+    let speed = motion.speed * gear;
+    let most = OVERSTEER_SHARE * core.spec.grip * core.ability.gravity / (speed * speed);
+    let angle = match core.tuning.steering {
+        SteeringMode::Classic => classic_angle(aim),
+        SteeringMode::Scaled => {
+            let mut wanted = aim.curvature_wanted().clamp(-most, most);
+            if gear > 0.0 && speed > 0.0 && motion.grounded {
+                let shortfall = wanted.clamp(-core.ability.lock, core.ability.lock) * speed - motion.yaw_rate;
+                wanted += YAW_GAIN * shortfall * speed / speed.max(YAW_GAIN_SPEED).powi(2);
+            }
+            (core.spec.wheelbase * wanted).atan()
+        }
+    };
+    let input = angle * gear / core.spec.max_steer;
+    (input, core.curve.sample(input))
+}
+
+/// The angle from the nose to the point of the path that is `reach` ahead.
+fn classic_angle(aim: &Aim) -> f32 {
+    aim.error + 0.5 * aim.curvature * aim.reach
+}
+
+/// The bend that the car settles into for `aim` at `speed`: the same law, for rolling a candidate forward.
+#[inline]
+pub(crate) fn curvature_reached(core: &Core, aim: &Aim, speed: f32) -> f32 {
+    let (spec, wanted) = (&core.spec, aim.curvature_wanted());
+    let through_curve =
+        |angle: f32| (core.curve.sample(angle / spec.max_steer) * spec.max_steer).tan() / spec.wheelbase;
+    let curvature = match core.tuning.steering {
+        SteeringMode::Scaled if core.curve.is_identity() => wanted,
+        SteeringMode::Scaled => through_curve((spec.wheelbase * wanted).atan()),
+        // The classic law's gain is too high to step coarsely, and it holds the line much as the scaled one does.
+        SteeringMode::Classic => wanted,
+    };
+    let most = core.ability.lock.min(spec.grip * core.grip_found() * core.ability.gravity / (speed * speed));
+    curvature.clamp(-most, most)
+}

@@ -1,0 +1,59 @@
+use serde::{Deserialize, Serialize};
+
+use crate::settings::{any, settings};
+
+/// Which angle is fed to the steering curve.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum SteeringMode {
+    /// The angle to the path, scaled by speed and wheelbase, plus the angle that the path's own bend needs.
+    #[default]
+    Scaled,
+    /// The plain angle between the car's forward vector and the point that it aims at.
+    Classic,
+}
+
+/// Which form of the tangent formula works the pedals.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum PedalMode {
+    /// [`general_tangent`](crate::general_tangent), with feed-forward.
+    #[default]
+    General,
+    /// [`classic_tangent`](crate::classic_tangent). That form fades to nothing at the goal and knows no corners,
+    /// so the general form takes over wherever it would overrun the allowed speed or stall.
+    Classic,
+}
+
+settings! {
+    /// How a driver works the wheel and the pedals.
+    pub struct Tuning {
+        /// The driver's own limit, in m/s. By default only the vehicle limits it.
+        max_speed: f32 = 1000.0, 0.0..=1000.0;
+        /// The share of the limit speed at which it takes corners and brakes for them.
+        effort: f32 = 1.0, 0.1..=1.2;
+        /// Which angle is fed to the steering curve.
+        steering: SteeringMode = SteeringMode::Scaled, any();
+        /// How far ahead it aims at rest, in wheelbases. More is calmer, and less is tighter.
+        look_ahead: f32 = 1.2, 0.2..=50.0;
+        /// How much further it aims at speed, in seconds of travel.
+        look_ahead_time: f32 = 0.35, 0.0..=5.0;
+        /// Which form of the tangent formula works the pedals.
+        pedals: PedalMode = PedalMode::General, any();
+        /// The tangent formula's `a`: twice the furthest that it presses a pedal.
+        pedal_gain: f32 = 2.0, 0.01..=20.0;
+        /// The speed error at which the general form presses furthest, in m/s.
+        speed_band: f32 = 1.0, 0.01..=100.0;
+        /// How far from a stop the classic form begins to slow, in metres.
+        braking_distance: f32 = 30.0, 0.01..=10_000.0;
+    }
+}
+
+impl Tuning {
+    /// Both classic modes, with `a` = 0.7.
+    pub fn classic() -> Self {
+        Self { steering: SteeringMode::Classic, pedals: PedalMode::Classic, pedal_gain: 0.7, ..Self::default() }
+    }
+}

@@ -1,0 +1,218 @@
+//! Many drivers, ticked together.
+
+use super::{Driver, Tick};
+use crate::behavior::{Behavior, EventKind, Work, World};
+use crate::error::{Error, Result, in_range};
+use crate::geometry::Up;
+use crate::scene::{Actor, DriverId, Traffic};
+use crate::vehicle::{VehicleSpec, VehicleState};
+
+const DEFAULT_PLANNING_BUDGET: u32 = 20_000;
+/// A share of the budget is never less than this; with many planners they take turns instead.
+const LEAST_SHARE: u32 = 5_000;
+
+/// Something that happened to a driver in the last tick.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Event {
+    driver: DriverId,
+    kind: EventKind,
+}
+
+impl Event {
+    /// Whom it happened to.
+    pub fn driver(&self) -> DriverId {
+        self.driver
+    }
+
+    /// What happened.
+    pub fn kind(&self) -> EventKind {
+        self.kind
+    }
+}
+
+/// Drivers for any physics: give each its car's [`VehicleState`], call [`decide`](Self::decide), and apply its
+/// [`Controls`](crate::Controls). On Rapier, `Fleet` does all three.
+#[derive(Clone, Debug)]
+pub struct Drivers {
+    slots: Vec<Option<Driver>>,
+    /// The ids that empty slots will have next.
+    vacant: Vec<DriverId>,
+    traffic: Traffic,
+    events: Vec<Event>,
+    up: Up,
+    seed: u64,
+    time: f64,
+    planning_budget: u32,
+    /// The slots that want to plan, longest waiting first.
+    planners: std::collections::VecDeque<usize>,
+}
+
+impl Default for Drivers {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Drivers {
+    /// No drivers, in a world where Y is up.
+    pub fn new() -> Self {
+        Self {
+            slots: Vec::new(),
+            vacant: Vec::new(),
+            traffic: Traffic::default(),
+            events: Vec::new(),
+            up: Up::Y,
+            seed: 0,
+            time: 0.0,
+            planning_budget: DEFAULT_PLANNING_BUDGET,
+            planners: std::collections::VecDeque::new(),
+        }
+    }
+
+    /// The world's up axis.
+    pub fn up(&self) -> Up {
+        self.up
+    }
+
+    /// Changes the [`up`](Self::up) axis.
+    pub fn set_up(&mut self, up: Up) {
+        self.up = up;
+    }
+
+    /// Seeds the random numbers of the drivers that are added from now on.
+    pub fn set_seed(&mut self, seed: u64) {
+        self.seed = seed;
+    }
+
+    /// The work that all searches may do in one tick, in units of about 0.1 µs; 20,000 at first.
+    pub fn planning_budget(&self) -> u32 {
+        self.planning_budget
+    }
+
+    /// Changes the [`planning_budget`](Self::planning_budget).
+    pub fn set_planning_budget(&mut self, units: u32) {
+        self.planning_budget = units;
+    }
+
+    /// The sum of all steps so far, in seconds.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    /// Puts a driver with these orders into a vehicle.
+    pub fn add(&mut self, spec: VehicleSpec, state: VehicleState, behavior: impl Into<Box<dyn Behavior>>) -> DriverId {
+        let id = self.vacant.pop().unwrap_or_else(|| {
+            self.slots.push(None);
+            DriverId { slot: self.slots.len() as u32 - 1, generation: 0 }
+        });
+        let slot = id.slot as usize;
+        let seed = fastrand::Rng::with_seed(self.seed).u64(..) ^ (u64::from(id.generation) << 32 | u64::from(id.slot));
+        self.slots[slot] = Some(Driver::new(id, spec, state, behavior.into(), seed));
+        self.traffic.actors.resize_with(self.traffic.actors.len().max(slot + 1), Actor::default);
+        self.traffic.actors[slot] = Actor::default();
+        id
+    }
+
+    /// Takes a driver away. Others no longer see its car, unless the scene reports it.
+    pub fn remove(&mut self, id: DriverId) -> Result<()> {
+        self.driver(id)?;
+        let slot = id.slot as usize;
+        (self.slots[slot], self.traffic.actors[slot]) = (None, Actor::default());
+        self.planners.retain(|&planner| planner != slot);
+        self.vacant.push(DriverId { generation: id.generation.wrapping_add(1), ..id });
+        Ok(())
+    }
+
+    /// One driver.
+    pub fn driver(&self, id: DriverId) -> Result<&Driver> {
+        match self.slots.get(id.slot as usize) {
+            Some(Some(driver)) if driver.id() == id => Ok(driver),
+            _ => Err(Error::UnknownDriver),
+        }
+    }
+
+    /// One driver, to change.
+    pub fn driver_mut(&mut self, id: DriverId) -> Result<&mut Driver> {
+        match self.slots.get_mut(id.slot as usize) {
+            Some(Some(driver)) if driver.id() == id => Ok(driver),
+            _ => Err(Error::UnknownDriver),
+        }
+    }
+
+    /// Every driver.
+    pub fn iter(&self) -> impl Iterator<Item = &Driver> {
+        self.slots.iter().flatten()
+    }
+
+    /// Every driver, to change.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Driver> {
+        self.slots.iter_mut().flatten()
+    }
+
+    /// How many drivers there are.
+    pub fn len(&self) -> usize {
+        self.slots.len() - self.vacant.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// What happened in the last tick.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// Has every driver decide on its [`Controls`](crate::Controls).
+    ///
+    /// A car with a bad state brakes and says so in its status, and the others drive on. A step or a gravity that
+    /// is not above zero is an error, and every car brakes.
+    pub fn decide(&mut self, tick: &Tick) -> Result<()> {
+        self.events.clear();
+        if let Err(error) =
+            in_range("step", tick.step, 1.0e-6..=1.0).and(in_range("gravity", tick.gravity, 1.0e-3..=1.0e4))
+        {
+            self.iter_mut().for_each(|driver| *driver.controls_mut() = crate::Controls::STOP);
+            return Err(error);
+        }
+        for (driver, actor) in self.slots.iter_mut().zip(&mut self.traffic.actors) {
+            if let Some(driver) = driver {
+                driver.sense(actor, self.up, tick.gravity, tick.step);
+            }
+        }
+        self.traffic.index(self.slots.len(), tick.scene, self.up);
+        self.share_planning_budget();
+        let Tick { step, gravity, scene, game } = *tick;
+        let world = World { scene, traffic: &self.traffic, game, up: self.up, gravity, step, time: self.time };
+        self.slots.iter_mut().flatten().for_each(|driver| driver.decide(&world));
+        self.collect();
+        self.time += f64::from(step);
+        Ok(())
+    }
+
+    fn share_planning_budget(&mut self) {
+        let served = self.planners.len().min((self.planning_budget / LEAST_SHARE).max(1) as usize);
+        for slot in self.planners.drain(..served) {
+            if let Some(driver) = &mut self.slots[slot] {
+                driver.mind.work = Work { units: self.planning_budget / served as u32, ..Work::default() };
+            }
+        }
+    }
+
+    /// Gathers, in a fixed order, what the drivers have to tell.
+    fn collect(&mut self) {
+        for (slot, driver) in self.slots.iter_mut().enumerate() {
+            let Some(driver) = driver else { continue };
+            let mind = &mut driver.mind;
+            if mind.work.wanted && !mind.work.queued {
+                self.planners.push_back(slot);
+                mind.work.queued = true;
+            }
+            (mind.work.units, mind.work.wanted) = (0, false);
+            if !mind.events.is_empty() {
+                self.events.extend(mind.events.drain(..).map(|kind| Event { driver: mind.id, kind }));
+            }
+        }
+    }
+}

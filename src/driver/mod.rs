@@ -1,0 +1,11 @@
+//! One car's tick, and many cars' at once.
+
+mod drivers;
+mod one;
+mod readout;
+mod tick;
+
+pub use drivers::{Drivers, Event};
+pub use one::Driver;
+pub use readout::{Readout, SpeedLimit};
+pub use tick::Tick;

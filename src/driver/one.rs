@@ -1,0 +1,257 @@
+//! One driver: its settings, and its tick of behaviour, recovery, avoidance and core.
+
+use super::Readout;
+use crate::behavior::{Behavior, Context, EventKind, Fault, Mind, Progress, Proposal, Status, Work, World};
+use crate::control::{Core, Intent, Restraint, Tuning};
+use crate::curve::Curve;
+use crate::geometry::{Point, Up, length};
+use crate::scene::{Actor, DriverId, Role};
+use crate::vehicle::{Controls, Motion, VehicleSpec, VehicleState};
+
+/// A car that is further than this many of its lengths from where its velocity should have taken it was teleported.
+const TELEPORT_LENGTHS: f32 = 0.5;
+
+/// The AI in one car.
+#[derive(Clone, Debug)]
+pub struct Driver {
+    core: Core,
+    pub(super) mind: Mind,
+    behavior: Box<dyn Behavior>,
+    state: VehicleState,
+    motion: Motion,
+    pub(crate) fault: Option<Fault>,
+    manual: Option<Controls>,
+    controls: Controls,
+    status: Status,
+    aim: Option<Point>,
+    priority: i32,
+}
+
+impl Driver {
+    pub(super) fn new(
+        id: DriverId,
+        spec: VehicleSpec,
+        state: VehicleState,
+        behavior: Box<dyn Behavior>,
+        seed: u64,
+    ) -> Self {
+        let rng = fastrand::Rng::with_seed(seed);
+        let mind = Mind {
+            id,
+            tag: 0,
+            rng,
+            work: Work::default(),
+            events: Vec::new(),
+            progress: None,
+            hindrance: None,
+            displaced: true,
+        };
+        Self {
+            core: Core::new(spec),
+            mind,
+            behavior,
+            state,
+            motion: Motion::default(),
+            fault: None,
+            manual: None,
+            controls: Controls::STOP,
+            status: Status::Driving,
+            aim: None,
+            priority: 0,
+        }
+    }
+
+    /// Which driver it is.
+    pub fn id(&self) -> DriverId {
+        self.mind.id
+    }
+
+    /// What it is doing.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// How far it has got, if its behaviour has a route.
+    pub fn progress(&self) -> Option<Progress> {
+        self.mind.progress
+    }
+
+    /// The inputs that it last decided on.
+    pub fn controls(&self) -> Controls {
+        self.controls
+    }
+
+    /// The same, to edit before they are applied.
+    pub fn controls_mut(&mut self) -> &mut Controls {
+        &mut self.controls
+    }
+
+    /// The steering core's working in the last tick.
+    pub fn readout(&self) -> Readout {
+        Readout {
+            working: self.core.working,
+            hindrance: self.mind.hindrance,
+            aim: self.aim,
+            grip: self.core.grip_found(),
+        }
+    }
+
+    /// Its car's state, as it was last told.
+    pub fn state(&self) -> &VehicleState {
+        &self.state
+    }
+
+    /// Tells it its car's state for the coming tick. A `Fleet` does this for you.
+    pub fn set_state(&mut self, state: VehicleState) {
+        (self.state, self.fault) = (state, None);
+    }
+
+    /// What it believes its car can do.
+    pub fn spec(&self) -> &VehicleSpec {
+        &self.core.spec
+    }
+
+    /// Changes the spec, from the next tick on: for nitro, rain or a load.
+    pub fn set_spec(&mut self, spec: VehicleSpec) {
+        (self.core.spec, self.core.stale) = (spec, true);
+    }
+
+    /// How it works the wheel and the pedals.
+    pub fn tuning(&self) -> &Tuning {
+        &self.core.tuning
+    }
+
+    /// The same, to change at any tick.
+    pub fn tuning_mut(&mut self) -> &mut Tuning {
+        self.core.stale = true;
+        &mut self.core.tuning
+    }
+
+    /// Its steering curve.
+    pub fn curve(&self) -> &Curve {
+        &self.core.curve
+    }
+
+    /// The same, to edit or replace at any tick.
+    pub fn curve_mut(&mut self) -> &mut Curve {
+        &mut self.core.curve
+    }
+
+    /// Its orders.
+    pub fn behavior(&self) -> &dyn Behavior {
+        &*self.behavior
+    }
+
+    /// The same, to change their settings through [`downcast_mut`](trait.Behavior.html#method.downcast_mut).
+    pub fn behavior_mut(&mut self) -> &mut dyn Behavior {
+        &mut *self.behavior
+    }
+
+    /// Gives it new orders. Orders that it is still carrying out may be given again, and it carries on.
+    pub fn set_behavior(&mut self, behavior: impl Into<Box<dyn Behavior>>) {
+        let behavior = behavior.into();
+        if self.status != Status::Arrived && behavior.repeats(&*self.behavior) {
+            return;
+        }
+        (self.behavior, self.mind.progress) = (behavior, None);
+        if self.manual.is_none() {
+            self.status = Status::Driving;
+        }
+    }
+
+    /// Drives the car with these inputs until you call it again or [give the wheel back](Self::give_back_wheel).
+    /// Other drivers then expect no cooperation from it.
+    pub fn take_wheel(&mut self, controls: Controls) {
+        (self.manual, self.controls, self.status) = (Some(controls), controls, Status::Manual);
+    }
+
+    /// Lets the driver go on with its orders from wherever the car now is.
+    pub fn give_back_wheel(&mut self) {
+        if self.manual.take().is_some() {
+            (self.status, self.mind.displaced) = (Status::Driving, true);
+        }
+    }
+
+    /// A number of the game's choosing, such as a team or an entity; 0 at first.
+    pub fn tag(&self) -> u64 {
+        self.mind.tag
+    }
+
+    /// Changes the [`tag`](Self::tag).
+    pub fn set_tag(&mut self, tag: u64) {
+        self.mind.tag = tag;
+    }
+
+    /// Where ways cross, drivers with less priority give way to it; 0 at first.
+    pub fn priority(&self) -> i32 {
+        self.priority
+    }
+
+    /// Changes the [`priority`](Self::priority).
+    pub fn set_priority(&mut self, priority: i32) {
+        self.priority = priority;
+    }
+
+    /// Takes in the car's state, and shows it to the other drivers.
+    pub(super) fn sense(&mut self, actor: &mut Actor, up: Up, gravity: f32, step: f32) {
+        let spec = &self.core.spec;
+        let Some(motion) = self.state.motion(up, spec).filter(|_| self.fault != Some(Fault::NoChassis)) else {
+            self.fault.get_or_insert(Fault::BadState);
+            (actor.role, self.mind.displaced) = (Role::Absent, true);
+            return self.core.let_go();
+        };
+        let (speed, moved) = (length(motion.velocity), motion.centre - self.motion.centre);
+        let leeway = TELEPORT_LENGTHS * spec.length + 4.0 * speed * step;
+        let jumped = actor.role == Role::Absent || moved.dot(&moved) > leeway * leeway;
+        if jumped {
+            self.mind.displaced = true;
+            self.core.let_go();
+        }
+        actor.travelled += length(motion.pose.at - self.motion.pose.at);
+        self.motion = motion;
+        self.core.observe(&motion, gravity, step);
+        (actor.driver, actor.body_id, actor.priority, actor.tag) =
+            (Some(self.mind.id), None, self.priority, self.mind.tag);
+        actor.body = self.core.spec.footprint(&motion.pose);
+        (actor.low, actor.high) = (motion.centre.z, motion.centre.z + self.core.spec.height);
+        (actor.velocity, actor.speed, actor.braking) = (motion.velocity, speed, self.core.ability.full_braking);
+        actor.standing = if actor.is_standing() && !jumped { actor.standing + step } else { 0.0 };
+        actor.role = if self.status.is_finished() { Role::Parked } else { Role::Cooperating };
+    }
+
+    pub(super) fn decide(&mut self, world: &World) {
+        let status = match (self.fault, self.manual) {
+            (Some(fault), _) => self.halt(Status::Faulted(fault)),
+            (None, Some(controls)) => {
+                (self.controls, self.aim) = (controls, None);
+                Status::Manual
+            }
+            (None, None) => self.drive(world),
+        };
+        if status != self.status && status.is_finished() && status != Status::Parked {
+            self.mind.events.push(EventKind::Finished(status));
+        }
+        self.status = status;
+    }
+
+    pub(super) fn halt(&mut self, status: Status) -> Status {
+        (self.controls, self.aim) = (Controls::STOP, None);
+        status
+    }
+
+    fn drive(&mut self, world: &World) -> Status {
+        let mut context =
+            Context { world, core: &self.core, state: &self.state, motion: &self.motion, mind: &mut self.mind };
+        let proposal = self.behavior.propose(&mut context);
+        self.mind.displaced = false;
+        let intent: Intent = match proposal {
+            Proposal::Drive(intent) if intent.is_sane() => intent,
+            Proposal::Drive(_) => return self.halt(Status::Faulted(Fault::BadIntent)),
+            Proposal::Stop(status) => return self.halt(status),
+            Proposal::NoOpinion => return self.halt(Status::Waiting),
+        };
+        self.aim = Some(intent.aim);
+        self.controls = self.core.drive(&intent, &Restraint::NONE, &self.motion, world.up);
+        Status::Driving
+    }
+}

@@ -1,0 +1,78 @@
+//! Why a driver did what it did.
+
+use crate::behavior::{Hindrance, Obstruction};
+use crate::control::{Bound, Working};
+use crate::geometry::Point;
+use crate::scene::DriverId;
+
+/// What holds a driver's speed down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SpeedLimit {
+    /// Its own limit, or the speed that its behaviour asks for.
+    Cruise,
+    /// A corner or a crest.
+    Corner,
+    /// A waypoint's speed limit.
+    Posted,
+    /// Its goal, or another stop that it means to make.
+    Goal,
+    /// Something at rest in its way, or a drop.
+    Obstacle,
+    /// A moving body that has no driver.
+    Body,
+    /// Another driver's car.
+    Car(DriverId),
+    /// The swerve that it is making.
+    Swerve,
+}
+
+/// The steering core's working in the last tick.
+#[derive(Clone, Copy, Debug)]
+pub struct Readout {
+    pub(super) working: Working,
+    pub(super) hindrance: Option<Hindrance>,
+    pub(super) aim: Option<Point>,
+    pub(super) grip: f32,
+}
+
+impl Readout {
+    /// The angle that was fed to the steering curve, as a share of the lock.
+    pub fn curve_input(&self) -> f32 {
+        self.working.curve_input
+    }
+
+    /// The speed that the pedals were worked towards, in m/s; negative in reverse.
+    pub fn allowed_speed(&self) -> f32 {
+        self.working.allowed_speed
+    }
+
+    /// The result of the tangent formula: positive for throttle, negative for brake.
+    pub fn pedal(&self) -> f32 {
+        self.working.pedal
+    }
+
+    /// What set the allowed speed.
+    pub fn limited_by(&self) -> SpeedLimit {
+        match (self.working.bound, self.hindrance.map(|hindrance| hindrance.by)) {
+            (Bound::Cruise, _) => SpeedLimit::Cruise,
+            (Bound::Bend, _) => SpeedLimit::Corner,
+            (Bound::Posted, _) => SpeedLimit::Posted,
+            (Bound::Stop, _) => SpeedLimit::Goal,
+            (Bound::Restraint, Some(Obstruction::Scenery)) => SpeedLimit::Obstacle,
+            (Bound::Restraint, Some(Obstruction::Body)) => SpeedLimit::Body,
+            (Bound::Restraint, Some(Obstruction::Driver(id))) => SpeedLimit::Car(id),
+            (Bound::Restraint, None) => SpeedLimit::Swerve,
+        }
+    }
+
+    /// The point that its behaviour aimed at, if it was driving.
+    pub fn aim(&self) -> Option<Point> {
+        self.aim
+    }
+
+    /// The share of its spec's grip that the car has been found to have: 1 until it slides.
+    pub fn grip_found(&self) -> f32 {
+        self.grip
+    }
+}

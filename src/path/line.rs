@@ -1,0 +1,196 @@
+//! A smooth line with evenly spaced stations: what a car really follows, whoever planned it.
+
+use super::profile::{self, Limits};
+use crate::geometry::{Pose, Vec2, Vec3, length};
+
+/// Inside a bend, the line's length is taken to shrink to no less than this share.
+const LEAST_STRETCH: f32 = 0.25;
+/// A projection walks at most this many stations at a time, so that it cannot leap across a hairpin.
+const LONGEST_STRIDE: f32 = 16.0;
+const MOST_STRIDES: usize = 8;
+/// In choosing where to join, a metre of height counts as this many metres on the map.
+const HEIGHT_WEIGHT: f32 = 3.0;
+
+/// What holds at one point of a [`Line`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Station {
+    /// For the rear axle, facing the way of travel (so backwards, on a line driven in reverse).
+    pub pose: Pose,
+    pub height: f32,
+    /// Positive where the way of travel bends left, in 1/m.
+    pub curvature: f32,
+    /// Distances to the edges of the road; infinite where there are none.
+    pub left: f32,
+    pub right: f32,
+    /// The posted limit in m/s. [`Line::new`] adds the braking for the limits ahead.
+    pub limit: f32,
+    /// What grip and brakes allow, in m/s. [`Line::new`] fills it in.
+    pub speed: f32,
+}
+
+impl Station {
+    /// A station with no edges and no limit.
+    pub fn new(pose: Pose, height: f32, curvature: f32) -> Self {
+        let none = f32::INFINITY;
+        Self { pose, height, curvature, left: none, right: none, limit: profile::NO_LIMIT, speed: 0.0 }
+    }
+
+    /// The length of a parallel line `offset` to the left, as a share of this one's.
+    #[inline]
+    pub fn stretch(&self, offset: f32) -> f32 {
+        (1.0 - self.curvature * offset).max(LEAST_STRETCH)
+    }
+}
+
+/// A point of the map in a line's terms.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Place {
+    /// Distance along the line. It runs past the ends of an open one, and wraps on a loop.
+    pub along: f32,
+    /// Distance to the left.
+    pub offset: f32,
+    /// The line at `along`.
+    pub station: Station,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Line {
+    /// At least two. A loop repeats its first at the end.
+    stations: Vec<Station>,
+    spacing: f32,
+    per_metre: f32,
+    length: f32,
+    looped: bool,
+    /// What the speeds were worked out for.
+    pub limits: Limits,
+    /// It is driven in reverse gear.
+    pub reverse: bool,
+    /// It was fitted closely between obstacles: avoidance may stop the car on it, but not steer it off.
+    pub exact: bool,
+}
+
+impl Line {
+    /// A line through at least one station, `spacing` metres apart on the map.
+    pub fn new(mut stations: Vec<Station>, spacing: f32, looped: bool, limits: Limits) -> Self {
+        let spacing = spacing.max(f32::EPSILON);
+        profile::fill(&mut stations, spacing, looped, &limits);
+        if looped || stations.len() == 1 {
+            stations.push(stations[0]);
+        }
+        let length = spacing * (stations.len() - 1) as f32;
+        Self { stations, spacing, per_metre: spacing.recip(), length, looped, limits, reverse: false, exact: false }
+    }
+
+    pub fn length(&self) -> f32 {
+        self.length
+    }
+
+    pub fn spacing(&self) -> f32 {
+        self.spacing
+    }
+
+    pub fn is_loop(&self) -> bool {
+        self.looped
+    }
+
+    pub fn stations(&self) -> &[Station] {
+        &self.stations
+    }
+
+    #[inline]
+    fn wrapped(&self, along: f32) -> f32 {
+        if self.looped && !(0.0..self.length).contains(&along) { along.rem_euclid(self.length) } else { along }
+    }
+
+    /// The signed distance from one place along the line to another: the shorter way, on a loop.
+    #[inline]
+    pub fn between(&self, from: f32, to: f32) -> f32 {
+        let half = 0.5 * self.length;
+        if self.looped && (to - from).abs() > half {
+            (to - from + half).rem_euclid(self.length) - half
+        } else {
+            to - from
+        }
+    }
+
+    /// The stations on either side of `along`, and the share of the way between them.
+    #[inline]
+    fn span(&self, along: f32) -> (&Station, &Station, f32) {
+        let position = self.wrapped(along) * self.per_metre;
+        let index = (position as u32 as usize).min(self.stations.len() - 2);
+        (&self.stations[index], &self.stations[index + 1], position - index as f32)
+    }
+
+    /// The line at `along`. Past its ends, an open line runs straight on.
+    #[inline]
+    pub fn at(&self, along: f32) -> Station {
+        let (a, b, position) = self.span(along);
+        let share = position.clamp(0.0, 1.0);
+        let mix = |a: f32, b: f32| a + (b - a) * share;
+        let mut pose = a.pose.towards(&b.pose, share);
+        pose.at += pose.facing * ((position - share) * self.spacing);
+        Station {
+            pose,
+            height: mix(a.height, b.height),
+            curvature: if position == share { mix(a.curvature, b.curvature) } else { 0.0 },
+            left: a.left.min(b.left),
+            right: a.right.min(b.right),
+            limit: mix(a.limit, b.limit),
+            speed: mix(a.speed, b.speed),
+        }
+    }
+
+    #[inline]
+    pub fn curvature_at(&self, along: f32) -> f32 {
+        let (a, b, share) = self.span(along);
+        if (0.0..=1.0).contains(&share) { a.curvature + (b.curvature - a.curvature) * share } else { 0.0 }
+    }
+
+    /// The speed allowed at `along` for a car whose grip allows `pace` times the planned speeds, and the
+    /// acceleration that keeps to it.
+    #[inline]
+    pub fn speed_at(&self, along: f32, pace: f32) -> (f32, f32) {
+        let (a, b, share) = self.span(along);
+        let (from, to) = ((a.speed * pace).min(a.limit), (b.speed * pace).min(b.limit));
+        (from + (to - from) * share.clamp(0.0, 1.0), 0.5 * (to * to - from * from) * self.per_metre)
+    }
+
+    /// Where `point` is, walking from `along`. Walking is what keeps a car to its own branch at a crossing.
+    #[inline]
+    pub fn project(&self, point: Vec2, mut along: f32) -> Place {
+        let longest = LONGEST_STRIDE * self.spacing;
+        let mut strides = 0;
+        loop {
+            let station = self.at(along);
+            let local = station.pose.local(point);
+            let stride = local.x / station.stretch(local.y);
+            strides += 1;
+            if stride.abs() < 0.05 * self.spacing || strides == MOST_STRIDES {
+                let along = self.wrapped(along + stride.clamp(-self.spacing, self.spacing));
+                return Place { along, offset: local.y, station };
+            }
+            let beyond_an_end = !self.looped && (along <= 0.0 && stride < 0.0 || along >= self.length && stride > 0.0);
+            along += if beyond_an_end { stride } else { stride.clamp(-longest, longest) };
+        }
+    }
+
+    /// The best place for a car at `point`, travelling in `direction`, to join: how far along, and how far
+    /// off it is. Each radian that it would have to turn counts as `turn_cost` metres.
+    pub fn nearest(&self, point: Vec3, direction: Vec2, turn_cost: f32) -> (f32, f32) {
+        // Where an open line ends where it began, its start wins.
+        let lateness = if self.looped { 0.0 } else { 0.5 * turn_cost / self.stations.len() as f32 };
+        let (mut best, mut index) = ((0.0, f32::INFINITY), 0);
+        while let Some(station) = self.stations.get(index) {
+            let away = length(station.pose.at - point.xy());
+            let turn = length(station.pose.facing - direction);
+            let cost =
+                away.hypot(HEIGHT_WEIGHT * (station.height - point.z)) + turn_cost * turn + lateness * index as f32;
+            if cost < best.1 {
+                best = (index as f32 * self.spacing, cost);
+            }
+            // The line cannot come nearer faster than it runs.
+            index += (((away - best.1) * self.per_metre) as usize).max(1);
+        }
+        best
+    }
+}

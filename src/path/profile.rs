@@ -1,0 +1,92 @@
+//! The speed that a car can carry at each station of a line.
+
+use super::Station;
+use crate::vehicle::VehicleSpec;
+
+/// Stands for no speed limit, in m/s. It is finite so that limits can be interpolated.
+pub(super) const NO_LIMIT: f32 = 1000.0;
+/// The shares of cornering grip and of braking that a profile plans on. The rest is for corrections.
+const CORNERING_SHARE: f32 = 0.975;
+const BRAKING_SHARE: f32 = 0.96;
+/// The share of braking used to come down to a posted limit.
+const LIMIT_BRAKING_SHARE: f32 = 0.6;
+/// The share of its weight that a car may lose over a crest.
+const CREST_LIGHTNESS: f32 = 0.7;
+/// However steep the descent, this share of the brakes is counted on.
+const LEAST_BRAKING_SHARE: f32 = 0.1;
+/// Slopes and crests are measured over this many metres either way.
+const SLOPE_BASE: f32 = 2.0;
+
+/// What of a vehicle and its world decides a speed profile.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Limits {
+    /// In m/s².
+    pub cornering: f32,
+    pub braking: f32,
+    pub gravity: f32,
+    grip_aspect: f32,
+    /// Drag over mass, in 1/m.
+    drag: f32,
+    /// The curvature at full lock.
+    lock: f32,
+}
+
+impl Limits {
+    pub fn new(spec: &VehicleSpec, gravity: f32) -> Self {
+        Self {
+            cornering: spec.grip * gravity,
+            braking: spec.braking(gravity),
+            gravity,
+            grip_aspect: spec.grip_aspect,
+            drag: spec.drag / spec.mass,
+            lock: spec.turning_radius().recip(),
+        }
+    }
+
+    /// The share of the planned speeds that is safe with other cornering and braking than was planned for.
+    #[inline]
+    pub fn pace(&self, cornering: f32, braking: f32) -> f32 {
+        (cornering / self.cornering).min(braking / self.braking).sqrt()
+    }
+
+    /// The deceleration to be had at `speed` in a bend, on ground that climbs by `slope`.
+    fn slowing(&self, speed: f32, curvature: f32, slope: f32) -> f32 {
+        let used = speed * speed * curvature.abs().min(self.lock) / self.cornering;
+        let spare = self.grip_aspect * self.cornering * (1.0 - used * used).max(0.0).sqrt();
+        let brakes = BRAKING_SHARE * self.braking.min(spare);
+        (brakes + self.gravity * slope).max(LEAST_BRAKING_SHARE * brakes) + self.drag * speed * speed
+    }
+}
+
+pub(super) fn fill(stations: &mut [Station], spacing: f32, looped: bool, limits: &Limits) {
+    let count = stations.len();
+    let reach = ((SLOPE_BASE / spacing) as usize).clamp(1, count.div_ceil(2));
+    let base = reach as f32 * spacing;
+    let mut slopes = Vec::with_capacity(count);
+    for index in 0..count {
+        let (before, here, after) = if looped {
+            ((index + count - reach) % count, index, (index + reach) % count)
+        } else {
+            let here = index.max(reach).min(count.saturating_sub(reach + 1));
+            (here.saturating_sub(reach), here, (here + reach).min(count - 1))
+        };
+        let [before, here, after] = [before, here, after].map(|i| stations[i].height);
+        let slope = (after - before) / (2.0 * base);
+        let crest = ((2.0 * here - before - after) / (base * base)).max(0.0);
+        let level = (1.0 + slope * slope).sqrt().recip();
+        let bend = stations[index].curvature.abs().min(limits.lock);
+        // Cornering and a crest both draw on the weight that presses the tyres down.
+        let demand = bend / (CORNERING_SHARE * limits.cornering) + crest / (CREST_LIGHTNESS * limits.gravity);
+        stations[index].speed = (level / demand).sqrt().min(NO_LIMIT);
+        slopes.push(slope * level);
+    }
+    // Twice round a loop, so that the first corner reaches back past the seam.
+    for step in (0..if looped { 2 * count } else { count - 1 }).rev() {
+        let (index, next) = (step % count, stations[(step + 1) % count]);
+        let before = |speed: f32, slowing: f32| (speed * speed + 2.0 * slowing * spacing).sqrt();
+        let station = &mut stations[index];
+        station.speed =
+            station.speed.min(before(next.speed, limits.slowing(next.speed, next.curvature, slopes[index])));
+        station.limit = station.limit.min(before(next.limit, LIMIT_BRAKING_SHARE * limits.braking));
+    }
+}

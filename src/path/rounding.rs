@@ -1,0 +1,63 @@
+//! Turns the corners between sparse waypoints into arcs.
+
+use nalgebra::{Rotation2, Vector2, Vector4};
+
+/// A point of a line in the making: x, y, height, and how many waypoints along it is. It is in `f64` because
+/// curvature is a second difference, which `f32` drowns a few kilometres from the origin.
+pub(super) type Knot = Vector4<f64>;
+
+/// An arc is drawn in chords of at most this many radians.
+const ARC_STEP: f64 = 0.05;
+/// An arc starts at most this many of its radii before the corner, so a sharp one is not cut off altogether.
+const LONGEST_LEAD: f64 = 4.0;
+
+/// The signed angle by which the way turns at `here`.
+pub(super) fn turn(before: &Knot, here: &Knot, after: &Knot) -> f64 {
+    let (a, b) = ((here - before).xy(), (after - here).xy());
+    a.perp(&b).atan2(a.dot(&b))
+}
+
+/// Rounds each corner as widely as cutting it by `cut` metres allows, and to at least `radius` where the
+/// neighbouring corners leave room.
+pub(super) fn rounded(knots: &[Knot], looped: bool, cut: f64, radius: f64) -> Vec<Knot> {
+    let count = knots.len();
+    let neighbours = |index: usize| ((index + count - 1) % count, (index + 1) % count);
+    let turns: Vec<f64> = (0..count)
+        .map(|index| match neighbours(index) {
+            _ if !looped && (index == 0 || index == count - 1) => 0.0,
+            (before, after) => turn(&knots[before], &knots[index], &knots[after]),
+        })
+        .collect();
+    let needs: Vec<f64> = turns.iter().map(|turn| radius * (0.5 * turn.abs()).tan().min(LONGEST_LEAD)).collect();
+    // Each corner gets what it needs of a side first, and half of the rest.
+    let room = |index: usize, other: usize| {
+        let (side, needed) = ((knots[other] - knots[index]).xy().norm(), needs[index] + needs[other]);
+        if needed > side { side * needs[index] / needed } else { needs[index] + 0.5 * (side - needed) }
+    };
+    let mut drawn = Vec::with_capacity(3 * count);
+    for (index, (here, &turn)) in knots.iter().zip(&turns).enumerate() {
+        if turn.abs() < f64::from(f32::EPSILON) {
+            drawn.push(*here);
+            continue;
+        }
+        let (before, after) = neighbours(index);
+        let wanted = needs[index].max(cut / (0.25 * turn.abs()).tan());
+        let lead = wanted.min(room(index, before)).min(room(index, after));
+        let towards = |other: &Knot| here + (other - here) * (lead / (other - here).xy().norm());
+        draw_arc(&mut drawn, [towards(&knots[before]), *here, towards(&knots[after])], turn);
+    }
+    drawn
+}
+
+fn draw_arc(drawn: &mut Vec<Knot>, [start, corner, end]: [Knot; 3], turn: f64) {
+    let lead = (corner - start).xy();
+    let spoke = Vector2::new(lead.y, -lead.x) / (0.5 * turn).tan();
+    let chords = ((turn.abs() / ARC_STEP).ceil() as usize).max(4);
+    drawn.extend((0..=chords).map(|chord| {
+        let share = chord as f64 / chords as f64;
+        let at = start.xy() - spoke + Rotation2::new(turn * share) * spoke;
+        let height = start.lerp(&corner, share).lerp(&corner.lerp(&end, share), share).z;
+        let number = if share < 0.5 { start.lerp(&corner, 2.0 * share) } else { corner.lerp(&end, 2.0 * share - 1.0) };
+        Knot::new(at.x, at.y, height, number.w)
+    }));
+}

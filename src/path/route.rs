@@ -1,0 +1,193 @@
+//! A path made drivable for one kind of car.
+
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use super::rounding::{Knot, rounded, turn};
+use super::smoothing::{Chain, width_for_noise};
+use super::{Limits, Line, Path, PathShape, Station};
+use crate::geometry::{Pose, Up, Vec2};
+use crate::vehicle::VehicleSpec;
+
+/// Stations are this share of the turning radius apart.
+const SPACING_SHARE: f64 = 1.0 / 6.0;
+const MOST_STATIONS: f64 = 1.0e6;
+/// Sparse corners are rounded to this many turning radii, and no bend is left tighter than the second figure.
+const ROUNDING_RADII: f64 = 1.45;
+const TIGHTEST_RADII: f64 = 1.1;
+/// In metres for a sedan: how far a gentle corner is cut, the least width of smoothing, and how near a waypoint
+/// may be to the last one before it is passed over.
+const CORNER_CUT: f64 = 0.35;
+const SMOOTHING_WIDTH: f64 = 2.4;
+const NEAREST_WAYPOINT: f64 = 0.3;
+/// At a sharper corner than this, in radians, the car stops and turns round.
+const SHARPEST_CORNER: f64 = 2.7;
+/// A route is worked out again once grip or braking has changed by this factor. Until then its speeds are scaled.
+const REPLAN_FACTOR: f32 = 1.15;
+
+/// A stretch that is driven without turning round.
+#[derive(Debug)]
+pub(crate) struct Section {
+    pub line: Arc<Line>,
+    /// How far along the line each waypoint is, with its index in the path.
+    pub marks: Vec<(f32, usize)>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Route {
+    /// At least one.
+    pub sections: Vec<Section>,
+    fit: Fit,
+}
+
+/// All that a route depends on besides its waypoints.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Fit {
+    up: Up,
+    shape: PathShape,
+    scale: f32,
+    turning_radius: f32,
+    limits: Limits,
+}
+
+/// The routes in use for a path and its clones.
+#[derive(Debug, Default)]
+pub(super) struct RouteCache(Mutex<Vec<Weak<Route>>>);
+
+impl Route {
+    /// The route along `path` for this car, shared with any like car that is already on it.
+    pub fn shared(path: &Path, spec: &VehicleSpec, up: Up, gravity: f32) -> Arc<Self> {
+        let limits = Limits::new(spec, gravity);
+        let fit = Fit { up, shape: path.shape(), scale: spec.scale(), turning_radius: spec.turning_radius(), limits };
+        let mut cache = path.routes().0.lock().unwrap_or_else(PoisonError::into_inner);
+        cache.retain(|route| route.strong_count() > 0);
+        cache.iter().filter_map(Weak::upgrade).find(|route| route.fit == fit).unwrap_or_else(|| {
+            let route = Arc::new(Self::new(path, fit));
+            cache.push(Arc::downgrade(&route));
+            route
+        })
+    }
+
+    /// Whether it will still do after a change of spec or gravity.
+    pub fn suits(&self, spec: &VehicleSpec, up: Up, gravity: f32) -> bool {
+        let near = |now: f32, then: f32| now < then * REPLAN_FACTOR && then < now * REPLAN_FACTOR;
+        let planned = &self.fit.limits;
+        up == self.fit.up
+            && near(spec.turning_radius(), self.fit.turning_radius)
+            && near(spec.grip * gravity, planned.cornering)
+            && near(spec.braking(gravity), planned.braking)
+    }
+
+    fn new(path: &Path, fit: Fit) -> Self {
+        let tour = Tour { path, fit };
+        let mut knots = tour.knots();
+        let lap = Knot::w() * tour.visits() as f64;
+        let closed = fit.shape != PathShape::Open;
+        let is_cusp = |knots: &[Knot], i: usize| {
+            turn(&knots[(i + knots.len() - 1) % knots.len()], &knots[i], &knots[(i + 1) % knots.len()]).abs()
+                > SHARPEST_CORNER
+        };
+        if closed {
+            let Some(first) = (0..knots.len()).find(|&index| is_cusp(&knots, index)) else {
+                return Self { sections: vec![tour.section(&knots, Some(lap))], fit };
+            };
+            knots = knots[first..].iter().copied().chain(knots[..=first].iter().map(|knot| knot + lap)).collect();
+        }
+        let last = knots.len() - 1;
+        let ends: Vec<usize> =
+            (0..=last).filter(|&index| index == 0 || index == last || is_cusp(&knots, index)).collect();
+        Self { sections: ends.windows(2).map(|ends| tour.section(&knots[ends[0]..=ends[1]], None)).collect(), fit }
+    }
+}
+
+/// The waypoints in the order that one lap visits them.
+struct Tour<'a> {
+    path: &'a Path,
+    fit: Fit,
+}
+
+impl Tour<'_> {
+    fn visits(&self) -> usize {
+        let count = self.path.waypoints().len();
+        if self.fit.shape == PathShape::ThereAndBack { 2 * count - 2 } else { count }
+    }
+
+    /// The waypoint of a visit, and whether the car leaves it on its way back.
+    fn waypoint(&self, visit: isize) -> (usize, bool) {
+        let (last, visits) = (self.path.waypoints().len() - 1, self.visits() as isize);
+        let visit =
+            if self.fit.shape == PathShape::Open { visit.clamp(0, visits - 1) } else { visit.rem_euclid(visits) };
+        let back = self.fit.shape == PathShape::ThereAndBack && visit as usize >= last;
+        (if back { visits - visit } else { visit } as usize, back)
+    }
+
+    fn knot(&self, visit: isize) -> Knot {
+        let at = self.path.waypoints()[self.waypoint(visit).0].position();
+        self.fit.up.plan(at.coords).cast::<f64>().push(visit as f64)
+    }
+
+    /// At least two knots, no two neighbours of which are in one place.
+    fn knots(&self) -> Vec<Knot> {
+        let nearest = NEAREST_WAYPOINT * f64::from(self.fit.scale);
+        let apart = |a: &Knot, b: &Knot| (a - b).xy().norm() >= nearest;
+        let mut knots: Vec<Knot> = (0..self.visits() as isize).map(|visit| self.knot(visit)).collect();
+        let end = if self.fit.shape == PathShape::Open { knots[knots.len() - 1] } else { knots[0] };
+        knots.dedup_by(|next, kept| !apart(next, kept));
+        while knots.len() > 1 && !apart(&knots[knots.len() - 1], &end) {
+            knots.pop();
+        }
+        if knots.len() == 1 && !apart(&knots[0], &end) {
+            // All of the path lies under the car: any short line will do.
+            return vec![end - Knot::new(nearest, 0.0, 0.0, end.w), end + Knot::w() * f64::EPSILON];
+        }
+        knots.extend((self.fit.shape == PathShape::Open).then_some(end));
+        knots
+    }
+
+    fn section(&self, knots: &[Knot], lap: Option<Knot>) -> Section {
+        let (scale, radius) = (f64::from(self.fit.scale), f64::from(self.fit.turning_radius));
+        let spacing = (SPACING_SHARE * radius).min(scale).max(f64::from(self.path.length()) / MOST_STATIONS);
+        let width = width_for_noise(knots, scale).max((SMOOTHING_WIDTH * scale).min(radius));
+        let drawn = rounded(knots, lap.is_some(), CORNER_CUT * scale, ROUNDING_RADII * radius);
+        let chain = Chain::new(&drawn, lap, spacing).smoothed(width).opened((TIGHTEST_RADII * radius).recip());
+        let stations = (0..chain.knots.len() as isize).map(|index| self.station(&chain, index)).collect();
+        let line = Line::new(stations, chain.spacing as f32, lap.is_some(), self.fit.limits);
+        Section { marks: self.marks(&chain, lap.is_some()), line: Arc::new(line) }
+    }
+
+    fn station(&self, chain: &Chain, index: isize) -> Station {
+        let knot = chain.get(index);
+        let along = (chain.get(index + 1) - chain.get(index - 1)).xy().cast::<f32>();
+        let pose = Pose { at: knot.xy().cast(), facing: along.try_normalize(0.0).unwrap_or(Vec2::x()) };
+        let mut station = Station::new(pose, knot.z as f32, chain.curvature(index) as f32);
+        let (visit, share) = (knot.w.floor() as isize, knot.w - knot.w.floor());
+        let ((from, back), (to, _)) = (self.waypoint(visit), self.waypoint(visit + 1));
+        let (from, to) = (&self.path.waypoints()[from], &self.path.waypoints()[to]);
+        station.limit = if back { to } else { from }.speed_limit().unwrap_or(station.limit);
+        if let (Some(near), Some(far)) = (from.edges(), to.edges().or(from.edges())) {
+            let mix = |a: f32, b: f32| a + (b - a) * share as f32;
+            let (left, right) = (mix(near.0, far.0), mix(near.1, far.1));
+            let (left, right) = if back { (right, left) } else { (left, right) };
+            // The edges stay where they were drawn, though the line has moved.
+            let drawn = pose.local(self.knot(visit).lerp(&self.knot(visit + 1), share).xy().cast()).y;
+            (station.left, station.right) = (left + drawn, right - drawn);
+        }
+        station
+    }
+
+    fn marks(&self, chain: &Chain, looped: bool) -> Vec<(f32, usize)> {
+        /// Smoothing leaves the end knots' numbers this near to whole.
+        const ROUNDING: f64 = 1.0e-6;
+        let spans = chain.knots.len() - usize::from(!looped);
+        let mut visit = (chain.get(0).w - ROUNDING).ceil();
+        let mut marks = Vec::new();
+        for index in 0..spans as isize {
+            let (from, to) = (chain.get(index).w, chain.get(index + 1).w);
+            while visit <= to + ROUNDING && (!looped || marks.len() < self.visits()) {
+                let share = ((visit - from) / (to - from).max(ROUNDING)).clamp(0.0, 1.0);
+                marks.push((((index as f64 + share) * chain.spacing) as f32, self.waypoint(visit as isize).0));
+                visit += 1.0;
+            }
+        }
+        marks
+    }
+}

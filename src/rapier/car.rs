@@ -1,0 +1,201 @@
+//! Ready-made cars.
+
+use rapier3d::control::{DynamicRayCastVehicleController, WheelTuning};
+use rapier3d::math::{Matrix, Pose, Rotation, Vector as Vec3};
+use rapier3d::prelude::{
+    ColliderBuilder, ColliderSet, MassProperties, PhysicsWorld, RigidBody, RigidBodyBuilder, RigidBodySet,
+};
+
+use super::vehicle::Running;
+use super::wheels::{HOLDING_SPEED, WheelRole, Wheels};
+use super::{ChassisFrame, Vehicle, up_against};
+use crate::error::{Error, Result, in_range};
+use crate::geometry::{Point, Vector, checked_point};
+use crate::vehicle::{EARTH_GRAVITY, VehicleSpec, VehicleState};
+
+/// A sedan's measures, in metres. Other cars' scale with their length to the power of `HEIGHT_EXPONENT`.
+const WHEEL_RADIUS: f32 = 0.33;
+const SPRING_LENGTH: f32 = 0.3;
+const SPRING_TRAVEL: f32 = 0.25;
+const CENTRE_OF_MASS_HEIGHT: f32 = 0.45;
+const GROUND_CLEARANCE: f32 = 0.3;
+const HEIGHT_EXPONENT: f32 = 0.8;
+/// A sedan's springs, for each kilogram of the car: N/m, N·s/m in and out, and N.
+const STIFFNESS: f32 = 30.0;
+const COMPRESSION_DAMPING: f32 = 2.5;
+const REBOUND_DAMPING: f32 = 3.0;
+const MOST_SPRING_FORCE: f32 = 25.0;
+/// The track as a share of the width, and the squared radii of gyration as shares of width² and length².
+const TRACK_SHARE: f32 = 0.89;
+const ROLL_GYRATION: f32 = 0.129;
+const YAW_GYRATION: f32 = 0.09;
+const PITCH_GYRATION: f32 = 0.085;
+/// `friction_slip` over the spec's grip. With equal grip at both ends, a car spins.
+const FRONT_GRIP: f32 = 1.01;
+const REAR_GRIP: f32 = 1.24 * FRONT_GRIP;
+const FRONT_DRIVE_SHARE: f32 = 0.4;
+const FRONT_BRAKE_SHARE: f32 = 0.65;
+/// Rapier's side grip is tuned for this many steps a second.
+pub(super) const SIDE_GRIP_RATE: f32 = 60.0;
+
+/// A four-wheeled car that matches its [`VehicleSpec`], to spawn into a world.
+///
+/// Its body's origin is on the ground under the centre of its footprint, with +X forward and +Y up. The world's
+/// gravity says which way is up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Car {
+    spec: VehicleSpec,
+    at: Point,
+    heading: f32,
+    speed: f32,
+}
+
+impl Car {
+    /// A car to this spec, at rest at the origin.
+    pub fn new(spec: VehicleSpec) -> Self {
+        Self { spec, at: Point::origin(), heading: 0.0, speed: 0.0 }
+    }
+
+    /// A [`VehicleSpec::sedan`].
+    pub fn sedan() -> Self {
+        Self::new(VehicleSpec::sedan())
+    }
+
+    /// A [`VehicleSpec::truck`].
+    pub fn truck() -> Self {
+        Self::new(VehicleSpec::truck())
+    }
+
+    /// A [`VehicleSpec::kart`].
+    pub fn kart() -> Self {
+        Self::new(VehicleSpec::kart())
+    }
+
+    /// Standing on this point of the ground.
+    pub fn at(self, at: impl Into<Point>) -> Self {
+        Self { at: at.into(), ..self }
+    }
+
+    /// Facing this many radians to the left of +X.
+    pub fn heading(self, heading: f32) -> Self {
+        Self { heading, ..self }
+    }
+
+    /// Already moving forwards, in m/s.
+    pub fn speed(self, speed: f32) -> Self {
+        Self { speed, ..self }
+    }
+
+    /// Adds the car to a world.
+    pub fn spawn(&self, world: &mut PhysicsWorld) -> Result<Vehicle> {
+        self.spawn_in(&mut world.bodies, &mut world.colliders, world.gravity)
+    }
+
+    /// Adds the car to separate sets, in a world with this gravity in m/s².
+    pub fn spawn_in(
+        &self,
+        bodies: &mut RigidBodySet,
+        colliders: &mut ColliderSet,
+        gravity: impl Into<Vector>,
+    ) -> Result<Vehicle> {
+        let (spec, gravity) = (&self.spec, gravity.into());
+        let at = checked_point("the car's position", self.at)?;
+        let heading = in_range("heading", self.heading, -1.0e4..=1.0e4)?;
+        let speed = in_range("speed", self.speed, -1000.0..=1000.0)?;
+        let weight = in_range("gravity", gravity.norm(), 1.0e-3..=1.0e4)? / EARTH_GRAVITY;
+        if spec.rear_overhang + spec.wheelbase > 1.001 * spec.length {
+            return Err(Error::invalid("wheelbase", "with rear_overhang, it must fit within the length"));
+        }
+        let up = up_against(gravity);
+        let (forward, roof) = (Vec3::from(up.direction(heading)), Vec3::from(up.vector()));
+        let rotation = Rotation::from_mat3(&Matrix::from_cols(forward, roof, forward.cross(roof)));
+        let body =
+            RigidBodyBuilder::dynamic().pose(Pose::from_parts(at.coords.into(), rotation)).linvel(forward * speed);
+        let chassis = bodies.insert(body.can_sleep(false));
+        let tall = spec.scale().powf(HEIGHT_EXPONENT);
+        colliders.insert_with_parent(self.hull(tall), chassis, bodies);
+        let mut controller = DynamicRayCastVehicleController::new(chassis);
+        let wheels = self.fit_wheels(&mut controller, tall, weight);
+        Ok(Vehicle {
+            chassis,
+            frame: ChassisFrame { ground: Vec3::ZERO, forward: Vec3::X, roof: Vec3::Y },
+            running: Running::Own { wheels, controller, surface_grip: 1.0 },
+            spec: *spec,
+            state: Some(VehicleState::new(at, forward, roof).with_velocity(forward * speed)),
+        })
+    }
+
+    fn hull(&self, tall: f32) -> ColliderBuilder {
+        let spec = &self.spec;
+        let floor = (GROUND_CLEARANCE * tall).min(0.5 * spec.height);
+        let centre = Vec3::Y * (0.5 * (floor + spec.height));
+        let centre_of_mass = Vec3::new(0.5 * spec.wheelbase - spec.axle_to_centre(), CENTRE_OF_MASS_HEIGHT * tall, 0.0);
+        let (across, along) = (spec.width * spec.width, spec.length * spec.length);
+        let inertia = spec.mass * Vec3::new(ROLL_GYRATION * across, YAW_GYRATION * along, PITCH_GYRATION * along);
+        ColliderBuilder::cuboid(0.5 * spec.length, 0.5 * (spec.height - floor), 0.5 * spec.width)
+            .translation(centre)
+            .mass_properties(MassProperties::new(centre_of_mass - centre, spec.mass, inertia))
+    }
+
+    /// `weight` is gravity as a multiple of Earth's.
+    fn fit_wheels(&self, controller: &mut DynamicRayCastVehicleController, tall: f32, weight: f32) -> Wheels {
+        let (spec, firm) = (&self.spec, weight / tall);
+        let tuning = WheelTuning {
+            suspension_stiffness: STIFFNESS * firm,
+            suspension_compression: COMPRESSION_DAMPING * firm.sqrt(),
+            suspension_damping: REBOUND_DAMPING * firm.sqrt(),
+            max_suspension_travel: SPRING_TRAVEL * tall,
+            max_suspension_force: MOST_SPRING_FORCE * weight * spec.mass,
+            ..WheelTuning::default()
+        };
+        let sag = EARTH_GRAVITY / (4.0 * STIFFNESS);
+        let mount = (WHEEL_RADIUS + SPRING_LENGTH - sag) * tall;
+        let half_track = 0.5 * TRACK_SHARE * spec.width;
+        let fit = |(front, left): (bool, f32)| {
+            let ahead = if front { spec.wheelbase } else { 0.0 };
+            let at = Vec3::new(ahead - spec.axle_to_centre(), mount, -left);
+            controller.add_wheel(at, Vec3::NEG_Y, Vec3::Z, SPRING_LENGTH * tall, WHEEL_RADIUS * tall, &tuning);
+            let share = |of_front: f32| 0.5 * if front { of_front } else { 1.0 - of_front };
+            WheelRole {
+                steers_at: front.then_some((ahead, left)),
+                drive: share(FRONT_DRIVE_SHARE),
+                brake: share(FRONT_BRAKE_SHARE),
+                sense: 1.0,
+            }
+        };
+        Wheels::new(
+            [(true, half_track), (true, -half_track), (false, half_track), (false, -half_track)].map(fit).into(),
+        )
+    }
+}
+
+/// Sets one of our own cars' tyres for this grip and step.
+pub(super) fn set_tyres(controller: &mut DynamicRayCastVehicleController, grip: f32, step: f32) {
+    for (wheel, share) in controller.wheels_mut().iter_mut().zip([FRONT_GRIP, FRONT_GRIP, REAR_GRIP, REAR_GRIP]) {
+        wheel.friction_slip = share * grip;
+        // Rapier removes a fixed share of the slide in each step, however long the step is.
+        wheel.side_friction_stiffness = (SIDE_GRIP_RATE * step).min(2.0);
+    }
+}
+
+/// Adds what Rapier's vehicle lacks: air resistance, and tyres that stick instead of creeping down a side slope.
+pub(super) fn add_friction(
+    body: &mut RigidBody,
+    wheels: &Wheels,
+    (spec, state): (&VehicleSpec, &VehicleState),
+    gravity: Vector,
+    step: f32,
+) {
+    let velocity = body.linvel();
+    let mut impulse = -velocity * (spec.drag * velocity.length() * step).min(spec.mass);
+    if let Some(anchor) = wheels.anchor.filter(|_| state.is_grounded() && velocity.length() < HOLDING_SPEED) {
+        /// Seconds in which a slip is taken back.
+        const STICKING_TIME: f32 = 0.15;
+        let side = state.roof().cross(&state.forward());
+        let slip = (state.position().coords - Vector::from(anchor)).dot(&side);
+        let most = spec.grip * gravity.dot(&state.roof()).abs();
+        let hold = (-gravity.dot(&side) - slip / (STICKING_TIME * STICKING_TIME)).clamp(-most, most);
+        impulse += Vec3::from(side) * (spec.mass * hold * step);
+    }
+    body.apply_impulse(impulse, false);
+}

@@ -1,0 +1,95 @@
+//! Writes a driver's controls to ray-cast wheels.
+
+use rapier3d::control::DynamicRayCastVehicleController;
+use rapier3d::math::Vector as Vec3;
+use rapier3d::prelude::RigidBody;
+
+use super::WorldView;
+use crate::vehicle::{Controls, VehicleSpec, VehicleState};
+
+/// The brakes take away at most this share of the speed in a step, so that they never reverse it.
+const STOPPING_RATE: f32 = 0.5;
+/// A car that has slipped on its brakes is brought back over this many steps.
+const HOLDING_STEPS: f32 = 12.0;
+/// Slower than this many m/s with the brakes on, a car is held where it is.
+pub(super) const HOLDING_SPEED: f32 = 0.15;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct WheelRole {
+    /// Metres ahead of the rear axle, and to the left, if it steers.
+    pub steers_at: Option<(f32, f32)>,
+    /// Its shares of the drive and of the braking.
+    pub drive: f32,
+    pub brake: f32,
+    /// Rapier pushes along normal × axle, whichever way the car faces: -1 where that is backwards.
+    pub sense: f32,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Wheels {
+    roles: Vec<WheelRole>,
+    /// Where the car is being held.
+    pub anchor: Option<Vec3>,
+}
+
+impl Wheels {
+    pub fn new(roles: Vec<WheelRole>) -> Self {
+        Self { roles, anchor: None }
+    }
+
+    pub fn write(
+        &mut self,
+        controller: &mut DynamicRayCastVehicleController,
+        (controls, spec, state): (Controls, &VehicleSpec, &VehicleState),
+        world: &WorldView,
+    ) {
+        let curvature = (controls.steer() * spec.max_steer).tan() / spec.wheelbase;
+        let drive = controls.throttle() * spec.drive_force(state.speed());
+        let brakes = controls.brake() * spec.brake_force;
+        let resistance = self.resistance(brakes, drive, spec, state, world);
+        for (wheel, role) in controller.wheels_mut().iter_mut().zip(&self.roles) {
+            if let Some((ahead, left)) = role.steers_at {
+                // Each wheel follows its own circle: at one angle they would scrub, and widen the turn.
+                wheel.steering = (ahead * curvature).atan2(1.0 - left * curvature);
+            }
+            // Rapier's brake is an impulse, and only acts where the engine force is exactly zero.
+            wheel.brake = role.brake * brakes * world.step;
+            let ground = wheel.raycast_info().ground_object.filter(|_| brakes > 0.0);
+            let carrier = ground.and_then(|ground| world.bodies.get(world.colliders.get(ground)?.parent()?));
+            // That brake weighs the ground's mass even when it is fixed, and fails on a light mesh, so we brake
+            // with the engine force. Only on ground that moves is it the better of the two.
+            let braking = if carrier.is_some_and(RigidBody::is_kinematic) { 0.0 } else { role.brake * resistance };
+            wheel.engine_force = role.sense * (role.drive * drive + braking);
+        }
+    }
+
+    /// The forward force of brakes that can give up to `most` newtons, which is what dry friction would do.
+    fn resistance(
+        &mut self,
+        most: f32,
+        drive: f32,
+        spec: &VehicleSpec,
+        state: &VehicleState,
+        world: &WorldView,
+    ) -> f32 {
+        let speed = state.speed();
+        if most == 0.0 || speed.abs() > HOLDING_SPEED {
+            self.anchor = None;
+        }
+        if most == 0.0 {
+            return 0.0;
+        }
+        let mut slip = 0.0;
+        if speed.abs() <= HOLDING_SPEED {
+            // Gravity acts through the step and the wheels only at its start, so zero speed alone still creeps.
+            let at = Vec3::from(state.position().coords);
+            let anchor = self.anchor.get_or_insert(at);
+            if anchor.distance(at) > 0.02 * spec.length {
+                *anchor = at;
+            }
+            slip = (at - *anchor).dot(state.forward().into());
+        }
+        let excess = (STOPPING_RATE * (speed + slip / (HOLDING_STEPS * world.step))) / world.step;
+        (-spec.mass * (excess + world.gravity.dot(&state.forward())) - drive).clamp(-most, most)
+    }
+}

@@ -1,0 +1,101 @@
+//! Feels for the ground with rays, telling slopes from ledges and drops.
+
+use super::Scene;
+use crate::geometry::{Up, Vec2, Vec3, length};
+use crate::vehicle::{Motion, VehicleSpec};
+
+/// A car may roll down a step this many times as high as one that it can climb.
+const DROP_STEPS: f32 = 2.5;
+/// An edge is located to this share of the car's width.
+const EDGE_PRECISION: f32 = 0.15;
+
+/// A point of the ground, with its slope.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Footing {
+    pub at: Vec3,
+    /// The rise for each metre along x and y.
+    pub gradient: Vec2,
+}
+
+impl Footing {
+    pub fn level(at: Vec3) -> Self {
+        Self { at, gradient: Vec2::zeros() }
+    }
+
+    fn with_normal(at: Vec3, normal: Vec3) -> Self {
+        Self { at, gradient: -normal.xy() / normal.z }
+    }
+
+    #[inline]
+    pub fn height_at(&self, point: Vec2) -> f32 {
+        self.at.z + self.gradient.dot(&(point - self.at.xy()))
+    }
+
+    /// The same plane, at another point.
+    pub fn carried_to(&self, point: Vec2) -> Self {
+        Self { at: point.push(self.height_at(point)), gradient: self.gradient }
+    }
+}
+
+/// The ground that a car would be on, known at some points and taken as plane round each.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Ground(pub Vec<Footing>);
+
+impl Ground {
+    pub fn nearest_by(&self, distance: impl Fn(Vec2) -> f32) -> Option<&Footing> {
+        let scored = self.0.iter().map(|footing| (distance(footing.at.xy()), footing));
+        scored.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, footing)| footing)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Prober<'a> {
+    pub scene: &'a dyn Scene,
+    pub up: Up,
+    pub spec: &'a VehicleSpec,
+}
+
+impl Prober<'_> {
+    /// The ground under a car, and whether the scene's rays found it.
+    pub fn under(&self, motion: &Motion) -> (Footing, bool) {
+        let upright = motion.roof.z > self.spec.max_slope.cos();
+        let guess = Footing::with_normal(motion.centre, if upright { motion.roof } else { Vec3::z() });
+        self.cast(motion.centre, 0.5 * self.spec.height).map_or((guess, false), |footing| (footing, true))
+    }
+
+    /// The first surface that can be driven on, from `above` metres over `expected` down to a car's length below.
+    pub fn cast(&self, expected: Vec3, above: f32) -> Option<Footing> {
+        let top = expected.z + above;
+        let hit = self.scene.ray(self.up.point(expected.xy(), top), -self.up.vector(), above + self.spec.length)?;
+        let normal = self.up.plan(hit.normal());
+        (hit.distance() > 0.0 && normal.z.abs() >= self.spec.max_slope.cos())
+            .then(|| Footing::with_normal(expected.xy().push(top - hit.distance()), normal))
+    }
+
+    /// The ground at `to`, if one ray shows that it carries on from `from`. `rise` is a hint of how much higher it is.
+    pub fn stride(&self, from: &Footing, to: Vec2, rise: f32) -> Option<Footing> {
+        let expected = from.height_at(to).max(from.at.z + rise);
+        let found = self.cast(to.push(expected), self.spec.height)?;
+        // Somewhere between, the ground changes from the one slope to the other.
+        let (by_old, by_new) = (from.height_at(to), from.at.z + found.at.z - found.height_at(from.at.xy()));
+        let step = self.spec.max_step;
+        (by_old.min(by_new) - DROP_STEPS * step..=by_old.max(by_new) + step).contains(&found.at.z).then_some(found)
+    }
+
+    /// The ground at `to`; or the last good footing on the way, if there is a ledge or a drop.
+    pub fn walk(&self, mut from: Footing, to: Vec2) -> Result<Footing, Footing> {
+        /// Bounds the work on ground that is rough at every scale.
+        const MOST_RAYS: usize = 24;
+        let mut share = 1.0_f32;
+        for _ in 0..MOST_RAYS {
+            let way = (to - from.at.xy()) * share;
+            match self.stride(&from, from.at.xy() + way, 0.0) {
+                Some(found) if share == 1.0 => return Ok(found),
+                Some(found) => (from, share) = (found, (share / (1.0 - share)).min(1.0)),
+                None if length(way) < EDGE_PRECISION * self.spec.width => break,
+                None => share *= 0.5,
+            }
+        }
+        Err(from)
+    }
+}

@@ -1,0 +1,175 @@
+//! Slices a scene's solids at the car's level, into walls on the map.
+
+use std::collections::VecDeque;
+
+use super::solids::Piece;
+use super::{Footing, Ground, Prober, Solids};
+use crate::geometry::{Area, Vec2, Vec3, Wall, length};
+use crate::vehicle::{Motion, VehicleSpec};
+
+/// The most cells along each side of a survey of the ground.
+const MOST_CELLS: f32 = 48.0;
+/// A slice narrower than this many metres is one wall.
+const THIN: f32 = 0.02;
+
+/// Buffers for turning part of a scene into walls.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Survey {
+    solids: Solids,
+    pub ground: Ground,
+    pub walls: Vec<Wall>,
+}
+
+impl Survey {
+    /// Asks the scene about `area`, for a car whose wheels are at `level` and will be between two heights.
+    pub fn gather(&mut self, prober: &Prober, area: Area, level: f32, (low, high): (f32, f32)) {
+        let spec = prober.spec;
+        self.solids.begin(prober.up, area, (low - spec.height, high + spec.height), level, spec.max_slope);
+        prober.scene.solids(&mut self.solids);
+        self.ground.0.clear();
+        self.walls.clear();
+    }
+
+    /// Whether nothing steep was gathered, at any height.
+    pub fn is_bare(&self) -> bool {
+        self.solids.pieces.is_empty()
+    }
+
+    /// The height of the ground, if what was gathered shows it to be level and without holes.
+    pub fn level_floor(&self) -> Option<f32> {
+        self.solids.level_floor()
+    }
+
+    /// Adds to `walls` whatever of the gathered solids lies between bumper and roof of a car on `ground`.
+    pub fn slice(&mut self, spec: &VehicleSpec) {
+        let (bumper, roof) = (spec.max_step, spec.height);
+        for piece in &self.solids.pieces {
+            match *piece {
+                Piece::Upright { wall, low, high } => {
+                    let Some(footing) = self.ground.nearest_by(|at| wall.distance_to(at)) else { return };
+                    let ground = footing.height_at(wall.nearest(footing.at.xy()));
+                    if high > ground + bumper && low < ground + roof {
+                        self.walls.push(wall);
+                    }
+                }
+                Piece::Ball { centre, radius } => {
+                    let Some(footing) = self.ground.nearest_by(|at| length(at - centre.xy())) else { return };
+                    let height = centre.z - footing.height_at(centre.xy());
+                    let square = radius * radius - (height - height.max(bumper).min(roof)).powi(2);
+                    self.walls.extend((square > 0.0).then(|| Wall {
+                        a: centre.xy(),
+                        b: centre.xy(),
+                        radius: square.sqrt(),
+                    }));
+                }
+                Piece::Face(corners) => {
+                    let base = span(&corners.map(|corner| corner.xy()));
+                    let Some(footing) = self.ground.nearest_by(|at| base.distance_to(at)) else { return };
+                    let raised = corners.map(|corner| corner.xy().push(corner.z - footing.height_at(corner.xy())));
+                    slice_face(raised, bumper, roof, &mut self.walls);
+                }
+            }
+        }
+    }
+
+    /// The walls in `area` for a car whose way runs through `heights`, which are points on the ground.
+    pub fn along(prober: &Prober, area: Area, heights: &[Vec3]) -> Vec<Wall> {
+        let mut survey = Self::default();
+        let range = heights.iter().fold((f32::MAX, f32::MIN), |(low, high), at| (low.min(at.z), high.max(at.z)));
+        survey.gather(prober, area, range.0, range);
+        let footing = |at: &Vec3| prober.cast(*at, 0.5 * prober.spec.height).unwrap_or(Footing::level(*at));
+        match survey.level_floor() {
+            _ if survey.is_bare() => {}
+            Some(floor) if range.1 < floor + prober.spec.max_step => {
+                survey.ground.0.push(Footing::level(area.min.push(floor)))
+            }
+            _ => survey.ground.0.extend(heights.iter().map(footing)),
+        }
+        survey.slice(prober.spec);
+        survey.walls
+    }
+
+    /// The walls in `area` on the ground that a car can reach from where it is, with ledges and drops as walls too.
+    pub fn around(prober: &Prober, area: Area, motion: &Motion) -> Vec<Wall> {
+        let mut survey = Self::default();
+        let (level, relief) = (motion.centre.z, 0.5 * length(area.max - area.min) * prober.spec.max_slope.tan());
+        survey.gather(prober, area, level, (level - relief, level + relief));
+        match (survey.level_floor(), prober.under(motion)) {
+            (Some(floor), _) => survey.ground.0.push(Footing::level(area.min.push(floor))),
+            (None, (start, false)) => survey.ground.0.push(start),
+            (None, (start, true)) => {
+                let edges = survey.flood(prober, area, start);
+                survey.slice(prober.spec);
+                // Where a true wall explains the edge, it is the more exact of the two.
+                let unexplained = |edge: &Wall| {
+                    survey.walls.iter().all(|wall| wall.distance_to(0.5 * (edge.a + edge.b)) > 0.25 * prober.spec.width)
+                };
+                let edges: Vec<Wall> = edges.into_iter().filter(unexplained).collect();
+                return [survey.walls, edges].concat();
+            }
+        }
+        survey.slice(prober.spec);
+        survey.walls
+    }
+
+    /// Spreads over the ground from `start`, and returns the edges that stopped it.
+    fn flood(&mut self, prober: &Prober, area: Area, start: Footing) -> Vec<Wall> {
+        let cell = prober.spec.width.max((area.max - area.min).max() / MOST_CELLS);
+        let mut seen = std::collections::BTreeSet::from([(0, 0)]);
+        let (mut open, mut edges) = (VecDeque::from([((0, 0), start)]), Vec::new());
+        while let Some(((x, y), footing)) = open.pop_front() {
+            self.ground.0.push(footing);
+            for (dx, dy) in [(1, 0), (0, 1), (-1, 0), (0, -1)] {
+                let next = (x + dx, y + dy);
+                let to = start.at.xy() + Vec2::new(next.0 as f32, next.1 as f32) * cell;
+                if seen.contains(&next) || !area.overlaps(&Area::around([to])) {
+                    continue;
+                }
+                match prober.walk(footing, to) {
+                    Ok(found) => {
+                        seen.insert(next);
+                        open.push_back((next, found));
+                    }
+                    Err(last) => {
+                        let across = Vec2::new(dy as f32, dx as f32) * (0.25 * cell);
+                        edges.push(Wall { a: last.at.xy() - across, b: last.at.xy() + across, radius: 0.0 });
+                    }
+                }
+            }
+        }
+        edges
+    }
+}
+
+/// The segment between the two points that lie furthest apart.
+fn span(points: &[Vec2]) -> Wall {
+    let furthest = |from: Vec2| {
+        points.iter().copied().fold(from, |best, p| if length(p - from) > length(best - from) { p } else { best })
+    };
+    let a = furthest(points[0]);
+    Wall { a, b: furthest(a), radius: 0.0 }
+}
+
+/// Adds the outline of the part of a triangle that lies between two heights.
+fn slice_face(corners: [Vec3; 3], low: f32, high: f32, walls: &mut Vec<Wall>) {
+    let (mut outline, mut count) = ([Vec2::zeros(); 6], 0);
+    for (a, b) in [(corners[0], corners[1]), (corners[1], corners[2]), (corners[2], corners[0])] {
+        if a.z.max(b.z) > low && a.z.min(b.z) < high {
+            for end in [a, b] {
+                let cut = end.z.max(low).min(high);
+                outline[count] = if cut == end.z { end.xy() } else { a.xy().lerp(&b.xy(), (cut - a.z) / (b.z - a.z)) };
+                count += 1;
+            }
+        }
+    }
+    let outline = &outline[..count];
+    if outline.is_empty() {
+        return;
+    }
+    let whole = span(outline);
+    if outline.iter().all(|&point| whole.distance_to(point) < THIN) {
+        return walls.push(whole);
+    }
+    let sides = outline.iter().zip(outline.iter().cycle().skip(1));
+    walls.extend(sides.filter(|(a, b)| a != b).map(|(&a, &b)| Wall { a, b, radius: 0.0 }));
+}

@@ -1,0 +1,110 @@
+//! The way that something is expected to go.
+
+use crate::geometry::{Area, Pose, Rect, Vec2, length};
+
+/// One moment of a [`Trajectory`], and the move to the next.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Step {
+    /// The centre of the footprint, facing the way of travel.
+    pub pose: Pose,
+    /// Metres and seconds from the start.
+    pub distance: f32,
+    pub time: f32,
+    /// Of the ground.
+    pub height: f32,
+    /// Holds the footprint all the way to the next step.
+    pub sweep: Rect,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Trajectory {
+    /// At least one, once it is sealed.
+    pub steps: Vec<Step>,
+    /// Half the footprint's length and width.
+    pub half: Vec2,
+    /// Holds every sweep.
+    pub hull: Rect,
+    /// It ends because the mover means to stop there, not because it looked no further.
+    pub stops: bool,
+}
+
+impl Trajectory {
+    pub fn begin(&mut self, half: Vec2) {
+        self.steps.clear();
+        (self.half, self.stops) = (half, false);
+    }
+
+    #[inline]
+    pub fn push(&mut self, pose: Pose, distance: f32, time: f32, height: f32) {
+        self.steps.push(Step { pose, distance, time, height, sweep: Rect { centre: pose, half: self.half } });
+    }
+
+    /// Stays where it is.
+    pub fn stand(&mut self, body: &Rect, height: f32) {
+        self.begin(body.half);
+        self.push(body.centre, 0.0, 0.0, height);
+        (self.hull, self.stops) = (*body, true);
+    }
+
+    /// Works out the sweeps and the hull.
+    pub fn seal(&mut self) {
+        for index in 1..self.steps.len() {
+            self.steps[index - 1].sweep = sweep(&self.steps[index - 1].pose, &self.steps[index].pose, self.half);
+        }
+        let (first, last) = (self.steps[0].pose, self.last().pose);
+        let chord = last.at - first.at;
+        let frame = Pose {
+            at: first.at,
+            facing: if length(chord) > self.half.y { chord / length(chord) } else { first.facing },
+        };
+        let local = |rect: &Rect| Rect {
+            centre: Pose { at: frame.local(rect.centre.at), facing: frame.local_direction(rect.centre.facing) },
+            half: rect.half,
+        };
+        let extent = self.steps.iter().fold(Area::EMPTY, |extent, step| extent.joined(&local(&step.sweep).area()));
+        let middle = 0.5 * (extent.min + extent.max);
+        self.hull = Rect {
+            centre: Pose { at: frame.offset(middle.x, middle.y), facing: frame.facing },
+            half: extent.max - middle,
+        };
+    }
+
+    #[inline]
+    pub fn last(&self) -> &Step {
+        &self.steps[self.steps.len() - 1]
+    }
+
+    /// The step in which `distance` falls.
+    #[inline]
+    pub fn index_at(&self, distance: f32) -> usize {
+        self.steps.partition_point(|step| step.distance <= distance).max(1) - 1
+    }
+
+    /// The steps on either side of `distance`, and the share of the way between them.
+    #[inline]
+    fn span(&self, distance: f32) -> (&Step, &Step, f32) {
+        let index = self.index_at(distance);
+        let (a, b) = (&self.steps[index], &self.steps[(index + 1).min(self.steps.len() - 1)]);
+        (a, b, ((distance - a.distance) / (b.distance - a.distance).max(f32::EPSILON)).clamp(0.0, 1.0))
+    }
+
+    #[inline]
+    pub fn time_at(&self, distance: f32) -> f32 {
+        let (a, b, share) = self.span(distance);
+        a.time + (b.time - a.time) * share
+    }
+
+    #[inline]
+    pub fn pose_at(&self, distance: f32) -> Pose {
+        let (a, b, share) = self.span(distance);
+        a.pose.towards(&b.pose, share)
+    }
+}
+
+/// The rectangle that holds a footprint as it moves between two poses.
+#[inline]
+fn sweep(from: &Pose, to: &Pose, half: Vec2) -> Rect {
+    let centre = from.towards(to, 0.5);
+    let (shift, turn) = (0.5 * centre.local_direction(to.at - from.at).abs(), centre.facing.perp(&to.facing).abs());
+    Rect { centre, half: Vec2::new(half.x + shift.x + half.y * turn, half.y + shift.y + half.x * turn) }
+}
