@@ -1,0 +1,51 @@
+//! Numbers as spreadsheets of any country write them.
+
+use super::quoted;
+
+/// Marks between thousands that are never decimal marks.
+const SPACERS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
+
+/// Reads the numbers of one file, which must agree on their decimal mark: beside 0.5, "1,234" could be two things.
+#[derive(Default)]
+pub(super) struct Numbers {
+    decimal_mark: Option<char>,
+}
+
+impl Numbers {
+    pub fn read(&mut self, cell: &str) -> Result<f64, String> {
+        let (value, mark) = parse(cell).ok_or_else(|| format!("{} is not a number", quoted(cell)))?;
+        match (mark, self.decimal_mark) {
+            (Some(mark), Some(usual)) if mark != usual => Err(format!(
+                "{} is ambiguous, as earlier numbers have the decimal mark `{usual}`: use one decimal mark and no \
+                 thousands separators",
+                quoted(cell)
+            )),
+            _ => {
+                self.decimal_mark = self.decimal_mark.or(mark);
+                Ok(value)
+            }
+        }
+    }
+}
+
+pub(super) fn is_number(cell: &str) -> bool {
+    parse(cell).is_some()
+}
+
+/// The value, and its decimal mark if it has one.
+fn parse(cell: &str) -> Option<(f64, Option<char>)> {
+    let finite = |text: &str| text.parse().ok().filter(|value: &f64| value.is_finite());
+    if let Some(value) = finite(cell) {
+        return Some((value, cell.contains('.').then_some('.')));
+    }
+    // Spreadsheets put an apostrophe before a number kept as text; word processors change the minus sign.
+    let cell = cell.strip_prefix('\'').unwrap_or(cell).replace(['−', '–'], "-");
+    let mark = cell.chars().rfind(|c| ['.', ','].contains(c)).filter(|&mark| cell.matches(mark).count() == 1);
+    let (whole, fraction) = mark.and_then(|mark| cell.split_once(mark)).unwrap_or((&cell, ""));
+    let groups: Vec<&str> = whole.split(|c| c == '.' || c == ',' || SPACERS.contains(&c)).collect();
+    let well_grouped = groups.len() == 1
+        || (1..=3).contains(&groups[0].trim_start_matches(['-', '+']).len())
+            && groups[1..].iter().all(|group| group.len() == 3);
+    let point = if mark.is_some() { "." } else { "" };
+    finite(&format!("{}{point}{fraction}", groups.concat())).filter(|_| well_grouped).map(|value| (value, mark))
+}
