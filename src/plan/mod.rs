@@ -1,1 +1,20 @@
 //! Drivable routes and manoeuvres.
+//!
+//! Searches here are resumable: `advance` spends from a budget of work and returns [`Poll::Pending`] when that runs
+//! out. A unit of work is about 0.1 µs, by a fixed count. A step that has begun is finished, so a call may do a few
+//! hundred units more than it was given.
+//!
+//! [`Poll::Pending`]: std::task::Poll::Pending
+
+mod leg;
+mod manoeuvre;
+mod shots;
+mod walls;
+
+pub(crate) use leg::{Leg, Sample};
+pub(crate) use manoeuvre::{Effort, Goal, Manoeuvre, ManoeuvreSearch, NoWay};
+
+#[inline]
+pub(crate) fn spend(budget: &mut u32, work: u32) {
+    *budget = budget.saturating_sub(work);
+}

@@ -1,0 +1,81 @@
+use super::space::{Space, TIERS};
+use crate::geometry::{Pose, Vec2, left_of, length};
+use crate::plan::shots::Roll;
+
+/// The share of a tolerance that a plan may use up. The rest is for the follower.
+pub(super) const TOLERANCE_SHARE: f32 = 0.5;
+
+/// Where a manoeuvre ends.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Goal {
+    /// At rest with the rear axle at `pose`. The tolerances are for the centre of the footprint, in metres, and for
+    /// the heading, in radians.
+    Pose { pose: Pose, tolerance: f32, heading_tolerance: f32 },
+    /// At rest with the centre of the footprint within `tolerance` of `at`, facing any way.
+    Point { at: Vec2, tolerance: f32 },
+    /// At any of these poses, ready to go on forwards. Each comes with the metres that remain from it, of which
+    /// only the differences matter. Those that are too near a wall are passed over.
+    Join(Vec<(Pose, f32)>),
+}
+
+impl Goal {
+    /// Whether a car at `pose` has no need to move.
+    pub(super) fn is_met(&self, space: &Space, pose: &Pose) -> bool {
+        let centre = |pose: &Pose| space.spec.footprint(pose).centre.at;
+        match self {
+            Self::Pose { pose: goal, tolerance, heading_tolerance } => {
+                length(centre(pose) - centre(goal)) <= TOLERANCE_SHARE * tolerance
+                    && pose.angle_to(goal.facing).abs() <= TOLERANCE_SHARE * heading_tolerance
+            }
+            Self::Point { at, tolerance } => length(centre(pose) - at) <= TOLERANCE_SHARE * tolerance,
+            Self::Join(_) => false,
+        }
+    }
+
+    /// The free poses that meet the goal, each with its index, the move after it and its cost. A point has none.
+    pub(super) fn poses(&self, space: &Space, budget: &mut u32) -> Vec<(usize, (Pose, Roll, f32))> {
+        let least_gap = 0.5 * space.margin_of(&TIERS[TIERS.len() - 1]);
+        match self {
+            Self::Pose { pose, tolerance, heading_tolerance } => {
+                let (pose, gap) = roomiest(space, pose, *tolerance, *heading_tolerance, budget);
+                Vec::from_iter((gap >= least_gap).then_some((0, (pose, Roll::default(), 0.0))))
+            }
+            Self::Point { .. } => Vec::new(),
+            Self::Join(poses) => {
+                let least = poses.iter().map(|(_, rest)| *rest).fold(f32::MAX, f32::min);
+                let onwards = Roll { distance: 1.0, curvature: 0.0 };
+                let free = poses.iter().enumerate().filter(|(_, (pose, _))| space.gap(pose, budget) >= least_gap);
+                free.map(|(index, &(pose, rest))| (index, (pose, onwards, rest - least))).collect()
+            }
+        }
+    }
+}
+
+/// The pose within the plan's share of the tolerances that best trades room against being off the goal, and its gap.
+fn roomiest(space: &Space, goal: &Pose, tolerance: f32, heading_tolerance: f32, budget: &mut u32) -> (Pose, f32) {
+    /// Metres of room that a metre off the goal must buy.
+    const PRICE: f32 = 0.5;
+    let enough = space.margin_of(&TIERS[0]);
+    let mut best = (*goal, space.gap(goal, budget));
+    let mut best_score = best.1;
+    if best.1 >= enough {
+        return best;
+    }
+    let (centre, ahead) = (space.spec.footprint(goal).centre, space.spec.axle_to_centre());
+    for share in [0.25, 0.5, 1.0].map(|share| share * TOLERANCE_SHARE) {
+        let (shift, swing) = (share * tolerance.min(2.0 * space.spec.length), share * heading_tolerance.min(1.0));
+        for direction in 0..8 {
+            let offset = crate::geometry::unit(direction as f32 * std::f32::consts::FRAC_PI_4) * shift;
+            for turn in [0.0, swing, -swing] {
+                let facing = centre.facing * turn.cos() + left_of(centre.facing) * turn.sin();
+                let pose = Pose { at: centre.offset(offset.x, offset.y) - facing * ahead, facing };
+                let gap = space.gap(&pose, budget);
+                let score = gap.min(enough) - PRICE * (shift + turn.abs() * space.spec.length);
+                if gap > 0.0 && (score > best_score || best.1 <= 0.0) {
+                    (best, best_score) = ((pose, gap), score);
+                }
+            }
+        }
+    }
+    best
+}

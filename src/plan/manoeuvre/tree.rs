@@ -1,0 +1,187 @@
+//! The poses that hybrid A* has reached from one end.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap};
+use std::hash::{BuildHasherDefault, Hasher};
+
+use super::flood::Flood;
+use super::space::Space;
+use crate::geometry::{Pose, length};
+use crate::plan::shots::Roll;
+use crate::plan::spend;
+
+/// Trusting the estimate more than the cost so far finds a way much sooner; polishing wins back the length.
+const GREED: f32 = 1.5;
+/// One move, as a share of the turning radius.
+const STRIDE: f32 = 0.36;
+/// Poses beside a wall are told apart finely only within this many car lengths of the root, where it may be boxed in.
+const FINE_LENGTHS: f32 = 0.8;
+/// The steering tried from each pose, as shares of the tier's lock, and the length of each move in strides.
+const MOVES: [(f32, f32); 5] = [(0.0, 1.0), (1.0, 1.0), (-1.0, 1.0), (0.45, 1.0), (-0.45, 1.0)];
+/// Tried as well alongside a wall, where any more steering would swing the tail into it.
+const PEELING_MOVES: [(f32, f32); 2] = [(0.06, 3.0), (-0.06, 3.0)];
+
+/// The keys are already well spread, and the maps are never iterated.
+#[derive(Default)]
+struct KeyHasher(u64);
+
+impl Hasher for KeyHasher {
+    fn finish(&self) -> u64 {
+        self.0
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
+    }
+
+    fn write_u64(&mut self, key: u64) {
+        self.0 = (self.0 ^ key).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26);
+    }
+}
+
+type Cells = HashMap<u64, u32, BuildHasherDefault<KeyHasher>>;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Node {
+    pub pose: Pose,
+    /// The move between the parent and this pose, as the car would drive it. At a root, how the car arrives or
+    /// leaves.
+    pub roll: Roll,
+    pub cost: f32,
+    gap: f32,
+    /// A root is its own parent.
+    parent: u32,
+    /// Whether its place in the queue allows for turning as well as for walls.
+    estimated: bool,
+    superseded: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Tree {
+    /// Grown from the goal, against time.
+    backwards: bool,
+    pub nodes: Vec<Node>,
+    open: BinaryHeap<Reverse<(u32, u32)>>,
+    cells: Cells,
+    /// One expanded node for each large cell, for the other tree to aim at.
+    landmarks: Cells,
+}
+
+/// The cell of side `cell` that a pose is in, with headings split as finely as a corner `lever` away moves.
+fn key(space: &Space, pose: &Pose, cell: f32, lever: f32) -> u64 {
+    let at = (pose.at - space.area.min) / cell;
+    let (x, y) = (pose.facing.x, pose.facing.y);
+    // Rises with the heading from -2 to 2, without trigonometry.
+    let turn = (1.0 - x / (x.abs() + y.abs())).copysign(y);
+    let heading = ((turn + 2.0) * std::f32::consts::FRAC_PI_2 * lever / cell) as u64;
+    (at.x as i64 as u64 & 0xf_ffff) << 40 | (at.y as i64 as u64 & 0xf_ffff) << 20 | (heading & 0xffff) << 4
+}
+
+fn landmark_key(space: &Space, pose: &Pose) -> u64 {
+    key(space, pose, 0.4 * space.radius(), space.radius())
+}
+
+impl Tree {
+    /// From (pose, how the car moves there, cost) of each root.
+    pub fn new(backwards: bool, roots: &[(Pose, Roll, f32)], space: &Space, budget: &mut u32) -> Self {
+        let mut tree = Self { backwards, ..Self::default() };
+        for &(pose, roll, cost) in roots {
+            let (gap, parent) = (space.gap(&pose, budget), tree.nodes.len() as u32);
+            tree.nodes.push(Node { pose, roll, cost, gap, parent, estimated: false, superseded: false });
+            tree.queue(parent, 0.0);
+        }
+        tree
+    }
+
+    fn as_driven(&self, grown: Roll) -> Roll {
+        if self.backwards { grown.undone() } else { grown }
+    }
+
+    fn priority(&self, node: u32, estimate: f32) -> u32 {
+        (self.nodes[node as usize].cost + GREED * estimate).max(0.0).to_bits()
+    }
+
+    fn queue(&mut self, node: u32, estimate: f32) {
+        self.open.push(Reverse((self.priority(node, estimate), node)));
+    }
+
+    /// The most promising node that is still to be expanded.
+    pub fn pop(&mut self) -> Option<u32> {
+        std::iter::from_fn(|| self.open.pop())
+            .map(|Reverse((_, node))| node)
+            .find(|&node| !self.nodes[node as usize].superseded)
+    }
+
+    /// Puts a popped node back, the first time only, if a better estimate drops it behind another.
+    pub fn defer(&mut self, node: u32, estimate: f32) -> bool {
+        let first = !std::mem::replace(&mut self.nodes[node as usize].estimated, true);
+        let behind = first && self.open.peek().is_some_and(|Reverse((next, _))| *next < self.priority(node, estimate));
+        if behind {
+            self.queue(node, estimate);
+        }
+        behind
+    }
+
+    /// Adds the poses one move on from a node. A move that meets a wall is kept as far as it goes.
+    pub fn expand(&mut self, parent: u32, estimate: f32, space: &Space, flood: &Flood, budget: &mut u32) {
+        let from = self.nodes[parent as usize];
+        self.landmarks.entry(landmark_key(space, &from.pose)).or_insert(parent);
+        let (radius, scale) = (space.radius(), space.spec.scale());
+        let stride = STRIDE * radius.min(2.0 * space.spec.length);
+        let coarse = space.tier.coarse_cell * stride;
+        let near_root = length(from.pose.at - self.nodes[0].pose.at) < FINE_LENGTHS * space.spec.length;
+        let peeling = if near_root && from.gap < 1.5 * space.margin_of(&space.tier) { &PEELING_MOVES[..] } else { &[] };
+        for gear in [1.0, -1.0] {
+            for &(steer, strides) in MOVES.iter().chain(peeling) {
+                let tried = Roll { distance: gear * stride * strides, curvature: steer / radius };
+                spend(budget, 1);
+                let full = tried.from(&from.pose);
+                let least = from.cost + stride + space.joint_cost(from.roll, self.as_driven(tried));
+                let holder = self.cells.get(&(key(space, &full, coarse, radius) | u64::from(gear > 0.0)));
+                if !near_root && holder.is_some_and(|&holder| self.nodes[holder as usize].cost <= least + 0.5 * stride)
+                {
+                    continue;
+                }
+                let sweep = space.sweep(&from.pose, from.gap, tried, budget);
+                spend(budget, 1);
+                if sweep.distance.abs() < (space.tier.shortest * scale).min(stride) {
+                    continue;
+                }
+                let grown = Roll { distance: sweep.distance, ..tried };
+                let (pose, roll) = (grown.from(&from.pose), self.as_driven(grown));
+                let step = space.joint_cost(from.roll, roll) + Space::roll_cost(roll);
+                let cost = from.cost + step + sweep.cramped;
+                let fine = near_root && sweep.gap < 0.5 * space.comfort();
+                let (cell, lever) =
+                    if fine { (space.tier.fine_cell * scale, space.spec.length) } else { (coarse, radius) };
+                let key = key(space, &pose, cell, lever) | u64::from(fine) << 1 | u64::from(gear > 0.0);
+                let node = self.nodes.len() as u32;
+                let holder = self.cells.entry(key).or_insert(node);
+                if let Some(rival) = self.nodes.get_mut(*holder as usize) {
+                    if rival.cost <= cost + 0.1 * stride {
+                        continue;
+                    }
+                    rival.superseded = true;
+                    *holder = node;
+                }
+                self.nodes.push(Node { pose, roll, cost, gap: sweep.gap, parent, estimated: false, superseded: false });
+                self.queue(node, flood.distance(space.spec.footprint(&pose).centre.at).max(estimate - step));
+            }
+        }
+    }
+
+    /// A node near `pose` and facing much the same way.
+    pub fn landmark(&self, space: &Space, pose: &Pose) -> Option<u32> {
+        self.landmarks.get(&landmark_key(space, pose)).copied()
+    }
+
+    /// The moves from a node back to its root, nearest first, and that root.
+    pub fn lineage(&self, mut node: u32) -> (Vec<Roll>, usize) {
+        let mut rolls = Vec::new();
+        while self.nodes[node as usize].parent != node {
+            rolls.push(self.nodes[node as usize].roll);
+            node = self.nodes[node as usize].parent;
+        }
+        (rolls, node as usize)
+    }
+}
