@@ -2,6 +2,8 @@
 
 mod context;
 mod follow_path;
+mod itinerary;
+mod manoeuvre;
 mod park;
 mod status;
 
@@ -10,6 +12,7 @@ use std::any::Any;
 pub use context::Context;
 pub(crate) use context::{Hindrance, Mind, Obstruction, Work, World};
 pub use follow_path::FollowPath;
+pub(crate) use manoeuvre::{Manoeuvre, Manoeuvring};
 pub use park::Park;
 pub use status::{EventKind, Fault, Progress, Status, Unreachable};
 

@@ -9,6 +9,8 @@ pub(crate) struct Sample {
     pub height: f32,
     /// What the wheels are set for, in 1/m: positive with the wheels to the left, in reverse too.
     pub curvature: f32,
+    /// From the footprint to the nearest wall, in metres, up to a metre or two.
+    pub gap: f32,
 }
 
 /// A stretch driven in one direction. The car stops between one leg and the next.
@@ -30,7 +32,7 @@ impl Leg {
         self.samples[self.samples.len() - 1]
     }
 
-    /// The legs that `rolls` make from `start`, with samples at most `spacing` apart.
+    /// The legs that `rolls` make from `start`, with samples at most `spacing` apart. Their gaps are left at 0.
     pub(super) fn along(start: Pose, height: f32, rolls: &[Roll], spacing: f32) -> Vec<Self> {
         let mut from = start;
         let leg = |rolls: &[Roll]| {
@@ -42,12 +44,17 @@ impl Leg {
             for roll in rolls {
                 while samples.len() < steps && samples.len() as f32 * spacing < passed + roll.distance.abs() {
                     let into = (samples.len() as f32 * spacing - passed).copysign(roll.distance);
-                    samples.push(Sample { pose: from.rolled(into, roll.curvature), height, curvature: roll.curvature });
+                    samples.push(Sample {
+                        pose: from.rolled(into, roll.curvature),
+                        height,
+                        curvature: roll.curvature,
+                        gap: 0.0,
+                    });
                 }
                 passed += roll.distance.abs();
                 from = roll.from(&from);
             }
-            samples.push(Sample { pose: from, height, curvature: rolls[rolls.len() - 1].curvature });
+            samples.push(Sample { pose: from, height, curvature: rolls[rolls.len() - 1].curvature, gap: 0.0 });
             Self { reverse: rolls[0].distance < 0.0, spacing, samples }
         };
         rolls.chunk_by(|a, b| a.gear() == b.gear()).map(leg).collect()

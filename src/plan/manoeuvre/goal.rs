@@ -1,4 +1,5 @@
 use super::space::{Space, TIERS};
+use crate::VehicleSpec;
 use crate::geometry::{Pose, Vec2, left_of, length};
 use crate::plan::shots::Roll;
 
@@ -19,15 +20,15 @@ pub(crate) enum Goal {
 }
 
 impl Goal {
-    /// Whether a car at `pose` has no need to move.
-    pub(super) fn is_met(&self, space: &Space, pose: &Pose) -> bool {
-        let centre = |pose: &Pose| space.spec.footprint(pose).centre.at;
+    /// Whether a car at `pose` is within a `share` of the tolerances.
+    pub fn is_met(&self, spec: &VehicleSpec, pose: &Pose, share: f32) -> bool {
+        let centre = |pose: &Pose| spec.footprint(pose).centre.at;
         match self {
             Self::Pose { pose: goal, tolerance, heading_tolerance } => {
-                length(centre(pose) - centre(goal)) <= TOLERANCE_SHARE * tolerance
-                    && pose.angle_to(goal.facing).abs() <= TOLERANCE_SHARE * heading_tolerance
+                length(centre(pose) - centre(goal)) <= share * tolerance
+                    && pose.angle_to(goal.facing).abs() <= share * heading_tolerance
             }
-            Self::Point { at, tolerance } => length(centre(pose) - at) <= TOLERANCE_SHARE * tolerance,
+            Self::Point { at, tolerance } => length(centre(pose) - at) <= share * tolerance,
             Self::Join(_) => false,
         }
     }

@@ -20,8 +20,8 @@ use link::{Polish, Shortlist};
 use space::{Space, TIERS};
 use tree::Tree;
 
+use super::Leg;
 use super::shots::{Roll, Shot};
-use super::{Leg, spend};
 use crate::VehicleSpec;
 use crate::geometry::{Area, Pose, Vec2, WORLD_LIMIT, Wall, length};
 
@@ -173,7 +173,7 @@ impl ManoeuvreSearch {
     }
 
     fn place_ends(&mut self, budget: &mut u32) -> Stage {
-        if self.goal.is_met(&self.space, &self.start.0) {
+        if self.goal.is_met(&self.space.spec, &self.start.0, goal::TOLERANCE_SHARE) {
             return self.finish(&[], budget);
         }
         (self.end_indices, self.ends) = self.goal.poses(&self.space, budget).into_iter().unzip();
@@ -284,7 +284,7 @@ impl ManoeuvreSearch {
         }
         self.try_link(from, to, &list, budget);
         if let Goal::Point { at, .. } = self.goal
-            && self.goal.is_met(&self.space, &here.pose)
+            && self.goal.is_met(&self.space.spec, &here.pose, goal::TOLERANCE_SHARE)
         {
             let short_by = length(self.space.spec.footprint(&here.pose).centre.at - at);
             self.record(here.cost + 3.0 * short_by, node, Shot::default(), None);
@@ -348,8 +348,10 @@ impl ManoeuvreSearch {
     }
 
     fn finish(&self, rolls: &[Roll], budget: &mut u32) -> Stage {
-        let legs = Leg::along(self.start.0, self.height, rolls, SPACING * self.space.spec.scale());
-        spend(budget, legs.iter().map(|leg| leg.samples.len() as u32 / 4).sum());
+        let mut legs = Leg::along(self.start.0, self.height, rolls, SPACING * self.space.spec.scale());
+        for sample in legs.iter_mut().flat_map(|leg| &mut leg.samples) {
+            sample.gap = self.space.gap(&sample.pose, budget);
+        }
         let joins = self.best.as_ref().and_then(|way| self.end_indices.get(way.root)).copied().unwrap_or(0);
         Stage::Done(Ok(Manoeuvre { legs, joins }))
     }

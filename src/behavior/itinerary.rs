@@ -1,0 +1,160 @@
+//! Drives planned legs one after another, stopping between them.
+
+use std::sync::Arc;
+
+use super::{Context, Obstruction};
+use crate::control::Intent;
+use crate::geometry::{Area, Vec2, Wall, length};
+use crate::path::{Line, Place, Station};
+use crate::plan::{Leg, Sample};
+
+/// Figures are for a sedan. A leg is done within this many metres of its end, at under this many m/s.
+const STOP_WINDOW: f32 = 0.03;
+const STOPPED_SPEED: f32 = 0.08;
+/// A car that comes to rest this many metres short of the end has done the leg too, after this many seconds.
+const SHORT_STOP: f32 = 0.25;
+const SHORT_STOP_TIME: f32 = 0.4;
+/// Standing this many seconds for scenery means that the plan no longer fits the world.
+const THWARTED_TIME: f32 = 0.5;
+/// The most speed in reverse, in m/s: going straight, and at full lock, where any more would skid.
+const REVERSING_SPEED: (f32, f32) = (4.0, 2.0);
+/// The speed beside a wall, in m/s, and how it grows with the square of the gap.
+const CREEPING_SPEED: f32 = 0.7;
+const SPEED_FOR_ROOM: f32 = 30.0;
+/// The wheels are given this many seconds to turn from straight to full lock.
+const STEERING_TIME: f32 = 0.12;
+/// The share of its grip that a car corners with: away from a race track, the rest is wanted for surprises.
+const CORNERING_SHARE: f32 = 0.7;
+/// With less room than this many metres, avoidance must not steer the car off its line.
+const EXACT_GAP: f32 = 0.4;
+/// A car is adrift when it is this many metres further from its line than the line is from the walls.
+const DRIFT: f32 = 0.4;
+/// The same where avoidance is free to take it round things, in car lengths.
+const DETOUR_LENGTHS: f32 = 3.0;
+
+/// What an [`Itinerary`] asks for in one tick.
+pub(crate) enum Stride {
+    Drive(Intent),
+    /// The car is too far off the plan, or something stands on it.
+    Adrift,
+    Done,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Itinerary {
+    legs: Arc<[Leg]>,
+    leg: usize,
+    /// The present leg as a line, and how far along it the rear axle is.
+    line: Option<Arc<Line>>,
+    along: f32,
+    /// It ends without a stop, for another line to take over.
+    rolls_on: bool,
+    /// Seconds for which the car has not moved on this leg.
+    standing: f32,
+}
+
+impl Itinerary {
+    pub fn new(legs: Vec<Leg>, rolls_on: bool) -> Self {
+        Self { legs: legs.into(), leg: 0, line: None, along: 0.0, rolls_on, standing: 0.0 }
+    }
+
+    /// Metres to the end.
+    pub fn remaining(&self) -> f32 {
+        (self.legs[self.leg..].iter().map(Leg::length).sum::<f32>() - self.along).max(0.0)
+    }
+
+    /// The samples that are still to be passed, each with its distance from the car.
+    pub fn ahead(&self) -> impl Iterator<Item = (f32, &Sample)> {
+        let mut start = -self.along;
+        self.legs[self.leg..].iter().flat_map(move |leg| {
+            let (from, passed) = (start, ((-start / leg.spacing) as usize).min(leg.samples.len() - 1));
+            start += leg.length();
+            (passed..leg.samples.len()).map(move |index| (from + index as f32 * leg.spacing, &leg.samples[index]))
+        })
+    }
+
+    pub fn advance(&mut self, context: &Context) -> Stride {
+        let (spec, motion, ability) = (context.spec(), context.motion, &context.core.ability);
+        let Some(leg) = self.legs.get(self.leg) else { return Stride::Done };
+        let is_last = self.leg + 1 == self.legs.len();
+        let line = self.line.get_or_insert_with(|| Arc::new(line_of(leg, context)));
+        let place = line.project(motion.pose.at, self.along + motion.speed.abs() * context.step());
+        self.along = place.along;
+        let stop = line.length() - place.along;
+        
+        let is_still = motion.speed.abs() < STOPPED_SPEED * ability.speed_scale;
+        self.standing = if is_still { self.standing + context.step() } else { 0.0 };
+        if is_last && self.rolls_on && !leg.reverse {
+            return if stop <= 0.0 { Stride::Done } else { self.follow(context, place, f32::INFINITY) };
+        }
+        let scale = spec.scale().min(1.0);
+        if is_still && (stop < STOP_WINDOW * scale || stop < SHORT_STOP * scale && self.standing > SHORT_STOP_TIME) {
+            (self.leg, self.line, self.along, self.standing) = (self.leg + 1, None, 0.0, 0.0);
+            return self.advance(context);
+        }
+        self.follow(context, place, stop)
+    }
+
+    fn follow(&mut self, context: &Context, place: Place, stop: f32) -> Stride {
+        let (spec, motion, leg) = (context.spec(), context.motion, &self.legs[self.leg]);
+        let index = |along: f32| ((along / leg.spacing) as usize).min(leg.samples.len() - 1);
+        let reach = spec.length + motion.speed.abs();
+        let near = &leg.samples[index(place.along)..=index(place.along + reach)];
+        let gap = near.iter().map(|sample| sample.gap).fold(f32::MAX, f32::min);
+        let exact = leg.reverse || self.leg + 1 < self.legs.len() && stop < 2.0 * reach || gap < EXACT_GAP * spec.scale();
+        let leeway = if exact { gap.max(0.0) + DRIFT * spec.scale() } else { DETOUR_LENGTHS * spec.length };
+        let by_scenery = context.mind.hindrance.is_some_and(|hindrance| hindrance.by == Obstruction::Scenery);
+        let Some(line) = &mut self.line else { return Stride::Adrift };
+        if place.offset.abs() > leeway && (line.exact || !exact || gap < place.offset.abs() && gap < EXACT_GAP)
+            || by_scenery && self.standing > THWARTED_TIME
+        {
+            return Stride::Adrift;
+        }
+        // A car that is still on its way round something stays free until it is back.
+        let exact = exact && place.offset.abs() <= leeway;
+        if line.exact != exact {
+            Arc::make_mut(line).exact = exact;
+        }
+        Stride::Drive(context.follow(line, place, stop))
+    }
+}
+
+fn line_of(leg: &Leg, context: &Context) -> Line {
+    let (spec, limits) = (context.spec(), context.limits());
+    let (radius, pace) = (spec.turning_radius(), context.core.ability.speed_scale);
+    let station = |(index, sample): (usize, &Sample)| {
+        let mut station = match leg.reverse {
+            false => Station::new(sample.pose, sample.height, sample.curvature),
+            true => Station::new(sample.pose.reversed(), sample.height, -sample.curvature),
+        };
+        let next = leg.samples.get(index + 1).unwrap_or(sample);
+        // Over a step in curvature the wheels lag, and the car strays by more the faster it goes.
+        let wheel_travel = (next.curvature - sample.curvature).abs() * radius;
+        let for_steering = leg.spacing.max(0.15 * spec.length) / (wheel_travel * STEERING_TIME);
+        let for_room = pace * (CREEPING_SPEED + SPEED_FOR_ROOM * (sample.gap.max(0.0) / spec.scale()).powi(2));
+        let for_grip = (CORNERING_SHARE * limits.cornering / sample.curvature.abs()).sqrt();
+        station.limit = station.limit.min(for_steering).min(for_room).min(for_grip);
+        if leg.reverse {
+            let (straight, locked) = REVERSING_SPEED;
+            let speed = straight + (locked - straight) * (sample.curvature.abs() * radius).min(1.0).sqrt();
+            station.limit = station.limit.min(pace * speed);
+        }
+        station
+    };
+    let mut line = Line::new(leg.samples.iter().enumerate().map(station).collect(), leg.spacing, false, limits);
+    line.reverse = leg.reverse;
+    line
+}
+
+/// Adds the outlines of the other cars in `area`, on the level at `height`, that have stood for `seconds` or have
+/// no wish to move.
+pub(super) fn add_standing_cars(context: &Context, area: &Area, height: f32, seconds: f32, walls: &mut Vec<Wall>) {
+    let (middle, spec): (Vec2, _) = (0.5 * (area.min + area.max), context.spec());
+    context.world.traffic.within(middle, length(area.max - middle) + spec.length, |actor| {
+        let stays = actor.is_standing() && (actor.role == crate::scene::Role::Parked || actor.standing >= seconds);
+        let is_level = actor.low < height + spec.height && actor.high > height;
+        if stays && is_level && actor.driver != Some(context.id()) {
+            walls.extend(actor.body.walls());
+        }
+    });
+}

@@ -1,0 +1,83 @@
+//! Plans and drives a manoeuvre from where the car stands, with no navmesh.
+
+use std::task::Poll;
+
+use super::Context;
+use super::itinerary::{Itinerary, Stride, add_standing_cars};
+use crate::control::Intent;
+use crate::plan::{Goal, ManoeuvreSearch, NoWay, spend};
+use crate::scene::Survey;
+
+/// A sedan plans once it is slower than this many m/s.
+const PLANNING_SPEED: f32 = 0.15;
+/// It gives up after drifting off this many plans.
+const MOST_PLANS: u32 = 8;
+/// The work of a survey, and of each wall that it finds.
+pub(super) const SURVEY_WORK: (u32, u32) = (100, 2);
+
+/// What a [`Manoeuvre`] asks for in one tick.
+#[derive(Clone, Debug)]
+pub(crate) enum Manoeuvring {
+    /// Brake, and ask again.
+    Planning,
+    Drive(Intent),
+    /// The car is at the goal: at rest, or rolling on if the goal was to join a line.
+    Done,
+    Failed(NoWay),
+}
+
+#[derive(Clone, Debug)]
+enum Stage {
+    Stopping,
+    Searching(Box<ManoeuvreSearch>),
+    Driving(Itinerary),
+    Over(Manoeuvring),
+}
+
+/// Stops, plans round the scenery and any cars that stand, drives the plan, and plans again if the car drifts.
+#[derive(Clone, Debug)]
+pub(crate) struct Manoeuvre {
+    goal: Goal,
+    stage: Stage,
+    plans: u32,
+}
+
+impl Manoeuvre {
+    pub fn new(goal: Goal) -> Self {
+        Self { goal, stage: Stage::Stopping, plans: 0 }
+    }
+
+    pub fn advance(&mut self, context: &mut Context) -> Manoeuvring {
+        let (spec, motion) = (context.spec(), context.motion);
+        loop {
+            self.stage = match &mut self.stage {
+                Stage::Over(outcome) => return outcome.clone(),
+                Stage::Stopping if self.plans == MOST_PLANS => Stage::Over(Manoeuvring::Failed(NoWay::TooTight)),
+                Stage::Stopping => {
+                    if motion.speed.abs() > PLANNING_SPEED * context.core.ability.speed_scale || *context.work() == 0 {
+                        return Manoeuvring::Planning;
+                    }
+                    self.plans += 1;
+                    let (area, height) = (ManoeuvreSearch::area(spec, &motion.pose, &self.goal), motion.centre.z);
+                    let mut walls = Survey::around(&context.prober(), area, motion);
+                    add_standing_cars(context, &area, height, 0.0, &mut walls);
+                    spend(context.work(), SURVEY_WORK.0 + SURVEY_WORK.1 * walls.len() as u32);
+                    let search = ManoeuvreSearch::new(spec, motion.pose, height, self.goal.clone(), walls, area);
+                    Stage::Searching(Box::new(search))
+                }
+                Stage::Searching(search) => match search.advance(context.work()) {
+                    Poll::Pending => return Manoeuvring::Planning,
+                    Poll::Ready(Ok(way)) => Stage::Driving(Itinerary::new(way.legs, matches!(self.goal, Goal::Join(_)))),
+                    Poll::Ready(Err(why)) => Stage::Over(Manoeuvring::Failed(why)),
+                },
+                Stage::Driving(itinerary) => match itinerary.advance(context) {
+                    Stride::Drive(intent) => return Manoeuvring::Drive(intent),
+                    Stride::Done if matches!(self.goal, Goal::Join(_)) || self.goal.is_met(spec, &motion.pose, 1.0) => {
+                        Stage::Over(Manoeuvring::Done)
+                    }
+                    Stride::Done | Stride::Adrift => Stage::Stopping,
+                },
+            };
+        }
+    }
+}
