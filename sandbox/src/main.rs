@@ -1,3 +1,41 @@
 //! The `wheelman` command.
 
-fn main() {}
+mod run;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use wheelman_sandbox::Error;
+
+/// The exit status for bad input, which clap uses too.
+const BAD_INPUT: u8 = 2;
+
+/// Drives AI cars through scenarios. With no command, runs the built-in demo.
+#[derive(Parser)]
+#[command(name = "wheelman", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Simulate a scenario, or lap a path file, and print how each car did
+    Run(run::Options),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Some(Command::Run(options)) => run::run(&options),
+        None => run::run(&run::Options::default()),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    let _ = writeln!(std::io::stderr(), "error: {error}");
+    if matches!(error, Error::Output { .. }) { ExitCode::FAILURE } else { ExitCode::from(BAD_INPUT) }
+}
+
+/// Prints without `println!`'s panic when the reader has gone, as in `wheelman run | head -1`.
+fn say(text: impl std::fmt::Display) {
+    let _ = write!(std::io::stdout(), "{text}");
+}

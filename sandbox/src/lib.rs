@@ -1,0 +1,25 @@
+//! Scenarios for wheelman: read one, simulate it step by step, and record what happens.
+//!
+//! ```
+//! use wheelman_sandbox::{Scenario, Simulation};
+//!
+//! let mut simulation = Simulation::new(Scenario::demo()?)?;
+//! while simulation.time() < 2.0 {
+//!     simulation.step()?;
+//! }
+//! assert!(simulation.cars().iter().all(|car| car.distance() > 1.0));
+//! # Ok::<(), wheelman_sandbox::Error>(())
+//! ```
+
+mod drive;
+mod error;
+mod level;
+mod output;
+mod polygon;
+mod scenario;
+mod simulation;
+
+pub use error::{Error, Result};
+pub use output::{OutputFile, Summary, Trace};
+pub use scenario::{Scenario, load_curve};
+pub use simulation::{CarRun, Simulation};

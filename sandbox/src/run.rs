@@ -1,0 +1,122 @@
+//! `wheelman run`.
+
+use std::io::{IsTerminal, Write};
+use std::num::NonZeroU64;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use wheelman_sandbox::{Error, OutputFile, Result, Scenario, Simulation, Summary, Trace, load_curve};
+
+use crate::say;
+
+/// Runs shorter than this show no progress.
+const QUIET_TIME: Duration = Duration::from_secs(2);
+const TERMINAL_INTERVAL: Duration = Duration::from_millis(250);
+const LOG_INTERVAL: Duration = Duration::from_secs(10);
+
+#[derive(clap::Args, Default)]
+pub struct Options {
+    /// A scenario (TOML or JSON), or a path file (CSV, OBJ or TOML) to lap [default: the built-in demo]
+    scenario: Option<PathBuf>,
+    /// Write every car's motion as CSV
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Steps between the trace's rows [default: 1]
+    #[arg(long, value_name = "STEPS")]
+    trace_every: Option<NonZeroU64>,
+    /// Write the results and timings as JSON
+    #[arg(long, value_name = "FILE")]
+    summary: Option<PathBuf>,
+    /// Give every car this steering curve: default, gentle, sharp or a file
+    #[arg(long, value_name = "CURVE")]
+    curve: Option<PathBuf>,
+    /// Threads for the drivers; the motion is the same on any number [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    threads: Option<u16>,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let mut scenario = options.scenario.as_ref().map_or_else(Scenario::demo, Scenario::load)?;
+    if let Some(name) = &options.curve {
+        scenario.set_curve(&load_curve(name)?);
+    }
+    let outputs = [&options.trace, &options.summary];
+    refuse_overwriting(scenario.inputs().iter().chain(&options.curve), outputs.into_iter().flatten())?;
+    let [trace, summary_file] = outputs.map(|name| name.as_ref().map(OutputFile::create).transpose());
+    let every = options.trace_every.unwrap_or(NonZeroU64::MIN);
+    let (mut trace, summary_file) = (trace?.map(|file| Trace::new(file, every)).transpose()?, summary_file?);
+
+    if let Some(threads) = options.threads {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).use_current_thread().build_global();
+        pool.map_err(|cause| Error::Input { file: "--threads".into(), cause: cause.to_string() })?;
+    }
+    let mut simulation = Simulation::new(scenario)?;
+    let mut progress = Progress::new();
+    loop {
+        trace.as_mut().map(|trace| trace.record(&simulation)).transpose()?;
+        if simulation.is_over() {
+            break;
+        }
+        simulation.step()?;
+        progress.show(&simulation);
+    }
+    drop(progress);
+
+    let summary = Summary::of(&simulation);
+    trace.map(Trace::finish).transpose()?;
+    if let Some(mut file) = summary_file {
+        file.write(format!("{:#}\n", serde_json::json!(summary)).as_bytes())?;
+        file.finish()?;
+    }
+    say(summary);
+    Ok(())
+}
+
+/// Refuses an output that would replace an input or another output.
+pub fn refuse_overwriting<'a>(
+    inputs: impl Iterator<Item = &'a PathBuf>,
+    outputs: impl Iterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    let identity = |file: &Path| file.canonicalize().or_else(|_| std::path::absolute(file)).unwrap_or(file.into());
+    let mut taken: Vec<PathBuf> = inputs.map(|file| identity(file)).collect();
+    for file in outputs.filter(|file| file.is_file() || !file.exists()) {
+        if taken.contains(&identity(file)) {
+            return Err(Error::Input { file: file.clone(), cause: "is already read or written by this run".into() });
+        }
+        taken.push(identity(file));
+    }
+    Ok(())
+}
+
+/// A line on standard error: rewritten in place on a terminal, and added now and then to a log.
+struct Progress {
+    due: Instant,
+    is_on_screen: bool,
+}
+
+impl Progress {
+    fn new() -> Self {
+        Self { due: Instant::now() + QUIET_TIME, is_on_screen: false }
+    }
+
+    fn show(&mut self, simulation: &Simulation) {
+        if Instant::now() < self.due {
+            return;
+        }
+        let (time, duration, cars) = (simulation.time(), simulation.scenario().duration(), simulation.cars());
+        let finished = cars.iter().filter(|car| car.status().is_finished()).count();
+        let line = format!("{time:.1} s of at most {duration:.0} s; {finished} of {} cars finished", cars.len());
+        let mut stream = std::io::stderr();
+        self.is_on_screen = stream.is_terminal();
+        self.due = Instant::now() + if self.is_on_screen { TERMINAL_INTERVAL } else { LOG_INTERVAL };
+        let _ = if self.is_on_screen { write!(stream, "\r{line:72}") } else { writeln!(stream, "{line}") };
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if self.is_on_screen {
+            let _ = write!(std::io::stderr(), "\r{:72}\r", "");
+        }
+    }
+}

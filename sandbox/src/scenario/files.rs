@@ -1,0 +1,105 @@
+//! The files that a scenario names, each read once however many cars use it.
+
+use std::collections::HashMap;
+use std::io::Read;
+use std::path::{Path as FileName, PathBuf};
+use std::sync::Arc;
+
+use wheelman::{Curve, Path, Up};
+
+use super::mesh::Mesh;
+use crate::error::{Checked, Place, Result};
+
+const MAX_FILE_BYTES: u64 = 64 << 20;
+
+pub(crate) struct Files {
+    folder: PathBuf,
+    /// By name, up axis and the bits of the width.
+    paths: HashMap<(String, Up, Option<u32>), Path>,
+    curves: HashMap<String, Curve>,
+    meshes: HashMap<String, Arc<Mesh>>,
+    pub(super) read: Vec<PathBuf>,
+}
+
+impl Files {
+    pub(super) fn beside(scenario: &FileName) -> Self {
+        Self {
+            folder: scenario.parent().unwrap_or(FileName::new("")).into(),
+            paths: HashMap::new(),
+            curves: HashMap::new(),
+            meshes: HashMap::new(),
+            read: vec![scenario.into()],
+        }
+    }
+
+    fn locate(&mut self, name: &str) -> PathBuf {
+        // A scenario written on Windows should open anywhere.
+        let file = self.folder.join(name.replace('\\', "/"));
+        self.read.push(file.clone());
+        file
+    }
+
+    pub fn path(&mut self, name: &str, up: Up, width: Option<f32>) -> Checked<Path> {
+        let key = (name.to_owned(), up, width.map(f32::to_bits));
+        if !self.paths.contains_key(&key) {
+            let path = Path::load_with_up(self.locate(name), up).at("path")?;
+            self.paths.insert(key.clone(), Self::fitted(path, up, width)?);
+        }
+        Ok(self.paths[&key].clone())
+    }
+
+    /// The path with Y up, and with the width if one is given.
+    pub fn fitted(path: Path, up: Up, width: Option<f32>) -> Checked<Path> {
+        let upright = if up == Up::Y { Ok(path) } else { path.reoriented(up, Up::Y) };
+        let widened = |path: Path| match width {
+            Some(width) => path.with_width(width),
+            None => Ok(path),
+        };
+        upright.and_then(widened).map_err(|cause| cause.to_string())
+    }
+
+    pub(super) fn curve(&mut self, name: &str) -> Checked<Curve> {
+        if !self.curves.contains_key(name) {
+            let file = if Curve::PRESETS.contains(&name) { name.into() } else { self.locate(name) };
+            self.curves.insert(name.into(), load_curve(file).at("curve")?);
+        }
+        Ok(self.curves[name].clone())
+    }
+
+    pub(super) fn mesh(&mut self, name: &str) -> Checked<Arc<Mesh>> {
+        if !self.meshes.contains_key(name) {
+            let file = self.locate(name);
+            let mesh = read_text(&file).and_then(|text| Mesh::from_obj(&text)).at(file.display())?;
+            self.meshes.insert(name.into(), Arc::new(mesh));
+        }
+        Ok(self.meshes[name].clone())
+    }
+}
+
+/// The preset of that name, or else the curve in that file.
+pub fn load_curve(name: impl AsRef<FileName>) -> Result<Curve> {
+    let file = name.as_ref();
+    let preset = Curve::preset(&file.to_string_lossy());
+    let is_file = preset.is_err() && (file.extension().is_some() || file.exists());
+    Ok(if is_file { Curve::load(file) } else { preset }?)
+}
+
+/// A file's text, whether it was saved as UTF-8, UTF-16 or Latin-1.
+pub(super) fn read_text(file: &FileName) -> Checked<String> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(file)
+        .and_then(|source| source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(|cause| cause.to_string())?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(format!("is larger than {MAX_FILE_BYTES} bytes"));
+    }
+    let wide = |unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+    };
+    let text = match bytes[..] {
+        [0xFF, 0xFE, ..] | [1..=0x7F, 0, ..] => wide(u16::from_le_bytes),
+        [0xFE, 0xFF, ..] | [0, 1..=0x7F, ..] => wide(u16::from_be_bytes),
+        _ => String::from_utf8(bytes).unwrap_or_else(|raw| raw.as_bytes().iter().copied().map(char::from).collect()),
+    };
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+}

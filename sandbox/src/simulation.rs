@@ -1,0 +1,257 @@
+//! A scenario in motion.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use wheelman::rapier::rapier3d::prelude::PhysicsWorld;
+use wheelman::rapier::{Car, Fleet};
+use wheelman::{Controls, Driver, DriverId, EventKind, Park, Status, VehicleState};
+
+use crate::error::{Error, Place, Result};
+use crate::level::Level;
+use crate::scenario::{Entrant, Scenario};
+
+/// A finished car slower than this many m/s is at rest.
+const RESTING_SPEED: f32 = 0.05;
+/// The share of a step by which rounding may make a time miss it.
+const STEP_ROUNDING: f64 = 1.0e-3;
+
+/// A Rapier world, its drivers and a clock.
+///
+/// Between steps, every car's state is that of [`time`](Self::time), and its controls are those that the next step
+/// will apply.
+pub struct Simulation {
+    scenario: Scenario,
+    world: PhysicsWorld,
+    fleet: Fleet,
+    level: Level,
+    cars: Vec<CarRun>,
+    index_of: HashMap<DriverId, usize>,
+    /// Cars that have just arrived, and leave the world before the next step.
+    leaving: Vec<usize>,
+    steps: u64,
+    ai_time: Duration,
+    physics_time: Duration,
+}
+
+impl Simulation {
+    /// Builds the world, at time 0.
+    pub fn new(scenario: Scenario) -> Result<Self> {
+        let refusal = |cause: String| Error::input(&scenario.file, cause);
+        let (mut world, mut fleet) = (PhysicsWorld::new(), Fleet::new());
+        world.integration_parameters.dt = scenario.step as f32;
+        fleet.set_seed(scenario.seed);
+        let mut level = Level::build(&scenario, &mut world).map_err(refusal)?;
+        level.update(&mut world, 0.0);
+
+        let mut cars = Vec::with_capacity(scenario.cars.len());
+        for (index, entrant) in scenario.cars.iter().enumerate() {
+            let car = CarRun::spawn(entrant, &mut world, &mut fleet);
+            cars.push(car.at(format_args!("cars[{index}] ({})", entrant.name)).map_err(refusal)?);
+        }
+        // Orders come last, as they may name any car.
+        for (entrant, car) in scenario.cars.iter().zip(&cars) {
+            if let Some(drive) = &entrant.drive {
+                fleet.driver_mut(car.id)?.set_behavior(drive.behavior());
+            }
+        }
+        fleet.decide(&world)?;
+
+        let index_of = cars.iter().enumerate().map(|(index, car)| (car.id, index)).collect();
+        let (ai_time, physics_time, leaving) = Default::default();
+        let mut simulation =
+            Self { scenario, world, fleet, level, cars, index_of, leaving, steps: 0, ai_time, physics_time };
+        simulation.take_notes();
+        Ok(simulation)
+    }
+
+    /// Advances by one physics step, even if the run [is over](Self::is_over).
+    pub fn step(&mut self) -> Result<()> {
+        let started = Instant::now();
+        for index in self.leaving.drain(..) {
+            self.fleet.despawn(self.cars[index].id, &mut self.world)?;
+            self.cars[index].presence = Presence::Gone;
+        }
+        self.fleet.apply(&mut self.world);
+
+        let physics_started = Instant::now();
+        self.fleet.update_vehicles(&mut self.world);
+        self.world.step();
+        let physics = physics_started.elapsed();
+
+        self.steps += 1;
+        let time = self.time();
+        self.level.update(&mut self.world, time);
+        self.fleet.decide(&self.world)?;
+        self.physics_time += physics;
+        self.ai_time += started.elapsed().saturating_sub(physics);
+        self.take_notes();
+        Ok(())
+    }
+
+    fn take_notes(&mut self) {
+        let time = self.time();
+        for event in self.fleet.events() {
+            if let (EventKind::Lap { seconds, .. }, Some(&index)) = (event.kind(), self.index_of.get(&event.driver())) {
+                self.cars[index].lap_times.push(seconds);
+            }
+        }
+        for (index, car) in self.cars.iter_mut().enumerate() {
+            let Ok(driver) = self.fleet.driver(car.id) else { continue };
+            car.note(driver, time);
+            if car.status == Status::Arrived && self.scenario.cars[index].despawn {
+                car.presence = Presence::Leaving;
+                self.leaving.push(index);
+            }
+        }
+    }
+
+    /// Whether the scenario's duration is up, or every driver has finished and is at rest.
+    pub fn is_over(&self) -> bool {
+        let is_done = |car: &CarRun| {
+            car.presence != Presence::Here || (car.status.is_finished() && car.state.velocity().norm() < RESTING_SPEED)
+        };
+        self.time() + STEP_ROUNDING * self.scenario.step >= self.scenario.duration || self.cars.iter().all(is_done)
+    }
+
+    /// The simulated time, in seconds.
+    pub fn time(&self) -> f64 {
+        self.steps as f64 * self.scenario.step
+    }
+
+    /// How many steps have been taken.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// Every car, in the scenario's order, including those that have despawned.
+    pub fn cars(&self) -> &[CarRun] {
+        &self.cars
+    }
+
+    /// What is being simulated.
+    pub fn scenario(&self) -> &Scenario {
+        &self.scenario
+    }
+
+    /// The physics world.
+    pub fn world(&self) -> &PhysicsWorld {
+        &self.world
+    }
+
+    /// The drivers.
+    pub fn fleet(&self) -> &Fleet {
+        &self.fleet
+    }
+
+    /// One driver, to change its curve, tuning or orders.
+    pub fn driver_mut(&mut self, id: DriverId) -> Result<&mut Driver> {
+        Ok(self.fleet.driver_mut(id)?)
+    }
+
+    /// The wall time spent in Rapier's `update_vehicle` and `step`.
+    pub fn physics_time(&self) -> Duration {
+        self.physics_time
+    }
+
+    /// The wall time spent on the rest of the steps: reading states, sensing, planning, deciding and writing inputs.
+    pub fn ai_time(&self) -> Duration {
+        self.ai_time
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Presence {
+    Here,
+    Leaving,
+    Gone,
+}
+
+/// One car: how it is now (or was when it despawned), and how it has done so far.
+#[derive(Clone, Debug)]
+pub struct CarRun {
+    name: String,
+    id: DriverId,
+    pub(crate) presence: Presence,
+    state: VehicleState,
+    controls: Controls,
+    status: Status,
+    finished_at: Option<f64>,
+    distance: f64,
+    top_speed: f32,
+    lap_times: Vec<f32>,
+}
+
+impl CarRun {
+    fn spawn(entrant: &Entrant, world: &mut PhysicsWorld, fleet: &mut Fleet) -> wheelman::Result<Self> {
+        let car = Car::new(entrant.spec).at(entrant.at).heading(entrant.heading).speed(entrant.speed);
+        let id = fleet.add(car.spawn(world)?, Park);
+        let driver = fleet.driver_mut(id)?;
+        *driver.curve_mut() = entrant.curve.clone();
+        *driver.tuning_mut() = entrant.tuning;
+        Ok(Self {
+            name: entrant.name.clone(),
+            id,
+            presence: Presence::Here,
+            state: *driver.state(),
+            controls: driver.controls(),
+            status: driver.status(),
+            finished_at: None,
+            distance: 0.0,
+            top_speed: 0.0,
+            lap_times: Vec::new(),
+        })
+    }
+
+    fn note(&mut self, driver: &Driver, time: f64) {
+        self.distance += f64::from((driver.state().position() - self.state.position()).norm());
+        (self.state, self.controls, self.status) = (*driver.state(), driver.controls(), driver.status());
+        self.top_speed = self.top_speed.max(self.state.speed().abs());
+        self.finished_at = self.status.is_finished().then(|| self.finished_at.unwrap_or(time));
+    }
+
+    /// Its name in the scenario.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its driver in the [`fleet`](Simulation::fleet), unless it has despawned.
+    pub fn driver(&self) -> Option<DriverId> {
+        (self.presence != Presence::Gone).then_some(self.id)
+    }
+
+    /// Where it is and how it moves.
+    pub fn state(&self) -> &VehicleState {
+        &self.state
+    }
+
+    /// Its driver's inputs.
+    pub fn controls(&self) -> Controls {
+        self.controls
+    }
+
+    /// What its driver is doing.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// When its driver finished, in seconds.
+    pub fn finished_at(&self) -> Option<f64> {
+        self.finished_at
+    }
+
+    /// How far it has moved, in metres.
+    pub fn distance(&self) -> f64 {
+        self.distance
+    }
+
+    /// The fastest that it has gone, in m/s.
+    pub fn top_speed(&self) -> f32 {
+        self.top_speed
+    }
+
+    /// The time of each completed lap, in seconds.
+    pub fn lap_times(&self) -> &[f32] {
+        &self.lap_times
+    }
+}
