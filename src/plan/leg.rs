@@ -1,5 +1,5 @@
 use super::shots::Roll;
-use crate::geometry::Pose;
+use crate::geometry::{Pose, length};
 
 /// A place along a [`Leg`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,6 +30,29 @@ impl Leg {
 
     pub fn end(&self) -> Sample {
         self.samples[self.samples.len() - 1]
+    }
+
+    /// The leg through at least two samples, spaced evenly and at most `spacing` apart.
+    pub(super) fn through(reverse: bool, samples: &[Sample], spacing: f32) -> Self {
+        /// A short leg gets at least this many steps, so that its changes of steering stay sharp.
+        const FEWEST_STEPS: f32 = 16.0;
+        let chord = |index: usize| length(samples[index + 1].pose.at - samples[index].pose.at);
+        let total: f64 = (0..samples.len() - 1).map(|index| f64::from(chord(index))).sum();
+        let steps = (total as f32 / spacing).ceil().max(FEWEST_STEPS) as usize;
+        let spacing = total / steps as f64;
+        let (mut index, mut passed) = (0, 0.0);
+        let sample = |step: usize| {
+            let wanted = step as f64 * spacing;
+            while index + 2 < samples.len() && passed + f64::from(chord(index)) < wanted {
+                (passed, index) = (passed + f64::from(chord(index)), index + 1);
+            }
+            let (a, b) = (&samples[index], &samples[index + 1]);
+            let share = ((wanted - passed) as f32 / chord(index).max(f32::EPSILON)).min(1.0);
+            let mix = |a: f32, b: f32| a + (b - a) * share;
+            let (height, curvature) = (mix(a.height, b.height), mix(a.curvature, b.curvature));
+            Sample { pose: a.pose.towards(&b.pose, share), height, curvature, gap: a.gap.min(b.gap) }
+        };
+        Self { reverse, spacing: (spacing as f32).max(f32::EPSILON), samples: (0..=steps).map(sample).collect() }
     }
 
     /// The legs that `rolls` make from `start`, with samples at most `spacing` apart. Their gaps are left at 0.

@@ -8,11 +8,13 @@
 
 mod leg;
 mod manoeuvre;
+mod route;
 mod shots;
 mod walls;
 
 pub(crate) use leg::{Leg, Sample};
 pub(crate) use manoeuvre::{Effort, Goal, Manoeuvre, ManoeuvreSearch, NoWay};
+pub(crate) use route::{Misfit, RouteFit, Surroundings, Trip};
 
 #[inline]
 pub(crate) fn spend(budget: &mut u32, work: u32) {

@@ -1,0 +1,49 @@
+use crate::VehicleSpec;
+use crate::geometry::Pose;
+use crate::plan::Goal;
+
+/// The shares of its grip and of its brakes that a moving car may need to take up a new route.
+const CORNERING_SHARE: f32 = 0.8;
+const BRAKING_SHARE: f32 = 0.6;
+/// A sedan can begin any manoeuvre at this many m/s.
+const MANOEUVRING_SPEED: f32 = 1.0;
+
+/// A car as it is now, and where it is to go.
+#[derive(Clone, Debug)]
+pub(crate) struct Trip {
+    pub spec: VehicleSpec,
+    pub start: Pose,
+    /// Forwards, in m/s.
+    pub speed: f32,
+    pub max_speed: f32,
+    pub gravity: f32,
+    /// A pose or a point.
+    pub goal: Goal,
+}
+
+impl Trip {
+    fn braking(&self) -> f32 {
+        BRAKING_SHARE * self.spec.braking(self.gravity)
+    }
+
+    fn cornering(&self) -> f32 {
+        CORNERING_SHARE * self.spec.grip * self.gravity
+    }
+
+    /// The metres that the car needs before it can begin a manoeuvre.
+    pub(super) fn slowing_distance(&self) -> f32 {
+        (self.speed * self.speed - MANOEUVRING_SPEED.powi(2) * self.spec.scale()) / (2.0 * self.braking())
+    }
+
+    /// The tightest bend that it can take after braking for `done` metres.
+    pub(super) fn most_curvature(&self, done: f32) -> f32 {
+        let square = (self.speed * self.speed - 2.0 * self.braking() * done).max(f32::EPSILON);
+        (self.cornering() / square).min(self.spec.turning_radius().recip())
+    }
+
+    /// The radius that would not slow it, `done` metres from the start and `left` from the goal.
+    pub(super) fn radius_for_speed(&self, done: f32, left: f32) -> f32 {
+        let gained = self.speed * self.speed + 2.0 * done * self.spec.engine_force / self.spec.mass;
+        gained.min(2.0 * self.braking() * left).min(self.max_speed * self.max_speed) / self.cornering()
+    }
+}
