@@ -5,6 +5,7 @@ mod geometry;
 mod settings;
 mod storage;
 
+mod avoid;
 mod behavior;
 mod control;
 mod curve;
@@ -23,6 +24,7 @@ pub mod rapier;
 
 pub use nalgebra;
 
+pub use avoid::*;
 pub use behavior::*;
 pub use control::*;
 pub use curve::*;

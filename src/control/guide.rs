@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use super::{Ability, Core, Intent};
-use crate::geometry::{Pose, Up, Vec2, length, wrap};
+use crate::geometry::{Pose, Up, Vec2, left_of, length, wrap};
 use crate::path::{Line, Place};
 use crate::vehicle::Motion;
 
@@ -109,6 +109,13 @@ impl Aim {
         Self { error, reach: ability.reach(speed).max(sweeping), curvature: 0.0, stretch: 1.0 }
     }
 
+    /// The car goes where its velocity points, which at the limit is not quite where its nose does.
+    #[inline]
+    pub fn direction_of_travel(motion: &Motion, gear: f32) -> Vec2 {
+        let slip = motion.slide / motion.speed.abs().max(LEAST_SLIP_SPEED);
+        (motion.pose.facing * gear + left_of(motion.pose.facing) * slip) / (1.0 + slip * slip).sqrt()
+    }
+
     /// The sideways acceleration with which an unrestrained car joins its line.
     #[inline]
     pub fn joining_vigour(ability: &Ability) -> f32 {
@@ -136,8 +143,5 @@ pub(super) fn aim(core: &Core, intent: &Intent, swerve: Option<&Swerve>, motion:
     place.station.curvature = course.line.curvature_at(place.along + motion.speed.abs() * STEERING_LEAD);
     let (shift, vigour) = swerve.map_or((0.0, Aim::joining_vigour(ability)), |swerve| (swerve.shift, swerve.vigour));
     let offset = Aim::offset_within_edges(&course.line, &place, shift, ability.reach(speed), core.spec.width);
-    // The car goes where its velocity points, which at the limit is not quite where its nose does.
-    let slip = gear * motion.slide / motion.speed.abs().max(LEAST_SLIP_SPEED);
-    let direction = (pose.facing + crate::geometry::left_of(pose.facing) * slip) / (1.0 + slip * slip).sqrt();
-    Aim::on_line(ability, &place, direction, offset, speed, vigour)
+    Aim::on_line(ability, &place, Aim::direction_of_travel(motion, gear), offset, speed, vigour)
 }

@@ -1,9 +1,10 @@
 //! Many drivers, ticked together.
 
 use super::{Driver, Tick};
+use crate::avoid::Workspace;
 use crate::behavior::{Behavior, EventKind, Work, World};
 use crate::error::{Error, Result, in_range};
-use crate::geometry::Up;
+use crate::geometry::{Area, Up};
 use crate::scene::{Actor, DriverId, Traffic};
 use crate::vehicle::{VehicleSpec, VehicleState};
 
@@ -39,6 +40,9 @@ pub struct Drivers {
     vacant: Vec<DriverId>,
     traffic: Traffic,
     events: Vec<Event>,
+workspace: Workspace,
+/// Where drivers have changed their ways in this tick.
+changes: Vec<Area>,
     up: Up,
     seed: u64,
     time: f64,
@@ -60,7 +64,7 @@ impl Drivers {
             slots: Vec::new(),
             vacant: Vec::new(),
             traffic: Traffic::default(),
-            events: Vec::new(),
+            events: Vec::new(), workspace: Workspace::default(), changes: Vec::new(),
             up: Up::Y,
             seed: 0,
             time: 0.0,
@@ -185,7 +189,7 @@ impl Drivers {
         self.share_planning_budget();
         let Tick { step, gravity, scene, game } = *tick;
         let world = World { scene, traffic: &self.traffic, game, up: self.up, gravity, step, time: self.time };
-        self.slots.iter_mut().flatten().for_each(|driver| driver.decide(&world));
+        self.slots.iter_mut().flatten().for_each(|driver| driver.decide(&world, &mut self.workspace));
         self.collect();
         self.time += f64::from(step);
         Ok(())
@@ -201,10 +205,18 @@ impl Drivers {
     }
 
     /// Gathers, in a fixed order, what the drivers have to tell.
-    fn collect(&mut self) {
+    fn collect(&mut self) { self.changes.clear();
         for (slot, driver) in self.slots.iter_mut().enumerate() {
             let Some(driver) = driver else { continue };
-            let mind = &mut driver.mind;
+            if driver.avoider.drafted {
+ let actor = &mut self.traffic.actors[slot];
+ driver.avoider.publish(actor);
+ if std::mem::take(&mut driver.avoider.changed) {
+ // Two that changed in one tick did not see each other do it. The later looks again, so they never mirror.
+ if self.changes.iter().any(|area| area.overlaps(&actor.trajectory.area)) { driver.avoider.look_again(); } else { self.changes.push(actor.trajectory.area); }
+ }
+}
+let mind = &mut driver.mind;
             if mind.work.wanted && !mind.work.queued {
                 self.planners.push_back(slot);
                 mind.work.queued = true;

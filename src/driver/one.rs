@@ -1,6 +1,9 @@
 //! One driver: its settings, and its tick of behaviour, recovery, avoidance and core.
 
+use std::sync::Arc;
+
 use super::Readout;
+use crate::avoid::{Avoidance, Avoider, ContextMap, ContextModule, Exempt, Workspace};
 use crate::behavior::{Behavior, Context, EventKind, Fault, Mind, Progress, Proposal, Status, Work, World};
 use crate::control::{Core, Intent, Restraint, Tuning};
 use crate::curve::Curve;
@@ -11,10 +14,14 @@ use crate::vehicle::{Controls, Motion, VehicleSpec, VehicleState};
 /// A car that is further than this many of its lengths from where its velocity should have taken it was teleported.
 const TELEPORT_LENGTHS: f32 = 0.5;
 
+/// Its multiples spread evenly over 0..1, however many are taken.
+const GOLDEN_RATIO: f32 = 0.618_034;
+
 /// The AI in one car.
 #[derive(Clone, Debug)]
 pub struct Driver {
     core: Core,
+pub(super) avoider: Avoider,
     pub(super) mind: Mind,
     behavior: Box<dyn Behavior>,
     state: VehicleState,
@@ -47,7 +54,7 @@ impl Driver {
             displaced: true,
         };
         Self {
-            core: Core::new(spec),
+            core: Core::new(spec), avoider: Avoider::new((id.slot as f32 * GOLDEN_RATIO).fract()),
             mind,
             behavior,
             state,
@@ -137,7 +144,31 @@ impl Driver {
         &mut self.core.curve
     }
 
-    /// Its orders.
+    /// How it keeps clear of things.
+pub fn avoidance(&self) -> &Avoidance { &self.avoider.settings }
+
+/// The same, to change at any tick.
+pub fn avoidance_mut(&mut self) -> &mut Avoidance { &mut self.avoider.settings }
+
+/// Adds a module to its context steering. One module can be shared by many drivers.
+pub fn add_context_module(&mut self, module: Arc<dyn ContextModule>) { self.avoider.modules.push(module); }
+
+/// Removes the modules that were added.
+pub fn clear_context_modules(&mut self) { self.avoider.modules.clear(); }
+
+/// Whether it keeps the [`context_map`](Self::context_map) of each decision, which costs time and memory.
+pub fn set_inspected(&mut self, inspected: bool) { (self.avoider.inspected, self.avoider.map) = (inspected, None); }
+
+/// The candidates of its last decision, if it is [inspected](Self::set_inspected). On a clear way there is one.
+pub fn context_map(&self) -> Option<&ContextMap> { self.avoider.map.as_deref() }
+
+/// Whether it drives as if the other driver's car were not there, and so may ram it.
+pub fn set_exempt(&mut self, other: DriverId, exempt: bool) {
+self.avoider.exempt.retain(|&listed| listed != Exempt::Driver(other));
+self.avoider.exempt.extend(exempt.then_some(Exempt::Driver(other)));
+}
+
+/// Its orders.
     pub fn behavior(&self) -> &dyn Behavior {
         &*self.behavior
     }
@@ -205,7 +236,7 @@ impl Driver {
         let jumped = actor.role == Role::Absent || moved.dot(&moved) > leeway * leeway;
         if jumped {
             self.mind.displaced = true;
-            self.core.let_go();
+ self.core.let_go();
         }
         actor.travelled += length(motion.pose.at - self.motion.pose.at);
         self.motion = motion;
@@ -216,17 +247,24 @@ impl Driver {
         (actor.low, actor.high) = (motion.centre.z, motion.centre.z + self.core.spec.height);
         (actor.velocity, actor.speed, actor.braking) = (motion.velocity, speed, self.core.ability.full_braking);
         actor.standing = if actor.is_standing() && !jumped { actor.standing + step } else { 0.0 };
-        actor.role = if self.status.is_finished() { Role::Parked } else { Role::Cooperating };
+        actor.reaction = self.avoider.reaction();
+actor.role = match self.status {
+ _ if self.manual.is_some() => Role::Heedless,
+ status if status.is_finished() => Role::Parked,
+ _ if self.avoider.settings.traffic => Role::Cooperating,
+ _ => Role::Heedless,
+};
+if jumped || self.manual.is_some() { actor.extrapolate(motion.yaw_rate); self.avoider.forget(); }
     }
 
-    pub(super) fn decide(&mut self, world: &World) {
+    pub(super) fn decide(&mut self, world: &World, workspace: &mut Workspace) {
         let status = match (self.fault, self.manual) {
             (Some(fault), _) => self.halt(Status::Faulted(fault)),
             (None, Some(controls)) => {
                 (self.controls, self.aim) = (controls, None);
                 Status::Manual
             }
-            (None, None) => self.drive(world),
+            (None, None) => self.drive(world, workspace),
         };
         if status != self.status && status.is_finished() && status != Status::Parked {
             self.mind.events.push(EventKind::Finished(status));
@@ -239,19 +277,22 @@ impl Driver {
         status
     }
 
-    fn drive(&mut self, world: &World) -> Status {
-        let mut context =
-            Context { world, core: &self.core, state: &self.state, motion: &self.motion, mind: &mut self.mind };
+    fn drive(&mut self, world: &World, workspace: &mut Workspace) -> Status {
+        let mut context = Context { world, core: &self.core, state: &self.state, motion: &self.motion, mind: &mut self.mind };
         let proposal = self.behavior.propose(&mut context);
-        self.mind.displaced = false;
-        let intent: Intent = match proposal {
-            Proposal::Drive(intent) if intent.is_sane() => intent,
-            Proposal::Drive(_) => return self.halt(Status::Faulted(Fault::BadIntent)),
-            Proposal::Stop(status) => return self.halt(status),
-            Proposal::NoOpinion => return self.halt(Status::Waiting),
+        context.mind.displaced = false;
+        let stopped = match proposal {
+            Proposal::Drive(intent) if intent.is_sane() => {
+                let restraint = self.avoider.restrain(&mut context, &intent, workspace);
+                self.aim = Some(intent.aim);
+                self.controls = self.core.drive(&intent, &restraint, &self.motion, world.up);
+                return Status::Driving;
+            }
+            Proposal::Drive(_) => Status::Faulted(Fault::BadIntent),
+            Proposal::Stop(status) => status,
+            Proposal::NoOpinion => Status::Waiting,
         };
-        self.aim = Some(intent.aim);
-        self.controls = self.core.drive(&intent, &Restraint::NONE, &self.motion, world.up);
-        Status::Driving
+        self.avoider.stand(&mut context);
+        self.halt(stopped)
     }
 }

@@ -136,7 +136,7 @@ impl Traffic {
             self.actors.iter().zip(&mut self.areas).enumerate().filter(|(_, (actor, _))| actor.role != Role::Absent);
         self.grid.rebuild(present.map(|(index, (actor, area))| {
             let at = actor.body.centre.at;
-            *area = actor.trajectory.hull.area().joined(&actor.body.area());
+            *area = actor.trajectory.area.joined(&actor.body.area());
             reach = Vec2::new(
                 reach.x.max(area.max.x - at.x).max(at.x - area.min.x),
                 reach.y.max(area.max.y - at.y).max(at.y - area.min.y),

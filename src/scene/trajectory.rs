@@ -24,6 +24,7 @@ pub(crate) struct Trajectory {
     pub half: Vec2,
     /// Holds every sweep.
     pub hull: Rect,
+ pub area: Area,
     /// It ends because the mover means to stop there, not because it looked no further.
     pub stops: bool,
 }
@@ -43,13 +44,13 @@ impl Trajectory {
     pub fn stand(&mut self, body: &Rect, height: f32) {
         self.begin(body.half);
         self.push(body.centre, 0.0, 0.0, height);
-        (self.hull, self.stops) = (*body, true);
+        (self.hull, self.area, self.stops) = (*body, body.area(), true);
     }
 
     /// Works out the sweeps and the hull.
     pub fn seal(&mut self) {
         for index in 1..self.steps.len() {
-            self.steps[index - 1].sweep = sweep(&self.steps[index - 1].pose, &self.steps[index].pose, self.half);
+            self.steps[index - 1].sweep = Self::sweep(&self.steps[index - 1].pose, &self.steps[index].pose, self.half);
         }
         let (first, last) = (self.steps[0].pose, self.last().pose);
         let chord = last.at - first.at;
@@ -65,9 +66,11 @@ impl Trajectory {
         let middle = 0.5 * (extent.min + extent.max);
         self.hull = Rect {
             centre: Pose { at: frame.offset(middle.x, middle.y), facing: frame.facing },
-            half: extent.max - middle,
-        };
-    }
+            half: extent.max - middle };
+ self.area = self.hull.area(); }
+
+/// Like `clone_from`, but it keeps its buffer.
+pub fn copy_from(&mut self, other: &Self) { self.steps.clone_from(&other.steps); (self.half, self.hull, self.area, self.stops) = (other.half, other.hull, other.area, other.stops); }
 
     #[inline]
     pub fn last(&self) -> &Step {
@@ -99,12 +102,11 @@ impl Trajectory {
         let (a, b, share) = self.span(distance);
         a.pose.towards(&b.pose, share)
     }
-}
-
 /// The rectangle that holds a footprint as it moves between two poses.
 #[inline]
-fn sweep(from: &Pose, to: &Pose, half: Vec2) -> Rect {
+pub fn sweep(from: &Pose, to: &Pose, half: Vec2) -> Rect {
     let centre = from.towards(to, 0.5);
     let (shift, turn) = (0.5 * centre.local_direction(to.at - from.at).abs(), centre.facing.perp(&to.facing).abs());
     Rect { centre, half: Vec2::new(half.x + shift.x + half.y * turn, half.y + shift.y + half.x * turn) }
+}
 }

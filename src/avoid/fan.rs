@@ -1,0 +1,237 @@
+//! Chooses among the ways round the intent.
+
+use super::judge::Judge;
+use super::modules::falloff;
+use super::{Candidate, ContextMap};
+use crate::control::Swerve;
+use crate::geometry::{Pose, unit};
+use crate::scene::Role;
+
+/// Offsets from a line, in widths of the car, and bearings from an aim, in degrees; each to both sides.
+const OFFSETS: [f32; 9] = [0.4, 0.85, 1.3, 1.75, 2.3, 3.0, 4.0, 5.5, 7.5];
+const BEARINGS: [f32; 9] = [5.0, 11.0, 19.0, 30.0, 45.0, 65.0, 90.0, 120.0, 160.0];
+pub(super) const MOST_CANDIDATES: usize = 2 * OFFSETS.len() + 1;
+/// An offset's direction is the angle that it makes this many widths ahead.
+const OFFSET_BASE: f32 = 9.0;
+/// The shares of grip that a swerve takes when there is time, and when there is not.
+const GENTLE_SHARE: f32 = 0.3;
+const SHARP_SHARE: f32 = 0.7;
+/// A gentle swerve leaves room to gain this many m/s, and a sharp one is shaped for at least this many.
+const GENTLE_GAIN: f32 = 3.0;
+const CRAWL: f32 = 2.5;
+/// Less danger than this is not worth a swerve, and more than this is worth a sharp one.
+const SLIGHT_DANGER: f32 = 0.06;
+const GRAVE_DANGER: f32 = 0.42;
+/// Interest lost by leaving the present way for a wider one or the other side, by the side that the driver does
+/// not keep to, and by that side when something comes head-on.
+const HYSTERESIS: f32 = 0.05;
+const OTHER_SIDE: f32 = 0.002;
+const OTHER_SIDE_HEAD_ON: f32 = 0.12;
+/// A car needs about this many lengths after an obstacle to be back on its line.
+const RETURN_LENGTHS: f32 = 2.5;
+
+/// What a look round came to.
+pub(super) struct Choice {
+    pub fanned: bool,
+}
+
+struct Fan<'j, 'a> {
+    judge: &'j mut Judge<'a>,
+    /// The shift that the driver would like best.
+    preferred: f32,
+    head_on: bool,
+    present: f32,
+}
+
+/// Leaves the way to take in `best`. `fan_due` allows a search for a better way than one that is merely slow.
+pub(super) fn choose(judge: &mut Judge, best: &mut Candidate, spare: &mut Candidate, map: &mut ContextMap, fan_due: bool) -> Choice {
+    let avoider = judge.avoider;
+    let mut fan = Fan { present: avoider.swerve.map_or(0.0, |swerve| swerve.shift), judge, preferred: 0.0, head_on: false };
+    fan.reassess(best, spare);
+    map.clear();
+    if fan.judge.exact || !avoider.settings.swerving {
+        fan.consult_modules(best, map);
+        return Choice { fanned: false };
+    }
+    (fan.preferred, fan.head_on) = (fan.keeping_to_side(), best.verdict.head_on);
+    if avoider.swerve.is_some() && fan.preferred == 0.0 {
+        fan.judge.assess(spare, None, fan.present != 0.0);
+        if spare.danger <= (0.5 * SLIGHT_DANGER).max(0.5 * best.danger).min(SLIGHT_DANGER) && avoider.modules.is_empty() {
+            std::mem::swap(best, spare);
+            fan.present = 0.0;
+        }
+    }
+    fan.consult_modules(best, map);
+    let wants_more = avoider.modules.iter().any(|module| module.adds_interest());
+    let restless = best.danger > SLIGHT_DANGER || (best.shift() - fan.preferred).abs() > 0.5 * fan.unit() || best.swerve.is_some() && !avoider.modules.is_empty();
+    let alarmed = best.danger > avoider.danger + GRAVE_DANGER - SLIGHT_DANGER || best.danger >= super::verdict::MASKED || best.danger > SLIGHT_DANGER && avoider.danger <= SLIGHT_DANGER;
+    // Passing something that stands at the goal would only miss the goal.
+    let at_goal = best.danger < super::verdict::MASKED
+        && best.swerve.is_none()
+        && fan.judge.intent.stop < best.verdict.danger_at.min(fan.judge.horizon) + RETURN_LENGTHS * fan.judge.context.spec().length;
+    if at_goal || !(alarmed || wants_more || restless && fan_due) {
+        return Choice { fanned: false };
+    }
+    fan.judge.sense(&best.way, fan.spread());
+    for sharp in [false, true] {
+        if avoider.modules.is_empty() && !avoider.inspected {
+            fan.search(best, spare, sharp);
+        } else if !sharp || best.danger > GRAVE_DANGER {
+            fan.score_all(best, map, sharp);
+        }
+        if best.danger <= GRAVE_DANGER {
+            break;
+        }
+    }
+    Choice { fanned: true }
+}
+
+impl Fan<'_, '_> {
+    fn on_a_line(&self) -> bool {
+        self.judge.intent.course.is_some()
+    }
+
+    /// The shift between neighbouring candidates near the middle.
+    fn unit(&self) -> f32 {
+        if self.on_a_line() { 2.0 * OFFSETS[0] * self.judge.context.spec().width } else { BEARINGS[1].to_radians() }
+    }
+
+    fn spread(&self) -> f32 {
+        if self.on_a_line() { OFFSETS[OFFSETS.len() - 1] * self.judge.context.spec().width } else { self.judge.horizon }
+    }
+
+    fn angle(&self, shift: f32) -> f32 {
+        if self.on_a_line() { (shift / (OFFSET_BASE * self.judge.context.spec().width)).atan() } else { shift }
+    }
+
+    fn swerve(&self, shift: f32, sharp: bool) -> Swerve {
+        let (ability, speed) = (&self.judge.context.core.ability, self.judge.actor.speed);
+        let (wanted, share) = if sharp { (CRAWL * ability.speed_scale, SHARP_SHARE) } else { (speed + GENTLE_GAIN * ability.speed_scale, GENTLE_SHARE) };
+        Swerve { shift, speed: wanted.min(ability.cruise(self.judge.intent)).max(speed), vigour: share * ability.cornering }
+    }
+
+    /// Scores the present way again. A swerve is reshaped for more speed, if that is no worse.
+    fn reassess(&mut self, best: &mut Candidate, spare: &mut Candidate) {
+        let Some(present) = self.judge.avoider.swerve.filter(|_| !self.judge.exact) else {
+            return self.judge.assess(best, None, false);
+        };
+        let gentle = self.swerve(present.shift, false);
+        self.judge.assess(best, Some(gentle), false);
+        if best.danger > self.judge.avoider.danger.min(SLIGHT_DANGER) && gentle != present {
+            self.judge.assess(spare, Some(present), false);
+            if spare.danger < best.danger - 0.01 {
+                std::mem::swap(best, spare);
+            }
+        }
+    }
+
+    /// The shift that takes our half of the room to pass a driver who comes head-on along our line.
+    fn keeping_to_side(&self) -> f32 {
+        /// The gap that two cars leave between them, in widths.
+        const PASSING_GAP: f32 = 0.6;
+        let Some(course) = &self.judge.intent.course else { return 0.0 };
+        let (me, side) = (&course.place.station.pose, self.judge.avoider.settings.side.sign());
+        let oncoming = |other: &&crate::scene::Actor| {
+            other.role == Role::Cooperating && other.velocity.dot(&me.facing) < -0.9 * other.speed && !other.is_standing() && me.local(other.body.centre.at).x > 0.0
+        };
+        let shares = self.judge.neighbours().filter(oncoming).filter_map(|other| {
+            let place = course.line.project(other.body.centre.at, course.place.along + me.local(other.body.centre.at).x);
+            let width = self.judge.actor.body.half.y + other.body.half.y;
+            let level = (place.station.height - course.place.station.height + self.judge.actor.low - other.low).abs() < width;
+            let nearer_than_goal = course.line.between(course.place.along, place.along) < 2.0 * self.judge.intent.stop;
+            let on_our_line = place.offset.abs() < 0.5 * width || (0.0..0.5 * width - other.shift * -side).contains(&(place.offset * -side));
+            let facing_us = other.velocity.dot(&place.station.pose.facing) < -0.95 * other.speed;
+            (level && nearer_than_goal && on_our_line && facing_us).then_some(0.5 * width * (1.0 + PASSING_GAP))
+        });
+        side * shares.fold(0.0, f32::max)
+    }
+
+    fn interest(&self, shift: f32) -> f32 {
+        let settings = &self.judge.avoider.settings;
+        let angle = self.angle(shift) - self.angle(self.preferred);
+        // A little of the cost is linear, or the last metre back to the line would be worth nothing.
+        let mut interest = falloff(angle, settings.interest_angle) - 0.1 * angle.abs();
+        let nearer = (shift - self.preferred).abs() < (self.present - self.preferred).abs() && shift * self.present >= 0.0;
+        if shift != self.present && !nearer {
+            interest -= HYSTERESIS;
+        }
+        if shift * settings.side.sign() < 0.0 {
+            interest -= if self.head_on { OTHER_SIDE_HEAD_ON } else { OTHER_SIDE };
+        }
+        interest
+    }
+
+    /// The fan's shifts from right to left, less those that the road has no room for.
+    fn shifts(&self) -> impl Iterator<Item = f32> + use<> {
+        let width = self.judge.context.spec().width;
+        let sizes = if self.on_a_line() { OFFSETS.map(|offset| offset * width) } else { BEARINGS.map(f32::to_radians) };
+        let (left, right) = self.judge.intent.course.as_ref().map_or((f32::INFINITY, f32::INFINITY), |course| {
+            let ahead = (0..4).map(|quarter| course.line.at(course.place.along + 0.25 * quarter as f32 * self.judge.horizon));
+            ahead.fold((0.0, 0.0), |(left, right), station| (station.left.max(left), station.right.max(right)))
+        });
+        sizes.map(|size| -size).into_iter().rev().chain([0.0]).chain(sizes).filter(move |&shift| shift == 0.0 || (-right..left).contains(&shift))
+    }
+
+    fn assess(&mut self, candidate: &mut Candidate, shift: f32, sharp: bool) {
+        self.judge.assess(candidate, Some(self.swerve(shift, sharp)), shift != self.present);
+        self.label(candidate);
+        candidate.interest -= if sharp { 0.5 * HYSTERESIS } else { 0.0 };
+    }
+
+    fn label(&self, candidate: &mut Candidate) {
+        let (context, intent) = (self.judge.context, self.judge.intent);
+        let pose = Pose { at: context.motion.pose.at, facing: context.motion.pose.facing };
+        let heading = pose.heading() + pose.angle_to(context.up().plan(intent.aim.coords).xy() - pose.at);
+        (candidate.up, candidate.angle, candidate.interest) = (context.up(), self.angle(candidate.shift()), self.interest(candidate.shift()));
+        candidate.direction = unit(heading + candidate.angle);
+    }
+
+    /// Tries candidates from the most interesting down, until none that is left could win even if it were clear.
+    fn search(&mut self, best: &mut Candidate, spare: &mut Candidate, sharp: bool) {
+        if !sharp {
+            best.interest = self.interest(best.shift());
+        }
+        let mut order = [(f32::MIN, 0.0); MOST_CANDIDATES];
+        order.iter_mut().zip(self.shifts()).for_each(|(slot, shift)| *slot = (self.interest(shift), shift));
+        order.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.total_cmp(&b.1)));
+        for (interest, shift) in order {
+            if interest <= best.worth() {
+                break;
+            }
+            if sharp || shift != self.present {
+                self.assess(spare, shift, sharp);
+                if spare.worth() > best.worth() {
+                    std::mem::swap(best, spare);
+                }
+            }
+        }
+    }
+
+    /// Scores every candidate, for modules and for drawing.
+    fn score_all(&mut self, best: &mut Candidate, map: &mut ContextMap, sharp: bool) {
+        map.clear();
+        for shift in self.shifts() {
+            let slot = map.next_slot();
+            self.assess(slot, shift, sharp);
+            if shift == best.shift() && (!sharp || best.verdict.danger <= slot.danger) {
+                slot.clone_from(best);
+                self.label(slot);
+                (slot.danger, slot.speed_cap) = (slot.verdict.danger, f32::INFINITY);
+            }
+        }
+        self.judge.avoider.modules.iter().for_each(|module| module.score(self.judge.context, map));
+        let ranked = map.candidates().iter().enumerate().rev().max_by(|a, b| a.1.worth().total_cmp(&b.1.worth()));
+        map.chosen = ranked.map_or(0, |(index, _)| index);
+        best.clone_from(&map.slots[map.chosen]);
+    }
+
+    /// Lets the modules score the present way alone.
+    fn consult_modules(&self, best: &mut Candidate, map: &mut ContextMap) {
+        if !self.judge.avoider.modules.is_empty() || self.judge.avoider.inspected {
+            self.label(best);
+            map.next_slot().clone_from(best);
+            self.judge.avoider.modules.iter().for_each(|module| module.score(self.judge.context, map));
+            best.clone_from(&map.slots[0]);
+        }
+    }
+}

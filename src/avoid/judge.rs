@@ -1,0 +1,137 @@
+//! Senses round a car once, and then scores any number of candidates against it.
+
+use super::meeting::{Crossing, Party, meet};
+use super::obstacles::Surroundings;
+use super::overlap::Slab;
+use super::rollout::roll;
+use super::verdict::Verdict;
+use super::{Avoider, Candidate};
+use crate::behavior::{Context, Obstruction};
+use crate::control::{Intent, Swerve};
+use crate::geometry::Area;
+use crate::scene::{Actor, Trajectory};
+
+/// The margin to walls grows by this many metres for each m/s.
+const MARGIN_PER_SPEED: f32 = 0.008;
+/// A new way must be clear by this many more widths than the present one, which is what stops dithering.
+const CHANGE_MARGIN: f32 = 0.2;
+/// The margin on a line that was fitted between obstacles, in metres.
+const EXACT_MARGIN: f32 = 0.035;
+/// A car stops this share of its turning radius short of a lasting obstacle, so that it can still steer round.
+const STANDOFF_RADII: f32 = 0.75;
+const EXACT_STANDOFF_WIDTHS: f32 = 0.1;
+/// It looks at least this many lengths ahead, and this many times as far as it needs to stop.
+const LEAST_LENGTHS: f32 = 4.0;
+const STOPPING_FACTOR: f32 = 1.25;
+/// It looks ahead as if it had gained this many m/s.
+const SPEED_IN_HAND: f32 = 6.0;
+const OFF_ROAD_DANGER: f32 = 0.9;
+
+/// Buffers that one thread reuses from driver to driver.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Senses {
+    surroundings: Surroundings,
+    neighbours: Vec<usize>,
+    crossings: Vec<Crossing>,
+    area: Area,
+}
+
+pub(super) struct Judge<'a> {
+    pub context: &'a Context<'a>,
+    pub intent: &'a Intent,
+    pub avoider: &'a Avoider,
+    pub actor: &'a Actor,
+    pub horizon: f32,
+    pub exact: bool,
+    senses: &'a mut Senses,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(context: &'a Context<'a>, intent: &'a Intent, avoider: &'a Avoider, senses: &'a mut Senses) -> Self {
+        let (ability, spec, speed) = (&context.core.ability, context.spec(), context.motion.speed.abs());
+        let expected = ability.cruise(intent).min(speed + SPEED_IN_HAND * ability.speed_scale);
+        let stopping = speed * avoider.delay() + 0.5 * speed * speed / Avoider::braking(context);
+        let horizon = (expected * avoider.settings.horizon).max(STOPPING_FACTOR * stopping + spec.length).max(LEAST_LENGTHS * spec.length);
+        let exact = intent.course.as_ref().is_some_and(|course| course.line.exact);
+        senses.area = Area::EMPTY;
+        Self { context, intent, avoider, actor: &context.world.traffic.actors[context.id().slot as usize], horizon, exact, senses }
+    }
+
+    pub fn neighbours(&self) -> impl Iterator<Item = &'a Actor> {
+        let actors = &self.context.world.traffic.actors;
+        self.senses.neighbours.iter().map(|&index| &actors[index])
+    }
+
+    /// Makes sure that all within `spread` metres of `way` has been sensed.
+    pub fn sense(&mut self, way: &Trajectory, spread: f32) {
+        let needed = way.area.grown(self.context.spec().width);
+        if self.senses.area.joined(&needed) == self.senses.area {
+            return;
+        }
+        let area = self.senses.area.joined(&needed.grown(spread));
+        let (Senses { surroundings, neighbours, .. }, traffic) = (&mut *self.senses, self.context.world.traffic);
+        if self.avoider.settings.obstacles {
+            surroundings.look(self.context, area, way);
+        }
+        neighbours.clear();
+        if self.avoider.settings.traffic {
+            traffic.crossing(&area, |index| {
+                let other = &traffic.actors[index];
+                if index != self.context.id().slot as usize && !self.avoider.ignores(other, self.intent) {
+                    neighbours.push(index);
+                }
+            });
+        }
+        self.senses.area = area;
+    }
+
+    /// Rolls the candidate forward, and finds what is on its way. `is_change` says that it is not the present way.
+    pub fn assess(&mut self, candidate: &mut Candidate, swerve: Option<Swerve>, is_change: bool) {
+        let (context, spec) = (self.context, self.context.spec());
+        let rolled = roll(context, self.intent, swerve, self.horizon, &mut candidate.way);
+        let way = &candidate.way;
+        self.sense(way, 0.0);
+        let size = (spec.width / 1.8).min(1.0);
+        let clearance = self.avoider.settings.clearance * size + if is_change { CHANGE_MARGIN * spec.width } else { 0.0 };
+        let (margin, standoff) = if self.exact {
+            (EXACT_MARGIN * size, EXACT_STANDOFF_WIDTHS * spec.width)
+        } else {
+            (clearance, STANDOFF_RADII * spec.turning_radius())
+        };
+        let mut verdict = Verdict::default();
+        if self.avoider.settings.obstacles {
+            let wall = self.senses.surroundings.first_wall(way, margin + if self.exact { 0.0 } else { MARGIN_PER_SPEED * self.actor.speed });
+            // A line is trusted to have ground under it, or no car would take a jump.
+            let on_its_line = self.intent.course.as_ref().is_some_and(|course| {
+                let facing = course.place.station.pose.facing.dot(&way.steps[0].pose.facing);
+                swerve.is_none_or(|swerve| swerve.shift == 0.0) && course.place.offset.abs() < 2.0 * spec.width && facing > 0.8
+            });
+            let edge = (!on_its_line).then(|| self.senses.surroundings.first_edge(context, way, wall.unwrap_or(f32::INFINITY))).flatten();
+            if let Some(distance) = edge.or(wall) {
+                verdict.stop_within(distance - standoff, 0.0, Obstruction::Scenery);
+                verdict.blocked_at(distance, self.horizon, 0.5 * self.actor.speed.powi(2) / self.actor.braking);
+            }
+        }
+        if swerve.is_some_and(|swerve| swerve.shift != 0.0) && rolled.on_road_for.is_finite() {
+            verdict.raise(OFF_ROAD_DANGER, rolled.on_road_for);
+        }
+        let slab = Slab { bumper: spec.max_step, roof: spec.height };
+        let margin = margin.max(0.5 * self.avoider.settings.clearance * size);
+        self.meet_traffic(&Party { actor: self.actor, way, slab, horizon: self.horizon, margin, standoff, is_change }, &mut verdict);
+        (candidate.swerve, candidate.verdict, candidate.danger, candidate.speed_cap) = (swerve, verdict, verdict.danger, f32::INFINITY);
+    }
+
+    fn meet_traffic(&mut self, party: &Party, verdict: &mut Verdict) {
+        let Senses { neighbours, crossings, .. } = &mut *self.senses;
+        crossings.clear();
+        crossings.extend(neighbours.iter().filter_map(|&index| meet(party, &self.context.world.traffic.actors[index], verdict)));
+        // Cars that wait across each other's ways are what gridlock is made of, so wait short of them all.
+        crossings.sort_unstable_by(|a, b| b.stop_at.total_cmp(&a.stop_at));
+        let waits = matches!(verdict.by, Some(Obstruction::Driver(_))) && verdict.recedes <= 0.0;
+        for crossing in crossings.iter().filter(|_| waits) {
+            if (crossing.stop_at..crossing.leaves).contains(&verdict.room) {
+                verdict.room = crossing.stop_at;
+            }
+        }
+    }
+}

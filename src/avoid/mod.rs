@@ -1,0 +1,223 @@
+//! Keeps a car clear of things. It says where and how fast; only the core steers and brakes.
+
+mod fan;
+mod judge;
+mod map;
+mod meeting;
+mod modules;
+mod obstacles;
+mod overlap;
+mod rollout;
+mod settings;
+mod sweep;
+mod verdict;
+
+use std::sync::Arc;
+
+pub use map::{Candidate, ContextMap, ContextModule};
+pub use modules::{DirectionInterest, GaussianSmoothing, LineTraceDanger};
+pub use settings::{Avoidance, Side};
+
+use crate::behavior::{Context, Hindrance, Obstruction};
+use crate::control::{Intent, Pace, Restraint, Swerve};
+use crate::geometry::{Vec2, length};
+use crate::path::Line;
+use crate::scene::{Actor, BodyId, DriverId, Trajectory};
+use judge::{Judge, Senses};
+use verdict::Verdict;
+
+/// The share of its brakes that a car plans on for traffic and obstacles. The time gap is its other reserve.
+const BRAKING_SHARE: f32 = 0.92;
+/// The seconds that it takes pedals and tyres to act.
+const ACTUATION_DELAY: f32 = 0.05;
+/// A way that is merely slow is compared with the others this often, in seconds.
+const FAN_INTERVAL: f32 = 0.55;
+/// An aim that has swung to a cosine below this since the last look is looked at again at once.
+const SAME_AIM: f32 = 0.95;
+
+/// Buffers that one thread reuses from driver to driver.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Workspace {
+    senses: Senses,
+    best: Candidate,
+    spare: Candidate,
+    map: ContextMap,
+}
+
+/// What was last looked at. When it changes, the last look is worthless.
+#[derive(Clone, Debug, Default)]
+enum Subject {
+    #[default]
+    Nothing,
+    Stop,
+    Line(Arc<Line>),
+    Aim { direction: Vec2, gear: f32 },
+}
+
+/// Something that a driver does not avoid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Exempt {
+    Driver(DriverId),
+    Body(BodyId),
+}
+
+/// One driver's avoidance.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Avoider {
+    pub settings: Avoidance,
+    pub modules: Vec<Arc<dyn ContextModule>>,
+    pub exempt: Vec<Exempt>,
+    pub inspected: bool,
+    /// The last decision's map, if it is `inspected`.
+    pub map: Option<Box<ContextMap>>,
+    subject: Subject,
+    swerve: Option<Swerve>,
+    verdict: Verdict,
+    danger: f32,
+    speed_cap: f32,
+    /// Seconds until the next look, and until the next comparison of ways.
+    until_look: f32,
+    until_fan: f32,
+    /// The trajectory to publish at the end of this tick.
+    draft: Trajectory,
+    pub drafted: bool,
+    /// It has just changed its way.
+    pub changed: bool,
+}
+
+impl Avoider {
+    /// `phase`, from 0 to 1, spreads drivers' looks over the ticks.
+    pub fn new(phase: f32) -> Self {
+        let settings = Avoidance::default();
+        Self { until_look: phase * settings.think_interval, speed_cap: f32::INFINITY, settings, ..Self::default() }
+    }
+
+    /// The seconds that may pass before the car acts on something new.
+    pub fn reaction(&self) -> f32 {
+        self.settings.think_interval + ACTUATION_DELAY
+    }
+
+    /// The seconds at speed that it allows for before braking.
+    fn delay(&self) -> f32 {
+        self.settings.time_gap.max(self.reaction() + ACTUATION_DELAY)
+    }
+
+    fn braking(context: &Context) -> f32 {
+        let (ability, motion) = (&context.core.ability, context.motion);
+        let (share, climb) = if motion.speed < -0.1 { (0.5 * BRAKING_SHARE, -motion.climb) } else { (BRAKING_SHARE, motion.climb) };
+        (share * ability.full_braking + ability.gravity * climb.min(0.0)).max(0.2 * ability.full_braking)
+    }
+
+    fn ignores(&self, other: &Actor, intent: &Intent) -> bool {
+        let is_other = |exempt: &Exempt| match *exempt {
+            Exempt::Driver(id) => other.driver == Some(id),
+            Exempt::Body(id) => other.body_id == Some(id),
+        };
+        let _ = intent;
+        self.exempt.iter().any(is_other)
+    }
+
+    /// Makes it look again in the next tick.
+    pub fn look_again(&mut self) {
+        self.danger = 0.0;
+        self.until_fan = 0.0;
+        self.until_look -= self.settings.think_interval;
+    }
+
+    /// Drops all that it had found, after a teleport or while somebody else drives.
+    pub fn forget(&mut self) {
+        (self.subject, self.swerve, self.verdict) = (Subject::Nothing, None, Verdict::default());
+    }
+
+    fn is_due(&mut self, step: f32) -> bool {
+        self.until_look -= step;
+        self.until_fan -= step;
+        let due = self.until_look <= 0.0;
+        if due {
+            let interval = self.settings.think_interval.max(step);
+            self.until_look = interval - (-self.until_look) % interval;
+        }
+        due
+    }
+
+    /// For a car that is braking to a stand: tells the others so.
+    pub fn stand(&mut self, context: &mut Context) {
+        let moved = || length(context.motion.velocity) > 0.0;
+        if (self.is_due(context.step()) && moved()) || !matches!(self.subject, Subject::Stop) {
+            self.forget();
+            rollout::coast(context, &mut self.draft);
+            (self.subject, self.drafted) = (Subject::Stop, true);
+        }
+        context.mind.hindrance = None;
+    }
+
+    /// What the core must keep to in this tick, on top of `intent`.
+    pub fn restrain(&mut self, context: &mut Context, intent: &Intent, workspace: &mut Workspace) -> Restraint {
+        /// Faster than this many m/s the wrong way, the core brakes before anything else.
+        const WRONG_WAY: f32 = 0.5;
+        let speed = context.motion.speed * intent.gear();
+        if speed < -WRONG_WAY {
+            self.stand(context);
+            return Restraint::NONE;
+        }
+        self.verdict.room += (self.verdict.recedes - speed) * context.step();
+        if self.is_due(context.step()) | self.changes_subject(context, intent) {
+            self.look(context, intent, workspace);
+        }
+        let Verdict { room, recedes, by, .. } = self.verdict;
+        context.mind.hindrance = by.map(|by| Hindrance { by, room });
+        let mut pace = Pace::steady(self.speed_cap.min(self.swerve.map_or(f32::INFINITY, |swerve| swerve.speed)));
+        if room.is_finite() {
+            let stopping = Pace::stopping(room, Self::braking(context), self.delay());
+            if stopping.speed < pace.speed {
+                // Behind a car that keeps its distance, there is nothing to slow for.
+                pace = Pace { acceleration: stopping.acceleration * (1.0 - recedes / stopping.speed.max(0.1)).clamp(0.0, 1.0), ..stopping };
+            }
+        }
+        Restraint { swerve: self.swerve, pace }
+    }
+
+    fn changes_subject(&mut self, context: &Context, intent: &Intent) -> bool {
+        let direction = || (context.up().plan(intent.aim.coords).xy() - context.motion.pose.at).try_normalize(0.0).unwrap_or(Vec2::x());
+        match (&mut self.subject, &intent.course) {
+            (Subject::Line(line), Some(course)) if Arc::ptr_eq(line, &course.line) => return false,
+            (Subject::Aim { direction: before, gear }, None) if *gear == intent.gear() => {
+                let swung = before.dot(&direction()) < SAME_AIM;
+                *before = if swung { direction() } else { *before };
+                return swung;
+            }
+            (_, Some(course)) => self.subject = Subject::Line(course.line.clone()),
+            (_, None) => self.subject = Subject::Aim { direction: direction(), gear: intent.gear() },
+        }
+        (self.swerve, self.danger) = (None, 0.0);
+        true
+    }
+
+    fn look(&mut self, context: &Context, intent: &Intent, workspace: &mut Workspace) {
+        let Workspace { senses, best, spare, map } = workspace;
+        let choice = fan::choose(&mut Judge::new(context, intent, self, senses), best, spare, map, self.until_fan <= 0.0);
+        if choice.fanned {
+            self.until_fan = FAN_INTERVAL;
+        }
+        self.changed = best.shift() != self.swerve.map_or(0.0, |swerve| swerve.shift);
+        (self.swerve, self.verdict, self.danger, self.speed_cap) = (best.swerve, best.verdict, best.danger, best.speed_cap);
+        if best.danger >= verdict::MASKED && best.danger > best.verdict.danger {
+            self.speed_cap = 0.0;
+        }
+        self.draft.copy_from(&best.way);
+        self.drafted = true;
+        if self.inspected {
+            (**self.map.get_or_insert_default()).clone_from(map);
+        }
+    }
+
+    /// Shows the others what it decided in this tick.
+    pub fn publish(&mut self, actor: &mut Actor) {
+        std::mem::swap(&mut actor.trajectory, &mut self.draft);
+        let Verdict { room, recedes, by, .. } = self.verdict;
+        (actor.travelled, actor.hold) = (0.0, if recedes > 0.5 { f32::INFINITY } else { room });
+        actor.waits_for = if let Some(Obstruction::Driver(id)) = by { Some(id) } else { None };
+        actor.shift = self.swerve.filter(|_| matches!(self.subject, Subject::Line(_))).map_or(0.0, |swerve| swerve.shift);
+        self.drafted = false;
+    }
+}

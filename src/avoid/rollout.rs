@@ -1,0 +1,177 @@
+//! Rolls a candidate forward as the car would really drive it.
+
+use crate::behavior::Context;
+use crate::control::{Aim, Core, Course, Intent, Swerve, curvature_reached};
+use crate::geometry::{Pose, Vec2, left_of, length, unit};
+use crate::scene::Trajectory;
+
+const MOST_STEPS: usize = 72;
+/// A step turns by about this many radians at most.
+const STEP_TURN: f32 = 0.16;
+/// While the car is still converging, a step is at most this share of the distance that it aims ahead.
+const STEP_SHARE: f32 = 0.45;
+/// Once it is on its line, a step is at most this many seconds or car lengths, and bows by this share of a width.
+const SETTLED_STEP_TIME: f32 = 0.6;
+const SETTLED_STEP_LENGTHS: f32 = 1.5;
+const SETTLED_BOW: f32 = 0.03;
+/// It is on its line within this share of its width and this many radians.
+const SETTLED_OFFSET: f32 = 0.04;
+const SETTLED_ANGLE: f32 = 0.015;
+/// Keeps times finite for a car that is told to stand, in m/s.
+const LEAST_SPEED: f32 = 0.3;
+
+/// How a rollout went, besides its trajectory.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Rolled {
+    /// How far it gets before it crosses the edge of its road.
+    pub on_road_for: f32,
+}
+
+/// What a candidate steers for.
+enum Guide<'a> {
+    Line { course: &'a Course, along: f32, lift: f32 },
+    Point(Vec2),
+    Bearing(Vec2),
+}
+
+struct Roller<'a> {
+    core: &'a Core,
+    swerve: Option<Swerve>,
+    guide: Guide<'a>,
+    /// The rear axle, facing the way of travel.
+    pose: Pose,
+    speed: f32,
+    curvature: f32,
+    height: f32,
+    gear: f32,
+    /// It is on its line or bearing, so there is nothing to simulate.
+    settled: bool,
+    off_road: bool,
+}
+
+/// Fills `out` with where the car would go over `horizon` metres if nothing slowed it.
+pub(super) fn roll(context: &Context, intent: &Intent, swerve: Option<Swerve>, horizon: f32, out: &mut Trajectory) -> Rolled {
+    let (spec, ability) = (context.spec(), &context.core.ability);
+    let mut roller = Roller::new(context, intent, swerve);
+    let (lead, end) = (spec.axle_to_centre() * roller.gear, horizon.min(intent.stop));
+    let (mut distance, mut time, mut rolled) = (0.0, 0.0, Rolled { on_road_for: f32::INFINITY });
+    out.begin(Vec2::new(0.5 * spec.length, 0.5 * spec.width));
+    let travel = if roller.gear < 0.0 { context.motion.pose.reversed() } else { context.motion.pose };
+    out.push(Pose { at: travel.offset(lead, 0.0), ..travel }, 0.0, 0.0, roller.height);
+    while distance < end - 1.0e-3 && out.steps.len() < MOST_STEPS {
+        let before = roller.speed;
+        let (stride, allowed) = roller.step(end - distance);
+        distance += stride;
+        let allowed = allowed.min(ability.cruise(intent)).min(ability.stopping(intent.stop - distance, roller.gear).speed);
+        let push = (spec.drive_force(before) - spec.drag * before * before).max(0.0) / spec.mass;
+        let least = (before * before - 2.0 * ability.braking * stride).max(0.0).sqrt();
+        roller.speed = allowed.min((before * before + 2.0 * push * stride).sqrt()).max(least);
+        time += 2.0 * stride / (before + roller.speed).max(LEAST_SPEED);
+        out.push(Pose { at: roller.pose.offset(lead, 0.0), ..roller.pose }, distance, time, roller.height);
+        if roller.off_road {
+            rolled.on_road_for = rolled.on_road_for.min(distance);
+        }
+    }
+    out.stops = distance >= intent.stop - 1.0e-2;
+    out.seal();
+    rolled
+}
+
+/// Fills `out` with where the car goes while it brakes as hard as it can.
+pub(super) fn coast(context: &Context, out: &mut Trajectory) {
+    let (motion, braking) = (context.motion, context.core.ability.full_braking);
+    let (body, speed) = (context.spec().footprint(&motion.pose), length(motion.velocity));
+    out.stand(&body, motion.centre.z);
+    if speed > LEAST_SPEED {
+        let (pose, distance) = (Pose { facing: motion.velocity / speed, ..body.centre }, 0.6 * speed * speed / braking);
+        let facing = body.centre.facing * motion.speed.signum();
+        out.begin(body.half);
+        out.push(Pose { facing, ..pose }, 0.0, 0.0, motion.centre.z);
+        out.push(Pose { at: pose.offset(distance, 0.0), facing }, distance, speed / braking, motion.centre.z);
+        out.stops = true;
+        out.seal();
+    }
+}
+
+impl<'a> Roller<'a> {
+    fn new(context: &Context<'a>, intent: &'a Intent, swerve: Option<Swerve>) -> Self {
+        let (motion, gear) = (context.motion, intent.gear());
+        let pose = Pose { at: motion.pose.at, facing: Aim::direction_of_travel(motion, gear) };
+        let point = context.up().plan(intent.aim.coords).xy();
+        let guide = match (&intent.course, swerve.filter(|swerve| swerve.shift != 0.0)) {
+            (Some(course), _) => Guide::Line { course, along: course.place.along, lift: motion.centre.z - course.place.station.height },
+            (None, None) => Guide::Point(point),
+            (None, Some(swerve)) => Guide::Bearing(unit(pose.heading() + pose.angle_to(point - pose.at) + swerve.shift)),
+        };
+        let (speed, height) = ((motion.speed * gear).max(0.0), motion.centre.z);
+        let mut roller = Self { core: context.core, swerve, guide, pose, speed, curvature: 0.0, height, gear, settled: false, off_road: false };
+        roller.curvature = curvature_reached(roller.core, &roller.aim(&pose, 0.0).0, speed);
+        roller
+    }
+
+    /// The speed that the steering is shaped for.
+    fn shape_speed(&self) -> f32 {
+        self.speed.max(self.swerve.filter(|_| !self.settled).map_or(0.0, |swerve| swerve.speed))
+    }
+
+    /// The aim from `pose`, which is about `ahead` further on than the last, and the speed that it allows.
+    #[inline]
+    fn aim(&mut self, pose: &Pose, ahead: f32) -> (Aim, f32) {
+        let (ability, speed, width) = (&self.core.ability, self.shape_speed(), self.core.spec.width);
+        let (aim, allowed) = match &mut self.guide {
+            Guide::Point(point) => {
+                let aim = Aim::at_point(ability, pose, *point, speed);
+                if length(*point - pose.at) < ahead + width {
+                    self.guide = Guide::Bearing(pose.facing);
+                }
+                (aim, f32::INFINITY)
+            }
+            Guide::Bearing(direction) => (Aim::at_bearing(ability, pose.angle_to(*direction), speed), f32::INFINITY),
+            Guide::Line { course: Course { line, .. }, along, lift } => {
+                let place = line.project(pose.at, *along + ahead);
+                let (shift, vigour) = self.swerve.map_or((0.0, Aim::joining_vigour(ability)), |swerve| (swerve.shift, swerve.vigour));
+                let offset = Aim::offset_within_edges(line, &place, shift, ability.reach(speed), width);
+                let station = &place.station;
+                self.settled = (place.offset - offset).abs() < SETTLED_OFFSET * width
+                    && station.pose.facing.perp(&pose.facing).abs() < SETTLED_ANGLE
+                    && station.pose.facing.dot(&pose.facing) > 0.0
+                    && (shift == 0.0 || station.left.is_infinite() && station.stretch(offset) > 0.7);
+                self.off_road = place.offset > station.left.max(width) - 0.5 * width || -place.offset > station.right.max(width) - 0.5 * width;
+                (*along, self.height) = (place.along, station.height + *lift);
+                let aim = Aim::on_line(ability, &place, pose.facing, offset, speed, vigour);
+                (aim, line.speed_at(place.along, ability.pace_on(line, aim.stretch)).0)
+            }
+        };
+        let shaped_for = self.swerve.filter(|_| aim.error.abs() > SETTLED_ANGLE).map_or(f32::INFINITY, |swerve| swerve.speed);
+        (aim, allowed.min(ability.speed_for(&aim, self.gear)).min(shaped_for))
+    }
+
+    /// Moves on by at most `most` metres, and returns how far it went and the speed that is allowed there.
+    #[inline]
+    fn step(&mut self, most: f32) -> (f32, f32) {
+        let (spec, ability) = (&self.core.spec, &self.core.ability);
+        let long = (SETTLED_STEP_TIME * self.speed).max(SETTLED_STEP_LENGTHS * spec.length).min(most);
+        if let (true, Guide::Line { course: Course { line, .. }, along, lift }) = (self.settled, &mut self.guide) {
+            let bend = line.curvature_at(*along).abs().max(line.curvature_at(*along + 0.5 * long).abs()).max(line.curvature_at(*along + long).abs());
+            let shift = self.swerve.map_or(0.0, |swerve| swerve.shift);
+            let stride = long.min((STEP_TURN / bend).min((8.0 * SETTLED_BOW * spec.width / bend).sqrt()).max(line.spacing()));
+            *along += stride;
+            let station = line.at(*along);
+            let (stretch, facing) = (station.stretch(shift), station.pose.facing);
+            (self.pose, self.height) = (Pose { at: station.pose.at + left_of(facing) * shift, facing }, station.height + *lift);
+            (self.curvature, self.settled) = (station.curvature / stretch, shift == 0.0 || stretch > 0.7 && bend * shift.abs() < 0.2);
+            return (stride * stretch, (station.speed * ability.pace_on(line, stretch)).min(station.limit));
+        }
+        let straight = self.curvature.abs() * long < 0.1 * SETTLED_ANGLE && !matches!(self.guide, Guide::Line { .. });
+        let stride = if straight { long } else { (STEP_SHARE * ability.reach(self.shape_speed())).min(STEP_TURN / self.curvature.abs()).min(most) };
+        // Steering for the middle of the step makes the rollout right to second order.
+        let (aim, allowed) = self.aim(&self.pose.rolled(0.5 * stride, self.curvature), 0.5 * stride);
+        self.curvature = curvature_reached(self.core, &aim, self.speed);
+        let taken = stride.min(1.5 * STEP_TURN / self.curvature.abs());
+        self.pose = self.pose.rolled(taken, self.curvature);
+        if let Guide::Line { along, course, .. } = &mut self.guide {
+            *along += (taken - 0.5 * stride) * course.line.at(*along).pose.facing.dot(&self.pose.facing) / aim.stretch;
+        }
+        (taken, allowed)
+    }
+}

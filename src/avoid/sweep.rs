@@ -1,0 +1,89 @@
+//! Where a footprint that moves along a trajectory first meets something.
+
+use crate::geometry::{Pose, Rect, Vec2, left_of};
+use crate::scene::{Step, Trajectory};
+
+/// However near a thing already is, a car may not come nearer than this many metres.
+const TOUCHING: f32 = 0.035;
+/// A car that is already inside its margin may give up this share of the gap, or it could never leave.
+const CREEP_SHARE: f32 = 0.08;
+/// The shortest advance in a search for contact, as a share of the car's width.
+const LEAST_ADVANCE: f32 = 0.04;
+
+/// How far the sum of two rectangles reaches along the axes of the first and then of the second.
+#[inline]
+fn reaches(a: &Rect, b: &Rect) -> [(Vec2, f32); 4] {
+    let (cos, sin) = (a.centre.facing.dot(&b.centre.facing).abs(), a.centre.facing.perp(&b.centre.facing).abs());
+    [
+        (a.centre.facing, a.half.x + b.half.x * cos + b.half.y * sin),
+        (left_of(a.centre.facing), a.half.y + b.half.x * sin + b.half.y * cos),
+        (b.centre.facing, b.half.x + a.half.x * cos + a.half.y * sin),
+        (left_of(b.centre.facing), b.half.y + a.half.x * sin + a.half.y * cos),
+    ]
+}
+
+/// The widest gap between two rectangles along any of their axes: never more than the true gap, and negative
+/// where they overlap.
+#[inline]
+pub(crate) fn separation(a: &Rect, b: &Rect) -> f32 {
+    let apart = b.centre.at - a.centre.at;
+    let [p, q, r, s] = reaches(a, b).map(|(axis, reach)| apart.dot(&axis).abs() - reach);
+    let most = |a: f32, b: f32| if a > b { a } else { b };
+    most(most(p, q), most(r, s))
+}
+
+/// The share of the way from one pose to the next at which a footprint comes within `margin` of `other`.
+#[inline]
+pub(super) fn entry(from: &Pose, to: &Pose, half: Vec2, other: &Rect, margin: f32) -> Option<f32> {
+    let middle = from.towards(to, 0.5);
+    let turn = middle.facing.perp(&to.facing).abs();
+    let mover = Rect { centre: middle, half: half + half.yx() * turn };
+    let (apart, way) = (other.centre.at - from.at, to.at - from.at);
+    let (mut enters, mut leaves) = (0.0_f32, 1.0_f32);
+    for (axis, reach) in reaches(&mover, other) {
+        let (offset, rate) = (apart.dot(&axis), way.dot(&axis));
+        let inverse = if rate.abs() > 1.0e-6 { rate.recip() } else { 1.0e6 };
+        let (a, b) = ((offset - reach - margin) * inverse, (offset + reach + margin) * inverse);
+        (enters, leaves) = (enters.max(a.min(b)), leaves.min(a.max(b)));
+    }
+    (enters <= leaves).then_some(enters)
+}
+
+/// The distance along `way`, up to `limit`, at which the exact footprint comes within `margin` of a thing at rest.
+/// `gap` is the distance from a rectangle to it, and `level` says whether it is at the height of a step.
+#[inline]
+pub(super) fn first_contact(
+    way: &Trajectory,
+    (margin, limit): (f32, f32),
+    gap: impl Fn(&Rect) -> f32,
+    level: impl Fn(&Step, &Step) -> bool,
+) -> Option<f32> {
+    let body = |centre: Pose| Rect { centre, half: way.half };
+    let mut kept = None;
+    for pair in way.steps.windows(2).take_while(|pair| pair[0].distance < limit) {
+        let (from, to) = (&pair[0], &pair[1]);
+        if gap(&from.sweep) > margin || !level(from, to) {
+            continue;
+        }
+        let margin = *kept.get_or_insert_with(|| {
+            let now = gap(&body(way.steps[0].pose));
+            margin.min(now * (1.0 - CREEP_SHARE)).max(TOUCHING.min(margin).min(now - 1.0e-3))
+        });
+        let span = to.distance - from.distance;
+        // No point of the car moves further than this in the step.
+        let travel = (to.pose.at - from.pose.at).norm() + (to.pose.facing - from.pose.facing).norm() * way.half.norm();
+        let (mut clear, mut share) = (0.0, 0.0);
+        loop {
+            let spare = gap(&body(from.pose.towards(&to.pose, share))) - margin;
+            if spare < 0.0 {
+                return Some(from.distance + clear * span).filter(|&distance| distance < limit);
+            }
+            if share >= 1.0 || spare.is_nan() {
+                break;
+            }
+            clear = (share + spare / travel).min(1.0);
+            share = clear.max(share + 2.0 * LEAST_ADVANCE * way.half.y / travel).min(1.0);
+        }
+    }
+    None
+}
