@@ -12,6 +12,7 @@ mod curve;
 mod driver;
 mod path;
 mod plan;
+mod recover;
 mod scene;
 mod vehicle;
 

@@ -44,9 +44,16 @@ struct Fan<'j, 'a> {
 }
 
 /// Leaves the way to take in `best`. `fan_due` allows a search for a better way than one that is merely slow.
-pub(super) fn choose(judge: &mut Judge, best: &mut Candidate, spare: &mut Candidate, map: &mut ContextMap, fan_due: bool) -> Choice {
+pub(super) fn choose(
+    judge: &mut Judge,
+    best: &mut Candidate,
+    spare: &mut Candidate,
+    map: &mut ContextMap,
+    fan_due: bool,
+) -> Choice {
     let avoider = judge.avoider;
-    let mut fan = Fan { present: avoider.swerve.map_or(0.0, |swerve| swerve.shift), judge, preferred: 0.0, head_on: false };
+    let mut fan =
+        Fan { present: avoider.swerve.map_or(0.0, |swerve| swerve.shift), judge, preferred: 0.0, head_on: false };
     fan.reassess(best, spare);
     map.clear();
     if fan.judge.exact || !avoider.settings.swerving {
@@ -56,19 +63,25 @@ pub(super) fn choose(judge: &mut Judge, best: &mut Candidate, spare: &mut Candid
     (fan.preferred, fan.head_on) = (fan.keeping_to_side(), best.verdict.head_on);
     if avoider.swerve.is_some() && fan.preferred == 0.0 {
         fan.judge.assess(spare, None, fan.present != 0.0);
-        if spare.danger <= (0.5 * SLIGHT_DANGER).max(0.5 * best.danger).min(SLIGHT_DANGER) && avoider.modules.is_empty() {
+        if spare.danger <= (0.5 * SLIGHT_DANGER).max(0.5 * best.danger).min(SLIGHT_DANGER) && avoider.modules.is_empty()
+        {
             std::mem::swap(best, spare);
             fan.present = 0.0;
         }
     }
     fan.consult_modules(best, map);
     let wants_more = avoider.modules.iter().any(|module| module.adds_interest());
-    let restless = best.danger > SLIGHT_DANGER || (best.shift() - fan.preferred).abs() > 0.5 * fan.unit() || best.swerve.is_some() && !avoider.modules.is_empty();
-    let alarmed = best.danger > avoider.danger + GRAVE_DANGER - SLIGHT_DANGER || best.danger >= super::verdict::MASKED || best.danger > SLIGHT_DANGER && avoider.danger <= SLIGHT_DANGER;
+    let restless = best.danger > SLIGHT_DANGER
+        || (best.shift() - fan.preferred).abs() > 0.5 * fan.unit()
+        || best.swerve.is_some() && !avoider.modules.is_empty();
+    let alarmed = best.danger > avoider.danger + GRAVE_DANGER - SLIGHT_DANGER
+        || best.danger >= super::verdict::MASKED
+        || best.danger > SLIGHT_DANGER && avoider.danger <= SLIGHT_DANGER;
     // Passing something that stands at the goal would only miss the goal.
     let at_goal = best.danger < super::verdict::MASKED
         && best.swerve.is_none()
-        && fan.judge.intent.stop < best.verdict.danger_at.min(fan.judge.horizon) + RETURN_LENGTHS * fan.judge.context.spec().length;
+        && fan.judge.intent.stop
+            < best.verdict.danger_at.min(fan.judge.horizon) + RETURN_LENGTHS * fan.judge.context.spec().length;
     if at_goal || !(alarmed || wants_more || restless && fan_due) {
         return Choice { fanned: false };
     }
@@ -106,8 +119,16 @@ impl Fan<'_, '_> {
 
     fn swerve(&self, shift: f32, sharp: bool) -> Swerve {
         let (ability, speed) = (&self.judge.context.core.ability, self.judge.actor.speed);
-        let (wanted, share) = if sharp { (CRAWL * ability.speed_scale, SHARP_SHARE) } else { (speed + GENTLE_GAIN * ability.speed_scale, GENTLE_SHARE) };
-        Swerve { shift, speed: wanted.min(ability.cruise(self.judge.intent)).max(speed), vigour: share * ability.cornering }
+        let (wanted, share) = if sharp {
+            (CRAWL * ability.speed_scale, SHARP_SHARE)
+        } else {
+            (speed + GENTLE_GAIN * ability.speed_scale, GENTLE_SHARE)
+        };
+        Swerve {
+            shift,
+            speed: wanted.min(ability.cruise(self.judge.intent)).max(speed),
+            vigour: share * ability.cornering,
+        }
     }
 
     /// Scores the present way again. A swerve is reshaped for more speed, if that is no worse.
@@ -132,14 +153,20 @@ impl Fan<'_, '_> {
         let Some(course) = &self.judge.intent.course else { return 0.0 };
         let (me, side) = (&course.place.station.pose, self.judge.avoider.settings.side.sign());
         let oncoming = |other: &&crate::scene::Actor| {
-            other.role == Role::Cooperating && other.velocity.dot(&me.facing) < -0.9 * other.speed && !other.is_standing() && me.local(other.body.centre.at).x > 0.0
+            other.role == Role::Cooperating
+                && other.velocity.dot(&me.facing) < -0.9 * other.speed
+                && !other.is_standing()
+                && me.local(other.body.centre.at).x > 0.0
         };
         let shares = self.judge.neighbours().filter(oncoming).filter_map(|other| {
-            let place = course.line.project(other.body.centre.at, course.place.along + me.local(other.body.centre.at).x);
+            let place =
+                course.line.project(other.body.centre.at, course.place.along + me.local(other.body.centre.at).x);
             let width = self.judge.actor.body.half.y + other.body.half.y;
-            let level = (place.station.height - course.place.station.height + self.judge.actor.low - other.low).abs() < width;
+            let level =
+                (place.station.height - course.place.station.height + self.judge.actor.low - other.low).abs() < width;
             let nearer_than_goal = course.line.between(course.place.along, place.along) < 2.0 * self.judge.intent.stop;
-            let on_our_line = place.offset.abs() < 0.5 * width || (0.0..0.5 * width - other.shift * -side).contains(&(place.offset * -side));
+            let on_our_line = place.offset.abs() < 0.5 * width
+                || (0.0..0.5 * width - other.shift * -side).contains(&(place.offset * -side));
             let facing_us = other.velocity.dot(&place.station.pose.facing) < -0.95 * other.speed;
             (level && nearer_than_goal && on_our_line && facing_us).then_some(0.5 * width * (1.0 + PASSING_GAP))
         });
@@ -151,7 +178,8 @@ impl Fan<'_, '_> {
         let angle = self.angle(shift) - self.angle(self.preferred);
         // A little of the cost is linear, or the last metre back to the line would be worth nothing.
         let mut interest = falloff(angle, settings.interest_angle) - 0.1 * angle.abs();
-        let nearer = (shift - self.preferred).abs() < (self.present - self.preferred).abs() && shift * self.present >= 0.0;
+        let nearer =
+            (shift - self.preferred).abs() < (self.present - self.preferred).abs() && shift * self.present >= 0.0;
         if shift != self.present && !nearer {
             interest -= HYSTERESIS;
         }
@@ -166,10 +194,17 @@ impl Fan<'_, '_> {
         let width = self.judge.context.spec().width;
         let sizes = if self.on_a_line() { OFFSETS.map(|offset| offset * width) } else { BEARINGS.map(f32::to_radians) };
         let (left, right) = self.judge.intent.course.as_ref().map_or((f32::INFINITY, f32::INFINITY), |course| {
-            let ahead = (0..4).map(|quarter| course.line.at(course.place.along + 0.25 * quarter as f32 * self.judge.horizon));
+            let ahead =
+                (0..4).map(|quarter| course.line.at(course.place.along + 0.25 * quarter as f32 * self.judge.horizon));
             ahead.fold((0.0, 0.0), |(left, right), station| (station.left.max(left), station.right.max(right)))
         });
-        sizes.map(|size| -size).into_iter().rev().chain([0.0]).chain(sizes).filter(move |&shift| shift == 0.0 || (-right..left).contains(&shift))
+        sizes
+            .map(|size| -size)
+            .into_iter()
+            .rev()
+            .chain([0.0])
+            .chain(sizes)
+            .filter(move |&shift| shift == 0.0 || (-right..left).contains(&shift))
     }
 
     fn assess(&mut self, candidate: &mut Candidate, shift: f32, sharp: bool) {
@@ -182,7 +217,8 @@ impl Fan<'_, '_> {
         let (context, intent) = (self.judge.context, self.judge.intent);
         let pose = Pose { at: context.motion.pose.at, facing: context.motion.pose.facing };
         let heading = pose.heading() + pose.angle_to(context.up().plan(intent.aim.coords).xy() - pose.at);
-        (candidate.up, candidate.angle, candidate.interest) = (context.up(), self.angle(candidate.shift()), self.interest(candidate.shift()));
+        (candidate.up, candidate.angle, candidate.interest) =
+            (context.up(), self.angle(candidate.shift()), self.interest(candidate.shift()));
         candidate.direction = unit(heading + candidate.angle);
     }
 

@@ -51,10 +51,20 @@ impl<'a> Judge<'a> {
         let (ability, spec, speed) = (&context.core.ability, context.spec(), context.motion.speed.abs());
         let expected = ability.cruise(intent).min(speed + SPEED_IN_HAND * ability.speed_scale);
         let stopping = speed * avoider.delay() + 0.5 * speed * speed / Avoider::braking(context);
-        let horizon = (expected * avoider.settings.horizon).max(STOPPING_FACTOR * stopping + spec.length).max(LEAST_LENGTHS * spec.length);
+        let horizon = (expected * avoider.settings.horizon)
+            .max(STOPPING_FACTOR * stopping + spec.length)
+            .max(LEAST_LENGTHS * spec.length);
         let exact = intent.course.as_ref().is_some_and(|course| course.line.exact);
         senses.area = Area::EMPTY;
-        Self { context, intent, avoider, actor: &context.world.traffic.actors[context.id().slot as usize], horizon, exact, senses }
+        Self {
+            context,
+            intent,
+            avoider,
+            actor: &context.world.traffic.actors[context.id().slot as usize],
+            horizon,
+            exact,
+            senses,
+        }
     }
 
     pub fn neighbours(&self) -> impl Iterator<Item = &'a Actor> {
@@ -92,21 +102,29 @@ impl<'a> Judge<'a> {
         let way = &candidate.way;
         self.sense(way, 0.0);
         let size = (spec.width / 1.8).min(1.0);
-        let clearance = self.avoider.settings.clearance * size + if is_change { CHANGE_MARGIN * spec.width } else { 0.0 };
+        let clearance =
+            self.avoider.settings.clearance * size + if is_change { CHANGE_MARGIN * spec.width } else { 0.0 };
         let (margin, standoff) = if self.exact {
             (EXACT_MARGIN * size, EXACT_STANDOFF_WIDTHS * spec.width)
         } else {
             (clearance, STANDOFF_RADII * spec.turning_radius())
         };
-        let mut verdict = Verdict::default();
+        let mut verdict = Verdict { standoff, ..Verdict::default() };
         if self.avoider.settings.obstacles {
-            let wall = self.senses.surroundings.first_wall(way, margin + if self.exact { 0.0 } else { MARGIN_PER_SPEED * self.actor.speed });
+            let wall = self
+                .senses
+                .surroundings
+                .first_wall(way, margin + if self.exact { 0.0 } else { MARGIN_PER_SPEED * self.actor.speed });
             // A line is trusted to have ground under it, or no car would take a jump.
             let on_its_line = self.intent.course.as_ref().is_some_and(|course| {
                 let facing = course.place.station.pose.facing.dot(&way.steps[0].pose.facing);
-                swerve.is_none_or(|swerve| swerve.shift == 0.0) && course.place.offset.abs() < 2.0 * spec.width && facing > 0.8
+                swerve.is_none_or(|swerve| swerve.shift == 0.0)
+                    && course.place.offset.abs() < 2.0 * spec.width
+                    && facing > 0.8
             });
-            let edge = (!on_its_line).then(|| self.senses.surroundings.first_edge(context, way, wall.unwrap_or(f32::INFINITY))).flatten();
+            let edge = (!on_its_line)
+                .then(|| self.senses.surroundings.first_edge(context, way, wall.unwrap_or(f32::INFINITY)))
+                .flatten();
             if let Some(distance) = edge.or(wall) {
                 verdict.stop_within(distance - standoff, 0.0, Obstruction::Scenery);
                 verdict.blocked_at(distance, self.horizon, 0.5 * self.actor.speed.powi(2) / self.actor.braking);
@@ -117,14 +135,20 @@ impl<'a> Judge<'a> {
         }
         let slab = Slab { bumper: spec.max_step, roof: spec.height };
         let margin = margin.max(0.5 * self.avoider.settings.clearance * size);
-        self.meet_traffic(&Party { actor: self.actor, way, slab, horizon: self.horizon, margin, standoff, is_change }, &mut verdict);
-        (candidate.swerve, candidate.verdict, candidate.danger, candidate.speed_cap) = (swerve, verdict, verdict.danger, f32::INFINITY);
+        self.meet_traffic(
+            &Party { actor: self.actor, way, slab, horizon: self.horizon, margin, standoff, is_change },
+            &mut verdict,
+        );
+        (candidate.swerve, candidate.verdict, candidate.danger, candidate.speed_cap) =
+            (swerve, verdict, verdict.danger, f32::INFINITY);
     }
 
     fn meet_traffic(&mut self, party: &Party, verdict: &mut Verdict) {
         let Senses { neighbours, crossings, .. } = &mut *self.senses;
         crossings.clear();
-        crossings.extend(neighbours.iter().filter_map(|&index| meet(party, &self.context.world.traffic.actors[index], verdict)));
+        crossings.extend(
+            neighbours.iter().filter_map(|&index| meet(party, &self.context.world.traffic.actors[index], verdict)),
+        );
         // Cars that wait across each other's ways are what gridlock is made of, so wait short of them all.
         crossings.sort_unstable_by(|a, b| b.stop_at.total_cmp(&a.stop_at));
         let waits = matches!(verdict.by, Some(Obstruction::Driver(_))) && verdict.recedes <= 0.0;

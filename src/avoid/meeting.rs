@@ -56,22 +56,14 @@ pub(super) struct Crossing {
 }
 
 impl Actor {
-    fn braking_distance(&self) -> f32 {
-        0.5 * self.speed * self.speed / self.braking
-    }
-
-    /// The distance that it covers before it can be at rest, if something new turns up.
-    fn stopping_distance(&self) -> f32 {
-        self.speed * self.reaction + self.braking_distance()
-    }
-
     /// The seconds until it has gone `distance` further, if nothing holds it.
     fn time_to(&self, distance: f32) -> f32 {
         self.trajectory.time_at(self.travelled + distance) - self.trajectory.time_at(self.travelled)
     }
 
     fn outranks(&self, other: &Self) -> bool {
-        let rank = |actor: &Self| (actor.priority, (actor.standing / SENIORITY_STEP) as u32, std::cmp::Reverse(actor.driver));
+        let rank =
+            |actor: &Self| (actor.priority, (actor.standing / SENIORITY_STEP) as u32, std::cmp::Reverse(actor.driver));
         rank(self) > rank(other)
     }
 }
@@ -123,12 +115,20 @@ impl Meeting<'_> {
         }
         let level = |from: &_, to: &_| self.me.slab.meets(from, to, other.low, other.high);
         if other.is_standing() || separation(&self.me.actor.body, &other.body) < 2.0 * self.margin {
-            return first_contact(way, (self.margin, f32::INFINITY), |rect: &Rect| separation(rect, &other.body), level);
+            return first_contact(
+                way,
+                (self.margin, f32::INFINITY),
+                |rect: &Rect| separation(rect, &other.body),
+                level,
+            );
         }
-        way.steps.windows(2).filter(|pair| separation(&pair[0].sweep, &other.body) <= self.margin && level(&pair[0], &pair[1])).find_map(|pair| {
-            let share = entry(&pair[0].pose, &pair[1].pose, way.half, &other.body, self.margin)?;
-            Some(pair[0].distance + (pair[1].distance - pair[0].distance) * share)
-        })
+        way.steps
+            .windows(2)
+            .filter(|pair| separation(&pair[0].sweep, &other.body) <= self.margin && level(&pair[0], &pair[1]))
+            .find_map(|pair| {
+                let share = entry(&pair[0].pose, &pair[1].pose, way.half, &other.body, self.margin)?;
+                Some(pair[0].distance + (pair[1].distance - pair[0].distance) * share)
+            })
     }
 
     fn blocked(&mut self, distance: f32) {
@@ -179,9 +179,13 @@ impl Meeting<'_> {
 
     /// Whether a car that is `lead` behind can drop in behind before it reaches the shared ground in `seconds`.
     fn can_drop_behind(&self, (follower, leader): (&Actor, &Actor), lead: f32, seconds: f32, alignment: f32) -> bool {
-        let gap = lead - self.lengths() + (leader.speed * alignment - follower.speed).min(0.0) * seconds.min(follower.reaction);
+        let gap = lead - self.lengths()
+            + (leader.speed * alignment - follower.speed).min(0.0) * seconds.min(follower.reaction);
         gap + 0.2 * follower.braking * seconds * seconds > 0.0
-            && follower.braking_distance() <= self.room_behind(leader, lead, alignment) + follower.speed * (seconds - follower.reaction).min(0.0).max(-0.1) + 0.3 * follower.speed * seconds
+            && follower.braking_distance()
+                <= self.room_behind(leader, lead, alignment)
+                    + follower.speed * (seconds - follower.reaction).min(0.0).max(-0.1)
+                    + 0.3 * follower.speed * seconds
     }
 
     /// Keeps behind a car whose centre is `lead` ahead, and whose way we join after `joins` metres.
@@ -189,7 +193,11 @@ impl Meeting<'_> {
         let (me, other) = (self.me, self.other);
         let standoff = FOLLOWING_STANDOFF * self.width;
         let (behind, short) = (self.room_behind(other, lead, alignment) - standoff, joins - standoff);
-        self.verdict.stop_within(behind.max(short), if behind > short { other.speed * alignment } else { 0.0 }, self.by());
+        self.verdict.stop_within(
+            behind.max(short),
+            if behind > short { other.speed * alignment } else { 0.0 },
+            self.by(),
+        );
         let stopping = me.actor.braking_distance();
         if stopping > joins && !self.can_drop_behind((me.actor, other), lead, me.way.time_at(joins), alignment) {
             return self.verdict.raise(MASKED + 1.0 - joins / stopping, joins);
@@ -207,7 +215,8 @@ impl Meeting<'_> {
         let their_speed = if other.role == Role::Cooperating { shared / other.time_to(shared) } else { other.speed };
         let my_speed = shared / (me.way.time_at(lead + shared) - me.way.time_at(lead));
         let (seconds, room) = (me.way.last().time, (lead - self.lengths() - standoff).max(0.0));
-        let lost = seconds * (1.0 - their_speed / my_speed) - (room - other.speed * me.actor.reaction).max(0.0) / my_speed;
+        let lost =
+            seconds * (1.0 - their_speed / my_speed) - (room - other.speed * me.actor.reaction).max(0.0) / my_speed;
         self.verdict.raise((FOLLOWING_DANGER * lost).min(MOST_DELAY_DANGER), joins);
     }
 
@@ -222,7 +231,9 @@ impl Meeting<'_> {
     /// Whether we go first, when either could still give way.
     fn has_precedence(&self, overlap: &Overlap) -> bool {
         let (me, other, way) = (self.me.actor, self.other, self.me.way);
-        let is_held = other.hold - other.travelled < overlap.theirs.enters && other.standing > 0.0 && other.waits_for != me.driver;
+        let is_held = other.hold - other.travelled < overlap.theirs.enters
+            && other.standing > 0.0
+            && other.waits_for != me.driver;
         if is_held {
             return true;
         }
@@ -239,7 +250,9 @@ impl Meeting<'_> {
 
     /// Whether we are through, with time to spare, before the other is within `short` metres of our way.
     fn clears_first(&self, overlap: &Overlap, short: f32) -> bool {
-        !overlap.mine.stays && self.me.way.time_at(overlap.mine.leaves) + CROSSING_SPARE < self.other.time_to(overlap.theirs.enters - short)
+        !overlap.mine.stays
+            && self.me.way.time_at(overlap.mine.leaves) + CROSSING_SPARE
+                < self.other.time_to(overlap.theirs.enters - short)
     }
 
     fn merge(&mut self, overlap: &Overlap) {
@@ -247,13 +260,21 @@ impl Meeting<'_> {
         let Overlap { mine, theirs, lead, alignment } = *overlap;
         let i_can_stop = me.stopping_distance() < mine.enters;
         let they_can_stop = other.role == Role::Cooperating && other.stopping_distance() < theirs.enters;
-        let they_can_follow = lead < 0.0 && self.can_drop_behind((other, me), -lead, other.time_to(theirs.enters), alignment);
+        let they_can_follow =
+            lead < 0.0 && self.can_drop_behind((other, me), -lead, other.time_to(theirs.enters), alignment);
         let i_go = match (i_can_stop, they_can_stop) {
             (false, true) => true,
             (false, false) => lead < 0.0,
             (true, false) => they_can_follow && other.stopping_distance() < self.room_behind(me, -lead, alignment),
             // Whoever is well ahead goes first; side by side, the order decides.
-            (true, true) if lead.abs() > self.lengths() && me.priority == other.priority && !me.is_standing() && !other.is_standing() => lead < 0.0,
+            (true, true)
+                if lead.abs() > self.lengths()
+                    && me.priority == other.priority
+                    && !me.is_standing()
+                    && !other.is_standing() =>
+            {
+                lead < 0.0
+            }
             (true, true) => self.has_precedence(overlap),
         };
         if !i_go && lead > 0.0 {
@@ -262,7 +283,9 @@ impl Meeting<'_> {
             self.give_way(overlap);
         } else if !they_can_stop && !they_can_follow {
             self.verdict.raise(if self.me.is_change { MASKED } else { MOST_DELAY_DANGER }, mine.enters);
-        } else if self.me.is_change && other.stopping_distance() * 1.3 > theirs.enters.max(self.room_behind(me, -lead, alignment)) {
+        } else if self.me.is_change
+            && other.stopping_distance() * 1.3 > theirs.enters.max(self.room_behind(me, -lead, alignment))
+        {
             self.verdict.raise(IMPOSING_DANGER, mine.enters);
         }
     }
@@ -309,8 +332,16 @@ impl Meeting<'_> {
     fn face(&mut self, overlap: &Overlap, contact: Option<f32>) {
         let (me, other) = (self.me, self.other);
         let heedless = other.role != Role::Cooperating;
-        let needs = if heedless { other.speed * (me.actor.speed / me.actor.braking + me.actor.reaction + CROSSING_SPARE) } else { other.stopping_distance() };
-        let claim = if other.is_standing() { None } else { super::overlap::overlap(me.way, me.slab, other, needs, self.margin) };
+        let needs = if heedless {
+            other.speed * (me.actor.speed / me.actor.braking + me.actor.reaction + CROSSING_SPARE)
+        } else {
+            other.stopping_distance()
+        };
+        let claim = if other.is_standing() {
+            None
+        } else {
+            super::overlap::overlap(me.way, me.slab, other, needs, self.margin)
+        };
         // Its last step reaches past what it needs.
         let spare = if overlap.alignment < -ALIGNED { contact.map(|contact| contact - needs) } else { None };
         let Some(room) = spare.or(claim.map(|claim| claim.mine.enters)).or(contact) else {

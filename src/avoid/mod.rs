@@ -24,6 +24,7 @@ use crate::geometry::{Vec2, length};
 use crate::path::Line;
 use crate::scene::{Actor, BodyId, DriverId, Trajectory};
 use judge::{Judge, Senses};
+pub(crate) use sweep::separation;
 use verdict::Verdict;
 
 /// The share of its brakes that a car plans on for traffic and obstacles. The time gap is its other reserve.
@@ -51,7 +52,10 @@ enum Subject {
     Nothing,
     Stop,
     Line(Arc<Line>),
-    Aim { direction: Vec2, gear: f32 },
+    Aim {
+        direction: Vec2,
+        gear: f32,
+    },
 }
 
 /// Something that a driver does not avoid.
@@ -104,7 +108,8 @@ impl Avoider {
 
     fn braking(context: &Context) -> f32 {
         let (ability, motion) = (&context.core.ability, context.motion);
-        let (share, climb) = if motion.speed < -0.1 { (0.5 * BRAKING_SHARE, -motion.climb) } else { (BRAKING_SHARE, motion.climb) };
+        let (share, climb) =
+            if motion.speed < -0.1 { (0.5 * BRAKING_SHARE, -motion.climb) } else { (BRAKING_SHARE, motion.climb) };
         (share * ability.full_braking + ability.gravity * climb.min(0.0)).max(0.2 * ability.full_braking)
     }
 
@@ -165,20 +170,25 @@ impl Avoider {
             self.look(context, intent, workspace);
         }
         let Verdict { room, recedes, by, .. } = self.verdict;
-        context.mind.hindrance = by.map(|by| Hindrance { by, room });
+        context.mind.hindrance = by.map(|by| Hindrance { by, room, at: room + self.verdict.standoff });
         let mut pace = Pace::steady(self.speed_cap.min(self.swerve.map_or(f32::INFINITY, |swerve| swerve.speed)));
         if room.is_finite() {
             let stopping = Pace::stopping(room, Self::braking(context), self.delay());
             if stopping.speed < pace.speed {
                 // Behind a car that keeps its distance, there is nothing to slow for.
-                pace = Pace { acceleration: stopping.acceleration * (1.0 - recedes / stopping.speed.max(0.1)).clamp(0.0, 1.0), ..stopping };
+                pace = Pace {
+                    acceleration: stopping.acceleration * (1.0 - recedes / stopping.speed.max(0.1)).clamp(0.0, 1.0),
+                    ..stopping
+                };
             }
         }
         Restraint { swerve: self.swerve, pace }
     }
 
     fn changes_subject(&mut self, context: &Context, intent: &Intent) -> bool {
-        let direction = || (context.up().plan(intent.aim.coords).xy() - context.motion.pose.at).try_normalize(0.0).unwrap_or(Vec2::x());
+        let direction = || {
+            (context.up().plan(intent.aim.coords).xy() - context.motion.pose.at).try_normalize(0.0).unwrap_or(Vec2::x())
+        };
         match (&mut self.subject, &intent.course) {
             (Subject::Line(line), Some(course)) if Arc::ptr_eq(line, &course.line) => return false,
             (Subject::Aim { direction: before, gear }, None) if *gear == intent.gear() => {
@@ -195,12 +205,14 @@ impl Avoider {
 
     fn look(&mut self, context: &Context, intent: &Intent, workspace: &mut Workspace) {
         let Workspace { senses, best, spare, map } = workspace;
-        let choice = fan::choose(&mut Judge::new(context, intent, self, senses), best, spare, map, self.until_fan <= 0.0);
+        let choice =
+            fan::choose(&mut Judge::new(context, intent, self, senses), best, spare, map, self.until_fan <= 0.0);
         if choice.fanned {
             self.until_fan = FAN_INTERVAL;
         }
         self.changed = best.shift() != self.swerve.map_or(0.0, |swerve| swerve.shift);
-        (self.swerve, self.verdict, self.danger, self.speed_cap) = (best.swerve, best.verdict, best.danger, best.speed_cap);
+        (self.swerve, self.verdict, self.danger, self.speed_cap) =
+            (best.swerve, best.verdict, best.danger, best.speed_cap);
         if best.danger >= verdict::MASKED && best.danger > best.verdict.danger {
             self.speed_cap = 0.0;
         }
@@ -217,7 +229,8 @@ impl Avoider {
         let Verdict { room, recedes, by, .. } = self.verdict;
         (actor.travelled, actor.hold) = (0.0, if recedes > 0.5 { f32::INFINITY } else { room });
         actor.waits_for = if let Some(Obstruction::Driver(id)) = by { Some(id) } else { None };
-        actor.shift = self.swerve.filter(|_| matches!(self.subject, Subject::Line(_))).map_or(0.0, |swerve| swerve.shift);
+        actor.shift =
+            self.swerve.filter(|_| matches!(self.subject, Subject::Line(_))).map_or(0.0, |swerve| swerve.shift);
         self.drafted = false;
     }
 }

@@ -29,7 +29,11 @@ impl DirectionInterest {
     /// Interest in `direction`, as strong as the driver's interest in its own intent.
     pub fn new(direction: impl Into<Vector>) -> Result<Self> {
         let unit = direction.into().try_normalize(0.0).filter(|unit| unit.norm() > 0.5);
-        Ok(Self { direction: unit.ok_or_else(|| Error::invalid("direction", "must be finite, and not zero"))?, angle: PI, weight: 1.0 })
+        Ok(Self {
+            direction: unit.ok_or_else(|| Error::invalid("direction", "must be finite, and not zero"))?,
+            angle: PI,
+            weight: 1.0,
+        })
     }
 
     /// With the angle at which interest has fallen as far as it goes, in radians.
@@ -68,7 +72,11 @@ pub struct LineTraceDanger {
 impl LineTraceDanger {
     /// Rays of `range` metres, from `height` metres above the ground under the car's centre.
     pub fn new(range: f32, height: f32) -> Result<Self> {
-        Ok(Self { range: in_range("range", range, 0.01..=10_000.0)?, height: in_range("height", height, -100.0..=100.0)?, filter: None })
+        Ok(Self {
+            range: in_range("range", range, 0.01..=10_000.0)?,
+            height: in_range("height", height, -100.0..=100.0)?,
+            filter: None,
+        })
     }
 
     /// Counts only the hits that `filter` accepts.
@@ -91,7 +99,10 @@ impl ContextModule for LineTraceDanger {
 
 impl std::fmt::Debug for LineTraceDanger {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("LineTraceDanger").field("range", &self.range).field("height", &self.height).finish_non_exhaustive()
+        f.debug_struct("LineTraceDanger")
+            .field("range", &self.range)
+            .field("height", &self.height)
+            .finish_non_exhaustive()
     }
 }
 
@@ -118,7 +129,9 @@ impl ContextModule for GaussianSmoothing {
         let before = &before[..map.count];
         for candidate in map.candidates_mut() {
             let weight = |angle: f32| (-0.5 * ((angle - candidate.angle) / self.deviation).powi(2)).exp();
-            let (sum, total) = before.iter().fold((0.0, 0.0), |(sum, total), &(angle, danger)| (sum + danger * weight(angle), total + weight(angle)));
+            let (sum, total) = before.iter().fold((0.0, 0.0), |(sum, total), &(angle, danger)| {
+                (sum + danger * weight(angle), total + weight(angle))
+            });
             candidate.raise_danger(sum / total);
         }
     }

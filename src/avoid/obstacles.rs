@@ -35,7 +35,13 @@ impl Surroundings {
                 let (to, rise) = (pair[1].pose.at, pair[1].height - pair[0].height);
                 // The top of an obstacle is not ground, so there the last slope carries on.
                 let found = felt.then(|| prober.stride(&footing, to, rise)).flatten();
-                let guess = || if rise == 0.0 { footing.carried_to(to) } else { Footing { at: to.push(footing.at.z + rise), ..footing } };
+                let guess = || {
+                    if rise == 0.0 {
+                        footing.carried_to(to)
+                    } else {
+                        Footing { at: to.push(footing.at.z + rise), ..footing }
+                    }
+                };
                 footing = found.unwrap_or_else(guess);
                 self.survey.ground.0.push(footing);
             }
@@ -71,7 +77,9 @@ impl Surroundings {
                     // That corner is over the edge already, which is no reason not to drive away from it.
                     Err(_) if step.distance == 0.0 => {}
                     Err(last) => {
-                        limit = limit.min((reached + (last.at - footing.at).norm()).min(step.distance) - way.half.y).max(0.0);
+                        limit = limit
+                            .min((reached + (last.at - footing.at).norm()).min(step.distance) - way.half.y)
+                            .max(0.0);
                         first = Some(limit);
                         break;
                     }

@@ -45,14 +45,23 @@ fn current_step(other: &Actor) -> (usize, Step) {
     let facing = other.body.centre.facing * other.body.centre.facing.dot(&steps[index].pose.facing).signum();
     let pose = crate::geometry::Pose { facing, ..other.body.centre };
     let next = steps.get(index + 1).map_or(pose, |next| next.pose);
-    (index, Step { pose, distance: other.travelled, sweep: Trajectory::sweep(&pose, &next, other.trajectory.half), ..steps[index] })
+    (
+        index,
+        Step {
+            pose,
+            distance: other.travelled,
+            sweep: Trajectory::sweep(&pose, &next, other.trajectory.half),
+            ..steps[index]
+        },
+    )
 }
 
 /// Finds where `way` comes within `margin` of the next `reach` metres of `other`'s trajectory.
 pub(super) fn overlap(way: &Trajectory, slab: Slab, other: &Actor, reach: f32, margin: f32) -> Option<Overlap> {
     let (first, current) = current_step(other);
     let their_way = &other.trajectory;
-    let theirs = |index: usize| if index == first { &current } else { &their_way.steps[index.min(their_way.steps.len() - 1)] };
+    let theirs =
+        |index: usize| if index == first { &current } else { &their_way.steps[index.min(their_way.steps.len() - 1)] };
     let mine = |index: usize| &way.steps[index.min(way.steps.len() - 1)];
     let (my_end, their_end) = ((way.steps.len() - 1).max(1), (their_way.steps.len() - 1).max(first + 1));
     // Only steps inside the other's hull can matter, and where ways cross that is two or three of each.
@@ -60,7 +69,9 @@ pub(super) fn overlap(way: &Trajectory, slab: Slab, other: &Actor, reach: f32, m
         let start = range.clone().find(|&index| near(index))?;
         Some(start..=(start..range.end).rfind(|&index| near(index))?)
     };
-    let their_span = span(first..their_end, &|j| theirs(j).distance - other.travelled <= reach && separation(&theirs(j).sweep, &way.hull) <= margin)?;
+    let their_span = span(first..their_end, &|j| {
+        theirs(j).distance - other.travelled <= reach && separation(&theirs(j).sweep, &way.hull) <= margin
+    })?;
     let my_span = span(0..my_end, &|i| separation(&mine(i).sweep, &their_way.hull) <= 2.0 * margin)?;
     let (mut enters, mut they_enter, mut last, mut their_last) = (f32::INFINITY, f32::INFINITY, 0, 0);
     let (mut meeting, mut their_meeting) = ((0, 0), (0, 0));
@@ -77,14 +88,17 @@ pub(super) fn overlap(way: &Trajectory, slab: Slab, other: &Actor, reach: f32, m
             {
                 continue;
             }
-            let at = |from: &Step, to: &Step, share: Option<f32>| from.distance + (to.distance - from.distance) * share.unwrap_or(1.0);
+            let at = |from: &Step, to: &Step, share: Option<f32>| {
+                from.distance + (to.distance - from.distance) * share.unwrap_or(1.0)
+            };
             if a.distance < enters {
                 let here = at(a, a_next, entry(&a.pose, &a_next.pose, way.half, &b.sweep, margin));
                 (enters, meeting) = if here < enters { (here, (i, j)) } else { (enters, meeting) };
             }
             if b.distance < they_enter {
                 let here = at(b, b_next, entry(&b.pose, &b_next.pose, their_way.half, &a.sweep, margin));
-                (they_enter, their_meeting) = if here < they_enter { (here, (i, j)) } else { (they_enter, their_meeting) };
+                (they_enter, their_meeting) =
+                    if here < they_enter { (here, (i, j)) } else { (they_enter, their_meeting) };
             }
             (last, their_last) = (i, their_last.max(j));
         }

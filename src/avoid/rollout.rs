@@ -50,7 +50,13 @@ struct Roller<'a> {
 }
 
 /// Fills `out` with where the car would go over `horizon` metres if nothing slowed it.
-pub(super) fn roll(context: &Context, intent: &Intent, swerve: Option<Swerve>, horizon: f32, out: &mut Trajectory) -> Rolled {
+pub(super) fn roll(
+    context: &Context,
+    intent: &Intent,
+    swerve: Option<Swerve>,
+    horizon: f32,
+    out: &mut Trajectory,
+) -> Rolled {
     let (spec, ability) = (context.spec(), &context.core.ability);
     let mut roller = Roller::new(context, intent, swerve);
     let (lead, end) = (spec.axle_to_centre() * roller.gear, horizon.min(intent.stop));
@@ -62,7 +68,8 @@ pub(super) fn roll(context: &Context, intent: &Intent, swerve: Option<Swerve>, h
         let before = roller.speed;
         let (stride, allowed) = roller.step(end - distance);
         distance += stride;
-        let allowed = allowed.min(ability.cruise(intent)).min(ability.stopping(intent.stop - distance, roller.gear).speed);
+        let allowed =
+            allowed.min(ability.cruise(intent)).min(ability.stopping(intent.stop - distance, roller.gear).speed);
         let push = (spec.drive_force(before) - spec.drag * before * before).max(0.0) / spec.mass;
         let least = (before * before - 2.0 * ability.braking * stride).max(0.0).sqrt();
         roller.speed = allowed.min((before * before + 2.0 * push * stride).sqrt()).max(least);
@@ -99,12 +106,27 @@ impl<'a> Roller<'a> {
         let pose = Pose { at: motion.pose.at, facing: Aim::direction_of_travel(motion, gear) };
         let point = context.up().plan(intent.aim.coords).xy();
         let guide = match (&intent.course, swerve.filter(|swerve| swerve.shift != 0.0)) {
-            (Some(course), _) => Guide::Line { course, along: course.place.along, lift: motion.centre.z - course.place.station.height },
+            (Some(course), _) => {
+                Guide::Line { course, along: course.place.along, lift: motion.centre.z - course.place.station.height }
+            }
             (None, None) => Guide::Point(point),
-            (None, Some(swerve)) => Guide::Bearing(unit(pose.heading() + pose.angle_to(point - pose.at) + swerve.shift)),
+            (None, Some(swerve)) => {
+                Guide::Bearing(unit(pose.heading() + pose.angle_to(point - pose.at) + swerve.shift))
+            }
         };
         let (speed, height) = ((motion.speed * gear).max(0.0), motion.centre.z);
-        let mut roller = Self { core: context.core, swerve, guide, pose, speed, curvature: 0.0, height, gear, settled: false, off_road: false };
+        let mut roller = Self {
+            core: context.core,
+            swerve,
+            guide,
+            pose,
+            speed,
+            curvature: 0.0,
+            height,
+            gear,
+            settled: false,
+            off_road: false,
+        };
         roller.curvature = curvature_reached(roller.core, &roller.aim(&pose, 0.0).0, speed);
         roller
     }
@@ -129,20 +151,23 @@ impl<'a> Roller<'a> {
             Guide::Bearing(direction) => (Aim::at_bearing(ability, pose.angle_to(*direction), speed), f32::INFINITY),
             Guide::Line { course: Course { line, .. }, along, lift } => {
                 let place = line.project(pose.at, *along + ahead);
-                let (shift, vigour) = self.swerve.map_or((0.0, Aim::joining_vigour(ability)), |swerve| (swerve.shift, swerve.vigour));
+                let (shift, vigour) =
+                    self.swerve.map_or((0.0, Aim::joining_vigour(ability)), |swerve| (swerve.shift, swerve.vigour));
                 let offset = Aim::offset_within_edges(line, &place, shift, ability.reach(speed), width);
                 let station = &place.station;
                 self.settled = (place.offset - offset).abs() < SETTLED_OFFSET * width
                     && station.pose.facing.perp(&pose.facing).abs() < SETTLED_ANGLE
                     && station.pose.facing.dot(&pose.facing) > 0.0
                     && (shift == 0.0 || station.left.is_infinite() && station.stretch(offset) > 0.7);
-                self.off_road = place.offset > station.left.max(width) - 0.5 * width || -place.offset > station.right.max(width) - 0.5 * width;
+                self.off_road = place.offset > station.left.max(width) - 0.5 * width
+                    || -place.offset > station.right.max(width) - 0.5 * width;
                 (*along, self.height) = (place.along, station.height + *lift);
                 let aim = Aim::on_line(ability, &place, pose.facing, offset, speed, vigour);
                 (aim, line.speed_at(place.along, ability.pace_on(line, aim.stretch)).0)
             }
         };
-        let shaped_for = self.swerve.filter(|_| aim.error.abs() > SETTLED_ANGLE).map_or(f32::INFINITY, |swerve| swerve.speed);
+        let shaped_for =
+            self.swerve.filter(|_| aim.error.abs() > SETTLED_ANGLE).map_or(f32::INFINITY, |swerve| swerve.speed);
         (aim, allowed.min(ability.speed_for(&aim, self.gear)).min(shaped_for))
     }
 
@@ -152,18 +177,29 @@ impl<'a> Roller<'a> {
         let (spec, ability) = (&self.core.spec, &self.core.ability);
         let long = (SETTLED_STEP_TIME * self.speed).max(SETTLED_STEP_LENGTHS * spec.length).min(most);
         if let (true, Guide::Line { course: Course { line, .. }, along, lift }) = (self.settled, &mut self.guide) {
-            let bend = line.curvature_at(*along).abs().max(line.curvature_at(*along + 0.5 * long).abs()).max(line.curvature_at(*along + long).abs());
+            let bend = line
+                .curvature_at(*along)
+                .abs()
+                .max(line.curvature_at(*along + 0.5 * long).abs())
+                .max(line.curvature_at(*along + long).abs());
             let shift = self.swerve.map_or(0.0, |swerve| swerve.shift);
-            let stride = long.min((STEP_TURN / bend).min((8.0 * SETTLED_BOW * spec.width / bend).sqrt()).max(line.spacing()));
+            let stride =
+                long.min((STEP_TURN / bend).min((8.0 * SETTLED_BOW * spec.width / bend).sqrt()).max(line.spacing()));
             *along += stride;
             let station = line.at(*along);
             let (stretch, facing) = (station.stretch(shift), station.pose.facing);
-            (self.pose, self.height) = (Pose { at: station.pose.at + left_of(facing) * shift, facing }, station.height + *lift);
-            (self.curvature, self.settled) = (station.curvature / stretch, shift == 0.0 || stretch > 0.7 && bend * shift.abs() < 0.2);
+            (self.pose, self.height) =
+                (Pose { at: station.pose.at + left_of(facing) * shift, facing }, station.height + *lift);
+            (self.curvature, self.settled) =
+                (station.curvature / stretch, shift == 0.0 || stretch > 0.7 && bend * shift.abs() < 0.2);
             return (stride * stretch, (station.speed * ability.pace_on(line, stretch)).min(station.limit));
         }
         let straight = self.curvature.abs() * long < 0.1 * SETTLED_ANGLE && !matches!(self.guide, Guide::Line { .. });
-        let stride = if straight { long } else { (STEP_SHARE * ability.reach(self.shape_speed())).min(STEP_TURN / self.curvature.abs()).min(most) };
+        let stride = if straight {
+            long
+        } else {
+            (STEP_SHARE * ability.reach(self.shape_speed())).min(STEP_TURN / self.curvature.abs()).min(most)
+        };
         // Steering for the middle of the step makes the rollout right to second order.
         let (aim, allowed) = self.aim(&self.pose.rolled(0.5 * stride, self.curvature), 0.5 * stride);
         self.curvature = curvature_reached(self.core, &aim, self.speed);

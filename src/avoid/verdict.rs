@@ -13,6 +13,8 @@ pub(super) struct Verdict {
     /// The car must be able to stop within this many metres, a distance that grows by `recedes` m/s.
     pub room: f32,
     pub recedes: f32,
+    /// How far beyond that room the thing itself is.
+    pub standoff: f32,
     pub by: Option<Obstruction>,
     pub danger: f32,
     /// How far along the way the greatest danger is.
@@ -23,7 +25,15 @@ pub(super) struct Verdict {
 
 impl Default for Verdict {
     fn default() -> Self {
-        Self { room: f32::INFINITY, recedes: 0.0, by: None, danger: 0.0, danger_at: f32::INFINITY, head_on: false }
+        Self {
+            room: f32::INFINITY,
+            recedes: 0.0,
+            standoff: 0.0,
+            by: None,
+            danger: 0.0,
+            danger_at: f32::INFINITY,
+            head_on: false,
+        }
     }
 }
 

@@ -46,6 +46,8 @@ pub(crate) struct Hindrance {
     pub by: Obstruction,
     /// The distance within which the car must stop, in metres.
     pub room: f32,
+    /// About how far ahead the thing itself is.
+    pub at: f32,
 }
 
 /// What a driver keeps on behalf of its behaviour.
@@ -60,6 +62,9 @@ pub(crate) struct Mind {
     pub hindrance: Option<Hindrance>,
     /// The car has been teleported, driven by somebody else or moved by recovery since the behaviour was last asked.
     pub displaced: bool,
+    /// Recovery is driving the car, so that what the behaviour proposes is set aside. It lasts into the tick in which
+    /// the car is handed back as `displaced`.
+    pub recovering: bool,
 }
 
 /// What a [`Behavior`](crate::Behavior) may know in one tick.

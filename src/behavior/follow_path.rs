@@ -2,12 +2,18 @@
 
 use std::sync::Arc;
 
-use super::{Behavior, Context, EventKind, Progress, Proposal, Status};
+use super::{Behavior, Context, EventKind, Manoeuvre, Manoeuvring, Progress, Proposal, Status};
+use crate::geometry::length;
 use crate::path::{Path, PathShape, Place, Route, Section};
+use crate::plan::Goal;
 
 /// A car is at a stop when it is within this many metres of it and slower than this many m/s, for a sedan.
 const STOP_WINDOW: f32 = 0.1;
 const STOPPED_SPEED: f32 = 0.1;
+/// It has arrived within this many metres of the end.
+const ARRIVAL_TOLERANCE: f32 = 0.4;
+/// How long it waits before it tries again for an end that it cannot get to.
+const RETRY_SECONDS: f64 = 5.0;
 
 /// Follows a [`Path`]: joins it at the nearest sensible place, drives it as fast as grip and limits allow, and
 /// stops at its end.
@@ -25,6 +31,8 @@ pub struct FollowPath {
     lap_began: f64,
     /// When the wait that is under way ends.
     leaves_at: Option<f64>,
+    /// Makes up the last of the way, when the car comes to its end beside the line.
+    last_metres: Option<Box<Manoeuvre>>,
     arrived: bool,
 }
 
@@ -53,6 +61,7 @@ impl FollowPath {
             laps_done: 0,
             lap_began: 0.0,
             leaves_at: None,
+            last_metres: None,
             arrived: false,
         }
     }
@@ -75,7 +84,7 @@ impl FollowPath {
     /// Changes the path under the car, which rejoins it and keeps its count of laps.
     pub fn set_path(&mut self, path: Path) {
         if path != self.path {
-            (self.path, self.cursor, self.leaves_at, self.arrived) = (path, None, None, false);
+            (self.path, self.cursor, self.leaves_at, self.last_metres, self.arrived) = (path, None, None, None, false);
         }
     }
 
@@ -156,6 +165,19 @@ impl FollowPath {
         let stop = remaining.min(to_turn).min(to_wait);
         let ability = &context.core.ability;
         let window = STOP_WINDOW * ability.scale.min(1.0);
+        if let Some(manoeuvre) = &mut self.last_metres {
+            match manoeuvre.advance(context) {
+                Manoeuvring::Planning => return Proposal::Stop(Status::Planning),
+                Manoeuvring::Drive(intent) => return intent.into(),
+                Manoeuvring::Done => return self.arrive(context),
+                Manoeuvring::Failed(_) => {
+                    if context.time() >= *self.leaves_at.get_or_insert(context.time() + RETRY_SECONDS) {
+                        (self.last_metres, self.leaves_at) = (None, None);
+                    }
+                    return Proposal::Stop(Status::Blocked);
+                }
+            }
+        }
         if stop > window || context.motion.speed.abs() > STOPPED_SPEED * ability.speed_scale {
             return context.follow(&line, place, stop).into();
         }
@@ -168,8 +190,12 @@ impl FollowPath {
         } else if cursor.to_mark <= window {
             cursor.pass_mark(&self.path, context);
         } else if remaining <= window {
-            self.arrive(context);
-            return Proposal::Stop(Status::Arrived);
+            let (at, tolerance) =
+                (line.at(cursor.along + remaining).pose.at, ARRIVAL_TOLERANCE * ability.scale.min(1.0));
+            if length(at - context.motion.centre.xy()) <= tolerance {
+                return self.arrive(context);
+            }
+            self.last_metres = Some(Box::new(Manoeuvre::new(Goal::Point { at, tolerance })));
         } else {
             self.travelled += f64::from(to_turn);
             cursor.turn_round(&self.path);
@@ -177,13 +203,14 @@ impl FollowPath {
         Proposal::Stop(Status::Waiting)
     }
 
-    fn arrive(&mut self, context: &mut Context) {
+    fn arrive(&mut self, context: &mut Context) -> Proposal {
         if self.path.shape() != PathShape::Open && self.laps.is_some_and(|laps| self.laps_done < laps) {
             self.finish_lap(context);
         }
         context.mind.progress =
             Some(Progress { travelled: self.travelled as f32, remaining: 0.0, laps: self.laps_done });
         self.arrived = true;
+        Proposal::Stop(Status::Arrived)
     }
 }
 
@@ -194,7 +221,7 @@ impl Behavior for FollowPath {
         }
         let mut cursor = match self.cursor.take() {
             Some(cursor)
-                if !context.mind.displaced
+                if (!context.mind.displaced || context.mind.recovering)
                     && cursor.route.suits(context.spec(), context.up(), context.world.gravity) =>
             {
                 cursor

@@ -81,7 +81,7 @@ impl Itinerary {
         let place = line.project(motion.pose.at, self.along + motion.speed.abs() * context.step());
         self.along = place.along;
         let stop = line.length() - place.along;
-        
+
         let is_still = motion.speed.abs() < STOPPED_SPEED * ability.speed_scale;
         self.standing = if is_still { self.standing + context.step() } else { 0.0 };
         if is_last && self.rolls_on && !leg.reverse {
@@ -101,7 +101,8 @@ impl Itinerary {
         let reach = spec.length + motion.speed.abs();
         let near = &leg.samples[index(place.along)..=index(place.along + reach)];
         let gap = near.iter().map(|sample| sample.gap).fold(f32::MAX, f32::min);
-        let exact = leg.reverse || self.leg + 1 < self.legs.len() && stop < 2.0 * reach || gap < EXACT_GAP * spec.scale();
+        let exact =
+            leg.reverse || self.leg + 1 < self.legs.len() && stop < 2.0 * reach || gap < EXACT_GAP * spec.scale();
         let leeway = if exact { gap.max(0.0) + DRIFT * spec.scale() } else { DETOUR_LENGTHS * spec.length };
         let by_scenery = context.mind.hindrance.is_some_and(|hindrance| hindrance.by == Obstruction::Scenery);
         let Some(line) = &mut self.line else { return Stride::Adrift };

@@ -67,7 +67,9 @@ impl Manoeuvre {
                 }
                 Stage::Searching(search) => match search.advance(context.work()) {
                     Poll::Pending => return Manoeuvring::Planning,
-                    Poll::Ready(Ok(way)) => Stage::Driving(Itinerary::new(way.legs, matches!(self.goal, Goal::Join(_)))),
+                    Poll::Ready(Ok(way)) => {
+                        Stage::Driving(Itinerary::new(way.legs, matches!(self.goal, Goal::Join(_))))
+                    }
                     Poll::Ready(Err(why)) => Stage::Over(Manoeuvring::Failed(why)),
                 },
                 Stage::Driving(itinerary) => match itinerary.advance(context) {

@@ -38,11 +38,11 @@ pub struct Drivers {
     slots: Vec<Option<Driver>>,
     /// The ids that empty slots will have next.
     vacant: Vec<DriverId>,
-    traffic: Traffic,
+    pub(super) traffic: Traffic,
     events: Vec<Event>,
-workspace: Workspace,
-/// Where drivers have changed their ways in this tick.
-changes: Vec<Area>,
+    workspace: Workspace,
+    /// Where drivers have changed their ways in this tick.
+    changes: Vec<Area>,
     up: Up,
     seed: u64,
     time: f64,
@@ -64,7 +64,9 @@ impl Drivers {
             slots: Vec::new(),
             vacant: Vec::new(),
             traffic: Traffic::default(),
-            events: Vec::new(), workspace: Workspace::default(), changes: Vec::new(),
+            events: Vec::new(),
+            workspace: Workspace::default(),
+            changes: Vec::new(),
             up: Up::Y,
             seed: 0,
             time: 0.0,
@@ -205,18 +207,23 @@ impl Drivers {
     }
 
     /// Gathers, in a fixed order, what the drivers have to tell.
-    fn collect(&mut self) { self.changes.clear();
+    fn collect(&mut self) {
+        self.changes.clear();
         for (slot, driver) in self.slots.iter_mut().enumerate() {
             let Some(driver) = driver else { continue };
             if driver.avoider.drafted {
- let actor = &mut self.traffic.actors[slot];
- driver.avoider.publish(actor);
- if std::mem::take(&mut driver.avoider.changed) {
- // Two that changed in one tick did not see each other do it. The later looks again, so they never mirror.
- if self.changes.iter().any(|area| area.overlaps(&actor.trajectory.area)) { driver.avoider.look_again(); } else { self.changes.push(actor.trajectory.area); }
- }
-}
-let mind = &mut driver.mind;
+                let actor = &mut self.traffic.actors[slot];
+                driver.avoider.publish(actor);
+                if std::mem::take(&mut driver.avoider.changed) {
+                    // Two that changed in one tick did not see each other do it. The later looks again, so they never mirror.
+                    if self.changes.iter().any(|area| area.overlaps(&actor.trajectory.area)) {
+                        driver.avoider.look_again();
+                    } else {
+                        self.changes.push(actor.trajectory.area);
+                    }
+                }
+            }
+            let mind = &mut driver.mind;
             if mind.work.wanted && !mind.work.queued {
                 self.planners.push_back(slot);
                 mind.work.queued = true;

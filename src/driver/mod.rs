@@ -3,6 +3,7 @@
 mod drivers;
 mod one;
 mod readout;
+mod spawning;
 mod tick;
 
 pub use drivers::{Drivers, Event};

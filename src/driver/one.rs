@@ -7,7 +7,9 @@ use crate::avoid::{Avoidance, Avoider, ContextMap, ContextModule, Exempt, Worksp
 use crate::behavior::{Behavior, Context, EventKind, Fault, Mind, Progress, Proposal, Status, Work, World};
 use crate::control::{Core, Intent, Restraint, Tuning};
 use crate::curve::Curve;
+use crate::error::{Result, in_range};
 use crate::geometry::{Point, Up, length};
+use crate::recover::Recovery;
 use crate::scene::{Actor, DriverId, Role};
 use crate::vehicle::{Controls, Motion, VehicleSpec, VehicleState};
 
@@ -17,11 +19,17 @@ const TELEPORT_LENGTHS: f32 = 0.5;
 /// Its multiples spread evenly over 0..1, however many are taken.
 const GOLDEN_RATIO: f32 = 0.618_034;
 
+/// A car that avoidance holds below this many m/s is waiting.
+const HELD_SPEED: f32 = 0.1;
+
 /// The AI in one car.
 #[derive(Clone, Debug)]
 pub struct Driver {
     core: Core,
-pub(super) avoider: Avoider,
+    pub(super) avoider: Avoider,
+    pub(super) recovery: Recovery,
+    /// The share of its speed that it is held to, and for how many more seconds.
+    slowed: Option<(f32, f32)>,
     pub(super) mind: Mind,
     behavior: Box<dyn Behavior>,
     state: VehicleState,
@@ -52,9 +60,13 @@ impl Driver {
             progress: None,
             hindrance: None,
             displaced: true,
+            recovering: false,
         };
         Self {
-            core: Core::new(spec), avoider: Avoider::new((id.slot as f32 * GOLDEN_RATIO).fract()),
+            core: Core::new(spec),
+            recovery: Recovery::default(),
+            slowed: None,
+            avoider: Avoider::new((id.slot as f32 * GOLDEN_RATIO).fract()),
             mind,
             behavior,
             state,
@@ -145,30 +157,42 @@ impl Driver {
     }
 
     /// How it keeps clear of things.
-pub fn avoidance(&self) -> &Avoidance { &self.avoider.settings }
+    pub fn avoidance(&self) -> &Avoidance {
+        &self.avoider.settings
+    }
 
-/// The same, to change at any tick.
-pub fn avoidance_mut(&mut self) -> &mut Avoidance { &mut self.avoider.settings }
+    /// The same, to change at any tick.
+    pub fn avoidance_mut(&mut self) -> &mut Avoidance {
+        &mut self.avoider.settings
+    }
 
-/// Adds a module to its context steering. One module can be shared by many drivers.
-pub fn add_context_module(&mut self, module: Arc<dyn ContextModule>) { self.avoider.modules.push(module); }
+    /// Adds a module to its context steering. One module can be shared by many drivers.
+    pub fn add_context_module(&mut self, module: Arc<dyn ContextModule>) {
+        self.avoider.modules.push(module);
+    }
 
-/// Removes the modules that were added.
-pub fn clear_context_modules(&mut self) { self.avoider.modules.clear(); }
+    /// Removes the modules that were added.
+    pub fn clear_context_modules(&mut self) {
+        self.avoider.modules.clear();
+    }
 
-/// Whether it keeps the [`context_map`](Self::context_map) of each decision, which costs time and memory.
-pub fn set_inspected(&mut self, inspected: bool) { (self.avoider.inspected, self.avoider.map) = (inspected, None); }
+    /// Whether it keeps the [`context_map`](Self::context_map) of each decision, which costs time and memory.
+    pub fn set_inspected(&mut self, inspected: bool) {
+        (self.avoider.inspected, self.avoider.map) = (inspected, None);
+    }
 
-/// The candidates of its last decision, if it is [inspected](Self::set_inspected). On a clear way there is one.
-pub fn context_map(&self) -> Option<&ContextMap> { self.avoider.map.as_deref() }
+    /// The candidates of its last decision, if it is [inspected](Self::set_inspected). On a clear way there is one.
+    pub fn context_map(&self) -> Option<&ContextMap> {
+        self.avoider.map.as_deref()
+    }
 
-/// Whether it drives as if the other driver's car were not there, and so may ram it.
-pub fn set_exempt(&mut self, other: DriverId, exempt: bool) {
-self.avoider.exempt.retain(|&listed| listed != Exempt::Driver(other));
-self.avoider.exempt.extend(exempt.then_some(Exempt::Driver(other)));
-}
+    /// Whether it drives as if the other driver's car were not there, and so may ram it.
+    pub fn set_exempt(&mut self, other: DriverId, exempt: bool) {
+        self.avoider.exempt.retain(|&listed| listed != Exempt::Driver(other));
+        self.avoider.exempt.extend(exempt.then_some(Exempt::Driver(other)));
+    }
 
-/// Its orders.
+    /// Its orders.
     pub fn behavior(&self) -> &dyn Behavior {
         &*self.behavior
     }
@@ -185,6 +209,7 @@ self.avoider.exempt.extend(exempt.then_some(Exempt::Driver(other)));
             return;
         }
         (self.behavior, self.mind.progress) = (behavior, None);
+        self.recovery.reset();
         if self.manual.is_none() {
             self.status = Status::Driving;
         }
@@ -199,8 +224,15 @@ self.avoider.exempt.extend(exempt.then_some(Exempt::Driver(other)));
     /// Lets the driver go on with its orders from wherever the car now is.
     pub fn give_back_wheel(&mut self) {
         if self.manual.take().is_some() {
-            (self.status, self.mind.displaced) = (Status::Driving, true);
+            self.status = Status::Driving;
+            self.displace();
         }
+    }
+
+    /// Holds it to a `share` of its top speed for some seconds, replacing any earlier slowing. A share of 0 stuns it.
+    pub fn slow(&mut self, share: f32, seconds: f32) -> Result<()> {
+        self.slowed = Some((in_range("share", share, 0.0..=1.0)?, in_range("seconds", seconds, 0.0..=f32::INFINITY)?));
+        Ok(())
     }
 
     /// A number of the game's choosing, such as a team or an entity; 0 at first.
@@ -223,20 +255,25 @@ self.avoider.exempt.extend(exempt.then_some(Exempt::Driver(other)));
         self.priority = priority;
     }
 
+    fn displace(&mut self) {
+        (self.mind.displaced, self.mind.recovering) = (true, false);
+        self.core.let_go();
+        self.recovery.reset();
+    }
+
     /// Takes in the car's state, and shows it to the other drivers.
     pub(super) fn sense(&mut self, actor: &mut Actor, up: Up, gravity: f32, step: f32) {
         let spec = &self.core.spec;
         let Some(motion) = self.state.motion(up, spec).filter(|_| self.fault != Some(Fault::NoChassis)) else {
             self.fault.get_or_insert(Fault::BadState);
-            (actor.role, self.mind.displaced) = (Role::Absent, true);
-            return self.core.let_go();
+            actor.role = Role::Absent;
+            return;
         };
         let (speed, moved) = (length(motion.velocity), motion.centre - self.motion.centre);
         let leeway = TELEPORT_LENGTHS * spec.length + 4.0 * speed * step;
         let jumped = actor.role == Role::Absent || moved.dot(&moved) > leeway * leeway;
         if jumped {
-            self.mind.displaced = true;
- self.core.let_go();
+            self.displace();
         }
         actor.travelled += length(motion.pose.at - self.motion.pose.at);
         self.motion = motion;
@@ -248,13 +285,16 @@ self.avoider.exempt.extend(exempt.then_some(Exempt::Driver(other)));
         (actor.velocity, actor.speed, actor.braking) = (motion.velocity, speed, self.core.ability.full_braking);
         actor.standing = if actor.is_standing() && !jumped { actor.standing + step } else { 0.0 };
         actor.reaction = self.avoider.reaction();
-actor.role = match self.status {
- _ if self.manual.is_some() => Role::Heedless,
- status if status.is_finished() => Role::Parked,
- _ if self.avoider.settings.traffic => Role::Cooperating,
- _ => Role::Heedless,
-};
-if jumped || self.manual.is_some() { actor.extrapolate(motion.yaw_rate); self.avoider.forget(); }
+        actor.role = match self.status {
+            _ if self.manual.is_some() => Role::Heedless,
+            status if status.is_finished() => Role::Parked,
+            _ if self.avoider.settings.traffic => Role::Cooperating,
+            _ => Role::Heedless,
+        };
+        if jumped || self.manual.is_some() {
+            actor.extrapolate(motion.yaw_rate);
+            self.avoider.forget();
+        }
     }
 
     pub(super) fn decide(&mut self, world: &World, workspace: &mut Workspace) {
@@ -278,17 +318,30 @@ if jumped || self.manual.is_some() { actor.extrapolate(motion.yaw_rate); self.av
     }
 
     fn drive(&mut self, world: &World, workspace: &mut Workspace) -> Status {
-        let mut context = Context { world, core: &self.core, state: &self.state, motion: &self.motion, mind: &mut self.mind };
-        let proposal = self.behavior.propose(&mut context);
+        let mut context =
+            Context { world, core: &self.core, state: &self.state, motion: &self.motion, mind: &mut self.mind };
+        let mut proposal = self.behavior.propose(&mut context);
         context.mind.displaced = false;
+        self.slowed = self.slowed.map(|(share, left)| (share, left - world.step)).filter(|&(_, left)| left > 0.0);
+        match (&mut proposal, self.slowed) {
+            (Proposal::Drive(intent), _) if !intent.is_sane() => {
+                proposal = Proposal::Stop(Status::Faulted(Fault::BadIntent))
+            }
+            (Proposal::Drive(_), Some((0.0, _))) => proposal = Proposal::NoOpinion,
+            (Proposal::Drive(intent), Some((share, _))) => {
+                intent.speed = intent.speed.abs().min(share * context.max_speed()).copysign(intent.speed)
+            }
+            _ => {}
+        }
+        let status = self.recovery.review(&mut context, &mut proposal, self.avoider.settings.recovery);
         let stopped = match proposal {
-            Proposal::Drive(intent) if intent.is_sane() => {
+            Proposal::Drive(intent) => {
                 let restraint = self.avoider.restrain(&mut context, &intent, workspace);
                 self.aim = Some(intent.aim);
                 self.controls = self.core.drive(&intent, &restraint, &self.motion, world.up);
-                return Status::Driving;
+                let held = restraint.pace.speed.max(self.motion.speed.abs()) < HELD_SPEED;
+                return if held && status == Status::Driving { Status::Waiting } else { status };
             }
-            Proposal::Drive(_) => Status::Faulted(Fault::BadIntent),
             Proposal::Stop(status) => status,
             Proposal::NoOpinion => Status::Waiting,
         };

@@ -71,6 +71,15 @@ impl Actor {
         self.speed < STANDING_SPEED
     }
 
+    pub fn braking_distance(&self) -> f32 {
+        0.5 * self.speed * self.speed / self.braking
+    }
+
+    /// The distance that it covers before it can be at rest, if something new turns up.
+    pub fn stopping_distance(&self) -> f32 {
+        self.speed * self.reaction + self.braking_distance()
+    }
+
     /// Sets its trajectory to carry on as it is going.
     pub fn extrapolate(&mut self, yaw_rate: f32) {
         (self.travelled, self.hold, self.waits_for, self.shift) = (0.0, f32::INFINITY, None, 0.0);

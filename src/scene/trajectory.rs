@@ -24,7 +24,7 @@ pub(crate) struct Trajectory {
     pub half: Vec2,
     /// Holds every sweep.
     pub hull: Rect,
- pub area: Area,
+    pub area: Area,
     /// It ends because the mover means to stop there, not because it looked no further.
     pub stops: bool,
 }
@@ -66,11 +66,16 @@ impl Trajectory {
         let middle = 0.5 * (extent.min + extent.max);
         self.hull = Rect {
             centre: Pose { at: frame.offset(middle.x, middle.y), facing: frame.facing },
-            half: extent.max - middle };
- self.area = self.hull.area(); }
+            half: extent.max - middle,
+        };
+        self.area = self.hull.area();
+    }
 
-/// Like `clone_from`, but it keeps its buffer.
-pub fn copy_from(&mut self, other: &Self) { self.steps.clone_from(&other.steps); (self.half, self.hull, self.area, self.stops) = (other.half, other.hull, other.area, other.stops); }
+    /// Like `clone_from`, but it keeps its buffer.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.steps.clone_from(&other.steps);
+        (self.half, self.hull, self.area, self.stops) = (other.half, other.hull, other.area, other.stops);
+    }
 
     #[inline]
     pub fn last(&self) -> &Step {
@@ -102,11 +107,11 @@ pub fn copy_from(&mut self, other: &Self) { self.steps.clone_from(&other.steps);
         let (a, b, share) = self.span(distance);
         a.pose.towards(&b.pose, share)
     }
-/// The rectangle that holds a footprint as it moves between two poses.
-#[inline]
-pub fn sweep(from: &Pose, to: &Pose, half: Vec2) -> Rect {
-    let centre = from.towards(to, 0.5);
-    let (shift, turn) = (0.5 * centre.local_direction(to.at - from.at).abs(), centre.facing.perp(&to.facing).abs());
-    Rect { centre, half: Vec2::new(half.x + shift.x + half.y * turn, half.y + shift.y + half.x * turn) }
-}
+    /// The rectangle that holds a footprint as it moves between two poses.
+    #[inline]
+    pub fn sweep(from: &Pose, to: &Pose, half: Vec2) -> Rect {
+        let centre = from.towards(to, 0.5);
+        let (shift, turn) = (0.5 * centre.local_direction(to.at - from.at).abs(), centre.facing.perp(&to.facing).abs());
+        Rect { centre, half: Vec2::new(half.x + shift.x + half.y * turn, half.y + shift.y + half.x * turn) }
+    }
 }

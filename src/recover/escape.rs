@@ -1,0 +1,79 @@
+//! The ways out: a planned manoeuvre back onto the line, or simply backing off.
+
+use crate::behavior::{Context, Manoeuvre};
+use crate::control::Intent;
+use crate::geometry::{Pose, Vec2, length};
+use crate::plan::Goal;
+
+/// A manoeuvre may rejoin the line at this many places, each this many lengths after the last.
+const JOINS: usize = 8;
+const JOIN_SPACING: f32 = 0.7;
+/// A manoeuvre to a stop ends within this share of a width of it.
+const STOP_TOLERANCE: f32 = 0.15;
+/// Backing off goes from the first to the sum of these many lengths, at this many m/s for a sedan.
+const BACKING_LENGTHS: (f32, f32) = (0.8, 1.0);
+const BACKING_SPEED: f32 = 2.5;
+/// It bends by up to this share of the lock.
+const BACKING_BEND: f32 = 0.7;
+
+/// A manoeuvre to where `intent` leads, beyond whatever is in the way.
+pub(super) fn way_round(context: &Context, intent: &Intent) -> Option<Manoeuvre> {
+    let (spec, motion) = (context.spec(), context.motion);
+    let tolerance = STOP_TOLERANCE * spec.width;
+    let Some(course) = &intent.course else {
+        let near = intent.stop < JOINS as f32 * spec.length;
+        return near.then(|| Manoeuvre::new(Goal::Point { at: context.up().plan(intent.aim.coords).xy(), tolerance }));
+    };
+    if course.line.reverse {
+        return None;
+    }
+    let on_its_way =
+        course.place.station.pose.facing.dot(&motion.pose.facing) > 0.5 && course.place.offset.abs() < spec.length;
+    let clear_of = context
+        .mind
+        .hindrance
+        .filter(|_| on_its_way)
+        .map_or(0.0, |hindrance| hindrance.at.min(2.0 * spec.length) + spec.length);
+    let places = (0..JOINS).map(|index| clear_of + index as f32 * JOIN_SPACING * spec.length);
+    let pose = |ahead: f32| course.line.at(course.place.along + ahead).pose;
+    let joins: Vec<(Pose, f32)> = places
+        .filter(|&ahead| ahead < intent.stop - 0.5 * spec.length)
+        .map(|ahead| (pose(ahead), JOINS as f32 * spec.length + clear_of - ahead))
+        .collect();
+    let goal = if joins.is_empty() {
+        Goal::Point { at: spec.footprint(&pose(intent.stop)).centre.at, tolerance }
+    } else {
+        Goal::Join(joins)
+    };
+    Some(Manoeuvre::new(goal))
+}
+
+/// A short move against the way that the car was trying to go. Avoidance looks behind for it, as for any intent.
+#[derive(Clone, Debug)]
+pub(super) struct Backing {
+    from: Vec2,
+    to: Vec2,
+    distance: f32,
+    gear: f32,
+}
+
+impl Backing {
+    pub fn new(context: &mut Context, intent: &Intent, tries: u32) -> Self {
+        let (spec, pose, gear) = (context.spec(), context.motion.pose, -intent.gear());
+        let distance = spec.length * (BACKING_LENGTHS.0 + BACKING_LENGTHS.1 * context.random());
+        // First so as to face the aim; if that did not help, any way at all.
+        let towards = pose.angle_to(context.up().plan(intent.aim.coords).xy() - pose.at);
+        let bend =
+            if tries <= 1 && towards.abs() > 0.3 { towards.signum() * gear } else { 2.0 * context.random() - 1.0 };
+        let to = pose.rolled(gear * 1.5 * distance, BACKING_BEND * bend / spec.turning_radius()).at;
+        Self { from: pose.at, to, distance, gear }
+    }
+
+    /// `None` once it is done.
+    pub fn intent(&self, context: &Context) -> Option<Intent> {
+        let left = self.distance - length(context.motion.pose.at - self.from);
+        let speed = self.gear * BACKING_SPEED * context.core.ability.speed_scale;
+        (left > 0.05 * self.distance)
+            .then(|| Intent::towards(context.up().point(self.to, context.motion.centre.z), speed).with_stop_in(left))
+    }
+}

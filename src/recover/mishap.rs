@@ -1,0 +1,71 @@
+//! Notices a car that has overturned or fallen, and remembers where it last drove well.
+
+use std::sync::Arc;
+
+use crate::behavior::{Context, Status};
+use crate::control::{Course, Intent};
+use crate::geometry::Pose;
+use crate::path::Line;
+
+/// A car whose roof points up by less than this, for this many seconds, while slower than this many m/s, has overturned.
+const LEAST_UPRIGHTNESS: f32 = 0.35;
+const OVERTURNED_TIME: f32 = 1.0;
+const OVERTURNED_SPEED: f32 = 3.0;
+/// A car that has fallen this many of its heights below its line is lost, as is one in the air for this many seconds.
+const LOST_HEIGHTS: f32 = 2.0;
+const LONGEST_FLIGHT: f32 = 8.0;
+/// A place is remembered as good every this many seconds.
+const MEMORY_INTERVAL: f32 = 0.25;
+
+/// Where the car last drove upright and on the ground.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Foothold {
+    pub pose: Pose,
+    pub height: f32,
+    pub line: Option<(Arc<Line>, f32)>,
+    /// The car's height over that line, which is not zero where waypoints ignore the terrain.
+    pub lift: f32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Mishaps {
+    pub foothold: Option<Foothold>,
+    remembered: f32,
+    tipped: f32,
+    flown: f32,
+}
+
+impl Mishaps {
+    pub fn observe(&mut self, context: &Context, intent: Option<&Intent>) -> Option<Status> {
+        let (motion, step, spec) = (context.motion, context.step(), context.spec());
+        let upright = motion.roof.z > LEAST_UPRIGHTNESS;
+        let is_slow = || motion.velocity.norm() < OVERTURNED_SPEED || self.tipped > OVERTURNED_TIME;
+        self.tipped = if !upright && is_slow() { self.tipped + step } else { 0.0 };
+        let falling = !motion.grounded && context.state.velocity().dot(&context.up().vector()) < -OVERTURNED_SPEED;
+        self.flown = if falling { self.flown + step } else { 0.0 };
+        self.remembered += step;
+        if self.tipped > OVERTURNED_TIME {
+            return Some(Status::Overturned);
+        }
+        let course = intent.and_then(|intent| intent.course.as_ref());
+        let lift = course.map_or(0.0, |course| motion.centre.z - course.place.station.height);
+        let depth = LOST_HEIGHTS * spec.height;
+        let has_fallen = |foothold: &Foothold, course: &Course| {
+            let same_line = foothold.line.as_ref().is_some_and(|(line, _)| Arc::ptr_eq(line, &course.line));
+            same_line && lift < foothold.lift.min(0.0) - depth && motion.centre.z < foothold.height - depth
+        };
+        let fallen = self.foothold.as_ref().zip(course).is_some_and(|(foothold, course)| has_fallen(foothold, course));
+        if self.flown > LONGEST_FLIGHT || fallen && motion.grounded {
+            return Some(Status::Lost);
+        }
+        if (self.remembered > MEMORY_INTERVAL && motion.grounded && !fallen || self.foothold.is_none())
+            && motion.roof.z > spec.max_slope.cos()
+        {
+            let line =
+                course.filter(|course| !course.line.reverse).map(|course| (course.line.clone(), course.place.along));
+            (self.foothold, self.remembered) =
+                (Some(Foothold { pose: motion.pose, height: motion.centre.z, line, lift }), 0.0);
+        }
+        None
+    }
+}

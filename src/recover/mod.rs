@@ -1,0 +1,174 @@
+//! Gets a stuck car going again. It proposes intents, which go through avoidance and the core like any other.
+
+mod escape;
+mod mishap;
+mod watch;
+
+pub(crate) use mishap::Foothold;
+
+use crate::behavior::{Context, EventKind, Manoeuvre, Manoeuvring, Proposal, Status};
+use crate::control::Intent;
+use escape::{Backing, way_round};
+use mishap::Mishaps;
+use watch::{Snag, Watch, headway};
+
+/// Tries before a car reports that it is blocked. Traffic gets more, since it changes between them.
+const MOST_TRIES: u32 = 4;
+const MOST_TRIES_IN_TRAFFIC: u32 = 24;
+/// Getting this many lengths past where it was stuck wipes the slate.
+const FREE_LENGTHS: f32 = 1.5;
+/// A blocked car looks for a way round again this often, in seconds.
+const BLOCKED_RETRY: f32 = 8.0;
+
+#[derive(Clone, Debug, Default)]
+enum Stage {
+    #[default]
+    Watching,
+    Manoeuvring(Box<Manoeuvre>, Snag),
+    Backing(Backing),
+    /// For this many more seconds.
+    Resting(f32, Snag),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Recovery {
+    stage: Stage,
+    watch: Watch,
+    mishaps: Mishaps,
+    tries: u32,
+    blocked: bool,
+    /// Metres gained since it first got stuck.
+    gained: f32,
+}
+
+impl Recovery {
+    pub fn foothold(&self) -> Option<&Foothold> {
+        self.mishaps.foothold.as_ref()
+    }
+
+    /// Starts afresh, for new orders or after a teleport.
+    pub fn reset(&mut self) {
+        *self = Self { mishaps: std::mem::take(&mut self.mishaps), ..Self::default() };
+    }
+
+    /// Passes the behaviour's proposal on, or replaces it. Returns the status to report if the car drives.
+    pub fn review(&mut self, context: &mut Context, proposal: &mut Proposal, enabled: bool) -> Status {
+        let intent = if let Proposal::Drive(intent) = &*proposal { Some(intent) } else { None };
+        let mishap = self.mishaps.observe(context, intent);
+        let was_recovering = std::mem::take(&mut context.mind.recovering);
+        let Some(intent) = intent.filter(|_| enabled && mishap.is_none()) else {
+            // A pause to plan is part of the same struggle.
+            if matches!(proposal, Proposal::Stop(Status::Planning)) {
+                self.enter(Stage::Watching)
+            } else {
+                self.reset()
+            }
+            *proposal = mishap.map_or_else(|| proposal.clone(), Proposal::Stop);
+            return Status::Driving;
+        };
+        if self.tries > 0 {
+            self.gained += headway(context, intent) * context.step();
+            let is_free = self.gained > FREE_LENGTHS * context.spec().length
+                && matches!(self.stage, Stage::Watching | Stage::Resting(..));
+            if is_free {
+                self.reset();
+            }
+        }
+        let instead = self.advance(context, intent);
+        let recovering = matches!(self.stage, Stage::Manoeuvring(..) | Stage::Backing(_));
+        context.mind.displaced = was_recovering && !recovering && !context.mind.displaced;
+        context.mind.recovering = recovering || context.mind.displaced;
+        let status = match (self.blocked, recovering) {
+            (true, _) => Status::Blocked,
+            (false, true) => Status::Recovering,
+            (false, false) => Status::Driving,
+        };
+        match instead {
+            Some(Proposal::NoOpinion) => *proposal = Proposal::Stop(status),
+            Some(other) => *proposal = other,
+            None => {}
+        }
+        status
+    }
+
+    fn enter(&mut self, stage: Stage) {
+        (self.stage, self.watch) = (stage, Watch::default());
+    }
+
+    /// What to do instead of `intent`, where no opinion means to brake.
+    fn advance(&mut self, context: &mut Context, intent: &Intent) -> Option<Proposal> {
+        let own = match &mut self.stage {
+            Stage::Watching => {
+                let snag = self.watch.observe(context, intent)?;
+                self.try_again(context, intent, snag);
+                return Some(Proposal::NoOpinion);
+            }
+            Stage::Resting(left, snag) => {
+                *left -= context.step();
+                // Avoidance holds the car at what it can see, and lets it go when that goes.
+                let instead = (*snag == Snag::Unseen).then_some(Proposal::NoOpinion);
+                let moving = headway(context, intent) > 1.0;
+                if *left <= 0.0 || moving {
+                    self.blocked &= !moving;
+                    self.enter(Stage::Watching);
+                }
+                return instead;
+            }
+            Stage::Backing(backing) => backing.intent(context),
+            Stage::Manoeuvring(manoeuvre, snag) => match manoeuvre.advance(context) {
+                Manoeuvring::Planning => return Some(Proposal::NoOpinion),
+                Manoeuvring::Drive(own) => {
+                    self.blocked = false;
+                    Some(own)
+                }
+                Manoeuvring::Done => None,
+                Manoeuvring::Failed(_) => {
+                    let snag = *snag;
+                    self.fall_back(context, intent, snag);
+                    return Some(Proposal::NoOpinion);
+                }
+            },
+        };
+        let Some(own) = own else {
+            self.enter(Stage::Watching);
+            return None;
+        };
+        match self.watch.observe(context, &own) {
+            Some(_) if matches!(self.stage, Stage::Backing(_)) => self.enter(Stage::Watching),
+            Some(snag) => self.try_again(context, intent, snag),
+            None => {}
+        }
+        Some(own.into())
+    }
+
+    fn try_again(&mut self, context: &mut Context, intent: &Intent, snag: Snag) {
+        if self.tries == 0 {
+            context.emit(EventKind::Stuck);
+        }
+        self.tries += 1;
+        // A plan knows nothing of what cannot be sensed, so it would lead straight back in.
+        let circling = context.motion.speed.abs() > 1.0;
+        let worth_planning = (snag != Snag::Unseen || circling) && (self.blocked || self.tries <= most_tries(snag));
+        match worth_planning.then(|| way_round(context, intent)).flatten() {
+            Some(manoeuvre) => self.enter(Stage::Manoeuvring(Box::new(manoeuvre), snag)),
+            None => self.fall_back(context, intent, snag),
+        }
+    }
+
+    /// There is no planned way round.
+    fn fall_back(&mut self, context: &mut Context, intent: &Intent, snag: Snag) {
+        // Where a search has failed among fixed things, one more from further back is enough.
+        let searched = snag == Snag::Fixed && intent.course.is_some() && self.tries > 1;
+        self.blocked |= searched || self.tries > most_tries(snag);
+        let stage = if self.blocked {
+            Stage::Resting(BLOCKED_RETRY, snag)
+        } else {
+            Stage::Backing(Backing::new(context, intent, self.tries))
+        };
+        self.enter(stage);
+    }
+}
+
+fn most_tries(snag: Snag) -> u32 {
+    if snag == Snag::Traffic { MOST_TRIES_IN_TRAFFIC } else { MOST_TRIES }
+}
