@@ -6,3 +6,10 @@ mod navmesh;
 mod path_files;
 #[cfg(all(feature = "rapier", feature = "navmesh"))]
 mod rapier_baking;
+
+#[cfg(feature = "rapier")]
+mod behaviors;
+#[cfg(feature = "rapier")]
+mod calibration;
+#[cfg(all(feature = "rapier", feature = "racing"))]
+mod racing;
