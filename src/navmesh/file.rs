@@ -1,0 +1,111 @@
+//! Saving and loading baked meshes.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::grid::{Block, Key, MAX_TILES};
+use super::hash::mix;
+use super::shape::Shape;
+use super::tiles::{Tile, Tiles};
+use super::{BakeSettings, NavArea, NavMesh};
+use crate::error::{Error, Result};
+use crate::geometry::{Area, Bounds, Point, Up, Vec2};
+use crate::storage;
+
+const MAGIC: &[u8] = b"wheelman navmesh";
+const VERSION: u32 = 1;
+const MAX_BYTES: u64 = 1 << 31;
+
+/// Follows the magic, the version and its own checksum.
+#[derive(Serialize, Deserialize)]
+struct Record {
+    up: Up,
+    /// Cell size, clearance, height, step, slope and reach, bit for bit.
+    sizes: [f32; 6],
+    bounds: Option<Bounds>,
+    areas: Vec<(Vec<Point>, Option<f32>, [f32; 2])>,
+    tiles: Vec<(Key, u64, std::sync::Arc<Shape>)>,
+}
+
+fn checksum(bytes: &[u8]) -> [u8; 8] {
+    bytes.iter().fold(0, |state, &byte| mix(state, byte.into())).to_le_bytes()
+}
+
+impl NavMesh {
+    /// Writes the mesh, its settings and its areas to a file, whole or not at all.
+    pub fn save(&self, file: impl AsRef<Path>) -> Result<()> {
+        storage::save(file.as_ref(), &self.to_bytes()?)
+    }
+
+    /// Reads what [`save`](Self::save) wrote. Its first [`update`](Self::update)s compare each tile with the level,
+    /// and re-bake those that differ.
+    pub fn load(file: impl AsRef<Path>) -> Result<Self> {
+        let file = file.as_ref();
+        Self::decode(&storage::read(file, MAX_BYTES)?).map_err(|cause| Error::File {
+            file: file.into(),
+            line: None,
+            cause,
+        })
+    }
+
+    /// What [`save`](Self::save) writes, for a game that packs its own assets.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let BakeSettings { up, cell_size, clearance, height, max_step, max_slope, reach, bounds } = *self.settings();
+        let mut tiles: Vec<_> = self.tiles.all().map(|tile| (tile.key, tile.fingerprint, tile.shape.clone())).collect();
+        tiles.retain(|tile| tile.1 != 0);
+        tiles.sort_by_key(|tile| (tile.0.1, tile.0.0));
+        let areas = self.areas.iter().map(|area| (area.outline.clone(), area.cost, area.heights)).collect();
+        let sizes = [cell_size, clearance, height, max_step, max_slope, reach];
+        let body = postcard::to_stdvec(&Record { up, sizes, bounds, areas, tiles })
+            .map_err(|error| Error::invalid("navmesh", error.to_string()))?;
+        Ok([MAGIC, &VERSION.to_le_bytes(), &checksum(&body), &body].concat())
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) gave.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::decode(bytes).map_err(|cause| Error::invalid("navmesh data", cause))
+    }
+
+    fn decode(bytes: &[u8]) -> Result<Self, String> {
+        let (version, rest) =
+            bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk).ok_or("is not a navmesh")?;
+        let version = u32::from_le_bytes(*version);
+        if version != VERSION {
+            return Err(format!("has version {version}, but only version {VERSION} can be read"));
+        }
+        let whole = rest.split_first_chunk().filter(|(sum, body)| **sum == checksum(body));
+        let record: Record = postcard::from_bytes(whole.ok_or("is damaged or cut short")?.1)
+            .map_err(|error| format!("is damaged: {error}"))?;
+        record.mesh().map_err(|error| format!("is damaged: {error}"))
+    }
+}
+
+impl Record {
+    fn mesh(self) -> Result<NavMesh> {
+        let [cell_size, clearance, height, max_step, max_slope, reach] = self.sizes;
+        let settings = BakeSettings { up: self.up, bounds: self.bounds, ..BakeSettings::default() };
+        let settings = settings.with_cell_size(cell_size)?.with_clearance(clearance)?.with_height(height)?;
+        let settings = settings.with_max_step(max_step)?.with_max_slope(max_slope)?.with_reach(reach)?.checked()?;
+        let areas = self.areas.into_iter().map(|(outline, cost, [low, high])| {
+            let area = match cost {
+                Some(cost) => NavArea::new(outline, cost),
+                None => NavArea::closed(outline),
+            };
+            area?.with_heights(low, high)
+        });
+        let areas = areas.collect::<Result<Vec<_>>>()?;
+        let world = settings.tiles_over(&Area::around([Vec2::zeros()]).grown(f32::MAX));
+        let mut keys = BTreeSet::new();
+        let tiles = self.tiles.into_iter().map(|(key, fingerprint, shape)| {
+            let fault = |cause: &str| Error::invalid(format!("tile {key:?}"), cause);
+            if Block::of(key).within(&world).count() == 0 || !keys.insert(key) || keys.len() as u64 > MAX_TILES {
+                return Err(fault("outside the world, repeated, or one too many"));
+            }
+            shape.check().map_err(fault)?;
+            Ok(Tile::new(key, std::sync::Arc::unwrap_or_clone(shape), fingerprint, &settings))
+        });
+        NavMesh::of(Tiles::new(settings, tiles.collect::<Result<Vec<_>>>()?), areas)
+    }
+}

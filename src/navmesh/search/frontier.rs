@@ -1,0 +1,193 @@
+//! Best-first search over polygons.
+//!
+//! Each node carries the funnel of the way that led to it, so its cost is close to that of the taut line and does not
+//! depend on how the ground happens to be cut into polygons.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::collections::hash_map::Entry;
+
+use super::graph::{Graph, Spot};
+use crate::geometry::{Vec2, length};
+use crate::navmesh::convex::turn;
+use crate::navmesh::hash::Map;
+use crate::navmesh::tiles::{Gate, PolygonId};
+
+/// Overrating the distance left by this much saves most of the search, for routes a fraction of a percent longer.
+const GREED: f32 = 1.05;
+/// Room is made for this many nodes at the start.
+const USUAL_NODES: usize = 256;
+
+/// All that is in a straight line from the last corner of a way.
+#[derive(Clone, Copy, Debug)]
+struct Funnel {
+    apex: Vec2,
+    /// Of the way to the apex.
+    cost: f32,
+    /// The corners that limit the view. Either is the apex itself if there is no limit.
+    left: Vec2,
+    right: Vec2,
+}
+
+impl Funnel {
+    fn open(apex: Vec2, cost: f32) -> Self {
+        Self { apex, cost, left: apex, right: apex }
+    }
+
+    /// The corner that hides `point`, if one does.
+    #[inline]
+    fn corner_before(&self, point: Vec2) -> Option<Vec2> {
+        if turn(self.apex, self.left, point) > 0.0 {
+            Some(self.left)
+        } else {
+            (turn(self.apex, self.right, point) < 0.0).then_some(self.right)
+        }
+    }
+
+    #[inline]
+    fn cost_to(&self, point: Vec2, rate: f32) -> f32 {
+        let distance = match self.corner_before(point) {
+            Some(corner) => length(corner - self.apex) + length(point - corner),
+            None => length(point - self.apex),
+        };
+        self.cost + rate * distance
+    }
+
+    /// The funnel beyond `gate`, having come in by `entry`.
+    #[inline]
+    fn through(mut self, entry: &Gate, gate: &Gate, rate: f32) -> Self {
+        for _ in 0..2 {
+            let corner = if turn(self.apex, self.left, gate.right) > 0.0 {
+                self.left
+            } else if turn(self.apex, self.right, gate.left) < 0.0 {
+                self.right
+            } else {
+                break;
+            };
+            self = Self::open(corner, self.cost + rate * length(corner - self.apex));
+            if corner != entry.left && corner != entry.right {
+                (self.left, self.right) = (entry.left, entry.right);
+            }
+        }
+        if turn(self.apex, self.left, gate.left) <= 0.0 {
+            self.left = gate.left;
+        }
+        if turn(self.apex, self.right, gate.right) >= 0.0 {
+            self.right = gate.right;
+        }
+        self
+    }
+}
+
+/// The point of a gate that makes the way from `from` to `to` shortest.
+#[inline]
+pub(super) fn best_crossing(gate: &Gate, from: Vec2, to: Vec2) -> Vec2 {
+    let along = gate.left - gate.right;
+    let (from, to) = (from - gate.right, to - gate.right);
+    let (before, beyond) = (along.perp(&from).abs(), along.perp(&to).abs());
+    let share = (from.dot(&along) * beyond + to.dot(&along) * before) / ((before + beyond) * along.dot(&along));
+    // Both are on the gate's line if the share is no number.
+    let share = if share.is_nan() { from.dot(&along) / along.dot(&along).max(f32::MIN_POSITIVE) } else { share };
+    gate.right + along * share.clamp(0.0, 1.0)
+}
+
+#[derive(Clone, Debug)]
+struct Node {
+    /// The gate that it was entered by; its `to` is the node's polygon.
+    entry: Gate,
+    funnel: Funnel,
+    parent: u32,
+    estimate: f32,
+    settled: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Frontier {
+    nodes: Vec<Node>,
+    index: Map<PolygonId, u32>,
+    /// The bits of an estimate, which order as it does, above a node's index.
+    open: BinaryHeap<Reverse<u64>>,
+    /// Without a target it spreads evenly.
+    target: Option<(Vec2, Option<PolygonId>)>,
+}
+
+impl Frontier {
+    pub fn new(from: Spot, target: Option<(Vec2, Option<PolygonId>)>) -> Self {
+        let at = from.at.xy();
+        let mut frontier = Self {
+            nodes: Vec::with_capacity(USUAL_NODES),
+            index: Map::with_capacity_and_hasher(USUAL_NODES, Default::default()),
+            open: BinaryHeap::with_capacity(USUAL_NODES),
+            target,
+        };
+        let entry = Gate { to: from.polygon, left: at, right: at };
+        frontier.nodes.push(Node { entry, funnel: Funnel::open(at, 0.0), parent: 0, estimate: 0.0, settled: false });
+        frontier.index.insert(from.polygon, 0);
+        frontier.open.push(Reverse(0));
+        frontier
+    }
+
+    fn node(&self, polygon: PolygonId) -> Option<&Node> {
+        self.index.get(&polygon).map(|&i| &self.nodes[i as usize])
+    }
+
+    pub fn has_settled(&self, polygon: PolygonId) -> bool {
+        self.node(polygon).is_some_and(|node| node.settled)
+    }
+
+    pub fn has_seen(&self, polygon: PolygonId) -> bool {
+        self.index.contains_key(&polygon)
+    }
+
+    /// Settles the most promising polygon and returns it, unless there is none left.
+    pub fn settle(&mut self, graph: &Graph) -> Option<PolygonId> {
+        let current = loop {
+            let index = self.open.pop()?.0 as u32;
+            if !std::mem::replace(&mut self.nodes[index as usize].settled, true) {
+                break index;
+            }
+        };
+        let Node { entry, funnel, parent, .. } = self.nodes[current as usize];
+        let (cell, came_from) = (graph.cell(entry.to), self.nodes[parent as usize].entry.to);
+        let (varied, weight) = (graph.has_costs(), GREED * graph.tiles.least_cost);
+        for gate in cell.gates.iter().filter(|gate| gate.to != came_from) {
+            let slot = self.index.entry(gate.to);
+            if matches!(&slot, Entry::Occupied(known) if self.nodes[*known.get() as usize].settled) {
+                continue;
+            }
+            let mut beyond = funnel.through(&entry, gate, cell.cost);
+            let aim = |from: Vec2| best_crossing(gate, from, self.target.map_or(from, |target| target.0));
+            let straight = aim(beyond.apex);
+            let crossing = beyond.corner_before(straight).map_or(straight, aim);
+            let cost = beyond.cost_to(crossing, cell.cost);
+            let rate = if varied { graph.cell(gate.to).cost } else { cell.cost };
+            if rate != cell.cost {
+                beyond = Funnel::open(crossing, cost);
+            }
+            let estimate = match self.target {
+                Some((at, polygon)) if polygon == Some(gate.to) => beyond.cost_to(at, rate),
+                Some((at, _)) => cost + weight * length(at - crossing),
+                None => cost,
+            };
+            let node = Node { entry: *gate, funnel: beyond, parent: current, estimate, settled: false };
+            let index = *slot.or_insert(self.nodes.len() as u32);
+            match self.nodes.get_mut(index as usize) {
+                Some(known) if known.estimate <= estimate => continue,
+                Some(known) => *known = node,
+                None => self.nodes.push(node),
+            }
+            self.open.push(Reverse(u64::from(estimate.to_bits()) << 32 | u64::from(index)));
+        }
+        Some(entry.to)
+    }
+
+    /// The gates on the way to a polygon that has been seen, after one of no width at the start.
+    pub fn gates_to(&self, polygon: PolygonId) -> Vec<Gate> {
+        let last = self.index.get(&polygon).copied();
+        let way = std::iter::successors(last, |&i| (i != 0).then(|| self.nodes[i as usize].parent));
+        let mut gates = Vec::with_capacity(USUAL_NODES / 4);
+        gates.extend(way.map(|i| self.nodes[i as usize].entry));
+        gates.reverse();
+        gates
+    }
+}
