@@ -15,11 +15,13 @@ mod drive;
 mod error;
 mod level;
 mod output;
+mod plot;
 mod polygon;
 mod scenario;
 mod simulation;
 
 pub use error::{Error, Result};
 pub use output::{OutputFile, Summary, Trace};
+pub use plot::{RunPlot, curve_plot};
 pub use scenario::{Scenario, load_curve};
 pub use simulation::{CarRun, Simulation};

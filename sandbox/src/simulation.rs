@@ -98,7 +98,7 @@ impl Simulation {
         }
         for (index, car) in self.cars.iter_mut().enumerate() {
             let Ok(driver) = self.fleet.driver(car.id) else { continue };
-            car.note(driver, time);
+            car.note(driver, time, (self.steps > 0).then_some(self.scenario.step as f32));
             if car.status == Status::Arrived && self.scenario.cars[index].despawn {
                 car.presence = Presence::Leaving;
                 self.leaving.push(index);
@@ -108,9 +108,8 @@ impl Simulation {
 
     /// Whether the scenario's duration is up, or every driver has finished and is at rest.
     pub fn is_over(&self) -> bool {
-        let is_done = |car: &CarRun| {
-            car.presence != Presence::Here || (car.status.is_finished() && car.state.velocity().norm() < RESTING_SPEED)
-        };
+        let is_done =
+            |car: &CarRun| car.presence != Presence::Here || (car.status.is_finished() && car.pace < RESTING_SPEED);
         self.time() + STEP_ROUNDING * self.scenario.step >= self.scenario.duration || self.cars.iter().all(is_done)
     }
 
@@ -178,6 +177,8 @@ pub struct CarRun {
     status: Status,
     finished_at: Option<f64>,
     distance: f64,
+    /// Its speed over the last step. A body at rest on ray-cast springs reports a vertical velocity, but stays put.
+    pace: f32,
     top_speed: f32,
     lap_times: Vec<f32>,
 }
@@ -198,13 +199,16 @@ impl CarRun {
             status: driver.status(),
             finished_at: None,
             distance: 0.0,
+            pace: 0.0,
             top_speed: 0.0,
             lap_times: Vec::new(),
         })
     }
 
-    fn note(&mut self, driver: &Driver, time: f64) {
-        self.distance += f64::from((driver.state().position() - self.state.position()).norm());
+    fn note(&mut self, driver: &Driver, time: f64, step: Option<f32>) {
+        let moved = (driver.state().position() - self.state.position()).norm();
+        self.pace = step.map_or(driver.state().speed().abs(), |step| moved / step);
+        self.distance += f64::from(moved);
         (self.state, self.controls, self.status) = (*driver.state(), driver.controls(), driver.status());
         self.top_speed = self.top_speed.max(self.state.speed().abs());
         self.finished_at = self.status.is_finished().then(|| self.finished_at.unwrap_or(time));

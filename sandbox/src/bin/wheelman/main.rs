@@ -1,5 +1,6 @@
 //! The `wheelman` command.
 
+mod plot;
 mod run;
 
 use std::io::Write;
@@ -23,11 +24,14 @@ struct Arguments {
 enum Command {
     /// Simulate a scenario, or lap a path file, and print how each car did
     Run(run::Options),
+    /// Draw steering curves as SVG
+    Plot(plot::Options),
 }
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Some(Command::Run(options)) => run::run(&options),
+        Some(Command::Plot(options)) => plot::plot(&options),
         None => run::run(&run::Options::default()),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };

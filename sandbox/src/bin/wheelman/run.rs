@@ -5,7 +5,7 @@ use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use wheelman_sandbox::{Error, OutputFile, Result, Scenario, Simulation, Summary, Trace, load_curve};
+use wheelman_sandbox::{Error, OutputFile, Result, RunPlot, Scenario, Simulation, Summary, Trace, load_curve};
 
 use crate::say;
 
@@ -27,6 +27,9 @@ pub struct Options {
     /// Write the results and timings as JSON
     #[arg(long, value_name = "FILE")]
     summary: Option<PathBuf>,
+    /// Draw the scene, the driven lines, and speed, steering and pedals over time, as SVG
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
     /// Give every car this steering curve: default, gentle, sharp or a file
     #[arg(long, value_name = "CURVE")]
     curve: Option<PathBuf>,
@@ -40,11 +43,12 @@ pub fn run(options: &Options) -> Result<()> {
     if let Some(name) = &options.curve {
         scenario.set_curve(&load_curve(name)?);
     }
-    let outputs = [&options.trace, &options.summary];
+    let outputs = [&options.trace, &options.summary, &options.plot];
     refuse_overwriting(scenario.inputs().iter().chain(&options.curve), outputs.into_iter().flatten())?;
-    let [trace, summary_file] = outputs.map(|name| name.as_ref().map(OutputFile::create).transpose());
+    let [trace, summary_file, plot_file] = outputs.map(|name| name.as_ref().map(OutputFile::create).transpose());
     let every = options.trace_every.unwrap_or(NonZeroU64::MIN);
     let (mut trace, summary_file) = (trace?.map(|file| Trace::new(file, every)).transpose()?, summary_file?);
+    let mut plot = plot_file?.map(|file| (file, RunPlot::new()));
 
     if let Some(threads) = options.threads {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).use_current_thread().build_global();
@@ -54,6 +58,9 @@ pub fn run(options: &Options) -> Result<()> {
     let mut progress = Progress::new();
     loop {
         trace.as_mut().map(|trace| trace.record(&simulation)).transpose()?;
+        if let Some((_, plot)) = &mut plot {
+            plot.record(&simulation);
+        }
         if simulation.is_over() {
             break;
         }
@@ -66,6 +73,10 @@ pub fn run(options: &Options) -> Result<()> {
     trace.map(Trace::finish).transpose()?;
     if let Some(mut file) = summary_file {
         file.write(format!("{:#}\n", serde_json::json!(summary)).as_bytes())?;
+        file.finish()?;
+    }
+    if let Some((mut file, plot)) = plot {
+        file.write(plot.to_svg(&simulation).as_bytes())?;
         file.finish()?;
     }
     say(summary);
