@@ -6,6 +6,7 @@ mod itinerary;
 mod manoeuvre;
 mod park;
 mod status;
+mod target;
 
 use std::any::Any;
 
@@ -15,6 +16,7 @@ pub use follow_path::FollowPath;
 pub(crate) use manoeuvre::{Manoeuvre, Manoeuvring};
 pub use park::Park;
 pub use status::{EventKind, Fault, Progress, Status, Unreachable};
+pub use target::{Sighting, Target};
 
 use crate::control::Intent;
 

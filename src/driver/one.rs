@@ -35,6 +35,8 @@ pub struct Driver {
     state: VehicleState,
     motion: Motion,
     pub(crate) fault: Option<Fault>,
+    /// The body that the scene knows its car by.
+    pub(crate) chassis: Option<crate::scene::BodyId>,
     manual: Option<Controls>,
     controls: Controls,
     status: Status,
@@ -72,6 +74,7 @@ impl Driver {
             state,
             motion: Motion::default(),
             fault: None,
+            chassis: None,
             manual: None,
             controls: Controls::STOP,
             status: Status::Driving,
@@ -279,7 +282,7 @@ impl Driver {
         self.motion = motion;
         self.core.observe(&motion, gravity, step);
         (actor.driver, actor.body_id, actor.priority, actor.tag) =
-            (Some(self.mind.id), None, self.priority, self.mind.tag);
+            (Some(self.mind.id), self.chassis, self.priority, self.mind.tag);
         actor.body = self.core.spec.footprint(&motion.pose);
         (actor.low, actor.high) = (motion.centre.z, motion.centre.z + self.core.spec.height);
         (actor.velocity, actor.speed, actor.braking) = (motion.velocity, speed, self.core.ability.full_braking);

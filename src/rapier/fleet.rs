@@ -80,6 +80,9 @@ impl Fleet {
         let Vehicle { chassis, frame, running, spec, state } = vehicle;
         let unread = || VehicleState::new([0.0; 3], Vector::x(), Vector::y());
         let id = self.drivers.add(spec, state.unwrap_or_else(unread), behavior);
+        if let Ok(driver) = self.drivers.driver_mut(id) {
+            driver.chassis = Some(chassis.into());
+        }
         self.mounts.resize(self.mounts.len().max(id.slot as usize + 1), None);
         self.mounts[id.slot as usize] = Some(Mount { chassis, frame, running });
         self.joints_seen = None;

@@ -28,6 +28,18 @@ impl From<BodyId> for RigidBodyHandle {
     }
 }
 
+impl From<RigidBodyHandle> for crate::Target {
+    fn from(handle: RigidBodyHandle) -> Self {
+        Self::Body(handle.into())
+    }
+}
+
+impl From<Vec3> for crate::Target {
+    fn from(point: Vec3) -> Self {
+        Vector::from(point).into()
+    }
+}
+
 pub(super) struct RapierScene<'a> {
     pub world: WorldView<'a>,
     pub classifier: &'a Classifier,
