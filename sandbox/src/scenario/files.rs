@@ -60,8 +60,12 @@ impl Files {
 
     pub(super) fn curve(&mut self, name: &str) -> Checked<Curve> {
         if !self.curves.contains_key(name) {
-            let file = if Curve::PRESETS.contains(&name) { name.into() } else { self.locate(name) };
-            self.curves.insert(name.into(), load_curve(file).at("curve")?);
+            let curve = if is_file_name(name) {
+                Curve::load(self.locate(name)).at("curve")?
+            } else {
+                Curve::preset(name).map_err(|cause| cause.to_string())?
+            };
+            self.curves.insert(name.into(), curve);
         }
         Ok(self.curves[name].clone())
     }
@@ -76,12 +80,16 @@ impl Files {
     }
 }
 
-/// The preset of that name, or else the curve in that file.
+/// The preset that a bare word names, or else the curve in that file.
 pub fn load_curve(name: impl AsRef<FileName>) -> Result<Curve> {
     let file = name.as_ref();
-    let preset = Curve::preset(&file.to_string_lossy());
-    let is_file = preset.is_err() && (file.extension().is_some() || file.exists());
-    Ok(if is_file { Curve::load(file) } else { preset }?)
+    let name = file.to_string_lossy();
+    Ok(if is_file_name(&name) { Curve::load(file) } else { Curve::preset(&name) }?)
+}
+
+/// A bare word is a preset.
+fn is_file_name(name: &str) -> bool {
+    name.contains(['.', '/', '\\'])
 }
 
 /// A file's text, whether it was saved as UTF-8, UTF-16 or Latin-1.

@@ -104,7 +104,7 @@ impl Scenario {
     }
 
     fn parse(file: &FileName, text: &str) -> Result<Self> {
-        let syntax = Syntax::of(text);
+        let syntax = Syntax::of(file, text);
         let heading: Heading = syntax.parse(text).map_err(|cause| Error::input(file, cause))?;
         if heading.waypoints.is_some() {
             return Self::lapping(file);

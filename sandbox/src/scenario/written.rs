@@ -24,8 +24,9 @@ pub(super) enum Syntax {
 }
 
 impl Syntax {
-    pub fn of(text: &str) -> Self {
-        if text.trim_start().starts_with('{') { Self::Json } else { Self::Toml }
+    pub fn of(file: &std::path::Path, text: &str) -> Self {
+        let is_named_json = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+        if is_named_json || text.trim_start().starts_with('{') { Self::Json } else { Self::Toml }
     }
 
     pub fn parse<T: DeserializeOwned>(self, text: &str) -> Checked<T> {
