@@ -45,6 +45,8 @@ mod queries;
 mod search;
 mod settings;
 mod shape;
+#[cfg(test)]
+mod tests;
 mod tiles;
 mod update;
 

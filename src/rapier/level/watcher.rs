@@ -1,0 +1,211 @@
+//! Noticing changes to a world's level colliders with no more than a shared loan of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rapier3d::parry::query::DefaultQueryDispatcher;
+use rapier3d::prelude::{Collider, ColliderHandle, QueryFilter};
+
+use super::shapes::{Placed, aabb, signature};
+use crate::geometry::Bounds;
+use crate::navmesh::level::Part;
+use crate::navmesh::{Level, PartId, spend};
+use crate::rapier::{Class, Classifier, WorldView};
+
+/// Slots of the collider set that are looked at in a quiet tick, and at most while the count is unaccounted for.
+const PATROL: u32 = 128;
+const HUNT: u32 = 8192;
+/// Free slots that are looked at in every tick, in case one collider came as another went.
+const FRESH: usize = 4;
+/// Slots looked at for a unit of work, and units for taking a change into the level.
+const SLOTS_PER_WORK: u32 = 3;
+const CHANGE_WORK: u32 = 40;
+
+/// What was last seen in a slot of the collider set.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Slot {
+    #[default]
+    Free,
+    /// A collider that is not baked.
+    Other,
+    Level {
+        signature: u64,
+        part: PartId,
+    },
+}
+
+#[derive(Clone, Debug, Default)]
+struct Census {
+    slots: Vec<Slot>,
+    free: BTreeSet<u32>,
+    /// These come and go more often than the level does.
+    others: BTreeSet<u32>,
+    slot_of: BTreeMap<PartId, u32>,
+}
+
+/// Keeps a [`Level`] in step with the colliders of a world that are of [`Class::Level`].
+///
+/// Rapier's step clears its own record of changes, so the watcher looks for itself. It finds an added collider
+/// at once, and a removed one within a tick for every 8,192 colliders. One that was moved, reshaped, disabled or
+/// swapped for another takes up to a tick for every 128, unless [`look_at`](Self::look_at) points it out.
+///
+/// ```
+/// use wheelman::VehicleSpec;
+/// use wheelman::navmesh::NavMesh;
+/// use wheelman::rapier::rapier3d::prelude::*;
+/// use wheelman::rapier::{Classifier, LevelWatcher};
+///
+/// let mut world = PhysicsWorld::new();
+/// world.colliders.insert(ColliderBuilder::cuboid(50.0, 0.1, 50.0));
+/// let mut watcher = LevelWatcher::new(&world, Classifier::default());
+/// let mut mesh = NavMesh::bake(watcher.level(), &VehicleSpec::sedan())?;
+///
+/// // In every tick:
+/// let mut work = 20_000;
+/// watcher.update(&world, &mut work);
+/// for failure in mesh.update(watcher.level(), &mut work) {
+///     eprintln!("{failure}");
+/// }
+/// # Ok::<(), wheelman::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct LevelWatcher {
+    classifier: Classifier,
+    level: Level,
+    census: Arc<Census>,
+    /// The next slot of the patrol.
+    cursor: u32,
+    /// Slots looked at since the count of colliders was last accounted for.
+    hunted: usize,
+}
+
+impl LevelWatcher {
+    /// Takes in all of the world's level colliders. The world need not have been stepped.
+    pub fn new<'a>(world: impl Into<WorldView<'a>>, classifier: Classifier) -> Self {
+        let world = world.into();
+        let (mut census, mut parts, mut places) = (Census::default(), Vec::<Arc<dyn Part>>::new(), Vec::new());
+        for (handle, collider) in world.colliders.iter() {
+            let index = handle.into_raw_parts().0;
+            let is_level = classifier.class(handle, collider, world.bodies) == Class::Level;
+            match is_level.then(|| Placed::new(collider)).flatten() {
+                Some(placed) => {
+                    places.push((index, placed.fingerprint()));
+                    parts.push(Arc::new(placed));
+                }
+                None => census.set(index, Slot::Other),
+            }
+        }
+        let (level, ids) = Level::of(parts);
+        places.into_iter().zip(ids).for_each(|((index, signature), part)| census.set(index, Slot::Level { signature, part }));
+        Self { classifier, level, census: Arc::new(census), cursor: 0, hunted: 0 }
+    }
+
+    /// The level colliders as they were last seen, for [`NavMesh::bake`](crate::navmesh::NavMesh::bake) and
+    /// [`NavMesh::update`](crate::navmesh::NavMesh::update).
+    pub fn level(&self) -> &Level {
+        &self.level
+    }
+
+    /// Looks for changes, and takes what that costs from `work`. Call it once a tick.
+    pub fn update<'a>(&mut self, world: impl Into<WorldView<'a>>, work: &mut u32) {
+        let world = world.into();
+        let mut looked = 0;
+        // Rapier puts a new collider in a slot that was freed, or else after the last.
+        while *work > 0 && self.look(&world, self.census.slots.len() as u32, work) {}
+        for likely in [|census| &census.free, |census| &census.others] as [fn(&Census) -> &BTreeSet<u32>; 2] {
+            // Each list is gone through once for a mismatch; after that it is the patrol's turn.
+            let (mut from, mut count) = (0, 0);
+            while let Some(&index) = likely(&self.census).range(from..).next() {
+                let wanted = count < FRESH || (count < HUNT as usize && self.hunted == 0 && !self.adds_up(&world));
+                if !wanted || *work == 0 {
+                    break;
+                }
+                self.look(&world, index, work);
+                (from, count, looked) = (index + 1, count + 1, looked + 1);
+            }
+        }
+        for step in 0..HUNT {
+            let adds_up = self.adds_up(&world);
+            if *work == 0 || (adds_up && step >= PATROL.min(self.census.slots.len() as u32)) {
+                break;
+            }
+            self.hunted = if adds_up { 0 } else { self.hunted + 1 };
+            // A collider that a whole round has not found is beyond the known slots, past some that are free again.
+            let end = self.census.slots.len().max(self.hunted / 2);
+            self.cursor = if (self.cursor as usize) + 1 < end { self.cursor + 1 } else { 0 };
+            self.look(&world, self.cursor, work);
+            looked += 1;
+        }
+        if self.adds_up(&world) {
+            self.hunted = 0;
+        }
+        spend(work, looked / SLOTS_PER_WORK);
+    }
+
+    /// Looks now at every collider that is or was in `region`. One that has come there is seen once the world has
+    /// been stepped.
+    pub fn look_at<'a>(&mut self, world: impl Into<WorldView<'a>>, region: Bounds) {
+        let world = world.into();
+        if region.min().iter().chain(region.max().iter()).any(|x| x.is_nan()) {
+            return;
+        }
+        let filter = QueryFilter::default();
+        let queries = world.broad_phase.as_query_pipeline(&DefaultQueryDispatcher, world.bodies, world.colliders, filter);
+        let present = queries.intersect_aabb_conservative(aabb(&region)).map(|(handle, _)| handle.into_raw_parts().0);
+        let known = self.level.ids_within(&region).into_iter().filter_map(|id| self.census.slot_of.get(&id).copied());
+        for index in known.chain(present).collect::<BTreeSet<_>>() {
+            self.look(&world, index, &mut 0);
+        }
+    }
+
+    fn adds_up(&self, world: &WorldView) -> bool {
+        self.census.slots.len() - self.census.free.len() == world.colliders.len()
+    }
+
+    /// Brings one slot up to date, and tells whether it holds a collider.
+    #[inline]
+    fn look(&mut self, world: &WorldView, index: u32, work: &mut u32) -> bool {
+        let found = world.colliders.get_unknown_gen(index);
+        let is_level = |&(collider, handle): &(&Collider, ColliderHandle)| {
+            self.classifier.class(handle, collider, world.bodies) == Class::Level
+        };
+        let level = found.filter(is_level).map(|found| found.0);
+        let known = self.census.slots.get(index as usize).copied().unwrap_or_default();
+        let same = match (known, level) {
+            (Slot::Level { signature: seen, .. }, Some(now)) => seen == signature(now.position(), now.shared_shape()),
+            (Slot::Other, None) => found.is_some(),
+            (Slot::Free, None) => found.is_none(),
+            _ => false,
+        };
+        if !same {
+            spend(work, CHANGE_WORK);
+            if let Slot::Level { part, .. } = known {
+                self.level.remove(part);
+            }
+            let slot = match level.and_then(Placed::new) {
+                Some(placed) => Slot::Level { signature: placed.fingerprint(), part: self.level.insert(Arc::new(placed)) },
+                None if found.is_some() => Slot::Other,
+                None => Slot::Free,
+            };
+            Arc::make_mut(&mut self.census).set(index, slot);
+        }
+        found.is_some()
+    }
+}
+
+impl Census {
+    fn set(&mut self, index: u32, slot: Slot) {
+        self.free.extend(self.slots.len() as u32..index);
+        self.slots.resize(self.slots.len().max(index as usize + 1), Slot::Free);
+        match std::mem::replace(&mut self.slots[index as usize], slot) {
+            Slot::Free => drop(self.free.remove(&index)),
+            Slot::Other => drop(self.others.remove(&index)),
+            Slot::Level { part, .. } => drop(self.slot_of.remove(&part)),
+        }
+        match slot {
+            Slot::Free => drop(self.free.insert(index)),
+            Slot::Other => drop(self.others.insert(index)),
+            Slot::Level { part, .. } => drop(self.slot_of.insert(part, index)),
+        }
+    }
+}
