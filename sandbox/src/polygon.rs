@@ -92,7 +92,7 @@ mod tests {
 
     #[test]
     fn stars_of_either_winding_are_filled_exactly_by_convex_pieces() {
-        for corners in 4..60 {
+        for corners in 4..60_usize {
             let mut star: Vec<Corner> = (0..=corners)
                 .map(|index| {
                     let angle = std::f32::consts::TAU * (index % corners) as f32 / corners as f32;
