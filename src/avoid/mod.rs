@@ -19,7 +19,7 @@ pub use modules::{DirectionInterest, GaussianSmoothing, LineTraceDanger};
 pub use settings::{Avoidance, Side};
 
 use crate::behavior::{Context, Hindrance, Obstruction};
-use crate::control::{Intent, Pace, Restraint, Swerve};
+use crate::control::{Intent, Pace, Quarry, Restraint, Swerve};
 use crate::geometry::{Vec2, length};
 use crate::path::Line;
 use crate::scene::{Actor, BodyId, DriverId, Trajectory};
@@ -118,8 +118,11 @@ impl Avoider {
             Exempt::Driver(id) => other.driver == Some(id),
             Exempt::Body(id) => other.body_id == Some(id),
         };
-        let _ = intent;
-        self.exempt.iter().any(is_other)
+        let is_quarry = |quarry| match quarry {
+            Quarry::Car(slot) => other.driver.is_some_and(|id| id.slot == slot),
+            Quarry::Body(number) => other.body_id == Some(BodyId::new(number)),
+        };
+        intent.quarry.is_some_and(is_quarry) || self.exempt.iter().any(is_other)
     }
 
     /// Makes it look again in the next tick.
@@ -167,7 +170,11 @@ impl Avoider {
         }
         self.verdict.room += (self.verdict.recedes - speed) * context.step();
         if self.is_due(context.step()) | self.changes_subject(context, intent) {
+            if let Some(Quarry::Body(number)) = intent.quarry {
+                context.mind.passes = Some(BodyId::new(number));
+            }
             self.look(context, intent, workspace);
+            context.mind.passes = None;
         }
         let Verdict { room, recedes, by, .. } = self.verdict;
         context.mind.hindrance = by.map(|by| Hindrance { by, room, at: room + self.verdict.standoff });

@@ -65,6 +65,8 @@ pub(crate) struct Mind {
     /// Recovery is driving the car, so that what the behaviour proposes is set aside. It lasts into the tick in which
     /// the car is handed back as `displaced`.
     pub recovering: bool,
+    /// The body that is left out of what is being sensed just now.
+    pub passes: Option<crate::scene::BodyId>,
 }
 
 /// What a [`Behavior`](crate::Behavior) may know in one tick.
@@ -144,7 +146,7 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn prober(&self) -> Prober<'a> {
-        Prober { scene: self.world.scene, up: self.world.up, spec: &self.core.spec }
+        Prober { scene: self.world.scene, up: self.world.up, spec: &self.core.spec, passes: self.mind.passes }
     }
 
     /// For making a [`Line`] for this car.

@@ -5,6 +5,7 @@ mod follow_path;
 mod itinerary;
 mod manoeuvre;
 mod park;
+mod slowing;
 mod status;
 mod target;
 
@@ -15,6 +16,7 @@ pub(crate) use context::{Hindrance, Mind, Obstruction, Work, World};
 pub use follow_path::FollowPath;
 pub(crate) use manoeuvre::{Manoeuvre, Manoeuvring};
 pub use park::Park;
+pub use slowing::Slowing;
 pub use status::{EventKind, Fault, Progress, Status, Unreachable};
 pub use target::{Sighting, Target};
 
@@ -26,6 +28,8 @@ use crate::control::Intent;
 pub enum Proposal {
     /// Drive like this.
     Drive(Intent),
+    /// Go slower, wherever the behaviours that it is combined with want to go. Alone it is no opinion.
+    Slow(Slowing),
     /// Brake, and report this status.
     Stop(Status),
     /// Nothing to say just now. A driver whose behaviour has no opinion brakes and waits.

@@ -10,6 +10,15 @@ pub(crate) struct Course {
     pub place: Place,
 }
 
+/// The target that a behaviour is closing on, which avoidance leaves to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Quarry {
+    /// The car of the driver in this slot.
+    Car(u32),
+    /// The body with this number.
+    Body(u64),
+}
+
 /// Where a driver wants to go, and how fast. Behaviours propose one; avoidance restrains it; the core drives it.
 #[derive(Clone, Debug)]
 pub struct Intent {
@@ -21,12 +30,13 @@ pub struct Intent {
     pub(crate) urgency: f32,
     /// With a course, the core follows the line and `aim` only describes it.
     pub(crate) course: Option<Course>,
+    pub(crate) quarry: Option<Quarry>,
 }
 
 impl Intent {
     /// Drive towards `aim` at up to `speed` m/s: in reverse if it is negative. The core slows for the turn.
     pub fn towards(aim: impl Into<Point>, speed: f32) -> Self {
-        Self { aim: aim.into(), curvature: 0.0, speed, stop: f32::INFINITY, urgency: 1.0, course: None }
+        Self { aim: aim.into(), curvature: 0.0, speed, stop: f32::INFINITY, urgency: 1.0, course: None, quarry: None }
     }
 
     /// Coming to rest after `distance` metres.

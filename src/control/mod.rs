@@ -10,7 +10,7 @@ mod tuning;
 
 pub(crate) use ability::Ability;
 pub(crate) use guide::{Aim, Swerve};
-pub(crate) use intent::Course;
+pub(crate) use intent::{Course, Quarry};
 pub use intent::Intent;
 pub use pedals::{classic_tangent, general_tangent};
 pub(crate) use steering::curvature_reached;

@@ -63,6 +63,7 @@ impl Driver {
             hindrance: None,
             displaced: true,
             recovering: false,
+            passes: None,
         };
         Self {
             core: Core::new(spec),
@@ -346,7 +347,7 @@ impl Driver {
                 return if held && status == Status::Driving { Status::Waiting } else { status };
             }
             Proposal::Stop(status) => status,
-            Proposal::NoOpinion => Status::Waiting,
+            Proposal::NoOpinion | Proposal::Slow(_) => Status::Waiting,
         };
         self.avoider.stand(&mut context);
         self.halt(stopped)

@@ -28,7 +28,7 @@ impl Drivers {
         let driver = self.driver(id)?;
         let Some(foothold) = driver.recovery.foothold() else { return Ok(None) };
         let (spec, up) = (driver.spec(), self.up());
-        let prober = Prober { scene: tick.scene, up, spec };
+        let prober = Prober { scene: tick.scene, up, spec, passes: None };
         let place = |back: f32| match &foothold.line {
             Some((line, along)) => {
                 let station = line.at(along - back);
@@ -76,7 +76,7 @@ impl Drivers {
                     .take_while(|step| step.distance <= reach)
                     .any(|step| near(&step.sweep) && level(step.height, step.height + other.high - other.low));
         });
-        let prober = Prober { scene: tick.scene, up: self.up(), spec };
+        let prober = Prober { scene: tick.scene, up: self.up(), spec, passes: None };
         // Seen from a little above, the inside of a solid is a hit at no distance.
         let inside = tick
             .scene

@@ -98,6 +98,7 @@ impl Scene for RapierScene<'_> {
         let region = Aabb::new(solids.region().min().coords.into(), solids.region().max().coords.into());
         for (handle, collider) in self.queries(QueryFilter::default()).intersect_aabb_conservative(region) {
             if self.senses(handle, collider)
+                && collider.parent().is_none_or(|body| solids.wants(body.into()))
                 && !collider.parent().and_then(|body| self.world.bodies.get(body)).is_some_and(is_moving)
             {
                 report(collider.shape(), collider.position(), &region, solids);

@@ -1,6 +1,6 @@
 //! Feels for the ground with rays, telling slopes from ledges and drops.
 
-use super::Scene;
+use super::{BodyId, Scene};
 use crate::geometry::{Up, Vec2, Vec3, length};
 use crate::vehicle::{Motion, VehicleSpec};
 
@@ -53,6 +53,8 @@ pub(crate) struct Prober<'a> {
     pub scene: &'a dyn Scene,
     pub up: Up,
     pub spec: &'a VehicleSpec,
+    /// A body to take no notice of.
+    pub passes: Option<BodyId>,
 }
 
 impl Prober<'_> {
@@ -67,6 +69,9 @@ impl Prober<'_> {
     pub fn cast(&self, expected: Vec3, above: f32) -> Option<Footing> {
         let top = expected.z + above;
         let hit = self.scene.ray(self.up.point(expected.xy(), top), -self.up.vector(), above + self.spec.length)?;
+        if self.passes.is_some() && hit.body() == self.passes {
+            return Some(Footing::level(expected));
+        }
         let normal = self.up.plan(hit.normal());
         (hit.distance() > 0.0 && normal.z.abs() >= self.spec.max_slope.cos())
             .then(|| Footing::with_normal(expected.xy().push(top - hit.distance()), normal))

@@ -4,6 +4,7 @@ use std::f32::consts::TAU;
 
 use nalgebra::UnitQuaternion;
 
+use super::BodyId;
 use crate::geometry::{Area, Bounds, Point, Pose, Rect, Up, Vec2, Vec3, Vector, Wall, left_of};
 
 /// An axis counts as vertical when its level part is less than this share of it.
@@ -35,6 +36,7 @@ pub struct Solids {
     floor: Option<f32>,
     /// Something in the area might be driven on besides that floor.
     uneven: bool,
+    pub(super) passes: Option<BodyId>,
 }
 
 impl Solids {
@@ -52,6 +54,11 @@ impl Solids {
     /// The part of the world that is asked about.
     pub fn region(&self) -> Bounds {
         self.up.bounds(self.area, self.heights.0, self.heights.1)
+    }
+
+    /// Whether the shapes of this body are wanted. Those of a body that the driver is pursuing are not.
+    pub fn wants(&self, body: BodyId) -> bool {
+        self.passes != Some(body)
     }
 
     /// A box, `size` metres from face to face before it is turned about its centre.

@@ -25,6 +25,7 @@ impl Survey {
     pub fn gather(&mut self, prober: &Prober, area: Area, level: f32, (low, high): (f32, f32)) {
         let spec = prober.spec;
         self.solids.begin(prober.up, area, (low - spec.height, high + spec.height), level, spec.max_slope);
+        self.solids.passes = prober.passes;
         prober.scene.solids(&mut self.solids);
         self.ground.0.clear();
         self.walls.clear();
