@@ -8,6 +8,7 @@ mod storage;
 mod avoid;
 mod behavior;
 mod control;
+mod cooperate;
 mod curve;
 mod driver;
 mod path;

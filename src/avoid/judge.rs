@@ -136,7 +136,16 @@ impl<'a> Judge<'a> {
         let slab = Slab { bumper: spec.max_step, roof: spec.height };
         let margin = margin.max(0.5 * self.avoider.settings.clearance * size);
         self.meet_traffic(
-            &Party { actor: self.actor, way, slab, horizon: self.horizon, margin, standoff, is_change },
+            &Party {
+                actor: self.actor,
+                traffic: context.world.traffic,
+                way,
+                slab,
+                horizon: self.horizon,
+                margin,
+                standoff,
+                is_change,
+            },
             &mut verdict,
         );
         (candidate.swerve, candidate.verdict, candidate.danger, candidate.speed_cap) =
@@ -149,10 +158,14 @@ impl<'a> Judge<'a> {
         crossings.extend(
             neighbours.iter().filter_map(|&index| meet(party, &self.context.world.traffic.actors[index], verdict)),
         );
+        verdict.crossings = crossings.len();
+        if !matches!(verdict.by, Some(Obstruction::Driver(_))) || verdict.recedes > 0.0 {
+            return;
+        }
         // Cars that wait across each other's ways are what gridlock is made of, so wait short of them all.
+        let earliest = party.actor.braking_distance() - party.way.half.y;
         crossings.sort_unstable_by(|a, b| b.stop_at.total_cmp(&a.stop_at));
-        let waits = matches!(verdict.by, Some(Obstruction::Driver(_))) && verdict.recedes <= 0.0;
-        for crossing in crossings.iter().filter(|_| waits) {
+        for crossing in crossings.iter().filter(|crossing| crossing.stop_at >= earliest) {
             if (crossing.stop_at..crossing.leaves).contains(&verdict.room) {
                 verdict.room = crossing.stop_at;
             }

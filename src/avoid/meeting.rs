@@ -8,10 +8,12 @@ use super::sweep::{entry, first_contact, separation};
 use super::verdict::{MASKED, Verdict};
 use crate::behavior::Obstruction;
 use crate::geometry::Rect;
-use crate::scene::{Actor, Role, Trajectory};
+use crate::scene::{Actor, Role, Traffic, Trajectory};
 
 /// Ways whose cosine is above this run together, and below minus this against each other.
 const ALIGNED: f32 = 0.7;
+/// Below this cosine, waiting for the other to pass would not do.
+const HEAD_ON: f32 = -0.93;
 /// In widths of the two cars' mean: the room left before a crossing, and to the car in front.
 const CROSSING_STANDOFF: f32 = 0.6;
 const FOLLOWING_STANDOFF: f32 = 0.7;
@@ -39,6 +41,7 @@ const QUEUE_PATIENCE: f32 = 8.0;
 pub(super) struct Party<'a> {
     pub actor: &'a Actor,
     pub way: &'a Trajectory,
+    pub traffic: &'a Traffic,
     pub slab: Slab,
     pub horizon: f32,
     pub margin: f32,
@@ -52,6 +55,7 @@ pub(super) struct Party<'a> {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Crossing {
     pub stop_at: f32,
+
     pub leaves: f32,
 }
 
@@ -59,6 +63,10 @@ impl Actor {
     /// The seconds until it has gone `distance` further, if nothing holds it.
     fn time_to(&self, distance: f32) -> f32 {
         self.trajectory.time_at(self.travelled + distance) - self.trajectory.time_at(self.travelled)
+    }
+
+    fn is_held_within(&self, distance: f32) -> bool {
+        self.hold - self.travelled < distance
     }
 
     fn outranks(&self, other: &Self) -> bool {
@@ -96,10 +104,11 @@ pub(super) fn meet(me: &Party, other: &Actor, verdict: &mut Verdict) -> Option<C
     }
     let overlap = overlap(me.way, me.slab, other, f32::INFINITY, margin)?;
     if overlap.alignment > ALIGNED {
-        meeting.merge(&overlap);
-        return None;
+        meeting.merge(&overlap)
+    } else {
+        meeting.cross(&overlap, contact)
     }
-    meeting.cross(&overlap, contact)
+    (other.role == Role::Cooperating).then(|| meeting.crossing(&overlap))
 }
 
 impl Meeting<'_> {
@@ -228,14 +237,24 @@ impl Meeting<'_> {
         self.verdict.stop_within(contact - CROSSING_STANDOFF * self.width, 0.0, self.by());
     }
 
+    fn other_waits_for_traffic(&self) -> bool {
+        self.other
+            .waits_for
+            .and_then(|id| self.me.traffic.driver(id))
+            .is_some_and(|holder| !holder.is_standing() && holder.driver != self.me.actor.driver)
+    }
+
     /// Whether we go first, when either could still give way.
     fn has_precedence(&self, overlap: &Overlap) -> bool {
         let (me, other, way) = (self.me.actor, self.other, self.me.way);
-        let is_held = other.hold - other.travelled < overlap.theirs.enters
-            && other.standing > 0.0
-            && other.waits_for != me.driver;
-        if is_held {
-            return true;
+        // Whoever is already stopping short of here leaves the way to whoever is not. That keeps a decision made.
+        match (me.is_held_within(overlap.mine.enters), other.is_held_within(overlap.theirs.enters)) {
+            (true, true) => {
+                return !(other.outranks(me) && other.standing > SENIORITY_STEP && self.other_waits_for_traffic());
+            }
+            (false, true) if other.priority <= me.priority || other.waits_for != me.driver => return true,
+            (true, false) if me.priority <= other.priority => return false,
+            _ => {}
         }
         // The time that each has left before it must decide.
         let my_slack = way.time_at(overlap.mine.enters) - way.time_at(me.stopping_distance());
@@ -290,7 +309,12 @@ impl Meeting<'_> {
         }
     }
 
-    fn cross(&mut self, overlap: &Overlap, contact: Option<f32>) -> Option<Crossing> {
+    fn crossing(&self, overlap: &Overlap) -> Crossing {
+        let stop_at = overlap.mine.enters - CROSSING_STANDOFF * self.width;
+        Crossing { stop_at, leaves: overlap.mine.leaves }
+    }
+
+    fn cross(&mut self, overlap: &Overlap, contact: Option<f32>) {
         let (me, other) = (self.me.actor, self.other);
         let Overlap { mine, theirs, .. } = *overlap;
         let cooperates = other.role == Role::Cooperating;
@@ -301,26 +325,25 @@ impl Meeting<'_> {
             (false, true) => true,
             (_, false) => contact.is_none() && self.clears_first(overlap, 0.0),
         };
-        let crossing = Crossing { stop_at: mine.enters - CROSSING_STANDOFF * self.width, leaves: mine.leaves };
+
         if i_go {
             if self.me.is_change && !i_can_stop && other.stopping_distance() * 1.5 > theirs.enters {
                 self.verdict.raise(IMPOSING_DANGER, mine.enters);
             }
-            return (i_can_stop && cooperates).then_some(crossing);
+            return;
         }
         if i_can_stop {
             self.give_way(overlap);
         } else {
             self.face(overlap, contact);
         }
-        None
     }
 
     /// Stops short of the other's whole way.
     fn give_way(&mut self, overlap: &Overlap) {
         let (me, other, Overlap { mine, theirs, alignment, .. }) = (self.me, self.other, *overlap);
         self.verdict.stop_within(mine.enters - CROSSING_STANDOFF * self.width, 0.0, self.by());
-        if theirs.stays && (alignment < -ALIGNED || other.trajectory.stops) {
+        if theirs.stays && (alignment < HEAD_ON || other.trajectory.stops) {
             self.verdict.head_on |= alignment < -ALIGNED;
             return self.verdict.blocked_at(mine.enters, me.horizon, 0.0);
         }

@@ -125,6 +125,11 @@ impl Avoider {
         intent.quarry.is_some_and(is_quarry) || self.exempt.iter().any(is_other)
     }
 
+    /// How many drivers' ways cross or join its own.
+    pub fn crossings(&self) -> usize {
+        self.verdict.crossings
+    }
+
     /// Makes it look again in the next tick.
     pub fn look_again(&mut self) {
         self.danger = 0.0;

@@ -21,6 +21,8 @@ pub(super) struct Verdict {
     pub danger_at: f32,
     /// The danger is from something that comes the other way.
     pub head_on: bool,
+    /// How many drivers' ways cross or join this one.
+    pub crossings: usize,
 }
 
 impl Default for Verdict {
@@ -33,6 +35,7 @@ impl Default for Verdict {
             danger: 0.0,
             danger_at: f32::INFINITY,
             head_on: false,
+            crossings: 0,
         }
     }
 }

@@ -65,7 +65,7 @@ impl GripSense {
         self.along += (change.x - self.along) * weight;
         let (believed, got) = (self.share * claimed, self.across * self.wanted.signum());
         let pressing = self.wanted.abs() > 0.6 * believed;
-        let sliding = pressing && got > 0.0 && got < SLIDING_SHARE * self.wanted.abs();
+        let sliding = self.wanted.abs() > believed && got > 0.0 && got < SLIDING_SHARE * self.wanted.abs();
         self.sliding_for = if sliding { self.sliding_for + step } else { 0.0 };
         let before = self.share;
         if self.sliding_for > SLIDING_TIME {

@@ -132,7 +132,9 @@ impl Core {
         let (pace, bound) = self.allowed(intent, restraint, &aim, speed);
         let (curve_input, steer) = steering::steer(self, &aim, motion, gear);
         let (pedal, throttle, brake) = pedals::press(self, pace, intent.stop, speed, motion.climb * gear);
-        self.grip.ask(aim.curvature_wanted() * gear);
+        // A turn that the lock or the curve does not give is not one that the tyres failed to make.
+        let steered = steer.abs() * self.ability.lock;
+        self.grip.ask(aim.curvature_wanted().clamp(-steered, steered) * gear);
         self.working = Working { curve_input, allowed_speed: pace.speed * gear, pedal, bound };
         Controls::new(steer, throttle * gear, brake)
     }

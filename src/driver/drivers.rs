@@ -214,6 +214,7 @@ impl Drivers {
             if driver.avoider.drafted {
                 let actor = &mut self.traffic.actors[slot];
                 driver.avoider.publish(actor);
+                driver.cooperation.publish(actor);
                 if std::mem::take(&mut driver.avoider.changed) {
                     // Two that changed in one tick did not see each other do it. The later looks again, so they never mirror.
                     if self.changes.iter().any(|area| area.overlaps(&actor.trajectory.area)) {

@@ -1,11 +1,13 @@
 //! One driver: its settings, and its tick of behaviour, recovery, avoidance and core.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use super::Readout;
 use crate::avoid::{Avoidance, Avoider, ContextMap, ContextModule, Exempt, Workspace};
 use crate::behavior::{Behavior, Context, EventKind, Fault, Mind, Progress, Proposal, Status, Work, World};
 use crate::control::{Core, Intent, Restraint, Tuning};
+use crate::cooperate::Cooperation;
 use crate::curve::Curve;
 use crate::error::{Result, in_range};
 use crate::geometry::{Point, Up, length};
@@ -28,6 +30,7 @@ pub struct Driver {
     core: Core,
     pub(super) avoider: Avoider,
     pub(super) recovery: Recovery,
+    pub(super) cooperation: Cooperation,
     /// The share of its speed that it is held to, and for how many more seconds.
     slowed: Option<(f32, f32)>,
     pub(super) mind: Mind,
@@ -68,6 +71,7 @@ impl Driver {
         Self {
             core: Core::new(spec),
             recovery: Recovery::default(),
+            cooperation: Cooperation::default(),
             slowed: None,
             avoider: Avoider::new((id.slot as f32 * GOLDEN_RATIO).fract()),
             mind,
@@ -212,8 +216,11 @@ impl Driver {
         if self.status != Status::Arrived && behavior.repeats(&*self.behavior) {
             return;
         }
+        // A game that renews like orders on every tick must not keep its car from noticing that it is stuck.
+        if self.status.is_finished() || (&*behavior as &dyn Any).type_id() != (&*self.behavior as &dyn Any).type_id() {
+            self.displace();
+        }
         (self.behavior, self.mind.progress) = (behavior, None);
-        self.recovery.reset();
         if self.manual.is_none() {
             self.status = Status::Driving;
         }
@@ -263,6 +270,7 @@ impl Driver {
         (self.mind.displaced, self.mind.recovering) = (true, false);
         self.core.let_go();
         self.recovery.reset();
+        self.cooperation = Cooperation::default();
     }
 
     /// Takes in the car's state, and shows it to the other drivers.
@@ -288,7 +296,7 @@ impl Driver {
         (actor.low, actor.high) = (motion.centre.z, motion.centre.z + self.core.spec.height);
         (actor.velocity, actor.speed, actor.braking) = (motion.velocity, speed, self.core.ability.full_braking);
         actor.standing = if actor.is_standing() && !jumped { actor.standing + step } else { 0.0 };
-        actor.reaction = self.avoider.reaction();
+        (actor.reaction, actor.turning_radius) = (self.avoider.reaction(), self.core.ability.lock.recip());
         actor.role = match self.status {
             _ if self.manual.is_some() => Role::Heedless,
             status if status.is_finished() => Role::Parked,
@@ -325,7 +333,7 @@ impl Driver {
         let mut context =
             Context { world, core: &self.core, state: &self.state, motion: &self.motion, mind: &mut self.mind };
         let mut proposal = self.behavior.propose(&mut context);
-        context.mind.displaced = false;
+        let was_diverted = context.mind.recovering && !context.mind.displaced;
         self.slowed = self.slowed.map(|(share, left)| (share, left - world.step)).filter(|&(_, left)| left > 0.0);
         match (&mut proposal, self.slowed) {
             (Proposal::Drive(intent), _) if !intent.is_sane() => {
@@ -337,7 +345,10 @@ impl Driver {
             }
             _ => {}
         }
+        self.cooperation.review(&mut context, &mut proposal, &self.avoider);
         let status = self.recovery.review(&mut context, &mut proposal, self.avoider.settings.recovery);
+        let diverted = self.cooperation.is_diverting() || self.recovery.is_diverting();
+        (context.mind.recovering, context.mind.displaced) = (diverted || was_diverted, was_diverted && !diverted);
         let stopped = match proposal {
             Proposal::Drive(intent) => {
                 let restraint = self.avoider.restrain(&mut context, &intent, workspace);

@@ -8,6 +8,8 @@ pub(super) const NO_LIMIT: f32 = 1000.0;
 /// The shares of cornering grip and of braking that a profile plans on. The rest is for corrections.
 const CORNERING_SHARE: f32 = 0.975;
 const BRAKING_SHARE: f32 = 0.96;
+/// Braking in a bend unloads the rear tyres, so however long their grip is, it is planned as at most this.
+const TRAIL_BRAKING_ASPECT: f32 = 1.15;
 /// The share of braking used to come down to a posted limit.
 const LIMIT_BRAKING_SHARE: f32 = 0.6;
 /// The share of its weight that a car may lose over a crest.
@@ -29,6 +31,7 @@ pub(crate) struct Limits {
     drag: f32,
     /// The curvature at full lock.
     lock: f32,
+    wheelbase: f32,
 }
 
 impl Limits {
@@ -40,6 +43,7 @@ impl Limits {
             grip_aspect: spec.grip_aspect,
             drag: spec.drag / spec.mass,
             lock: spec.turning_radius().recip(),
+            wheelbase: spec.wheelbase,
         }
     }
 
@@ -52,7 +56,7 @@ impl Limits {
     /// The deceleration to be had at `speed` in a bend, on ground that climbs by `slope`.
     fn slowing(&self, speed: f32, curvature: f32, slope: f32) -> f32 {
         let used = speed * speed * curvature.abs().min(self.lock) / self.cornering;
-        let spare = self.grip_aspect * self.cornering * (1.0 - used * used).max(0.0).sqrt();
+        let spare = self.grip_aspect.min(TRAIL_BRAKING_ASPECT) * self.cornering * (1.0 - used * used).max(0.0).sqrt();
         let brakes = BRAKING_SHARE * self.braking.min(spare);
         (brakes + self.gravity * slope).max(LEAST_BRAKING_SHARE * brakes) + self.drag * speed * speed
     }
@@ -62,6 +66,7 @@ pub(super) fn fill(stations: &mut [Station], spacing: f32, looped: bool, limits:
     let count = stations.len();
     let reach = ((SLOPE_BASE / spacing) as usize).clamp(1, count.div_ceil(2));
     let base = reach as f32 * spacing;
+    let wheelbase = ((limits.wheelbase / spacing) as usize).min(count);
     let mut slopes = Vec::with_capacity(count);
     for index in 0..count {
         let (before, here, after) = if looped {
@@ -74,7 +79,9 @@ pub(super) fn fill(stations: &mut [Station], spacing: f32, looped: bool, limits:
         let slope = (after - before) / (2.0 * base);
         let crest = ((2.0 * here - before - after) / (base * base)).max(0.0);
         let level = (1.0 + slope * slope).sqrt().recip();
-        let bend = stations[index].curvature.abs().min(limits.lock);
+        // The front tyres reach a bend a wheelbase before the rear axle does.
+        let front = if looped { (index + wheelbase) % count } else { (index + wheelbase).min(count - 1) };
+        let bend = stations[index].curvature.abs().max(stations[front].curvature.abs()).min(limits.lock);
         // Cornering and a crest both draw on the weight that presses the tyres down.
         let demand = bend / (CORNERING_SHARE * limits.cornering) + crest / (CREST_LIGHTNESS * limits.gravity);
         stations[index].speed = (level / demand).sqrt().min(NO_LIMIT);

@@ -46,6 +46,11 @@ impl Recovery {
         self.mishaps.foothold.as_ref()
     }
 
+    /// Whether it is driving the car in place of the behaviour.
+    pub fn is_diverting(&self) -> bool {
+        matches!(self.stage, Stage::Manoeuvring(..) | Stage::Backing(_))
+    }
+
     /// Starts afresh, for new orders or after a teleport.
     pub fn reset(&mut self) {
         *self = Self { mishaps: std::mem::take(&mut self.mishaps), ..Self::default() };
@@ -55,7 +60,7 @@ impl Recovery {
     pub fn review(&mut self, context: &mut Context, proposal: &mut Proposal, enabled: bool) -> Status {
         let intent = if let Proposal::Drive(intent) = &*proposal { Some(intent) } else { None };
         let mishap = self.mishaps.observe(context, intent);
-        let was_recovering = std::mem::take(&mut context.mind.recovering);
+
         let Some(intent) = intent.filter(|_| enabled && mishap.is_none()) else {
             // A pause to plan is part of the same struggle.
             if matches!(proposal, Proposal::Stop(Status::Planning)) {
@@ -75,10 +80,8 @@ impl Recovery {
             }
         }
         let instead = self.advance(context, intent);
-        let recovering = matches!(self.stage, Stage::Manoeuvring(..) | Stage::Backing(_));
-        context.mind.displaced = was_recovering && !recovering && !context.mind.displaced;
-        context.mind.recovering = recovering || context.mind.displaced;
-        let status = match (self.blocked, recovering) {
+
+        let status = match (self.blocked, self.is_diverting()) {
             (true, _) => Status::Blocked,
             (false, true) => Status::Recovering,
             (false, false) => Status::Driving,

@@ -13,7 +13,7 @@ pub(crate) use ground::{Footing, Ground, Prober};
 pub use solids::Solids;
 pub(crate) use survey::Survey;
 pub use traffic::DriverId;
-pub(crate) use traffic::{Actor, Role, Traffic};
+pub(crate) use traffic::{Actor, Ring, Role, Traffic};
 pub(crate) use trajectory::{Step, Trajectory};
 
 use crate::geometry::{Point, Vector};

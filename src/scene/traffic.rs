@@ -34,6 +34,15 @@ pub(crate) enum Role {
     Parked,
 }
 
+/// A roundabout that drivers have made up among themselves.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ring {
+    pub centre: Vec2,
+    pub radius: f32,
+    /// 1 for anticlockwise, -1 for clockwise.
+    pub turn: f32,
+}
+
 /// A car or a moving body, as others see it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Actor {
@@ -51,6 +60,7 @@ pub(crate) struct Actor {
     pub braking: f32,
     /// The seconds that may pass before it acts on something new.
     pub reaction: f32,
+    pub turning_radius: f32,
     pub priority: i32,
     pub tag: u64,
     /// Seconds since it last moved.
@@ -64,6 +74,7 @@ pub(crate) struct Actor {
     pub waits_for: Option<DriverId>,
     /// How far it means to be to the left of its line.
     pub shift: f32,
+    pub ring: Option<Ring>,
 }
 
 impl Actor {

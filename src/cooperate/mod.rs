@@ -1,0 +1,49 @@
+//! What drivers agree on beyond the next few seconds, where avoidance alone would end in a jam.
+
+mod roundabout;
+
+use crate::avoid::Avoider;
+use crate::behavior::{Context, Proposal};
+use crate::scene::Actor;
+use roundabout::Roundabout;
+
+/// A driver whose way meets another's looks for a knot every this many seconds.
+const LOOK_INTERVAL: f32 = 0.6;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cooperation {
+    roundabout: Option<Roundabout>,
+    until_look: f32,
+}
+
+impl Cooperation {
+    /// Whether it has taken the car off its behaviour's line.
+    pub fn is_diverting(&self) -> bool {
+        self.roundabout.is_some()
+    }
+
+    /// Changes the proposal to fit what has been agreed.
+    pub fn review(&mut self, context: &mut Context, proposal: &mut Proposal, avoider: &Avoider) {
+        let intent = match proposal {
+            Proposal::Drive(intent) if avoider.settings.traffic => intent,
+            _ => return self.roundabout = None,
+        };
+        self.until_look -= context.step();
+        if self.roundabout.is_none() && avoider.crossings() > 0 && self.until_look <= 0.0 && avoider.settings.swerving {
+            self.until_look = LOOK_INTERVAL;
+            let course = intent.course.as_ref().filter(|course| !course.line.reverse && !course.line.exact);
+            self.roundabout =
+                course.and_then(|course| Roundabout::find(context, intent, course, -avoider.settings.side.sign()));
+        }
+        match self.roundabout.as_mut().map(|roundabout| roundabout.intent(context, intent)) {
+            Some(Some(round)) => *intent = round,
+            Some(None) => self.roundabout = None,
+            None => {}
+        }
+    }
+
+    /// Shows the others what it has agreed to.
+    pub fn publish(&self, actor: &mut Actor) {
+        actor.ring = self.roundabout.as_ref().map(|roundabout| roundabout.ring);
+    }
+}

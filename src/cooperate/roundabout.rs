@@ -1,0 +1,148 @@
+//! Many cars that head for one spot from all sides would wall each other in, so they go round it, all one way.
+
+use std::f32::consts::TAU;
+use std::sync::Arc;
+
+use crate::behavior::Context;
+use crate::control::{Course, Intent};
+use crate::geometry::{Area, Pose, Vec2, length, unit};
+use crate::path::{Line, Path, Route};
+use crate::scene::{Actor, Ring, Role, Survey};
+
+/// It takes this many cars, whose mean direction is shorter than this, to make a knot.
+const FEWEST_CARS: usize = 6;
+const MOST_AGREEMENT: f32 = 0.45;
+/// Their ways pass within this many car lengths of one spot, which is at most this many seconds ahead.
+const KNOT_LENGTHS: f32 = 1.2;
+const FORESIGHT: f32 = 7.0;
+/// Each car needs this many of its lengths and this many of its widths of the ring.
+const RING_SHARE: (f32, f32) = (1.2, 2.2);
+/// The ring is at least this many turning radii, and at most this share of the way to it.
+const LEAST_RADII: f32 = 1.5;
+const MOST_SHARE: f32 = 0.82;
+/// A car is back on its line this many radii past the centre, and needs this many lengths to straighten up.
+const EXIT_RADII: f32 = 1.3;
+const STRAIGHTENING_LENGTHS: f32 = 2.0;
+/// The ring is drawn in steps of this many radians.
+const RING_STEP: f32 = 0.2;
+
+/// One car's way round a ring.
+#[derive(Clone, Debug)]
+pub(super) struct Roundabout {
+    pub ring: Ring,
+    line: Arc<Line>,
+    along: f32,
+}
+
+impl Roundabout {
+    /// The way round a knot that lies ahead on `course`, if there is one and there is room.
+    pub fn find(context: &Context, intent: &Intent, course: &Course, turn: f32) -> Option<Self> {
+        let (spec, me) = (context.spec(), course.place.station.pose);
+        let reach = FORESIGHT * context.core.ability.cruise(intent).min(context.motion.speed + spec.length);
+        let mut others: Vec<&Actor> = Vec::new();
+        context.world.traffic.within(me.offset(0.7 * reach, 0.0), 1.3 * reach, |other| {
+            if other.role == Role::Cooperating && (other.low - context.motion.centre.z).abs() < spec.height {
+                others.push(other);
+            }
+        });
+        let is_ahead =
+            |ring: &Ring| me.local(ring.centre).x > ring.radius && me.local(ring.centre).y.abs() < 0.5 * ring.radius;
+        let ring = match others.iter().filter_map(|other| other.ring).find(is_ahead) {
+            Some(ring) => ring,
+            None => ring_for(&others, &me, reach, (spec.length, turn)).filter(|ring| has_room(context, ring))?,
+        };
+        Self::round(context, intent, course, ring)
+    }
+
+    fn round(context: &Context, intent: &Intent, course: &Course, ring: Ring) -> Option<Self> {
+        let (spec, pose) = (context.spec(), context.motion.pose);
+        let straightening = STRAIGHTENING_LENGTHS * spec.length;
+        let to_centre = course.place.station.pose.local(ring.centre).x;
+        let to_exit =
+            (to_centre + EXIT_RADII * ring.radius + spec.turning_radius()).min(intent.stop - 1.5 * straightening);
+        let (exit, beyond) = (
+            course.line.at(course.place.along + to_exit),
+            course.line.at(course.place.along + to_exit + straightening),
+        );
+        let middle = course.line.at(course.place.along + to_centre);
+        let entry = pose.offset((0.4 * (to_centre - ring.radius)).min(context.motion.speed.abs() + spec.length), 0.0);
+        // The angle round the ring at which the tangent from an outside point touches it.
+        let tangent = |from: Vec2, turn: f32| {
+            let out = from - ring.centre;
+            (length(out) > ring.radius).then(|| out.y.atan2(out.x) + turn * (ring.radius / length(out)).acos())
+        };
+        let (joins, leaves) = (tangent(entry, ring.turn)?, tangent(exit.pose.at, -ring.turn)?);
+        let sweep = ((leaves - joins) * ring.turn).rem_euclid(TAU);
+        if sweep > 0.5 * TAU
+            || length(middle.pose.at - ring.centre) > 0.6 * ring.radius
+            || middle.left.min(middle.right) < ring.radius + spec.width
+        {
+            return None;
+        }
+        let steps = (sweep / RING_STEP).ceil().max(1.0);
+        let arc = (0..=steps as usize)
+            .map(|step| ring.centre + unit(joins + ring.turn * sweep * step as f32 / steps) * ring.radius);
+        let points =
+            [pose.offset(-straightening, 0.0), entry].into_iter().chain(arc).chain([exit.pose.at, beyond.pose.at]);
+        let path = Path::new(points.map(|at| context.up().point(at, context.motion.centre.z))).ok()?;
+        let line = Route::shared(&path, spec, context.up(), context.world.gravity).sections[0].line.clone();
+        Some(Self { ring, line, along: straightening })
+    }
+
+    /// What to drive in place of `intent`; `None` once the car is back on its line.
+    pub fn intent(&mut self, context: &Context, intent: &Intent) -> Option<Intent> {
+        let place = self.line.project(context.motion.pose.at, self.along);
+        self.along = place.along;
+        let left = self.line.length() - place.along;
+        (left > 0.5 * STRAIGHTENING_LENGTHS * context.spec().length)
+            .then(|| context.follow(&self.line, place, intent.stop.max(left)).with_speed(intent.speed))
+    }
+}
+
+/// The ring for the spot ahead of `me` that most of `cars` are heading for.
+fn ring_for(cars: &[&Actor], me: &Pose, reach: f32, (car_length, turn): (f32, f32)) -> Option<Ring> {
+    let size = KNOT_LENGTHS * car_length;
+    let heads_for = |spot: Vec2, ahead: f32| {
+        cars.iter().filter(move |car| {
+            let local = car.body.centre.local(spot);
+            local.y.abs() < size
+                && (0.4 * ahead..1.6 * ahead).contains(&local.x)
+                && car.trajectory.last().distance + ahead * f32::from(!car.trajectory.stops) > local.x
+        })
+    };
+    let spots = (2..).map(|step| step as f32 * 0.5 * size).take_while(|&ahead| ahead < reach).take(64);
+    let closeness = |ahead: f32| {
+        heads_for(me.offset(ahead, 0.0), ahead)
+            .map(|car| 2.0 - car.body.centre.local(me.offset(ahead, 0.0)).y.abs() / size)
+            .sum::<f32>()
+    };
+    let (ahead, _) = spots.map(|ahead| (ahead, closeness(ahead))).max_by(|a, b| a.1.total_cmp(&b.1))?;
+    let knot = heads_for(me.offset(ahead, 0.0), ahead);
+    let count = knot.clone().count();
+    if count < FEWEST_CARS
+        || length(knot.clone().map(|car| car.body.centre.facing).sum()) > MOST_AGREEMENT * count as f32
+    {
+        return None;
+    }
+    let needed =
+        knot.clone().map(|car| 2.0 * (RING_SHARE.0 * car.body.half.x + RING_SHARE.1 * car.body.half.y)).sum::<f32>()
+            / TAU;
+    let least = LEAST_RADII * knot.map(|car| car.turning_radius).fold(0.0, f32::max);
+    let radius = needed.max(least).min(MOST_SHARE * ahead);
+    (radius >= least).then_some(Ring { centre: me.offset(ahead, 0.0), radius, turn })
+}
+
+/// Whether the ring is open, even ground.
+fn has_room(context: &Context, ring: &Ring) -> bool {
+    let (prober, spec, height) = (context.prober(), context.spec(), context.motion.centre.z);
+    let walls = Survey::along(
+        &prober,
+        Area::around([ring.centre]).grown(ring.radius + spec.length),
+        &[ring.centre.push(height)],
+    );
+    let mut rim = (0..(TAU / RING_STEP) as usize)
+        .map(|step| ring.centre + unit(step as f32 * RING_STEP) * (ring.radius + spec.width));
+    let has_ground = |at: Vec2| prober.cast(at.push(height), spec.height).is_some();
+    walls.iter().all(|wall| wall.distance_to(ring.centre) > ring.radius + spec.length)
+        && (!prober.under(context.motion).1 || rim.all(has_ground))
+}
