@@ -1,9 +1,10 @@
 //! A car's `drive`: how it is written, and which of the library's behaviours it stands for.
 
 use serde::Deserialize;
-use wheelman::{Behavior, FollowPath, Path, PathShape, Point, Up};
+use wheelman::{Behavior, FollowPath, GoTo, Path, PathShape, Point, Up};
 
 use crate::error::{Checked, Place, within};
+use crate::navigation::{WrittenGoal, goal_of};
 use crate::scenario::{Coordinates, Files, NameOr};
 
 const MAX_LAPS: u32 = 1_000_000;
@@ -12,18 +13,21 @@ const MAX_LAPS: u32 = 1_000_000;
 #[serde(rename_all = "snake_case")]
 pub(crate) enum WrittenDrive {
     Follow(WrittenLine),
+    GoTo(WrittenGoal),
 }
 
 /// A car's orders, checked and with their files read.
 #[derive(Clone, Debug)]
 pub(crate) enum Drive {
     Follow { path: Path, laps: u32 },
+    GoTo(Box<GoTo>),
 }
 
 impl WrittenDrive {
     pub fn resolve(self, files: &mut Files) -> Checked<Drive> {
         match self {
             Self::Follow(line) => line.resolve(files).map(|(path, laps)| Drive::Follow { path, laps }).at("follow"),
+            Self::GoTo(goal) => goal.resolve().map(|orders| Drive::GoTo(Box::new(orders))).at("go_to"),
         }
     }
 }
@@ -33,6 +37,7 @@ impl Drive {
     pub fn behavior(&self) -> Box<dyn Behavior> {
         match self {
             Self::Follow { path, laps } => FollowPath::new(path.clone()).with_laps(*laps).into(),
+            Self::GoTo(orders) => orders.clone(),
         }
     }
 
@@ -40,12 +45,13 @@ impl Drive {
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::Follow { path, .. } => Some(path),
+            _ => None,
         }
     }
 
     /// Places that the default ground must cover.
     pub fn places(&self) -> impl Iterator<Item = Point> {
-        self.path().into_iter().flat_map(Path::waypoints).map(|waypoint| waypoint.position())
+        self.path().into_iter().flat_map(Path::waypoints).map(|waypoint| waypoint.position()).chain(goal_of(self))
     }
 }
 

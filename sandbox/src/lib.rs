@@ -14,6 +14,7 @@
 mod drive;
 mod error;
 mod level;
+mod navigation;
 mod output;
 mod plot;
 mod polygon;

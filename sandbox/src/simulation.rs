@@ -55,6 +55,7 @@ impl Simulation {
                 fleet.driver_mut(car.id)?.set_behavior(drive.behavior());
             }
         }
+        crate::navigation::prepare(&scenario, &cars, &world, &mut fleet).map_err(refusal)?;
         fleet.decide(&world)?;
 
         let index_of = cars.iter().enumerate().map(|(index, car)| (car.id, index)).collect();

@@ -14,6 +14,8 @@ use crate::vehicle::{Motion, VehicleSpec, VehicleState};
 pub(crate) struct World<'a> {
     pub scene: &'a dyn Scene,
     pub traffic: &'a Traffic,
+    #[cfg(feature = "navmesh")]
+    pub navmeshes: &'a super::NavMeshes,
     pub game: &'a (dyn Any + Sync),
     pub up: Up,
     pub gravity: f32,

@@ -73,6 +73,27 @@ impl Itinerary {
         })
     }
 
+    pub fn is_on_last_leg(&self) -> bool {
+        self.leg + 1 >= self.legs.len()
+    }
+
+    /// Whether the car has been standing on this leg for a while.
+    pub fn is_held(&self) -> bool {
+        self.standing > SHORT_STOP_TIME
+    }
+
+    /// Finds a car that has moved on since the legs were planned, and tells whether it is still on them.
+    pub fn catch_up(&mut self, context: &Context) -> bool {
+        let (spec, motion) = (context.spec(), context.motion);
+        let Some(leg) = self.legs.first() else { return true };
+        let away = |sample: &Sample| length(sample.pose.at - motion.pose.at);
+        let passed = leg.samples.windows(2).take_while(|pair| away(&pair[1]) < away(&pair[0])).count();
+        self.along = passed as f32 * leg.spacing;
+        let sample = &leg.samples[passed];
+        let nose = sample.pose.local(motion.pose.offset(spec.wheelbase, 0.0));
+        nose.x > 0.0 && nose.y.abs() < sample.gap.max(0.0) + 0.25 * DRIFT * spec.scale()
+    }
+
     pub fn advance(&mut self, context: &Context) -> Stride {
         let (spec, motion, ability) = (context.spec(), context.motion, &context.core.ability);
         let Some(leg) = self.legs.get(self.leg) else { return Stride::Done };

@@ -5,6 +5,7 @@ use std::task::Poll;
 use super::Context;
 use super::itinerary::{Itinerary, Stride, add_standing_cars};
 use crate::control::Intent;
+use crate::geometry::Wall;
 use crate::plan::{Goal, ManoeuvreSearch, NoWay, spend};
 use crate::scene::Survey;
 
@@ -40,11 +41,17 @@ pub(crate) struct Manoeuvre {
     goal: Goal,
     stage: Stage,
     plans: u32,
+    limits: Vec<Wall>,
 }
 
 impl Manoeuvre {
     pub fn new(goal: Goal) -> Self {
-        Self { goal, stage: Stage::Stopping, plans: 0 }
+        Self { goal, stage: Stage::Stopping, plans: 0, limits: Vec::new() }
+    }
+
+    /// Keeps clear of these walls too, such as the edges of a road.
+    pub fn within(self, limits: Vec<Wall>) -> Self {
+        Self { limits, ..self }
     }
 
     pub fn advance(&mut self, context: &mut Context) -> Manoeuvring {
@@ -60,7 +67,8 @@ impl Manoeuvre {
                     self.plans += 1;
                     let (area, height) = (ManoeuvreSearch::area(spec, &motion.pose, &self.goal), motion.centre.z);
                     let mut walls = Survey::around(&context.prober(), area, motion);
-                    add_standing_cars(context, &area, height, 0.0, &mut walls);
+                    walls.extend(&self.limits);
+ add_standing_cars(context, &area, height, 0.0, &mut walls);
                     spend(context.work(), SURVEY_WORK.0 + SURVEY_WORK.1 * walls.len() as u32);
                     let search = ManoeuvreSearch::new(spec, motion.pose, height, self.goal.clone(), walls, area);
                     Stage::Searching(Box::new(search))

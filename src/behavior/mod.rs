@@ -2,6 +2,7 @@
 
 mod context;
 mod follow_path;
+mod go_to;
 mod itinerary;
 mod manoeuvre;
 mod park;
@@ -14,6 +15,11 @@ use std::any::Any;
 pub use context::Context;
 pub(crate) use context::{Hindrance, Mind, Obstruction, Work, World};
 pub use follow_path::FollowPath;
+pub use go_to::GoTo;
+#[cfg(feature = "navmesh")]
+pub use go_to::NavMeshId;
+#[cfg(feature = "navmesh")]
+pub(crate) use go_to::NavMeshes;
 pub(crate) use manoeuvre::{Manoeuvre, Manoeuvring};
 pub use park::Park;
 pub use slowing::Slowing;

@@ -39,6 +39,8 @@ pub struct Drivers {
     /// The ids that empty slots will have next.
     vacant: Vec<DriverId>,
     pub(super) traffic: Traffic,
+    #[cfg(feature = "navmesh")]
+    pub(super) navigation: super::navigation::Navigation,
     events: Vec<Event>,
     workspace: Workspace,
     /// Where drivers have changed their ways in this tick.
@@ -64,6 +66,8 @@ impl Drivers {
             slots: Vec::new(),
             vacant: Vec::new(),
             traffic: Traffic::default(),
+            #[cfg(feature = "navmesh")]
+            navigation: Default::default(),
             events: Vec::new(),
             workspace: Workspace::default(),
             changes: Vec::new(),
@@ -190,7 +194,17 @@ impl Drivers {
         self.traffic.index(self.slots.len(), tick.scene, self.up);
         self.share_planning_budget();
         let Tick { step, gravity, scene, game } = *tick;
-        let world = World { scene, traffic: &self.traffic, game, up: self.up, gravity, step, time: self.time };
+        let world = World {
+            scene,
+            traffic: &self.traffic,
+            #[cfg(feature = "navmesh")]
+            navmeshes: &self.navigation.meshes,
+            game,
+            up: self.up,
+            gravity,
+            step,
+            time: self.time,
+        };
         self.slots.iter_mut().flatten().for_each(|driver| driver.decide(&world, &mut self.workspace));
         self.collect();
         self.time += f64::from(step);
@@ -198,10 +212,14 @@ impl Drivers {
     }
 
     fn share_planning_budget(&mut self) {
-        let served = self.planners.len().min((self.planning_budget / LEAST_SHARE).max(1) as usize);
+        let budget = self.planning_budget;
+        // Re-baking comes first, but leaves half to any driver that is waiting.
+        #[cfg(feature = "navmesh")]
+        let budget = budget - self.navigation.update(if self.planners.is_empty() { budget } else { budget / 2 });
+        let served = self.planners.len().min((budget / LEAST_SHARE).max(1) as usize);
         for slot in self.planners.drain(..served) {
             if let Some(driver) = &mut self.slots[slot] {
-                driver.mind.work = Work { units: self.planning_budget / served as u32, ..Work::default() };
+                driver.mind.work = Work { units: budget / served as u32, ..Work::default() };
             }
         }
     }

@@ -1,6 +1,8 @@
 //! One car's tick, and many cars' at once.
 
 mod drivers;
+#[cfg(feature = "navmesh")]
+mod navigation;
 mod one;
 mod readout;
 mod spawning;

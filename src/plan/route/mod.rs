@@ -32,6 +32,8 @@ const MOST_SWING: f32 = 1.75;
 /// In turning radii: how long before a flaw its manoeuvre begins, and how far after it the line may be joined.
 const RUN_UP: f32 = 2.5;
 const JOINS: [f32; 6] = [0.3, 0.8, 1.4, 2.0, 2.8, 3.6];
+/// A forward leg of a manoeuvre is relaxed if it is longer than this many turning radii.
+const SMOOTHED_RADII: f32 = 4.0;
 /// A corner on the way that takes more legs than this is too tight, while there may be another way.
 const MOST_LEGS_ON_THE_WAY: usize = 3;
 /// The longest corridor, and the longest stretch that one manoeuvre may replace, in car lengths.
@@ -59,6 +61,8 @@ enum Stage {
         joins: Vec<usize>,
         flaw: Range<usize>,
     },
+    /// Relaxing the legs that have manoeuvres in them, from this one on.
+    Smoothing(usize, Option<Box<RouteFit>>),
     Done(Result<Vec<Leg>, Misfit>),
 }
 
@@ -76,14 +80,18 @@ struct Checked {
 pub(crate) struct RouteFit {
     trip: Trip,
     corridor: Corridor,
-    effort: Effort,
-    stage: Stage,
+    /// `None` if no manoeuvre may be added.
+ effort: Option<Effort>,
+ stage: Stage,
     line: Vec<Checked>,
     spacing: f32,
     /// The line before this sample has gone into `runs`.
     spliced: usize,
     /// Whether each is in reverse, and its samples, not yet evenly spaced.
     runs: Vec<(bool, Vec<Sample>)>,
+    legs: Vec<Leg>,
+    /// The legs that swerve round something at full lock, and might do it more gently.
+    rough: Vec<usize>,
 }
 
 impl RouteFit {
@@ -104,7 +112,14 @@ impl RouteFit {
             true => Stage::Surveying,
             false => Stage::Done(Err(Misfit::At(corridor.at(0.0), NoWay::CutOff))),
         };
-        Self { trip, corridor, effort, stage, line: Vec::new(), spacing: 0.0, spliced: 0, runs: Vec::new() }
+        let (line, runs, legs, rough) = Default::default();
+        Self { trip, corridor, effort: Some(effort), stage, line, spacing: 0.0, spliced: 0, runs, legs, rough }
+    }
+
+    /// Only relaxes the long forward stretches of a manoeuvre that makes the whole trip.
+    pub fn smoothing(trip: Trip, legs: Vec<Leg>) -> Self {
+        let rough = (0..legs.len()).collect();
+        Self { legs, rough, stage: Stage::Smoothing(0, None), ..Self::new(trip, &[], Effort::Quick) }
     }
 
     /// Works while the budget lasts.
@@ -127,6 +142,14 @@ impl RouteFit {
                 Stage::Checking(band) if !self.check(&band, surroundings, budget) => Stage::Checking(band),
                 Stage::Checking(_) => Stage::Splicing,
                 Stage::Splicing => self.splice(surroundings, budget),
+                Stage::Smoothing(index, None) => self.smooth(index),
+                Stage::Smoothing(index, Some(mut fit)) => match fit.advance(surroundings, budget) {
+                    Poll::Pending => Stage::Smoothing(index, Some(fit)),
+                    Poll::Ready(smooth) => {
+                        self.legs.splice(index..=index, smooth.unwrap_or_else(|_| vec![self.legs[index].clone()]));
+                        Stage::Smoothing(index + 1, None)
+                    }
+                },
                 Stage::Mending { mut search, from, joins, flaw } => match search.advance(budget) {
                     Poll::Pending => Stage::Mending { search, from, joins, flaw },
                     Poll::Ready(found) => self.mend(found, from, &joins, flaw, surroundings, budget),
@@ -189,6 +212,12 @@ impl RouteFit {
             self.take_line(count - 1);
             return self.finish(budget);
         };
+        let short_of_it = first.saturating_sub(self.samples_in(JOINS[0]));
+        if short_of_it > self.spliced && self.trip.goal.is_met(spec, &self.line[short_of_it].sample.pose, 0.5) {
+            self.take_line(short_of_it);
+            return self.finish(budget);
+        }
+        let Some(effort) = self.effort else { return self.misfit(first..first + 1, NoWay::TooTight) };
         let clear_run = self.samples_in(JOINS[JOINS.len() - 1]) + 1;
         let mut last = first;
         while let Some(next) = flawed(last + 1..last + clear_run + 1) {
@@ -211,7 +240,7 @@ impl RouteFit {
         let area = ManoeuvreSearch::area(spec, &start, &goal).joined(&passed.grown(2.0 * spec.length));
         let ground = self.corridor.ground(spec, stretch[0].along, stretch[stretch.len() - 1].along);
         let walls = surroundings.walls(area, &ground, budget);
-        let effort = if from == 0 || joins.is_empty() { Effort::Thorough } else { self.effort };
+        let effort = if from == 0 || joins.is_empty() { Effort::Thorough } else { effort };
         let search = ManoeuvreSearch::new(spec, start, stretch[0].sample.height, goal, walls, area).with_effort(effort);
         let search = Box::new(if from == 0 { search } else { search.rolling() });
         Stage::Mending { search, from, joins, flaw: first..last + 1 }
@@ -226,7 +255,7 @@ impl RouteFit {
         surroundings: &impl Surroundings,
         budget: &mut u32,
     ) -> Stage {
-        let is_choosy = self.effort == Effort::Quick && from > 0 && !joins.is_empty();
+        let is_choosy = self.effort == Some(Effort::Quick) && from > 0 && !joins.is_empty();
         let way = match found {
             Ok(way) if is_choosy && way.legs.len() > MOST_LEGS_ON_THE_WAY => return self.misfit(flaw, NoWay::TooTight),
             Ok(way) => way,
@@ -239,7 +268,9 @@ impl RouteFit {
                 height = surroundings.height(sample.pose.at.push(height), budget);
                 sample.height = height;
             }
+            let is_long = leg.length() > SMOOTHED_RADII * self.trip.spec.turning_radius();
             self.extend(leg.reverse, leg.samples);
+            self.rough.extend(is_long.then_some(self.runs.len() - 1));
         }
         let Some(&join) = joins.get(way.joins) else { return self.finish(budget) };
         self.spliced = join;
@@ -264,9 +295,29 @@ impl RouteFit {
         }
     }
 
-    fn finish(&self, budget: &mut u32) -> Stage {
+    fn finish(&mut self, budget: &mut u32) -> Stage {
         spend(budget, self.line.len() as u32 / 2);
         let spacing = SPACING * self.trip.spec.scale();
-        Stage::Done(Ok(self.runs.iter().map(|(reverse, run)| Leg::through(*reverse, run, spacing)).collect()))
+        self.legs = self.runs.iter().map(|(reverse, run)| Leg::through(*reverse, run, spacing)).collect();
+        Stage::Smoothing(0, None)
+    }
+
+    fn smooth(&mut self, index: usize) -> Stage {
+        let Some(leg) = self.legs.get(index) else { return Stage::Done(Ok(std::mem::take(&mut self.legs))) };
+        let spec = &self.trip.spec;
+        if leg.reverse || !self.rough.contains(&index) || leg.length() < SMOOTHED_RADII * spec.turning_radius() {
+            return Stage::Smoothing(index + 1, None);
+        }
+        let (pose, tolerance) = (leg.end().pose, 0.02 * spec.length);
+        let goal = match self.trip.goal {
+            Goal::Point { .. } if index + 1 == self.legs.len() => {
+                Goal::Point { at: spec.footprint(&pose).centre.at, tolerance: 4.0 * tolerance }
+            }
+            _ => Goal::Pose { pose, tolerance, heading_tolerance: 0.02 },
+        };
+        let speed = if index == 0 { self.trip.speed } else { 0.0 };
+        let trip = Trip { start: leg.samples[0].pose, speed, goal, ..self.trip.clone() };
+        let corridor: Vec<_> = leg.samples.iter().map(|sample| sample.pose.at.push(sample.height)).collect();
+        Stage::Smoothing(index, Some(Box::new(Self { effort: None, ..Self::new(trip, &corridor, Effort::Quick) })))
     }
 }

@@ -1,0 +1,251 @@
+//! The route that a car is on, and when to look for another.
+
+use std::task::Poll;
+
+use super::Orders;
+use super::planner::{Found, Outcome, Planner, is_at_rest};
+use super::aim::Aim;
+use super::upkeep::{Edition, News, Upkeep};
+use crate::behavior::itinerary::{Itinerary, Stride};
+use crate::behavior::{Context, Progress, Proposal, Status, Unreachable};
+use crate::control::Intent;
+use crate::geometry::{Vec3, length};
+use crate::plan::Sample;
+
+/// A way that opens is taken if it is shorter than this share of what remains.
+const WORTHWHILE: f32 = 0.9;
+/// A goal is planned for again when it has moved by this share of the distance to it.
+const GOAL_MOVE: f32 = 0.1;
+/// Seconds before it tries again, where no change of a mesh will tell it when to.
+const RETRY_SECONDS: f64 = 5.0;
+/// How long a car waits for a mesh to be baked before it takes "no route" for an answer, in seconds.
+const BAKING_PATIENCE: f64 = 3.0;
+/// After this many routes that got it no nearer, a car is blocked.
+const MOST_FRUITLESS: u32 = 10;
+/// The share of its brakes with which a car pulls up to plan.
+const PULLING_UP: f32 = 0.5;
+
+#[derive(Clone, Debug)]
+struct Route {
+    itinerary: Itinerary,
+    /// Where the goal was when it was planned.
+    aim: Vec3,
+    falls_short: Option<Unreachable>,
+    /// The car must stop with this much of it left: it is spoilt beyond there.
+    good_until: Option<f32>,
+    intent: Option<Intent>,
+}
+
+/// Why a car has stopped trying.
+#[derive(Clone, Debug)]
+struct Rest {
+    status: Status,
+    aim: Vec3,
+    edition: Edition,
+    until: f64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Journey {
+    route: Option<Route>,
+    planner: Option<Box<Planner>>,
+    /// The mesh and the time when the planner began.
+    began: (Edition, f64),
+    /// It plans next when it has stopped.
+    must_stop: bool,
+    /// It may have a shorter way to look for.
+    curious: bool,
+    rest: Option<Rest>,
+    upkeep: Upkeep,
+    /// A route has led into something that it did not know of.
+    wary: bool,
+    routes_taken: u32,
+    /// Routes since it was last nearer than ever, and how near that was.
+    fruitless: (u32, Option<f32>),
+    travelled: f32,
+}
+
+impl Journey {
+    pub fn ahead(&self) -> impl Iterator<Item = &Sample> {
+        self.route.iter().flat_map(|route| route.itinerary.ahead()).map(|(_, sample)| sample)
+    }
+
+    pub fn routes_taken(&self) -> u32 {
+        self.routes_taken
+    }
+
+    pub fn advance(&mut self, orders: &Orders, aim: &Aim, context: &mut Context) -> Proposal {
+        let mind = &context.mind;
+        if let Some(intent) = self.route.as_ref().and_then(|route| route.intent.clone())
+            && mind.recovering
+            && !mind.displaced
+        {
+            return intent.into();
+        }
+        if mind.displaced {
+            (self.route, self.planner) = (None, None);
+            self.rest.take_if(|rest| rest.status != Status::Arrived);
+        }
+        if let Some(rest) = self.rest.as_ref().filter(|rest| rest.status == Status::Arrived) {
+            if rest.aim == aim.at || aim.is_reached(context) {
+                return Proposal::Stop(Status::Arrived);
+            }
+            self.rest = None;
+        }
+        let is_under_way = self.route.as_ref().is_some_and(|route| !route.itinerary.is_held());
+        if (!orders.stops || is_at_rest(context) && !is_under_way) && aim.is_reached(context) {
+            return self.arrive(orders, aim, context);
+        }
+        self.travelled += context.motion.speed.abs() * context.step();
+        self.consider_planning(orders, aim, context);
+        self.plan(orders, context);
+        self.drive(orders, aim, context)
+    }
+
+    fn arrive(&mut self, orders: &Orders, aim: &Aim, context: &mut Context) -> Proposal {
+        context.mind.progress = Some(Progress { travelled: self.travelled, remaining: 0.0, laps: 0 });
+        self.fruitless = (0, None);
+        self.stop_trying(Status::Arrived, aim.at, orders.edition(context), f64::INFINITY)
+    }
+
+    fn stop_trying(&mut self, status: Status, aim: Vec3, edition: Edition, until: f64) -> Proposal {
+        (self.route, self.planner, self.must_stop) = (None, None, false);
+        self.rest = Some(Rest { status, aim, edition, until });
+        Proposal::Stop(status)
+    }
+
+    fn consider_planning(&mut self, orders: &Orders, aim: &Aim, context: &mut Context) {
+        let distance = length((aim.at - context.motion.centre).xy());
+        let has_moved = |from: Vec3| (aim.at - from).norm() > (GOAL_MOVE * distance).max(0.4 * orders.tolerance);
+        let mut to_beat = f32::INFINITY;
+        let wanted = match (&mut self.route, &self.rest) {
+            (Some(route), _) => {
+                let remaining = route.itinerary.remaining();
+                match self.upkeep.news(orders, aim, &route.itinerary, context) {
+                    Some(News::Spoilt(after)) => {
+                        let until = (remaining - after + context.spec().length).max(0.0);
+                        route.good_until = Some(route.good_until.map_or(until, |known| known.max(until)));
+                    }
+                    #[cfg(feature = "navmesh")]
+                    Some(News::Opening) => self.curious = true,
+                    None => {}
+                }
+                let must = route.good_until.is_some() || has_moved(route.aim);
+                let may = self.curious && self.planner.is_none() && !orders.is_baking(context);
+                if may && !must && route.falls_short.is_none() {
+                    to_beat = WORTHWHILE * remaining;
+                }
+                self.curious &= !may;
+                must || may && distance < to_beat
+            }
+            (None, Some(rest)) => {
+                let has_changed = orders.edition(context) != rest.edition && !orders.is_baking(context);
+                has_changed || context.time() >= rest.until || has_moved(rest.aim)
+            }
+            (None, None) => true,
+        };
+        let is_reversing = context.motion.speed < 0.0 && !is_at_rest(context);
+        self.must_stop = (self.must_stop || wanted && is_reversing && to_beat.is_infinite()) && !is_at_rest(context);
+        if wanted && self.planner.is_none() && !self.must_stop && !is_reversing {
+            self.planner = Some(Box::new(Planner::new(aim.clone(), to_beat, self.wary)));
+            self.began = (orders.edition(context), context.time());
+        }
+    }
+
+    fn plan(&mut self, orders: &Orders, context: &mut Context) {
+        let Some(planner) = &mut self.planner else { return };
+        let mut budget = *context.work();
+        let poll = planner.advance(orders, context, &mut budget);
+        *context.work() = budget;
+        let Poll::Ready(outcome) = poll else { return };
+        let aim = planner.aim.at;
+        match outcome {
+            Outcome::Route(found) => self.take_up(found, aim, context),
+            Outcome::NoBetter => {}
+            Outcome::TooFast => self.must_stop = true,
+            Outcome::Failed(_) if orders.is_baking(context) && context.time() < self.began.1 + BAKING_PATIENCE => {
+                **planner = Planner::new(planner.aim.clone(), f32::INFINITY, self.wary);
+                return;
+            }
+            Outcome::Failed(why) => {
+                // A mesh tells when the level changes, but not when loose things that were in the way have gone.
+                let is_settled = self.began.0.is_some() && why != Unreachable::TooTight;
+                let until = if is_settled { f64::INFINITY } else { context.time() + RETRY_SECONDS };
+                self.stop_trying(Status::Unreachable(why), aim, self.began.0, until);
+            }
+        }
+        self.planner = None;
+    }
+
+    fn take_up(&mut self, found: Found, aim: Vec3, context: &Context) {
+        let mut itinerary = Itinerary::new(found.legs, false);
+        if !itinerary.catch_up(context) {
+            // The car has gone another way meanwhile.
+            self.must_stop = true;
+            return;
+        }
+        let remaining = itinerary.remaining();
+        let is_nearer = self.fruitless.1.is_none_or(|least| remaining < least - context.spec().length);
+        let is_new_goal = self.route.as_ref().is_some_and(|route| route.aim != aim);
+        self.fruitless = if is_nearer || is_new_goal { (0, Some(remaining)) } else { (self.fruitless.0, self.fruitless.1) };
+        self.route = Some(Route { itinerary, aim, falls_short: found.falls_short, good_until: None, intent: None });
+        let pause = if found.queues { RETRY_SECONDS } else { 0.0 };
+        self.upkeep = Upkeep { edition: self.began.0, next_look: context.time() + pause };
+        (self.rest, self.routes_taken) = (None, self.routes_taken + 1);
+    }
+
+    fn drive(&mut self, orders: &Orders, aim: &Aim, context: &mut Context) -> Proposal {
+        let Some(route) = &mut self.route else {
+            return Proposal::Stop(self.rest.as_ref().map_or(Status::Planning, |rest| rest.status));
+        };
+        let stride = route.itinerary.advance(context);
+        let remaining = route.itinerary.remaining();
+        context.mind.progress = Some(Progress { travelled: self.travelled, remaining, laps: 0 });
+        let mut intent = match stride {
+            Stride::Drive(intent) => intent,
+            Stride::Done if aim.is_reached(context) => return self.arrive(orders, aim, context),
+            Stride::Done | Stride::Adrift => {
+                let (is_done, planned_for) = (matches!(stride, Stride::Done), route.aim);
+                if let Some(why) = route.falls_short.filter(|_| is_done) {
+                    return self.stop_trying(Status::Unreachable(why), planned_for, self.upkeep.edition, f64::INFINITY);
+                }
+                self.fruitless.0 += u32::from(planned_for == aim.at);
+                if self.fruitless.0 > MOST_FRUITLESS {
+                    self.fruitless = (0, None);
+                    return self.stop_trying(Status::Blocked, aim.at, self.upkeep.edition, context.time() + RETRY_SECONDS);
+                }
+                self.wary |= !is_done;
+                (self.route, self.planner, self.must_stop) = (None, None, true);
+                return Proposal::Stop(Status::Planning);
+            }
+        };
+        let (speed, braking) = (context.motion.speed, context.core.ability.braking);
+        if self.must_stop {
+            let until = remaining - speed * speed / (2.0 * PULLING_UP * braking);
+            route.good_until = Some(route.good_until.map_or(until, |known| known.max(until)));
+        }
+        let slack = aim.slack(orders, context);
+        if route.itinerary.is_on_last_leg() && route.falls_short.is_none() {
+            if !orders.stops && aim.tolerance > context.spec().width {
+                // It is in the clear to the end of its route, and may take what braking needs beyond that.
+                intent.stop += aim.tolerance;
+            } else if slack > 0.0 && orders.stops {
+                let to_go = length((aim.at - context.motion.centre).xy()) - slack;
+                if remaining < 2.0 * aim.tolerance + speed * speed / braking && aim.is_level(context) {
+                    intent.stop = intent.stop.min(to_go);
+                }
+                if to_go < 0.5 * (aim.tolerance - slack) && is_at_rest(context) && aim.is_level(context) {
+                    return self.arrive(orders, aim, context);
+                }
+            }
+        }
+        if let Some(until) = route.good_until {
+            intent.stop = intent.stop.min(remaining - until);
+            if is_at_rest(context) {
+                return Proposal::Stop(Status::Planning);
+            }
+        }
+        route.intent = Some(intent.clone());
+        intent.into()
+    }
+}

@@ -1,0 +1,114 @@
+//! The navmeshes that drivers plan on, and what route fitting takes from them.
+
+use super::Orders;
+use super::surroundings::{Sensed, nearest_to};
+use crate::behavior::Context;
+use crate::geometry::{Area, Vec3, Wall, left_of, length};
+use crate::navmesh::NavMesh;
+use crate::plan::spend;
+
+/// A mesh's edge is within this many cells of where the true obstacle would put it.
+const EDGE_ERROR_CELLS: f32 = 3.0;
+/// An edge is on the way's level if it is within this share of the car's height of it.
+const LEVEL_SHARE: f32 = 0.6;
+const LOOKUP_WORK: u32 = 5;
+
+/// Names a navmesh that drivers have been given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NavMeshId(u64);
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct NavMeshes {
+    pub all: Vec<(NavMeshId, NavMesh)>,
+    added: u64,
+}
+
+impl NavMeshes {
+    pub fn add(&mut self, mesh: NavMesh) -> NavMeshId {
+        self.added += 1;
+        self.all.push((NavMeshId(self.added), mesh));
+        NavMeshId(self.added)
+    }
+}
+
+impl Orders {
+    /// The mesh that was asked for; or the one that fits the car most closely; or the one that comes nearest to it.
+    pub(super) fn mesh<'w>(&self, context: &Context<'w>) -> Option<&'w (NavMeshId, NavMesh)> {
+        let (spec, all) = (context.spec(), &context.world.navmeshes.all);
+        let misfit = |(id, mesh): &(NavMeshId, NavMesh)| {
+            let settings = mesh.settings();
+            let spare = [settings.clearance() - 0.5 * spec.width, settings.height() - spec.height];
+            let shortfall = spare.iter().map(|spare| (-spare - 0.01 * spec.width).max(0.0)).sum::<f32>();
+            (Some(*id) != self.mesh, shortfall, spare[0].abs() + 0.1 * spare[1].abs())
+        };
+        let usable = all.iter().filter(|(_, mesh)| mesh.settings().up() == context.up());
+        usable.min_by(|a, b| misfit(a).partial_cmp(&misfit(b)).unwrap_or(std::cmp::Ordering::Equal))
+    }
+}
+
+impl Sensed<'_, '_> {
+    /// Adds the mesh's edges that no wall explains (drops, low ceilings, closed areas), moved back out by its clearance.
+    pub fn add_rims(&self, area: &Area, ground: &[Vec3], walls: &mut Vec<Wall>, budget: &mut u32) {
+        let (Some((_, mesh)), Some(&from)) = (self.orders.mesh(self.context), ground.get(ground.len() / 2)) else {
+            return;
+        };
+        let (spec, settings, solid) = (self.context.spec(), mesh.settings(), walls.len());
+        let mut edges = Vec::new();
+        spend(budget, mesh.edges_near(from, area, &mut edges));
+        let error = EDGE_ERROR_CELLS * settings.cell_size();
+        let mut close = Vec::new();
+        for [a, b] in edges {
+            let span = (b - a).xy();
+            let out = left_of(span) * (-settings.clearance() / length(span).max(f32::EPSILON));
+            let bounds = Area::around([a.xy() + out, b.xy() + out]).grown(error);
+            close.clear();
+            close.extend(walls[..solid].iter().filter(|wall| wall.area().overlaps(&bounds)));
+            let pieces = (length(span) / spec.length).ceil().max(1.0);
+            spend(budget, solid as u32 / 48 + pieces as u32);
+            for piece in 0..pieces as usize {
+                let [from, middle, to] = [0.0, 0.5, 1.0].map(|share| a.lerp(&b, (piece as f32 + share) / pieces));
+                let rim = Wall { a: from.xy() + out, b: to.xy() + out, radius: 0.0 };
+                let is_explained = close.iter().any(|wall: &Wall| wall.distance_to(middle.xy() + out) < error);
+                if !is_explained && (nearest_to(ground, &rim).z - middle.z).abs() < LEVEL_SHARE * spec.height {
+                    walls.push(rim);
+                }
+            }
+        }
+    }
+
+    /// The sides of areas that have ground on their left which costs more than the way does.
+    pub fn costly_borders(&self, area: &Area, ground: &[Vec3], budget: &mut u32) -> Vec<Wall> {
+        let Some((_, mesh)) = self.orders.mesh(self.context).filter(|(_, mesh)| !mesh.areas().is_empty()) else {
+            return Vec::new();
+        };
+        let (settings, up) = (mesh.settings(), self.context.up());
+        let cost = |at: Vec3| mesh.ground(at, 0.0).map(|ground| ground.cost);
+        // The way runs along the very border of what it avoids, so it is the cheaper side of it that counts.
+        let cost_of_step = |pair: &[Vec3]| {
+            let aside = left_of((pair[1] - pair[0]).xy()).try_normalize(0.0)?.push(0.0) * settings.cell_size();
+            [pair[0] + aside, pair[0] - aside].into_iter().filter_map(cost).reduce(f32::min)
+        };
+        let own = ground.windows(2).filter_map(cost_of_step).fold(0.0, f32::max);
+        spend(budget, 2 * LOOKUP_WORK * ground.len() as u32);
+        let mut verges = Vec::new();
+        for outline in mesh.areas().iter().filter(|area| area.cost().is_some()).map(|area| area.outline()) {
+            spend(budget, 1 + outline.len() as u32 / 32);
+            for (a, b) in outline.iter().zip(outline.iter().cycle().skip(1)) {
+                let side = Wall { a: up.plan(a.coords).xy(), b: up.plan(b.coords).xy(), radius: 0.0 };
+                let Some(left) = left_of(side.b - side.a).try_normalize(0.0).filter(|_| side.area().overlaps(area)) else {
+                    continue;
+                };
+                spend(budget, 2 * LOOKUP_WORK);
+                let reach = settings.clearance() + EDGE_ERROR_CELLS * settings.cell_size();
+                let (middle, height) = (0.5 * (side.a + side.b), nearest_to(ground, &side).z);
+                let is_costly = |way: f32| cost((middle + left * way).push(height)).is_some_and(|cost| cost > own);
+                match (is_costly(reach), is_costly(-reach)) {
+                    (true, false) => verges.push(side),
+                    (false, true) => verges.push(Wall { a: side.b, b: side.a, ..side }),
+                    _ => {}
+                }
+            }
+        }
+        verges
+    }
+}

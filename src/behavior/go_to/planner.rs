@@ -1,0 +1,312 @@
+//! One attempt at a route, over as many ticks as it takes.
+//!
+//! It finds a corridor and fits a route to it. Where the car does not fit, that place is blocked and the next
+//! corridor is tried. When corridors run out, a goal that is near gets one search of all the ground round about.
+
+use std::task::Poll;
+
+use super::Orders;
+use super::surroundings::{Sensed, Stayer, stayers};
+use super::aim::Aim;
+use crate::behavior::manoeuvre::SURVEY_WORK;
+use crate::behavior::{Context, Unreachable};
+use crate::geometry::{Area, Vec3, length};
+#[cfg(feature = "navmesh")]
+use crate::navmesh::{CorridorSearch, NoRoute, Obstruction};
+use crate::plan::{Effort, Goal, Leg, ManoeuvreSearch, Misfit, NoWay, RouteFit, Trip, spend};
+use crate::scene::Survey;
+
+/// How many tight places are blocked before it stops looking for a longer way.
+#[cfg(feature = "navmesh")]
+const MOST_BLOCKS: usize = 8;
+/// In turning radii: a pose this near is searched for at once, and any goal this near when corridors have failed.
+const PARKING_RADII: f32 = 6.0;
+const SEARCH_RADII: (f32, f32) = (20.0, 120.0);
+/// With no mesh, the search is tried over this many areas, each wider than the last.
+const MOST_SEARCHES: u32 = 3;
+/// A sedan is at rest, for planning a manoeuvre, under this many m/s.
+pub(super) const PLANNING_SPEED: f32 = 0.15;
+/// Standing cars are looked for this many car lengths round the start and the goal.
+const STAYER_LENGTHS: f32 = 25.0;
+
+pub(super) enum Outcome {
+    Route(Found),
+    /// No route is better than the one that the car has.
+    NoBetter,
+    /// The car must stop before it can be given a route.
+    TooFast,
+    Failed(Unreachable),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Found {
+    pub legs: Vec<Leg>,
+    /// Why it ends short of the goal, if it does.
+    pub falls_short: Option<Unreachable>,
+    /// It runs through cars that stand, as there is no way round them.
+    pub queues: bool,
+}
+
+#[derive(Clone, Debug)]
+enum Stage {
+    Beginning,
+    #[cfg(feature = "navmesh")]
+    Routing(Box<CorridorSearch>),
+    Fitting(Box<RouteFit>),
+    Searching(Box<ManoeuvreSearch>),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Planner {
+    pub aim: Aim,
+    stage: Stage,
+    /// A corridor must be shorter than this to be worth fitting.
+    to_beat: f32,
+    /// Without a mesh, feel for drops from the first.
+    wary: bool,
+    stayers: Vec<Stayer>,
+    queues: bool,
+    blocks: Vec<Vec3>,
+    /// The first corridor, until it has been tried with every effort.
+    shortest: Option<Vec<Vec3>>,
+    is_flat: bool,
+    /// How many times all the ground round about has been searched.
+    searches: u32,
+    why: Option<Unreachable>,
+    /// The nearest point, once it is making do with that.
+    stand_in: Option<Goal>,
+    settles: bool,
+}
+
+type Step = Result<Stage, Outcome>;
+
+impl Planner {
+    pub fn new(aim: Aim, to_beat: f32, wary: bool) -> Self {
+        Self {
+            aim,
+            stage: Stage::Beginning,
+            to_beat,
+            wary,
+            stayers: Vec::new(),
+            queues: false,
+            blocks: Vec::new(),
+            shortest: None,
+            is_flat: true,
+            searches: 0,
+            why: None,
+            stand_in: None,
+            settles: false,
+        }
+    }
+
+    pub fn advance(&mut self, orders: &Orders, context: &Context, budget: &mut u32) -> Poll<Outcome> {
+        while *budget > 0 {
+            let sensed = Sensed { context, orders, stayers: &self.stayers, is_flat: self.is_flat };
+            let step = match &mut self.stage {
+                Stage::Beginning => self.begin(orders, context, budget),
+                #[cfg(feature = "navmesh")]
+                Stage::Routing(search) => match orders.mesh(context).map(|(_, mesh)| search.advance(mesh, budget)) {
+                    Some(Poll::Pending) => break,
+                    Some(Poll::Ready(found)) => self.take_corridor(found, orders, context, budget),
+                    None => Ok(Stage::Beginning),
+                },
+                Stage::Fitting(fit) => match fit.advance(&sensed, budget) {
+                    Poll::Pending => break,
+                    Poll::Ready(Ok(legs)) => Err(self.found(legs)),
+                    Poll::Ready(Err(Misfit::TooFast)) => Err(Outcome::TooFast),
+                    Poll::Ready(Err(Misfit::At(at, why))) => self.block(at, why, orders, context, budget),
+                },
+                Stage::Searching(search) => match search.advance(budget) {
+                    Poll::Pending => break,
+                    Poll::Ready(Ok(way)) => self.take_manoeuvre(way.legs, orders, context, budget),
+                    Poll::Ready(Err(why)) if self.shortest.is_some() && why != NoWay::GoalObstructed => {
+                        let corridor = self.shortest.clone().unwrap_or_default();
+                        Ok(self.fit(&corridor, Effort::Quick, context))
+                    }
+                    Poll::Ready(Err(why)) => {
+                        self.shortest = None;
+                        self.why.get_or_insert(reason(why));
+                        if why == NoWay::GoalObstructed { self.searches = MOST_SEARCHES; }
+                        self.fall_back(orders, context, budget)
+                    }
+                },
+            };
+            match step {
+                Ok(stage) => self.stage = stage,
+                Err(outcome) => return Poll::Ready(outcome),
+            }
+        }
+        Poll::Pending
+    }
+
+    fn found(&self, legs: Vec<Leg>) -> Outcome {
+        Outcome::Route(Found { legs, falls_short: self.why.filter(|_| self.stand_in.is_some()), queues: self.queues })
+    }
+
+    fn begin(&mut self, orders: &Orders, context: &Context, budget: &mut u32) -> Step {
+        let ends = Area::around([context.motion.centre.xy(), self.aim.at.xy()]);
+        if !self.queues {
+            self.stayers = stayers(context, &self.aim, &ends.grown(STAYER_LENGTHS * context.spec().length));
+        }
+        spend(budget, 10 + self.stayers.len() as u32);
+        #[cfg(feature = "navmesh")]
+        if orders.mesh(context).is_some() {
+            return Ok(self.route(context));
+        }
+        if self.wary {
+            return self.fall_back(orders, context, budget);
+        }
+        self.try_corridor(vec![context.motion.centre, self.aim.at], orders, context, budget)
+    }
+
+    #[cfg(feature = "navmesh")]
+    fn route(&self, context: &Context) -> Stage {
+        let cars = self.stayers.iter().map(|stayer| Obstruction::rect(stayer.body, stayer.height));
+        let blocks = self.blocks.iter().map(|&at| Obstruction::disc(at, context.spec().width));
+        let search = CorridorSearch::new(context.motion.centre, self.aim.at).avoiding(cars.chain(blocks));
+        Stage::Routing(Box::new(search.or_nearest(self.settles)))
+    }
+
+    #[cfg(feature = "navmesh")]
+    fn take_corridor(
+        &mut self,
+        found: Result<crate::navmesh::Corridor, NoRoute>,
+        orders: &Orders,
+        context: &Context,
+        budget: &mut u32,
+    ) -> Step {
+        let corridor = match found {
+            Ok(corridor) => corridor,
+            Err(why) => {
+                self.why.get_or_insert(match why {
+                    NoRoute::StartOffMesh => Unreachable::StartOffMesh,
+                    NoRoute::GoalOffMesh => Unreachable::GoalOffMesh,
+                    NoRoute::NoConnection => Unreachable::NoConnection,
+                });
+                return self.fall_back(orders, context, budget);
+            }
+        };
+        if corridor.length >= self.to_beat {
+            return Err(Outcome::NoBetter);
+        }
+        if let Some(end) = corridor.points.last().filter(|_| self.settles) {
+            // The mesh's edge is half a width from the wall, and a car that drives up to it needs half a length.
+            self.stand_in = Some(Goal::Point { at: end.xy(), tolerance: 2.0 * context.spec().length });
+        }
+        self.try_corridor(corridor.points, orders, context, budget)
+    }
+
+    fn try_corridor(&mut self, points: Vec<Vec3>, orders: &Orders, context: &Context, budget: &mut u32) -> Step {
+        let spec = context.spec();
+        self.is_flat = points.iter().all(|point| (point.z - context.motion.centre.z).abs() < 0.1 * spec.height);
+        let distance: f32 = points.windows(2).map(|pair| length((pair[1] - pair[0]).xy())).sum();
+        if self.blocks.is_empty() {
+            self.shortest = Some(points.clone());
+        }
+        let is_parking = matches!(self.aim.goal, Goal::Pose { .. }) && distance < PARKING_RADII * spec.turning_radius();
+        if is_parking && self.is_flat && self.searches == 0 && !self.settles && is_at_rest(context) {
+            return self.search(orders, context, budget);
+        }
+        Ok(self.fit(&points, Effort::Quick, context))
+    }
+
+    fn trip(&self, context: &Context) -> Trip {
+ Trip {
+            spec: *context.spec(),
+            start: context.motion.pose,
+            speed: context.motion.speed.max(0.0),
+            max_speed: context.max_speed(),
+            gravity: context.world.gravity,
+            goal: self.stand_in.clone().unwrap_or_else(|| self.aim.goal.clone()),
+        }
+    }
+
+    fn fit(&self, corridor: &[Vec3], effort: Effort, context: &Context) -> Stage {
+        Stage::Fitting(Box::new(RouteFit::new(self.trip(context), corridor, effort)))
+    }
+
+    fn block(&mut self, at: Vec3, why: NoWay, orders: &Orders, context: &Context, budget: &mut u32) -> Step {
+        self.why.get_or_insert(reason(why));
+        let is_clear_of = |end: Vec3| (end - at).norm() > context.spec().length;
+        #[cfg(feature = "navmesh")]
+        let can_reroute = orders.mesh(context).is_some() && self.blocks.len() < MOST_BLOCKS;
+        #[cfg(not(feature = "navmesh"))]
+        let can_reroute = false;
+        if can_reroute && self.shortest.is_some() && is_clear_of(context.motion.centre) && is_clear_of(self.aim.at) {
+            self.blocks.push(at);
+            #[cfg(feature = "navmesh")]
+            return Ok(self.route(context));
+        }
+        self.fall_back(orders, context, budget)
+    }
+
+    /// The next thing to try, in order of what it costs and what it gives up.
+    fn fall_back(&mut self, orders: &Orders, context: &Context, budget: &mut u32) -> Step {
+        if self.to_beat.is_finite() {
+            return Err(Outcome::NoBetter);
+        }
+        if let Some(corridor) = self.shortest.take().filter(|_| !self.blocks.is_empty()) {
+            return Ok(self.fit(&corridor, Effort::Thorough, context));
+        }
+        let has_mesh = orders.edition(context).is_some();
+        let (radii, most_searches) = if has_mesh { (SEARCH_RADII.0, 1) } else { (SEARCH_RADII.1, MOST_SEARCHES) };
+        let is_near = length((self.aim.at - context.motion.centre).xy()) < radii * context.spec().turning_radius();
+        if is_near && self.searches < most_searches && !self.settles && (!has_mesh || self.aim.is_level(context)) {
+            return if is_at_rest(context) { self.search(orders, context, budget) } else { Err(Outcome::TooFast) };
+        }
+        let afresh = Self::new(self.aim.clone(), self.to_beat, self.wary);
+        if !self.stayers.is_empty() && !self.settles {
+            *self = Self { queues: true, ..afresh };
+        } else if orders.or_nearest && has_mesh && !self.settles {
+            *self = Self { settles: true, why: self.why, ..afresh };
+        } else {
+            return Err(Outcome::Failed(self.why.unwrap_or(Unreachable::NoConnection)));
+        }
+        Ok(Stage::Beginning)
+    }
+
+    /// Searches all the ground round the car and the goal: more of it each time.
+    fn search(&mut self, orders: &Orders, context: &Context, budget: &mut u32) -> Step {
+        let (spec, motion) = (context.spec(), context.motion);
+        let wider = 8.0 * spec.length * (self.searches * self.searches) as f32;
+        let area = ManoeuvreSearch::area(spec, &motion.pose, &self.aim.goal).grown(wider);
+        self.searches += 1;
+        let mut walls = Survey::around(&context.prober(), area, motion);
+        spend(budget, SURVEY_WORK.0 + SURVEY_WORK.1 * walls.len() as u32);
+        let (sensed, ground) = (Sensed { context, orders, stayers: &self.stayers, is_flat: false }, [motion.centre]);
+        #[cfg(feature = "navmesh")]
+        sensed.add_rims(&area, &ground, &mut walls, budget);
+        sensed.add_stayers(&area, &ground, &mut walls);
+        let search = ManoeuvreSearch::new(spec, motion.pose, motion.centre.z, self.aim.goal.clone(), walls, area);
+        Ok(Stage::Searching(Box::new(search)))
+    }
+
+    fn take_manoeuvre(&mut self, mut legs: Vec<Leg>, orders: &Orders, context: &Context, budget: &mut u32) -> Step {
+ let (spec, motion) = (context.spec(), context.motion);
+        let mut height = motion.centre.z;
+        let sensed = Sensed { context, orders, stayers: &[], is_flat: false };
+        for sample in legs.iter_mut().flat_map(|leg| &mut leg.samples) {
+            height = crate::plan::Surroundings::height(&sensed, sample.pose.at.push(height), budget);
+            sample.height = height;
+        }
+        if (height - self.aim.at.z).abs() > 2.0 * spec.height + self.aim.tolerance * spec.max_slope.tan() {
+            self.why.get_or_insert(Unreachable::NoConnection);
+            self.searches = MOST_SEARCHES;
+            return self.fall_back(orders, context, budget);
+        }
+        self.is_flat = (height - motion.centre.z).abs() < 0.1 * spec.height;
+        let trip = self.trip(context);
+        Ok(Stage::Fitting(Box::new(RouteFit::smoothing(trip, legs))))
+    }
+}
+
+pub(super) fn is_at_rest(context: &Context) -> bool {
+    context.motion.speed.abs() < PLANNING_SPEED * context.core.ability.speed_scale
+}
+
+fn reason(why: NoWay) -> Unreachable {
+    match why {
+        NoWay::CutOff => Unreachable::NoConnection,
+        NoWay::GoalObstructed | NoWay::TooTight => Unreachable::TooTight,
+    }
+}

@@ -1,0 +1,93 @@
+//! What a route is fitted into: the scene's solids, cars that stand, and what only a navmesh knows.
+
+use super::Orders;
+use super::aim::Aim;
+use crate::behavior::Context;
+use crate::behavior::manoeuvre::SURVEY_WORK;
+use crate::geometry::{Area, Rect, Vec3, Wall, length};
+use crate::plan::{Surroundings, spend};
+use crate::scene::{Actor, Role, Survey};
+
+/// A car that wants to move counts as an obstacle once it has stood for this many seconds, unless it is queuing.
+const LONG_STANDING: f32 = 8.0;
+const LONG_QUEUING: f32 = 30.0;
+const RAY_WORK: u32 = 8;
+
+/// A car that is taken to stay where it is.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Stayer {
+    pub body: Rect,
+    pub height: f32,
+}
+
+/// The cars in `area` that routes should go round.
+pub(super) fn stayers(context: &Context, aim: &Aim, area: &Area) -> Vec<Stayer> {
+    let stays = |actor: &Actor| {
+        let patience = if actor.waits_for.is_some() { LONG_QUEUING } else { LONG_STANDING };
+        actor.is_standing() && (actor.role == Role::Parked || actor.standing > patience)
+    };
+    let (middle, mut found) = (0.5 * (area.min + area.max), Vec::new());
+    context.world.traffic.within(middle, length(area.max - middle), |actor| {
+        let is_target = aim.body == Some(actor.body);
+        if stays(actor) && !is_target && actor.driver != Some(context.id()) {
+            found.push(Stayer { body: actor.body, height: actor.low });
+        }
+    });
+    found
+}
+
+pub(super) struct Sensed<'a, 'w> {
+    pub context: &'a Context<'w>,
+    pub orders: &'a Orders,
+    pub stayers: &'a [Stayer],
+    /// The way is level, so there is no need to feel for the ground.
+    pub is_flat: bool,
+}
+
+/// The point of `ground` that is nearest to a wall.
+pub(super) fn nearest_to(ground: &[Vec3], wall: &Wall) -> Vec3 {
+    let scored = ground.iter().map(|at| ((at.xy() - wall.nearest(at.xy())).norm_squared(), *at));
+    scored.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(Vec3::zeros(), |(_, at)| at)
+}
+
+impl Sensed<'_, '_> {
+    pub fn add_stayers(&self, area: &Area, ground: &[Vec3], walls: &mut Vec<Wall>) {
+        for stayer in self.stayers.iter().filter(|stayer| stayer.body.area().overlaps(area)) {
+            let outline = stayer.body.walls();
+            if (nearest_to(ground, &outline[0]).z - stayer.height).abs() < self.context.spec().height {
+                walls.extend(outline);
+            }
+        }
+    }
+}
+
+impl Surroundings for Sensed<'_, '_> {
+    fn walls(&self, area: Area, ground: &[Vec3], budget: &mut u32) -> Vec<Wall> {
+        let mut walls = Survey::along(&self.context.prober(), area, ground);
+        spend(budget, SURVEY_WORK.0 + SURVEY_WORK.1 * walls.len() as u32);
+        #[cfg(feature = "navmesh")]
+        self.add_rims(&area, ground, &mut walls, budget);
+        self.add_stayers(&area, ground, &mut walls);
+        walls
+    }
+
+    #[cfg(not(feature = "navmesh"))]
+    fn verges(&self, _: Area, _: &[Vec3], _: &mut u32) -> Vec<Wall> {
+        Vec::new()
+    }
+
+    #[cfg(feature = "navmesh")]
+    fn verges(&self, area: Area, ground: &[Vec3], budget: &mut u32) -> Vec<Wall> {
+        self.costly_borders(&area, ground, budget)
+    }
+
+    fn height(&self, near: Vec3, budget: &mut u32) -> f32 {
+        if self.is_flat {
+            return near.z;
+        }
+        spend(budget, RAY_WORK);
+        let reach = self.context.spec().height;
+        let found = self.context.prober().cast(near, reach).map(|footing| footing.at.z);
+        found.filter(|height| (height - near.z).abs() < 2.0 * reach).unwrap_or(near.z)
+    }
+}

@@ -1,0 +1,137 @@
+//! Watches for reasons to plan again: the level changing, and cars that stay in the way.
+
+use super::Orders;
+use super::surroundings::stayers;
+use super::aim::Aim;
+use crate::behavior::Context;
+use crate::behavior::itinerary::Itinerary;
+use crate::geometry::Area;
+
+/// Seconds between looks for cars in the way, and how many seconds of driving ahead it looks.
+const LOOK_INTERVAL: f64 = 0.5;
+const LOOK_TIME: f32 = 6.0;
+/// A sedan's route is spoilt by anything new within this many metres of the footprint.
+const SPOILING_GAP: f32 = 0.3;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum News {
+    /// Something stands on the route, this many metres on.
+    Spoilt(f32),
+    /// There may now be a shorter way.
+    #[cfg(feature = "navmesh")]
+    Opening,
+}
+
+/// Which mesh a car plans on, and its revision.
+#[cfg(feature = "navmesh")]
+pub(super) type Edition = Option<(super::NavMeshId, u64)>;
+#[cfg(not(feature = "navmesh"))]
+pub(super) type Edition = Option<std::convert::Infallible>;
+
+#[cfg(feature = "navmesh")]
+impl Orders {
+    pub(super) fn edition(&self, context: &Context) -> Edition {
+        self.mesh(context).map(|(id, mesh)| (*id, mesh.revision()))
+    }
+
+    /// Whether the mesh is part-way through a change, so that what it says may be about to stop being true.
+    pub(super) fn is_baking(&self, context: &Context) -> bool {
+        self.mesh(context).is_some_and(|(_, mesh)| !mesh.is_current())
+    }
+}
+
+#[cfg(not(feature = "navmesh"))]
+impl Orders {
+    pub(super) fn edition(&self, _: &Context) -> Edition {
+        None
+    }
+
+    pub(super) fn is_baking(&self, _: &Context) -> bool {
+        false
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Upkeep {
+    /// What the route was last checked against.
+    pub edition: Edition,
+    pub next_look: f64,
+}
+
+/// Whether `gap` to something spoils a place on a route that was planned with the gap `planned`.
+fn spoils(context: &Context, gap: f32, planned: f32) -> bool {
+    gap < (SPOILING_GAP * context.spec().scale()).min(0.5 * planned).min(planned - f32::EPSILON)
+}
+
+impl Upkeep {
+    pub fn news(&mut self, orders: &Orders, aim: &Aim, route: &Itinerary, context: &mut Context) -> Option<News> {
+        if orders.edition(context) != self.edition {
+            #[cfg(feature = "navmesh")]
+            if let Some(news) = self.level_news(orders, route, context) {
+                return Some(news);
+            }
+        }
+        if context.time() < self.next_look {
+            return None;
+        }
+        self.next_look = context.time() + LOOK_INTERVAL;
+        let spec = context.spec();
+        let reach = LOOK_TIME * context.motion.speed.abs() + 3.0 * spec.length;
+        let cars = stayers(context, aim, &Area::around([context.motion.centre.xy()]).grown(reach));
+        if cars.is_empty() {
+            return None;
+        }
+        let mut ahead = route.ahead().take_while(|(distance, _)| *distance < reach).step_by(2);
+        let spoilt = ahead.find(|(_, sample)| {
+            let body = spec.footprint(&sample.pose);
+            let around = body.area().grown(SPOILING_GAP * spec.scale());
+            cars.iter().any(|car| {
+                car.body.area().overlaps(&around)
+                    && (car.height - sample.height).abs() < spec.height
+                    && spoils(context, body.gap_to(&car.body), sample.gap)
+            })
+        });
+        spoilt.map(|(distance, _)| News::Spoilt(distance))
+    }
+
+    /// Checks the stretches of the route where the mesh has changed against what is there now.
+    #[cfg(feature = "navmesh")]
+    fn level_news(&mut self, orders: &Orders, route: &Itinerary, context: &mut Context) -> Option<News> {
+        use super::surroundings::Sensed;
+        use crate::plan::{Surroundings, spend};
+        /// Samples checked with one survey.
+        const STRETCH: usize = 64;
+
+        let known = self.edition.zip(orders.mesh(context)).filter(|((known, _), (id, _))| known == id);
+        let Some(((_, revision), (_, mesh))) = known else {
+            self.edition = orders.edition(context);
+            return Some(News::Spoilt(f32::INFINITY));
+        };
+        let mut budget = *context.work();
+        if budget == 0 {
+            return None;
+        }
+        self.edition = orders.edition(context);
+        let (spec, sensed) = (context.spec(), Sensed { context, orders, stayers: &[], is_flat: false });
+        let ahead: Vec<_> = route.ahead().step_by(2).collect();
+        spend(&mut budget, ahead.len() as u32 / 16);
+        let spoilt = ahead.chunks(STRETCH).find_map(|stretch| {
+            let area = Area::around(stretch.iter().map(|(_, sample)| sample.pose.at)).grown(spec.length);
+            if !mesh.changed_since(revision, &area) {
+                return None;
+            }
+            let ground: Vec<_> = stretch.iter().step_by(3).map(|(_, at)| at.pose.at.push(at.height)).collect();
+            let walls = sensed.walls(area, &ground, &mut budget);
+            spend(&mut budget, (walls.len() * stretch.len() / 32) as u32);
+            stretch.iter().find(|(_, sample)| {
+                let body = spec.footprint(&sample.pose);
+                let around = body.area().grown(SPOILING_GAP * spec.scale());
+                let mut near = walls.iter().filter(|wall| wall.area().overlaps(&around));
+                near.any(|wall| spoils(context, body.gap_to_wall(wall), sample.gap))
+            })
+        });
+        let news = spoilt.map(|(distance, _)| News::Spoilt(*distance));
+        *context.work() = budget;
+        news.or(mesh.opened_since(revision).then_some(News::Opening))
+    }
+}

@@ -1,0 +1,70 @@
+//! The navmeshes that drivers plan on, and keeping them current.
+
+use super::Drivers;
+use crate::behavior::{NavMeshId, NavMeshes};
+use crate::error::{Error, Result};
+use crate::navmesh::{Level, NavMesh, TileFailure};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Navigation {
+    pub meshes: NavMeshes,
+    level: Option<Level>,
+    failures: Vec<TileFailure>,
+}
+
+impl Navigation {
+    /// Re-bakes what has changed with no more than `budget`, and returns the work done.
+    pub fn update(&mut self, budget: u32) -> u32 {
+        self.failures.clear();
+        let Some(level) = &self.level else { return 0 };
+        let mut left = budget;
+        for (_, mesh) in &mut self.meshes.all {
+            self.failures.extend(mesh.update(level, &mut left));
+        }
+        budget - left
+    }
+}
+
+fn unknown() -> Error {
+    Error::invalid("navmesh", "it has been removed, or belongs to other drivers")
+}
+
+impl Drivers {
+    /// Gives the drivers a mesh for [`GoTo`](crate::GoTo) to plan on. Add one for each size of vehicle.
+    pub fn add_navmesh(&mut self, mesh: NavMesh) -> NavMeshId {
+        self.navigation.meshes.add(mesh)
+    }
+
+    /// Takes a mesh away. Cars that were using it plan again.
+    pub fn remove_navmesh(&mut self, id: NavMeshId) -> Result<NavMesh> {
+        let all = &mut self.navigation.meshes.all;
+        Ok(all.remove(all.iter().position(|(known, _)| *known == id).ok_or_else(unknown)?).1)
+    }
+
+    /// One mesh, to query.
+    pub fn navmesh(&self, id: NavMeshId) -> Result<&NavMesh> {
+        self.navmeshes().find(|(known, _)| *known == id).map(|(_, mesh)| mesh).ok_or_else(unknown)
+    }
+
+    /// One mesh, to change its areas or mark a region as changed.
+    pub fn navmesh_mut(&mut self, id: NavMeshId) -> Result<&mut NavMesh> {
+        let found = self.navigation.meshes.all.iter_mut().find(|(known, _)| *known == id);
+        found.map(|(_, mesh)| mesh).ok_or_else(unknown)
+    }
+
+    /// Every mesh, in the order in which they were added.
+    pub fn navmeshes(&self) -> impl Iterator<Item = (NavMeshId, &NavMesh)> {
+        self.navigation.meshes.all.iter().map(|(id, mesh)| (*id, mesh))
+    }
+
+    /// The level that the meshes are kept current with, out of the planning budget. With `None`, as at first, they
+    /// are left as they are. A `Fleet` fills it in from its world.
+    pub fn level_mut(&mut self) -> &mut Option<Level> {
+        &mut self.navigation.level
+    }
+
+    /// The tiles that failed to re-bake in the last tick, and keep the polygons that they had.
+    pub fn tile_failures(&self) -> &[TileFailure] {
+        &self.navigation.failures
+    }
+}
