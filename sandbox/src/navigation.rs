@@ -1,14 +1,17 @@
 //! `go_to` orders, and the navmeshes that they are planned on.
 
 use serde::Deserialize;
+use wheelman::navmesh::{BakeSettings, NavArea};
 use wheelman::rapier::Fleet;
 use wheelman::rapier::rapier3d::prelude::PhysicsWorld;
 use wheelman::{GoTo, Point, Target};
 
 use crate::drive::Drive;
 use crate::error::{Checked, Place, within};
-use crate::scenario::{Coordinates, Scenario};
+use crate::scenario::{Area, Coordinates, Scenario};
 use crate::simulation::CarRun;
+
+const MAX_MESHES: usize = 32;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table with a `target`")]
@@ -45,12 +48,22 @@ pub(crate) fn goal_of(drive: &Drive) -> Option<Point> {
 
 /// Does what a game would do while loading a level: bakes a navmesh for each size of car that has a goal.
 pub(crate) fn prepare(scenario: &Scenario, cars: &[CarRun], world: &PhysicsWorld, fleet: &mut Fleet) -> Checked<()> {
+    let area = |(index, area): (usize, &Area)| {
+        NavArea::new(area.outline.iter().map(|&[x, z]| [x, 0.0, z]), area.cost).at(format_args!("areas[{index}]"))
+    };
+    let areas = scenario.areas.iter().enumerate().map(area).collect::<Checked<Vec<_>>>()?;
+    let mut baked = Vec::new();
     for (entrant, car) in scenario.cars.iter().zip(cars) {
         let (Some(Drive::GoTo(orders)), Some(id)) = (&entrant.drive, car.driver()) else { continue };
         if entrant.despawn {
             fleet.driver_mut(id).at(&entrant.name)?.set_behavior(orders.clone().without_stopping());
         }
-        //BAKE
+        let settings = BakeSettings::from(&entrant.spec);
+        if !baked.contains(&settings) {
+            within("the number of sizes of car with `go_to`", baked.len() + 1, 0..=MAX_MESHES)?;
+            fleet.bake_navmesh_with_areas(world, settings, areas.iter().cloned()).at("navmesh")?;
+            baked.push(settings);
+        }
     }
     Ok(())
 }

@@ -30,14 +30,16 @@ struct Mount {
 /// It dereferences to [`Drivers`], which has the methods that only read: `driver`, `iter`, `events`.
 #[derive(Clone, Debug, Default)]
 pub struct Fleet {
-    drivers: Drivers,
+    pub(super) drivers: Drivers,
     /// By the driver's slot.
     mounts: Vec<Option<Mount>>,
     bodies: CarBodies,
     /// The number of joints when `bodies` was filled in; `None` after a car has come or gone.
     joints_seen: Option<usize>,
-    classifier: Classifier,
-    up: Option<Up>,
+    pub(super) classifier: Classifier,
+    pub(super) up: Option<Up>,
+    #[cfg(feature = "navmesh")]
+    pub(super) watcher: Option<super::LevelWatcher>,
 }
 
 impl std::ops::Deref for Fleet {
@@ -73,6 +75,8 @@ impl Fleet {
     /// Replaces the rule that says what to avoid, what to bake and what to drive through.
     pub fn set_classifier(&mut self, classifier: Classifier) {
         self.classifier = classifier;
+        #[cfg(feature = "navmesh")]
+        self.watcher.take();
     }
 
     /// Puts a driver with these orders into a vehicle.
@@ -163,6 +167,8 @@ impl Fleet {
         let world = world.into();
         self.drivers.set_up(self.up.unwrap_or_else(|| up_against(world.gravity)));
         self.find_car_bodies(&world);
+        #[cfg(feature = "navmesh")]
+        self.watch_level(world);
         for (driver, mount) in self.drivers.iter_mut().zip(self.mounts.iter().flatten()) {
             let Some(body) = world.bodies.get(mount.chassis).filter(|body| body.is_enabled()) else {
                 driver.fault = Some(Fault::NoChassis);

@@ -6,6 +6,8 @@ mod classify;
 mod fleet;
 #[cfg(feature = "navmesh")]
 mod level;
+#[cfg(feature = "navmesh")]
+mod navigation;
 mod owners;
 mod sense;
 mod vehicle;

@@ -108,7 +108,7 @@ impl WrittenArea {
     fn resolve(self) -> Checked<Area> {
         let outline: Vec<_> = self.outline.iter().map(|point| point.0).collect();
         convex_pieces(&outline).at("outline")?;
-        Ok(Area { outline, cost: within("cost", self.cost, 0.001..=1.0e6)? })
+        Ok(Area { outline, cost: within("cost", self.cost, 0.01..=1.0e6)? })
     }
 }
 

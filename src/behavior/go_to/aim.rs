@@ -5,7 +5,6 @@ use crate::behavior::{Context, Target};
 use crate::geometry::{Pose, Rect, Vec3, WORLD_LIMIT, length, unit};
 use crate::plan::Goal;
 
-
 #[derive(Clone, Debug)]
 pub(super) struct Aim {
     /// On the ground, for the centre of the car.
@@ -22,7 +21,8 @@ impl Orders {
         let (spec, up) = (context.spec(), context.up());
         let (body, height) = match self.target {
             Target::Point(point) => {
-                let (at, tolerance, heading_tolerance) = (up.plan(point.coords), self.tolerance, self.heading_tolerance);
+                let (at, tolerance, heading_tolerance) =
+                    (up.plan(point.coords), self.tolerance, self.heading_tolerance);
                 let goal = match self.heading.map(unit) {
                     Some(facing) => {
                         let pose = Pose { at: at.xy() - facing * spec.axle_to_centre(), facing };

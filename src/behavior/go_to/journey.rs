@@ -3,8 +3,8 @@
 use std::task::Poll;
 
 use super::Orders;
-use super::planner::{Found, Outcome, Planner, is_at_rest};
 use super::aim::Aim;
+use super::planner::{Found, Outcome, Planner, is_at_rest};
 use super::upkeep::{Edition, News, Upkeep};
 use crate::behavior::itinerary::{Itinerary, Stride};
 use crate::behavior::{Context, Progress, Proposal, Status, Unreachable};
@@ -187,7 +187,8 @@ impl Journey {
         let remaining = itinerary.remaining();
         let is_nearer = self.fruitless.1.is_none_or(|least| remaining < least - context.spec().length);
         let is_new_goal = self.route.as_ref().is_some_and(|route| route.aim != aim);
-        self.fruitless = if is_nearer || is_new_goal { (0, Some(remaining)) } else { (self.fruitless.0, self.fruitless.1) };
+        self.fruitless =
+            if is_nearer || is_new_goal { (0, Some(remaining)) } else { (self.fruitless.0, self.fruitless.1) };
         self.route = Some(Route { itinerary, aim, falls_short: found.falls_short, good_until: None, intent: None });
         let pause = if found.queues { RETRY_SECONDS } else { 0.0 };
         self.upkeep = Upkeep { edition: self.began.0, next_look: context.time() + pause };
@@ -212,7 +213,12 @@ impl Journey {
                 self.fruitless.0 += u32::from(planned_for == aim.at);
                 if self.fruitless.0 > MOST_FRUITLESS {
                     self.fruitless = (0, None);
-                    return self.stop_trying(Status::Blocked, aim.at, self.upkeep.edition, context.time() + RETRY_SECONDS);
+                    return self.stop_trying(
+                        Status::Blocked,
+                        aim.at,
+                        self.upkeep.edition,
+                        context.time() + RETRY_SECONDS,
+                    );
                 }
                 self.wary |= !is_done;
                 (self.route, self.planner, self.must_stop) = (None, None, true);

@@ -95,7 +95,8 @@ impl Sensed<'_, '_> {
             spend(budget, 1 + outline.len() as u32 / 32);
             for (a, b) in outline.iter().zip(outline.iter().cycle().skip(1)) {
                 let side = Wall { a: up.plan(a.coords).xy(), b: up.plan(b.coords).xy(), radius: 0.0 };
-                let Some(left) = left_of(side.b - side.a).try_normalize(0.0).filter(|_| side.area().overlaps(area)) else {
+                let Some(left) = left_of(side.b - side.a).try_normalize(0.0).filter(|_| side.area().overlaps(area))
+                else {
                     continue;
                 };
                 spend(budget, 2 * LOOKUP_WORK);

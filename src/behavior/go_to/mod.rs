@@ -15,11 +15,9 @@ pub use meshed::NavMeshId;
 #[cfg(feature = "navmesh")]
 pub(crate) use meshed::NavMeshes;
 
-
 use super::{Behavior, Context, EventKind, Fault, Proposal, Status, Target, Unreachable};
 use crate::error::{Result, in_range};
 use crate::geometry::{Point, Up, WORLD_LIMIT};
-
 
 const DEFAULT_TOLERANCE: f32 = 0.5;
 const DEFAULT_HEADING_TOLERANCE_DEGREES: f32 = 5.0;
@@ -55,7 +53,9 @@ impl GoTo {
     /// Orders to stop with the centre of the car over a point on the ground, or to drive up to a car or a body and
     /// set off again whenever it leaves. The tolerance is then the room between the circles round the two.
     pub fn new(target: impl Into<Target>) -> Self {
-        let orders = Orders { target: target.into(), heading: None,
+        let orders = Orders {
+            target: target.into(),
+            heading: None,
             tolerance: DEFAULT_TOLERANCE,
             heading_tolerance: DEFAULT_HEADING_TOLERANCE_DEGREES.to_radians(),
             or_nearest: false,

@@ -6,8 +6,8 @@
 use std::task::Poll;
 
 use super::Orders;
-use super::surroundings::{Sensed, Stayer, stayers};
 use super::aim::Aim;
+use super::surroundings::{Sensed, Stayer, stayers};
 use crate::behavior::manoeuvre::SURVEY_WORK;
 use crate::behavior::{Context, Unreachable};
 use crate::geometry::{Area, Vec3, length};
@@ -126,7 +126,9 @@ impl Planner {
                     Poll::Ready(Err(why)) => {
                         self.shortest = None;
                         self.why.get_or_insert(reason(why));
-                        if why == NoWay::GoalObstructed { self.searches = MOST_SEARCHES; }
+                        if why == NoWay::GoalObstructed {
+                            self.searches = MOST_SEARCHES;
+                        }
                         self.fall_back(orders, context, budget)
                     }
                 },
@@ -211,7 +213,7 @@ impl Planner {
     }
 
     fn trip(&self, context: &Context) -> Trip {
- Trip {
+        Trip {
             spec: *context.spec(),
             start: context.motion.pose,
             speed: context.motion.speed.max(0.0),
@@ -282,7 +284,7 @@ impl Planner {
     }
 
     fn take_manoeuvre(&mut self, mut legs: Vec<Leg>, orders: &Orders, context: &Context, budget: &mut u32) -> Step {
- let (spec, motion) = (context.spec(), context.motion);
+        let (spec, motion) = (context.spec(), context.motion);
         let mut height = motion.centre.z;
         let sensed = Sensed { context, orders, stayers: &[], is_flat: false };
         for sample in legs.iter_mut().flat_map(|leg| &mut leg.samples) {

@@ -1,8 +1,8 @@
 //! Watches for reasons to plan again: the level changing, and cars that stay in the way.
 
 use super::Orders;
-use super::surroundings::stayers;
 use super::aim::Aim;
+use super::surroundings::stayers;
 use crate::behavior::Context;
 use crate::behavior::itinerary::Itinerary;
 use crate::geometry::Area;

@@ -81,8 +81,8 @@ pub(crate) struct RouteFit {
     trip: Trip,
     corridor: Corridor,
     /// `None` if no manoeuvre may be added.
- effort: Option<Effort>,
- stage: Stage,
+    effort: Option<Effort>,
+    stage: Stage,
     line: Vec<Checked>,
     spacing: f32,
     /// The line before this sample has gone into `runs`.

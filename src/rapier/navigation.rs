@@ -1,0 +1,77 @@
+//! A fleet's navmeshes, which follow its world's level colliders.
+
+use super::{Fleet, LevelWatcher, WorldView, up_against};
+use crate::behavior::NavMeshId;
+use crate::error::Result;
+use crate::geometry::Bounds;
+use crate::navmesh::{BakeSettings, NavArea, NavMesh};
+
+/// Looking for changes may take up to this share of the planning budget, on top of it.
+const WATCHING_SHARE: u32 = 4;
+
+impl Fleet {
+    /// Bakes a navmesh from the world's level colliders, for a `&VehicleSpec` or with [`BakeSettings`], and keeps it
+    /// current from then on. [`GoTo`](crate::GoTo) plans on it. Bake one for each size of vehicle, while loading.
+    ///
+    /// The mesh takes the fleet's up axis.
+    pub fn bake_navmesh<'w>(
+        &mut self,
+        world: impl Into<WorldView<'w>>,
+        settings: impl Into<BakeSettings>,
+    ) -> Result<NavMeshId> {
+        self.bake_navmesh_with_areas(world, settings, [])
+    }
+
+    /// The same, with areas that have their own costs or are closed.
+    pub fn bake_navmesh_with_areas<'w>(
+        &mut self,
+        world: impl Into<WorldView<'w>>,
+        settings: impl Into<BakeSettings>,
+        areas: impl IntoIterator<Item = NavArea>,
+    ) -> Result<NavMeshId> {
+        let world = world.into();
+        let settings = settings.into().with_up(self.up.unwrap_or_else(|| up_against(world.gravity)))?;
+        *self.drivers.level_mut() = None;
+        let watcher = self.watcher.get_or_insert_with(|| LevelWatcher::new(world, self.classifier.clone()));
+        watcher.update(world, &mut { u32::MAX });
+        let mesh = NavMesh::bake_with_areas(watcher.level(), settings, areas)?;
+        Ok(self.add_navmesh(mesh))
+    }
+
+    /// Adds a mesh that was loaded or baked elsewhere. It too is kept current: tiles that differ from the world are
+    /// baked again over the next ticks.
+    pub fn add_navmesh(&mut self, mesh: NavMesh) -> NavMeshId {
+        self.drivers.add_navmesh(mesh)
+    }
+
+    /// See [`Drivers::remove_navmesh`](crate::Drivers::remove_navmesh).
+    pub fn remove_navmesh(&mut self, id: NavMeshId) -> Result<NavMesh> {
+        self.drivers.remove_navmesh(id)
+    }
+
+    /// One mesh, to change its areas.
+    pub fn navmesh_mut(&mut self, id: NavMeshId) -> Result<&mut NavMesh> {
+        self.drivers.navmesh_mut(id)
+    }
+
+    /// Looks at the level colliders in `region` now. Changes are found without it, but among very many colliders one
+    /// that has only been moved may take some seconds.
+    pub fn mark_changed<'w>(&mut self, world: impl Into<WorldView<'w>>, region: Bounds) {
+        if let Some(watcher) = &mut self.watcher {
+            *self.drivers.level_mut() = None;
+            watcher.look_at(world, region);
+        }
+    }
+
+    pub(super) fn watch_level(&mut self, world: WorldView) {
+        // The level is copied on writing, so the drivers let go of it first.
+        *self.drivers.level_mut() = None;
+        if self.drivers.navmeshes().next().is_none() {
+            self.watcher = None;
+            return;
+        }
+        let watcher = self.watcher.get_or_insert_with(|| LevelWatcher::new(world, self.classifier.clone()));
+        watcher.update(world, &mut (self.drivers.planning_budget() / WATCHING_SHARE));
+        *self.drivers.level_mut() = Some(watcher.level().clone());
+    }
+}
