@@ -97,7 +97,7 @@ impl Level {
         let contents = Arc::make_mut(&mut self.0);
         let Some(part) = contents.parts.remove(&id) else { return false };
         match part.bounds() {
-            Some(bounds) => drop(contents.index.remove(&indexed(&bounds, id))),
+            Some(bounds) => _ = contents.index.remove(&indexed(&bounds, id)),
             None => contents.endless.retain(|&other| other != id),
         }
         contents.record(&*part);

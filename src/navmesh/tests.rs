@@ -52,7 +52,8 @@ fn an_obstruction_closes_a_lane_only_if_it_plugs_it() {
 fn corridors_keep_clear_of_any_obstructions() {
     let (mesh, mut rng) = (lane().1, fastrand::Rng::with_seed(1));
     for round in 0..300 {
-        let discs: Vec<_> = (0..12).map(|_| (at(34.0 + 28.0 * rng.f32(), 40.0 * rng.f32() - 20.0), 2.0 * rng.f32())).collect();
+        let discs: Vec<_> =
+            (0..12).map(|_| (at(34.0 + 28.0 * rng.f32(), 40.0 * rng.f32() - 20.0), 2.0 * rng.f32())).collect();
         let search = CorridorSearch::new(at(50.0, -40.0), at(45.0, 40.0));
         let blocked = discs.iter().map(|&(centre, radius)| Obstruction::disc(centre, radius));
         let tolls = discs.iter().take(round % 3).map(|disc| Obstruction::disc(disc.0, 6.0).with_toll(0.1));
@@ -132,5 +133,7 @@ fn the_ground_and_its_edges_are_those_of_one_level() {
     assert_abs_diff_eq!(mesh.straight_cost(at(-50.0, 0.0), Vec2::new(50.0, 0.0)).unwrap(), 100.0, epsilon = 0.01);
     let mut edges = Vec::new();
     mesh.edges_near(at(0.0, 0.0), &Area::around([Vec2::zeros()]).grown(10.0), &mut edges);
-    assert!(edges.len() >= 2 && edges.iter().flatten().all(|end| end.z.abs() < 0.03 && (1.1..2.1).contains(&end.y.abs())));
+    assert!(
+        edges.len() >= 2 && edges.iter().flatten().all(|end| end.z.abs() < 0.03 && (1.1..2.1).contains(&end.y.abs()))
+    );
 }

@@ -121,7 +121,7 @@ impl NavMesh {
             };
             match bake.advance(work).map(|shape| self.put(&bake, shape?, work)) {
                 None => self.backlog.under_way = Some(Arc::new(bake)),
-                Some(Ok(())) => drop(self.failures.remove(&bake.key)),
+                Some(Ok(())) => _ = self.failures.remove(&bake.key),
                 Some(Err(cause)) => {
                     let failure = TileFailure::new(bake.key, cause, level, &settings);
                     self.failures.insert(bake.key, failure.clone());

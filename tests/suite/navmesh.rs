@@ -3,8 +3,8 @@
 use std::f32::consts::TAU;
 
 use approx::assert_abs_diff_eq;
-use wheelman::navmesh::{BakeSettings, Level, NavArea, NavMesh, NoRoute, PartId, Route};
 use wheelman::nalgebra::{Isometry3, Vector2};
+use wheelman::navmesh::{BakeSettings, Level, NavArea, NavMesh, NoRoute, PartId, Route};
 use wheelman::{Bounds, Point, Up, Vector, VehicleSpec};
 
 #[rustfmt::skip]
@@ -119,11 +119,13 @@ fn a_sedan_passes_a_lane_twice_its_width_at_any_angle_and_not_one_of_its_own_wid
 fn shortest(edges: &[[Vector2<f32>; 2]], from: Vector2<f32>, to: Vector2<f32>) -> f32 {
     let inward = |[a, b]: [Vector2<f32>; 2]| Vector2::new(a.y - b.y, b.x - a.x).normalize();
     let corners = edges.iter().flat_map(|&one| {
-        let turning_right = edges.iter().filter(move |next| next[0] == one[1] && inward(one).perp(&inward(**next)) < -1e-3);
+        let turning_right =
+            edges.iter().filter(move |next| next[0] == one[1] && inward(one).perp(&inward(**next)) < -1e-3);
         turning_right.map(move |&next| one[1] + (inward(one) + inward(next)) * 0.005)
     });
     let mut open: Vec<_> = corners.chain([to]).map(|at| (at, f32::INFINITY)).chain([(from, 0.0)]).collect();
-    let apart = |a: Vector2<f32>, b: Vector2<f32>, c: Vector2<f32>, d| (b - a).perp(&(c - a)) * (b - a).perp(&(d - a)) < 0.0;
+    let apart =
+        |a: Vector2<f32>, b: Vector2<f32>, c: Vector2<f32>, d| (b - a).perp(&(c - a)) * (b - a).perp(&(d - a)) < 0.0;
     loop {
         let estimate = |i: usize| open[i].1 + (open[i].0 - to).norm();
         let best = (0..open.len()).min_by(|&a, &b| estimate(a).total_cmp(&estimate(b))).unwrap();
@@ -150,10 +152,12 @@ fn routes_through_clutter_keep_clear_and_are_near_the_shortest() {
         let map = |point: Point| Vector2::new(point.x, -point.z);
         let edges: Vec<_> = mesh.edges().filter(|edge| edge[0].y < 1.0).map(|edge| edge.map(map)).collect();
         for trip in 0..16 {
-            let [from, to] = [0, 100].map(|n| mesh.random_point(scene.at([-68.0, 0.0, -68.0]), f32::INFINITY, trip + n).unwrap());
+            let [from, to] =
+                [0, 100].map(|n| mesh.random_point(scene.at([-68.0, 0.0, -68.0]), f32::INFINITY, trip + n).unwrap());
             let route = mesh.route(from, to).unwrap();
             for p in scene.trace(&route) {
-                let gap = |b: &[f32; 4]| (b[0] - p.x).max(p.x - b[2]).max(0.0).hypot((b[1] - p.z).max(p.z - b[3]).max(0.0));
+                let gap =
+                    |b: &[f32; 4]| (b[0] - p.x).max(p.x - b[2]).max(0.0).hypot((b[1] - p.z).max(p.z - b[3]).max(0.0));
                 let least = boxes.iter().map(gap).fold(f32::MAX, f32::min);
                 assert!(least > 0.45, "seed {seed}, trip {trip}: {least} m from a box");
             }
@@ -250,7 +254,9 @@ fn steps_slopes_and_headroom_have_their_limits() {
 fn an_unreachable_goal_is_told_with_its_reason() {
     let mut scene = Scene::new(3, 400.0, 400.0);
     scene.wall(-70.0, -40.0, 10.0, 40.0);
-    for [x0, z0, x1, z1] in [[50.0, -10.0, 70.0, -9.0], [50.0, 9.0, 70.0, 10.0], [50.0, -10.0, 51.0, 10.0], [69.0, -10.0, 70.0, 10.0]] {
+    for [x0, z0, x1, z1] in
+        [[50.0, -10.0, 70.0, -9.0], [50.0, 9.0, 70.0, 10.0], [50.0, -10.0, 51.0, 10.0], [69.0, -10.0, 70.0, 10.0]]
+    {
         scene.wall(x0, z0, x1, z1);
     }
     let (mesh, outside, indoors, yard) = (scene.bake(), [30.0, 0.0, 0.0], [-30.0, 0.0, 0.0], [58.0, 0.0, 0.0]);
@@ -376,7 +382,9 @@ fn a_saved_mesh_loads_the_same_and_catches_up_with_its_level() {
     let file = folder.path().join("level.navmesh");
     mesh.save(&file).unwrap();
     let mut loaded = NavMesh::load(&file).unwrap();
-    assert!(loaded.polygons().eq(mesh.polygons()) && loaded.areas() == mesh.areas() && loaded.settings() == mesh.settings());
+    assert!(
+        loaded.polygons().eq(mesh.polygons()) && loaded.areas() == mesh.areas() && loaded.settings() == mesh.settings()
+    );
     settle(&mut loaded, &scene.level);
     assert_eq!(loaded.revision(), 0);
 
@@ -404,21 +412,31 @@ fn any_axis_may_be_up() {
         level.add_box(Bounds::new(at([-30.0, -1.0, -30.0]), at([30.0, 0.0, 30.0]))).unwrap();
         level.add_box(Bounds::new(at([-1.0, 0.0, -14.0]), at([1.0, 3.0, 14.0]))).unwrap();
         let mesh = NavMesh::bake(&level, BakeSettings::default().with_up(up).unwrap()).unwrap();
-        assert_abs_diff_eq!(mesh.route(at([-20.0, 0.0, 0.0]), at([20.0, 0.0, 0.0])).unwrap().length(), 51.0, epsilon = 0.7);
+        assert_abs_diff_eq!(
+            mesh.route(at([-20.0, 0.0, 0.0]), at([20.0, 0.0, 0.0])).unwrap().length(),
+            51.0,
+            epsilon = 0.7
+        );
     }
 }
 
 #[test]
 fn bad_input_is_refused_or_answered() {
     let mut level = Level::new();
-    assert_eq!(NavMesh::bake(&level, VehicleSpec::kart()).unwrap().route([0.0; 3], [1.0; 3]), Err(NoRoute::StartOffMesh));
+    assert_eq!(
+        NavMesh::bake(&level, VehicleSpec::kart()).unwrap().route([0.0; 3], [1.0; 3]),
+        Err(NoRoute::StartOffMesh)
+    );
     let mut mesh = Scene::new(0, 20.0, 20.0).bake();
     for bad in [f32::NAN, f32::INFINITY, f32::MAX, f32::MIN] {
         let (far, here) = ([bad, 0.0, bad], [1.0, 0.0, 1.0]);
         let message = level.add_surface([here, far, here], [[0, 1, 2]]).unwrap_err().to_string();
         assert!(message.contains("vertex 1"), "{message}");
         assert!(NavArea::closed([here, far, here]).is_err() && NavArea::new([here; 3], bad).is_err());
-        assert_eq!((mesh.route(far, here), mesh.route_towards(here, far)), (Err(NoRoute::StartOffMesh), Err(NoRoute::GoalOffMesh)));
+        assert_eq!(
+            (mesh.route(far, here), mesh.route_towards(here, far)),
+            (Err(NoRoute::StartOffMesh), Err(NoRoute::GoalOffMesh))
+        );
         assert!(mesh.cast_ray(here, far).is_some() && mesh.cast_ray(far, here).is_some());
         assert!(mesh.nearest_point(far, bad).is_none() && mesh.random_point(far, bad, 0).is_none());
         assert!(!mesh.would_cut_off(Bounds::new(far, far), [here, far], [5.0, 0.0, 5.0]));
@@ -431,5 +449,5 @@ fn bad_input_is_refused_or_answered() {
     assert!(NavMesh::bake(&level, VehicleSpec::sedan()).unwrap_err().to_string().contains("bounds"));
     let part = BakeSettings::default().with_bounds(Some(Bounds::new([-50.0; 3], [50.0; 3]))).unwrap();
     assert!(NavMesh::bake(&level, part).unwrap().route([-40.0, 0.0, 0.0], [40.0, 0.0, 0.0]).is_ok());
-    assert_eq!(mesh.update(&level, &mut { u32::MAX }).len(), 1);
+    assert!(mesh.update(&level, &mut { u32::MAX })[0].cause().contains("bounds"));
 }

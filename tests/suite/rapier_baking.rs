@@ -73,7 +73,10 @@ fn every_shape_is_an_obstacle_of_its_own_size_with_no_ground_inside() {
         ColliderBuilder::convex_hull(&corners).unwrap(),
         ColliderBuilder::round_convex_hull(&corners, 0.05).unwrap(),
         ColliderBuilder::trimesh_with_flags(corners.clone(), faces, TriMeshFlags::ORIENTED).unwrap(),
-        ColliderBuilder::compound(vec![(Pose::translation(-3.0, 0.0, 0.0), cube()), (Pose::translation(3.0, 0.0, 0.0), cube())]),
+        ColliderBuilder::compound(vec![
+            (Pose::translation(-3.0, 0.0, 0.0), cube()),
+            (Pose::translation(3.0, 0.0, 0.0), cube()),
+        ]),
         ColliderBuilder::voxels(Vector::splat(2.0), &voxels),
     ];
     for (i, shape) in shapes.into_iter().enumerate() {
@@ -119,7 +122,10 @@ fn height_fields_meshes_and_half_spaces_are_ground() {
         // Turned so that it rises towards -z.
         world.colliders.insert(ground.rotation(Vector::Y * std::f32::consts::FRAC_PI_2).translation(Vector::Y * 3.0));
         let route = bake(&world).route([-30.0, -3.0, 30.0], [30.0, 9.0, -30.0]).unwrap();
-        assert!(route.length() < 85.0 && route.points().iter().all(|p| (p.y - 3.0 + 0.2 * p.z).abs() < 0.15), "ground {i}");
+        assert!(
+            route.length() < 85.0 && route.points().iter().all(|p| (p.y - 3.0 + 0.2 * p.z).abs() < 0.15),
+            "ground {i}"
+        );
     }
 }
 
@@ -182,8 +188,10 @@ fn a_collider_beyond_slots_that_were_never_seen_is_found() {
 #[test]
 fn among_many_idle_colliders_watching_is_cheap_and_changes_are_still_prompt() {
     let mut world = yard();
-    let pebble = |i: i32| Vector::new((i % 200) as f32 * 0.1, -5.0, (i / 200) as f32 * 0.1);
-    (0..20_000).for_each(|i| drop(world.colliders.insert(ColliderBuilder::cuboid(0.01, 0.01, 0.01).translation(pebble(i) + Vector::Z * 40.0))));
+    let pebble = |i: i32| Vector::new((i % 200) as f32 * 0.1, -5.0, 40.0 + (i / 200) as f32 * 0.1);
+    for i in 0..20_000 {
+        world.colliders.insert(ColliderBuilder::cuboid(0.01, 0.01, 0.01).translation(pebble(i)));
+    }
     let mut watched = Watched::new(&world);
     assert!(watched.run(&world, 10) < 600);
     let wall = world.colliders.insert(barrier());

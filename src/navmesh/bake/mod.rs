@@ -28,10 +28,10 @@ enum Partition {
 /// Ways to outline a tile, and how many cells the outlines may stray. A simplified outline now and then crosses
 /// itself, and then the next way is tried; the last ones follow the cells exactly.
 const ATTEMPTS: [(Partition, f32); 8] = [
-    (Partition::Flood, 1.0),
+    (Partition::Flood, 0.95),
     (Partition::Flood, 0.75),
-    (Partition::Watershed(400), 1.0),
-    (Partition::Watershed(0), 1.0),
+    (Partition::Watershed(400), 0.95),
+    (Partition::Watershed(0), 0.95),
     (Partition::Flood, 0.0),
     (Partition::Watershed(400), 0.5),
     (Partition::Watershed(400), 0.0),

@@ -17,6 +17,7 @@ use crate::navmesh::tiles::{Gate, PolygonId};
 const GREED: f32 = 1.05;
 /// Room is made for this many nodes at the start.
 const USUAL_NODES: usize = 256;
+const ANY: PolygonId = PolygonId::MAX;
 
 /// All that is in a straight line from the last corner of a way.
 #[derive(Clone, Copy, Debug)]
@@ -91,6 +92,20 @@ pub(super) fn best_crossing(gate: &Gate, from: Vec2, to: Vec2) -> Vec2 {
     gate.right + along * share.clamp(0.0, 1.0)
 }
 
+/// The cheapest point to cross a gate at between two ends, where a metre costs differently on its two sides.
+pub(super) fn refracted_crossing(gate: &Gate, ends: [Vec2; 2], rates: [f32; 2]) -> Vec2 {
+    const HALVINGS: usize = 10;
+    let along = gate.left - gate.right;
+    let pull = |at: Vec2, i: usize| rates[i] * (at - ends[i]).dot(&along) / length(at - ends[i]).max(f32::MIN_POSITIVE);
+    let (mut low, mut high) = (gate.right, gate.left);
+    for _ in 0..HALVINGS {
+        let middle = (low + high) * 0.5;
+        *(if pull(middle, 0) + pull(middle, 1) > 0.0 { &mut high } else { &mut low }) = middle;
+    }
+    // A line that wants the very end of a gate has to touch it, for a short cut to be tried there.
+    if low == gate.right { low } else { high }
+}
+
 #[derive(Clone, Debug)]
 struct Node {
     /// The gate that it was entered by; its `to` is the node's polygon.
@@ -104,7 +119,9 @@ struct Node {
 #[derive(Clone, Debug)]
 pub(super) struct Frontier {
     nodes: Vec<Node>,
-    index: Map<PolygonId, u32>,
+    /// By polygon and the polygon before it. Where all costs the same the best way in is as good as any, and the
+    /// latter is [`ANY`]; otherwise that key gives the way in that was settled first.
+    index: Map<(PolygonId, PolygonId), u32>,
     /// The bits of an estimate, which order as it does, above a node's index.
     open: BinaryHeap<Reverse<u64>>,
     /// Without a target it spreads evenly.
@@ -122,13 +139,13 @@ impl Frontier {
         };
         let entry = Gate { to: from.polygon, left: at, right: at };
         frontier.nodes.push(Node { entry, funnel: Funnel::open(at, 0.0), parent: 0, estimate: 0.0, settled: false });
-        frontier.index.insert(from.polygon, 0);
+        frontier.index.insert((from.polygon, ANY), 0);
         frontier.open.push(Reverse(0));
         frontier
     }
 
     fn node(&self, polygon: PolygonId) -> Option<&Node> {
-        self.index.get(&polygon).map(|&i| &self.nodes[i as usize])
+        self.index.get(&(polygon, ANY)).map(|&i| &self.nodes[i as usize])
     }
 
     pub fn has_settled(&self, polygon: PolygonId) -> bool {
@@ -136,7 +153,7 @@ impl Frontier {
     }
 
     pub fn has_seen(&self, polygon: PolygonId) -> bool {
-        self.index.contains_key(&polygon)
+        self.index.contains_key(&(polygon, ANY))
     }
 
     /// Settles the most promising polygon and returns it, unless there is none left.
@@ -150,17 +167,23 @@ impl Frontier {
         let Node { entry, funnel, parent, .. } = self.nodes[current as usize];
         let (cell, came_from) = (graph.cell(entry.to), self.nodes[parent as usize].entry.to);
         let (varied, weight) = (graph.has_costs(), GREED * graph.tiles.least_cost);
+        if varied {
+            self.index.entry((entry.to, ANY)).or_insert(current);
+        }
         for gate in cell.gates.iter().filter(|gate| gate.to != came_from) {
-            let slot = self.index.entry(gate.to);
+            let slot = self.index.entry((gate.to, if varied { entry.to } else { ANY }));
             if matches!(&slot, Entry::Occupied(known) if self.nodes[*known.get() as usize].settled) {
                 continue;
             }
             let mut beyond = funnel.through(&entry, gate, cell.cost);
-            let aim = |from: Vec2| best_crossing(gate, from, self.target.map_or(from, |target| target.0));
+            let rate = if varied { graph.cell(gate.to).cost } else { cell.cost };
+            let aim = |from: Vec2| match self.target {
+                Some((at, _)) if rate != cell.cost => refracted_crossing(gate, [from, at], [cell.cost, rate]),
+                target => best_crossing(gate, from, target.map_or(from, |target| target.0)),
+            };
             let straight = aim(beyond.apex);
             let crossing = beyond.corner_before(straight).map_or(straight, aim);
             let cost = beyond.cost_to(crossing, cell.cost);
-            let rate = if varied { graph.cell(gate.to).cost } else { cell.cost };
             if rate != cell.cost {
                 beyond = Funnel::open(crossing, cost);
             }
@@ -183,7 +206,7 @@ impl Frontier {
 
     /// The gates on the way to a polygon that has been seen, after one of no width at the start.
     pub fn gates_to(&self, polygon: PolygonId) -> Vec<Gate> {
-        let last = self.index.get(&polygon).copied();
+        let last = self.index.get(&(polygon, ANY)).copied();
         let way = std::iter::successors(last, |&i| (i != 0).then(|| self.nodes[i as usize].parent));
         let mut gates = Vec::with_capacity(USUAL_NODES / 4);
         gates.extend(way.map(|i| self.nodes[i as usize].entry));

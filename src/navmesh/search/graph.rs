@@ -85,11 +85,18 @@ pub(in crate::navmesh) struct Graph {
     pub revision: u64,
     pieces: Map<PolygonId, Piece>,
     splits: u32,
+    has_tolls: bool,
 }
 
 impl Graph {
     pub fn new(mesh: &NavMesh) -> Self {
-        Self { tiles: mesh.tiles.clone(), revision: mesh.revision(), pieces: Map::default(), splits: 0 }
+        Self {
+            tiles: mesh.tiles.clone(),
+            revision: mesh.revision(),
+            pieces: Map::default(),
+            splits: 0,
+            has_tolls: false,
+        }
     }
 
     pub fn settings(&self) -> &BakeSettings {
@@ -98,7 +105,7 @@ impl Graph {
 
     /// False only if every metre costs the same.
     pub fn has_costs(&self) -> bool {
-        self.tiles.has_costs || !self.pieces.is_empty()
+        self.tiles.has_costs || self.has_tolls
     }
 
     /// In metres.
@@ -185,6 +192,7 @@ impl Graph {
             return TEST_WORK;
         }
         let near: Vec<_> = self.near(Area::around(outline.iter().copied())).collect();
+        self.has_tolls |= toll.is_some();
         let (tested, splits) = (near.len() as u32, self.splits);
         for id in near {
             if !convex::overlap(self.cell(id).corners, outline) || !touches(self, id) {

@@ -57,7 +57,7 @@ pub(crate) struct Corridor {
 }
 
 impl Corridor {
-    /// Whether a tile that it crosses has changed since it was found.
+    /// Whether a tile near one of its legs has changed since it was found.
     pub fn is_stale(&self, mesh: &NavMesh) -> bool {
         self.points.windows(2).any(|leg| mesh.changed_since(self.revision, &Area::around([leg[0].xy(), leg[1].xy()])))
     }

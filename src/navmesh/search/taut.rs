@@ -1,7 +1,7 @@
 //! From a chain of gates to the cheapest line through or near them.
 
 use super::Corridor;
-use super::frontier::best_crossing;
+use super::frontier::{best_crossing, refracted_crossing};
 use super::graph::{Graph, Spot};
 use crate::geometry::{Vec2, Vec3, length};
 use crate::navmesh::convex::turn;
@@ -12,8 +12,8 @@ const SHORTCUT_ROUNDS: usize = 3;
 const REFRACTION_ROUNDS: usize = 3;
 /// A short cut is tried past at most this many corners at once.
 const MAX_SKIPPED: usize = 16;
-/// A short cut has to save this share of what it replaces.
-const LEAST_SAVING: f32 = 1.0e-4;
+/// Where costs differ, a short cut has to save this share of what it replaces.
+const LEAST_SAVING: f32 = 1.0e-5;
 /// Short cuts start and end this many tolerances inside a gate, clear of the corner.
 const INSET: f32 = 4.0;
 /// On uneven ground heights are read every so many cells, and kept if they are this share of a cell off the line.
@@ -82,25 +82,13 @@ impl Line<'_> {
             }
             for pin in &mut pins {
                 let i = self.bends.partition_point(|bend| bend.gate < pin.gate);
-                pin.at = self.refract(pin.gate, self.bends[i - 1].at, self.bends[i + 1].at);
+                let (ends, rates) =
+                    ([i - 1, i + 1].map(|i| self.bends[i].at), [pin.gate - 1, pin.gate].map(|i| self.rate(i)));
+                pin.at = refracted_crossing(&self.gates[pin.gate], ends, rates);
+                self.effort += GATES_PER_WORK;
                 self.bends[i].at = pin.at;
             }
         }
-    }
-
-    /// The cheapest point to cross a gate at, between two points.
-    fn refract(&mut self, gate: usize, from: Vec2, to: Vec2) -> Vec2 {
-        const HALVINGS: usize = 12;
-        let (before, beyond, Gate { left, right, .. }) = (self.rate(gate - 1), self.rate(gate), self.gates[gate]);
-        let pull = |at: Vec2, end: Vec2| (at - end).dot(&(left - right)) / length(at - end).max(f32::MIN_POSITIVE);
-        let (mut low, mut high) = (right, left);
-        for _ in 0..HALVINGS {
-            let middle = (low + high) * 0.5;
-            *(if before * pull(middle, from) + beyond * pull(middle, to) > 0.0 { &mut high } else { &mut low }) =
-                middle;
-        }
-        self.effort += HALVINGS;
-        (low + high) * 0.5
     }
 
     /// Pulls a string from the last bend to `end`.
@@ -167,7 +155,7 @@ impl Line<'_> {
                 // It ends on the gate, so in the polygon on one side of it or the other, if it is on the right level.
                 let rejoins = [end.gate - 1, end.gate].into_iter().find(|&gate| self.gates[gate].to == walk.polygon);
                 let Some(gate) = rejoins.filter(|_| walk.share == 1.0) else { break };
-                if walk.cost < cost * (1.0 - LEAST_SAVING) {
+                if !self.graph.has_costs() || walk.cost < cost * (1.0 - LEAST_SAVING) {
                     reached = Some((to, gate));
                     std::mem::swap(&mut passed, &mut best);
                 }

@@ -96,7 +96,10 @@ impl LevelWatcher {
             }
         }
         let (level, ids) = Level::of(parts);
-        places.into_iter().zip(ids).for_each(|((index, signature), part)| census.set(index, Slot::Level { signature, part }));
+        places
+            .into_iter()
+            .zip(ids)
+            .for_each(|((index, signature), part)| census.set(index, Slot::Level { signature, part }));
         Self { classifier, level, census: Arc::new(census), cursor: 0, hunted: 0 }
     }
 
@@ -150,7 +153,8 @@ impl LevelWatcher {
             return;
         }
         let filter = QueryFilter::default();
-        let queries = world.broad_phase.as_query_pipeline(&DefaultQueryDispatcher, world.bodies, world.colliders, filter);
+        let queries =
+            world.broad_phase.as_query_pipeline(&DefaultQueryDispatcher, world.bodies, world.colliders, filter);
         let present = queries.intersect_aabb_conservative(aabb(&region)).map(|(handle, _)| handle.into_raw_parts().0);
         let known = self.level.ids_within(&region).into_iter().filter_map(|id| self.census.slot_of.get(&id).copied());
         for index in known.chain(present).collect::<BTreeSet<_>>() {
@@ -183,11 +187,15 @@ impl LevelWatcher {
                 self.level.remove(part);
             }
             let slot = match level.and_then(Placed::new) {
-                Some(placed) => Slot::Level { signature: placed.fingerprint(), part: self.level.insert(Arc::new(placed)) },
+                Some(placed) => {
+                    Slot::Level { signature: placed.fingerprint(), part: self.level.insert(Arc::new(placed)) }
+                }
                 None if found.is_some() => Slot::Other,
                 None => Slot::Free,
             };
-            Arc::make_mut(&mut self.census).set(index, slot);
+            if slot != known {
+                Arc::make_mut(&mut self.census).set(index, slot);
+            }
         }
         found.is_some()
     }
@@ -198,14 +206,14 @@ impl Census {
         self.free.extend(self.slots.len() as u32..index);
         self.slots.resize(self.slots.len().max(index as usize + 1), Slot::Free);
         match std::mem::replace(&mut self.slots[index as usize], slot) {
-            Slot::Free => drop(self.free.remove(&index)),
-            Slot::Other => drop(self.others.remove(&index)),
-            Slot::Level { part, .. } => drop(self.slot_of.remove(&part)),
+            Slot::Free => _ = self.free.remove(&index),
+            Slot::Other => _ = self.others.remove(&index),
+            Slot::Level { part, .. } => _ = self.slot_of.remove(&part),
         }
         match slot {
-            Slot::Free => drop(self.free.insert(index)),
-            Slot::Other => drop(self.others.insert(index)),
-            Slot::Level { part, .. } => drop(self.slot_of.insert(part, index)),
+            Slot::Free => _ = self.free.insert(index),
+            Slot::Other => _ = self.others.insert(index),
+            Slot::Level { part, .. } => _ = self.slot_of.insert(part, index),
         }
     }
 }
