@@ -17,6 +17,7 @@ mod recover;
 mod scene;
 mod vehicle;
 
+pub mod debug;
 #[cfg(feature = "navmesh")]
 pub mod navmesh;
 #[cfg(feature = "racing")]

@@ -125,6 +125,11 @@ impl Avoider {
         intent.quarry.is_some_and(is_quarry) || self.exempt.iter().any(is_other)
     }
 
+    /// The line that the car is following, if it has one.
+    pub fn line(&self) -> Option<&Line> {
+        if let Subject::Line(line) = &self.subject { Some(line) } else { None }
+    }
+
     /// How many drivers' ways cross or join its own.
     pub fn crossings(&self) -> usize {
         self.verdict.crossings

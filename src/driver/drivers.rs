@@ -169,6 +169,10 @@ impl Drivers {
         self.len() == 0
     }
 
+    pub(crate) fn traffic(&self) -> &Traffic {
+        &self.traffic
+    }
+
     /// What happened in the last tick.
     pub fn events(&self) -> &[Event] {
         &self.events

@@ -266,6 +266,10 @@ impl Driver {
         self.priority = priority;
     }
 
+    pub(crate) fn line(&self) -> Option<&crate::path::Line> {
+        self.avoider.line()
+    }
+
     fn displace(&mut self) {
         (self.mind.displaced, self.mind.recovering) = (true, false);
         self.core.let_go();

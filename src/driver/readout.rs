@@ -75,4 +75,8 @@ impl Readout {
     pub fn grip_found(&self) -> f32 {
         self.grip
     }
+
+    pub(crate) fn hindrance(&self) -> Option<Hindrance> {
+        self.hindrance
+    }
 }
