@@ -14,15 +14,19 @@
 mod drive;
 mod error;
 mod level;
+mod names;
 mod navigation;
 mod output;
 mod plot;
 mod polygon;
 mod scenario;
+mod show;
 mod simulation;
+mod solids;
 
 pub use error::{Error, Result};
 pub use output::{OutputFile, Summary, Trace};
 pub use plot::{RunPlot, curve_plot};
 pub use scenario::{Scenario, load_curve};
+pub use show::Show;
 pub use simulation::{CarRun, Simulation};

@@ -1,6 +1,6 @@
 //! The scene from above, with the driven lines coloured by speed.
 
-use wheelman::{Path, PathShape, Point, Vector};
+use wheelman::{Path, PathShape, Point, Vector, VehicleSpec, VehicleState};
 
 use super::Sample;
 use super::chart::{round_step, ticks};
@@ -37,37 +37,51 @@ impl Map {
     }
 
     /// Seen from above, +X is to the right and +Z down the page.
-    fn pixel(&self, place: Point) -> Pixel {
+    pub fn pixel(&self, place: Point) -> Pixel {
         let (offset, frame) = ((place - self.centre) * self.pixels_per_metre, self.frame);
         [frame.left + 0.5 * frame.width + offset.x, frame.top + 0.5 * frame.height + offset.z]
     }
 
     pub fn draw(&self, svg: &mut Svg, simulation: &Simulation, tracks: &[Vec<Sample>], top_speed: f32) {
         let scenario = simulation.scenario();
-        svg.add(format_args!("<clipPath id='map'>"));
-        svg.rect(self.frame, "rx='8'");
-        svg.add(format_args!("</clipPath><g clip-path='url(#map)'>\n"));
-        svg.rect(self.frame, "fill='#f3f5f1'");
+        self.begin(svg);
         for area in &scenario.areas {
             let outline = area.outline.iter().map(|&[x, z]| self.pixel(Point::new(x, 0.0, z)));
             svg.shape("polygon", outline, if area.cost > 1.0 { "fill='#e6d5b8'" } else { "fill='#d5e8d0'" });
         }
         scenario.paths().for_each(|path| self.draw_road(svg, path));
         scenario.obstacles.iter().for_each(|obstacle| self.draw_obstacle(svg, obstacle, simulation.time()));
-        for path in scenario.paths() {
-            let closing = path.waypoints().first().filter(|_| path.shape() == PathShape::Loop);
-            let points = path.waypoints().iter().chain(closing).map(|point| self.pixel(point.position()));
-            svg.shape("polyline", points, "fill='none' stroke='#8793a0' stroke-dasharray='4 5'");
-        }
+        scenario.paths().for_each(|path| self.draw_path(svg, path));
         let width = if tracks.len() > SERIES.len() { 1.5 } else { 3.0 };
         tracks.iter().for_each(|track| self.draw_track(svg, track, top_speed, width));
-        self.draw_cars(svg, simulation);
+        for (index, (car, entrant)) in simulation.cars().iter().zip(&scenario.cars).enumerate() {
+            let name = (tracks.len() <= SERIES.len()).then(|| car.name());
+            self.draw_car(svg, index, entrant.at, (car.state(), &entrant.spec), name);
+        }
+        self.end(svg, top_speed);
+    }
+
+    /// The empty map, to which all is clipped until the [`end`](Self::end).
+    pub fn begin(&self, svg: &mut Svg) {
+        svg.add(format_args!("<clipPath id='map'>"));
+        svg.rect(self.frame, "rx='8'");
+        svg.add(format_args!("</clipPath><g clip-path='url(#map)'>\n"));
+        svg.rect(self.frame, "fill='#f3f5f1'");
+    }
+
+    pub fn end(&self, svg: &mut Svg, top_speed: f32) {
         svg.add(format_args!("</g>\n"));
         self.draw_scales(svg, top_speed);
     }
 
+    pub fn draw_path(&self, svg: &mut Svg, path: &Path) {
+        let closing = path.waypoints().first().filter(|_| path.shape() == PathShape::Loop);
+        let points = path.waypoints().iter().chain(closing).map(|point| self.pixel(point.position()));
+        svg.shape("polyline", points, "fill='none' stroke='#8793a0' stroke-dasharray='4 5'");
+    }
+
     /// The ground between a path's edges.
-    fn draw_road(&self, svg: &mut Svg, path: &Path) {
+    pub fn draw_road(&self, svg: &mut Svg, path: &Path) {
         let points = path.waypoints();
         let stretches = points.len() - usize::from(path.shape() != PathShape::Loop);
         let mut last: Option<[Point; 2]> = None;
@@ -132,7 +146,7 @@ impl Map {
         svg.shape("polygon", corners.iter().map(|&corner| self.pixel(corner + shift)), style);
     }
 
-    fn draw_track(&self, svg: &mut Svg, track: &[Sample], top_speed: f32, width: f32) {
+    pub fn draw_track(&self, svg: &mut Svg, track: &[Sample], top_speed: f32, width: f32) {
         let band =
             |sample: &Sample| ((sample.speed.abs() / top_speed * SPEED_BANDS as f32) as usize).min(SPEED_BANDS - 1);
         let mut joint = None;
@@ -143,24 +157,29 @@ impl Map {
         }
     }
 
-    /// A ring where each car began, and its footprint where it ended.
-    fn draw_cars(&self, svg: &mut Svg, simulation: &Simulation) {
-        for (index, (car, entrant)) in simulation.cars().iter().zip(&simulation.scenario().cars).enumerate() {
-            let colour = SERIES.get(index).unwrap_or(&INK);
-            let (at, nose) = (car.state().position(), car.state().forward() * 0.5 * entrant.spec.length());
-            let side = car.state().roof().cross(&car.state().forward()) * 0.5 * entrant.spec.width();
-            let outline = [(1.0, 0.0), (0.7, 1.0), (-1.0, 1.0), (-1.0, -1.0), (0.7, -1.0)];
-            if index < SERIES.len() {
-                svg.dot(self.pixel(entrant.at), 4.0, &format!("fill='white' stroke='{colour}' stroke-width='2'"));
-            }
-            let corners = outline.map(|(along, across)| self.pixel(at + nose * along + side * across));
-            svg.shape("polygon", corners, &format!("fill='{colour}' stroke='white' stroke-width='0.6'"));
-            if simulation.cars().len() <= SERIES.len() {
-                let [x, y] = self.pixel(at);
-                let at = [x, y - 8.0 - (nose.z.abs() + side.z.abs()) * self.pixels_per_metre];
-                for paint in ["fill='white' stroke='white' stroke-width='3'", &format!("fill='{colour}'")] {
-                    svg.text(at, &label(car.name()), &format!("{paint} font-weight='600' text-anchor='middle'"));
-                }
+    /// A ring where the car began, and its footprint where it ended.
+    pub fn draw_car(
+        &self,
+        svg: &mut Svg,
+        index: usize,
+        start: Point,
+        (state, spec): (&VehicleState, &VehicleSpec),
+        name: Option<&str>,
+    ) {
+        let colour = SERIES.get(index).unwrap_or(&INK);
+        let (at, nose) = (state.position(), state.forward() * 0.5 * spec.length());
+        let side = state.roof().cross(&state.forward()) * 0.5 * spec.width();
+        let outline = [(1.0, 0.0), (0.7, 1.0), (-1.0, 1.0), (-1.0, -1.0), (0.7, -1.0)];
+        if index < SERIES.len() {
+            svg.dot(self.pixel(start), 4.0, &format!("fill='white' stroke='{colour}' stroke-width='2'"));
+        }
+        let corners = outline.map(|(along, across)| self.pixel(at + nose * along + side * across));
+        svg.shape("polygon", corners, &format!("fill='{colour}' stroke='white' stroke-width='0.6'"));
+        if let Some(name) = name {
+            let [x, y] = self.pixel(at);
+            let at = [x, y - 8.0 - (nose.z.abs() + side.z.abs()) * self.pixels_per_metre];
+            for paint in ["fill='white' stroke='white' stroke-width='3'", &format!("fill='{colour}'")] {
+                svg.text(at, &label(name), &format!("{paint} font-weight='600' text-anchor='middle'"));
             }
         }
     }

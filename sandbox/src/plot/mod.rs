@@ -4,12 +4,14 @@ mod chart;
 mod curves;
 mod map;
 mod svg;
+mod world;
 
 use chart::Chart;
 pub use curves::curve_plot;
 use map::Map;
 use svg::{Frame, SERIES, Svg, label};
 use wheelman::Point;
+pub(crate) use world::WorldPlot;
 
 use crate::simulation::{Presence, Simulation};
 
@@ -82,28 +84,42 @@ impl RunPlot {
         let map = Map::fitting(scenario.places().chain(samples().map(|sample| sample.at)), page);
         map.draw(&mut svg, simulation, &self.tracks, top_speed);
 
-        let mut bottom = map.frame.bottom() + 50.0;
-        for (index, (car, colour)) in cars.iter().zip(SERIES).enumerate() {
-            let column = index % LEGEND_COLUMNS;
-            bottom += if column == 0 { 20.0 } else { 0.0 };
+        let entries = cars.iter().map(|car| {
             let when = car.finished_at().map(|time| format!(" at {time:.1} s")).unwrap_or_default();
-            let text = format!("{}: {}{when}", label(car.name()), car.status());
-            svg.entry([page.left + page.width * column as f32 / LEGEND_COLUMNS as f32, bottom], colour, &text);
-        }
-
-        let slowest = samples().map(|sample| sample.speed).fold(0.0, f32::min);
-        let mut chart = |title: &str, across_title: &str, range: [f32; 2], value: fn(&Sample) -> f32| {
-            let frame = Frame { top: bottom + CHART_GAP, ..page };
-            let chart = Chart { frame, ranges: [[0.0, (simulation.time() as f32).max(1.0)], range] };
-            chart.draw_axes(&mut svg, title, across_title);
-            for (track, colour) in self.tracks.iter().zip(SERIES) {
-                svg.line(track.iter().map(|sample| chart.pixel(sample.time, value(sample))), colour, 1.4);
-            }
-            bottom = frame.bottom();
-        };
-        chart("Speed, m/s", "", [slowest, 1.05 * top_speed], |sample| sample.speed);
-        chart("Steering: left is up", "", [-1.0, 1.0], |sample| sample.steer);
-        chart("Pedals: throttle is up, brake is down", "Time, s", [-1.0, 1.0], |sample| sample.pedal);
+            format!("{}: {}{when}", label(car.name()), car.status())
+        });
+        let top = draw_legend(&mut svg, page, map.frame.bottom(), entries);
+        let bottom = draw_charts(&mut svg, Frame { top, ..page }, &self.tracks, simulation.time() as f32, top_speed);
         svg.finish(PAGE_WIDTH, bottom + MARGIN)
     }
+}
+
+/// The first eight cars' entries, under the map and its scales. Returns where they end.
+fn draw_legend(svg: &mut Svg, page: Frame, map_bottom: f32, entries: impl Iterator<Item = String>) -> f32 {
+    let mut bottom = map_bottom + 50.0;
+    for (index, (text, colour)) in entries.zip(SERIES).enumerate() {
+        let column = index % LEGEND_COLUMNS;
+        bottom += if column == 0 { 20.0 } else { 0.0 };
+        svg.entry([page.left + page.width * column as f32 / LEGEND_COLUMNS as f32, bottom], colour, &text);
+    }
+    bottom
+}
+
+/// Speed, steering and pedals, from the top of `page` down. Returns where they end.
+fn draw_charts(svg: &mut Svg, page: Frame, tracks: &[Vec<Sample>], time: f32, top_speed: f32) -> f32 {
+    let slowest = tracks.iter().flatten().map(|sample| sample.speed).fold(0.0, f32::min);
+    let mut bottom = page.top;
+    let mut chart = |title: &str, across_title: &str, range: [f32; 2], value: fn(&Sample) -> f32| {
+        let frame = Frame { top: bottom + CHART_GAP, ..page };
+        let chart = Chart { frame, ranges: [[0.0, time.max(1.0)], range] };
+        chart.draw_axes(svg, title, across_title);
+        for (track, colour) in tracks.iter().zip(SERIES) {
+            svg.line(track.iter().map(|sample| chart.pixel(sample.time, value(sample))), colour, 1.4);
+        }
+        bottom = frame.bottom();
+    };
+    chart("Speed, m/s", "", [slowest, 1.05 * top_speed], |sample| sample.speed);
+    chart("Steering: left is up", "", [-1.0, 1.0], |sample| sample.steer);
+    chart("Pedals: throttle is up, brake is down", "Time, s", [-1.0, 1.0], |sample| sample.pedal);
+    bottom
 }

@@ -1,0 +1,78 @@
+//! Showing a program that builds its own world and runs its own loop.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use wheelman::DriverId;
+use wheelman::rapier::Fleet;
+use wheelman::rapier::rapier3d::prelude::PhysicsWorld;
+
+use crate::error::{Error, Result};
+use crate::names::Names;
+use crate::output::OutputFile;
+use crate::plot::WorldPlot;
+
+/// Shows any world and fleet: in a window with the `viewer` feature, and otherwise as a plot, which is written to
+/// `target/TITLE.svg` when it is dropped.
+///
+/// ```no_run
+/// # use wheelman::rapier::{Fleet, rapier3d::prelude::PhysicsWorld};
+/// # let (mut world, mut fleet) = (PhysicsWorld::new(), Fleet::new());
+/// let mut show = wheelman_sandbox::Show::new("my_game");
+/// while fleet.time() < 10.0 {
+///     fleet.drive(&mut world)?;
+///     world.step();
+///     show.frame(&mut world, &mut fleet);
+/// }
+/// # Ok::<(), wheelman::Error>(())
+/// ```
+pub struct Show {
+    title: String,
+    names: Names,
+    plot: WorldPlot,
+}
+
+impl Show {
+    /// A show whose window or plot has this title.
+    pub fn new(title: impl Into<String>) -> Self {
+        Self { title: title.into(), names: Names::default(), plot: WorldPlot::default() }
+    }
+
+    /// Names a car, which is otherwise `car 1`, `car 2` and so on.
+    pub fn name(&mut self, car: DriverId, name: impl Into<String>) {
+        self.names.set(car, name.into());
+    }
+
+    /// Call it after each step of the world. A window holds the loop to real time, or for as long as it is paused,
+    /// and makes the user's changes to the world and the fleet. Closing it ends the program.
+    pub fn frame(&mut self, world: &mut PhysicsWorld, fleet: &mut Fleet) {
+        self.names.meet(fleet);
+        self.plot.record(world, fleet);
+    }
+
+    fn write_plot(&self) -> Result<PathBuf> {
+        let folder = target_folder();
+        std::fs::create_dir_all(&folder).map_err(|cause| Error::Output { file: folder.clone(), cause })?;
+        let stem = self.title.replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "_");
+        let name = folder.join(format!("{stem}.svg"));
+        let mut file = OutputFile::create(&name)?;
+        file.write(self.plot.to_svg(&self.title, |id| self.names.of(id).into()).as_bytes())?;
+        file.finish().map(|()| name)
+    }
+}
+
+impl Drop for Show {
+    fn drop(&mut self) {
+        let _ = match self.write_plot() {
+            Ok(file) => writeln!(std::io::stdout(), "Wrote {}", file.display()),
+            Err(error) => writeln!(std::io::stderr(), "error: {error}"),
+        };
+    }
+}
+
+/// Cargo's output folder if the program is in one, wherever it was started from.
+fn target_folder() -> PathBuf {
+    let (program, here) = (std::env::current_exe().unwrap_or_default(), std::env::current_dir().unwrap_or_default());
+    let folder = program.ancestors().find(|folder| folder.join(".rustc_info.json").exists());
+    folder.map_or(Path::new("target"), |folder| folder.strip_prefix(&here).unwrap_or(folder)).into()
+}
