@@ -1,10 +1,11 @@
 //! A car's `drive`: how it is written, and which of the library's behaviours it stands for.
 
 use serde::Deserialize;
-use wheelman::{Behavior, FollowPath, GoTo, Path, PathShape, Point, Up};
+use wheelman::{Behavior, FollowPath, GoTo, Park, Path, PathShape, Point, Up};
 
 use crate::error::{Checked, Place, within};
 use crate::navigation::{WrittenGoal, goal_of};
+use crate::race::{Entry, WrittenRace};
 use crate::scenario::{Coordinates, Files, NameOr};
 
 const MAX_LAPS: u32 = 1_000_000;
@@ -14,6 +15,7 @@ const MAX_LAPS: u32 = 1_000_000;
 pub(crate) enum WrittenDrive {
     Follow(WrittenLine),
     GoTo(WrittenGoal),
+    Race(WrittenRace),
 }
 
 /// A car's orders, checked and with their files read.
@@ -21,6 +23,7 @@ pub(crate) enum WrittenDrive {
 pub(crate) enum Drive {
     Follow { path: Path, laps: u32 },
     GoTo(Box<GoTo>),
+    Race(Entry),
 }
 
 impl WrittenDrive {
@@ -28,6 +31,7 @@ impl WrittenDrive {
         match self {
             Self::Follow(line) => line.resolve(files).map(|(path, laps)| Drive::Follow { path, laps }).at("follow"),
             Self::GoTo(goal) => goal.resolve().map(|orders| Drive::GoTo(Box::new(orders))).at("go_to"),
+            Self::Race(race) => race.resolve(files).map(Drive::Race).at("race"),
         }
     }
 }
@@ -38,6 +42,8 @@ impl Drive {
         match self {
             Self::Follow { path, laps } => FollowPath::new(path.clone()).with_laps(*laps).into(),
             Self::GoTo(orders) => orders.clone(),
+            // `race::prepare` gives the orders, once the field's line is known.
+            Self::Race(_) => Park.into(),
         }
     }
 
@@ -45,6 +51,7 @@ impl Drive {
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::Follow { path, .. } => Some(path),
+            Self::Race(entry) => Some(&entry.track),
             _ => None,
         }
     }
@@ -58,19 +65,19 @@ impl Drive {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table with a `path`")]
 pub(crate) struct WrittenLine {
-    path: NameOr<Vec<Coordinates<3>>>,
-    closed: Option<bool>,
+    pub path: NameOr<Vec<Coordinates<3>>>,
+    pub closed: Option<bool>,
     #[serde(default)]
-    there_and_back: bool,
-    laps: Option<u32>,
-    width: Option<f32>,
+    pub there_and_back: bool,
+    pub laps: Option<u32>,
+    pub width: Option<f32>,
     /// The axis that is up in the file's 3D points.
     #[serde(default)]
-    up: Up,
+    pub up: Up,
 }
 
 impl WrittenLine {
-    fn resolve(self, files: &mut Files) -> Checked<(Path, u32)> {
+    pub fn resolve(self, files: &mut Files) -> Checked<(Path, u32)> {
         let path = match self.path {
             NameOr::Name(name) => files.path(&name, self.up, self.width)?,
             NameOr::Value(points) => {

@@ -19,6 +19,7 @@ mod navigation;
 mod output;
 mod plot;
 mod polygon;
+mod race;
 mod scenario;
 mod show;
 mod simulation;

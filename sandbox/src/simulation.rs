@@ -56,6 +56,7 @@ impl Simulation {
             }
         }
         crate::navigation::prepare(&scenario, &cars, &world, &mut fleet).map_err(refusal)?;
+        crate::race::prepare(&scenario, &cars, &mut fleet).map_err(refusal)?;
         fleet.decide(&world)?;
 
         let index_of = cars.iter().enumerate().map(|(index, car)| (car.id, index)).collect();

@@ -7,6 +7,8 @@ mod itinerary;
 mod manoeuvre;
 mod park;
 mod slowing;
+#[cfg(feature = "racing")]
+mod race;
 mod status;
 mod target;
 
@@ -23,6 +25,8 @@ pub(crate) use go_to::NavMeshes;
 pub(crate) use manoeuvre::{Manoeuvre, Manoeuvring};
 pub use park::Park;
 pub use slowing::Slowing;
+#[cfg(feature = "racing")]
+pub use race::{Race, Racer};
 pub use status::{EventKind, Fault, Progress, Status, Unreachable};
 pub use target::{Sighting, Target};
 

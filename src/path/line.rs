@@ -19,6 +19,8 @@ pub(crate) struct Station {
     pub height: f32,
     /// Positive where the way of travel bends left, in 1/m.
     pub curvature: f32,
+    /// The road's tilt, in radians: positive where it helps a turn to the left.
+    pub bank: f32,
     /// Distances to the edges of the road; infinite where there are none.
     pub left: f32,
     pub right: f32,
@@ -32,7 +34,7 @@ impl Station {
     /// A station with no edges and no limit.
     pub fn new(pose: Pose, height: f32, curvature: f32) -> Self {
         let none = f32::INFINITY;
-        Self { pose, height, curvature, left: none, right: none, limit: profile::NO_LIMIT, speed: 0.0 }
+        Self { pose, height, curvature, bank: 0.0, left: none, right: none, limit: profile::NO_LIMIT, speed: 0.0 }
     }
 
     /// The length of a parallel line `offset` to the left, as a share of this one's.
@@ -79,6 +81,12 @@ impl Line {
         }
         let length = spacing * (stations.len() - 1) as f32;
         Self { stations, spacing, per_metre: spacing.recip(), length, looped, limits, reverse: false, exact: false }
+    }
+
+    /// Replaces the speeds that grip and brakes allow with lower ones.
+    #[cfg(feature = "racing")]
+    pub fn set_speeds(&mut self, speeds: impl Iterator<Item = f32>) {
+        self.stations.iter_mut().zip(speeds).for_each(|(station, speed)| station.speed = speed);
     }
 
     pub fn length(&self) -> f32 {
@@ -133,6 +141,7 @@ impl Line {
             pose,
             height: mix(a.height, b.height),
             curvature: if position == share { mix(a.curvature, b.curvature) } else { 0.0 },
+            bank: a.bank,
             left: a.left.min(b.left),
             right: a.right.min(b.right),
             limit: mix(a.limit, b.limit),

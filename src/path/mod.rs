@@ -2,7 +2,7 @@
 
 mod file;
 mod line;
-mod profile;
+pub(crate) mod profile;
 mod rounding;
 mod route;
 mod smoothing;

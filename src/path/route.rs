@@ -163,6 +163,7 @@ impl Tour<'_> {
         let ((from, back), (to, _)) = (self.waypoint(visit), self.waypoint(visit + 1));
         let (from, to) = (&self.path.waypoints()[from], &self.path.waypoints()[to]);
         station.limit = if back { to } else { from }.speed_limit().unwrap_or(station.limit);
+        station.bank = (from.bank() + (to.bank() - from.bank()) * share as f32) * if back { -1.0 } else { 1.0 };
         if let (Some(near), Some(far)) = (from.edges(), to.edges().or(from.edges())) {
             let mix = |a: f32, b: f32| a + (b - a) * share as f32;
             let (left, right) = (mix(near.0, far.0), mix(near.1, far.1));

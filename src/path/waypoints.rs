@@ -13,6 +13,7 @@ const MAX_LENGTH: f32 = 500_000.0;
 /// Waypoints nearer than this many metres are in the same place.
 pub(crate) const SAME_PLACE: f32 = 1.0e-3;
 const MAX_EDGE_METRES: f32 = 10_000.0;
+const MAX_BANK_DEGREES: f32 = 60.0;
 const MAX_WAIT_SECONDS: f32 = 1.0e6;
 
 /// A point of a [`Path`], with what holds there.
@@ -26,12 +27,15 @@ pub struct Waypoint {
     speed_limit: Option<f32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     wait: Option<f32>,
+    /// In degrees, as in files, so that saving loses nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    bank: Option<f32>,
 }
 
 impl Waypoint {
     /// A plain waypoint on the ground.
     pub fn new(at: impl Into<Point>) -> Self {
-        Self { at: at.into(), edges: None, speed_limit: None, wait: None }
+        Self { at: at.into(), edges: None, speed_limit: None, wait: None, bank: None }
     }
 
     /// With the distances to the road's left and right edges, in metres.
@@ -47,6 +51,12 @@ impl Waypoint {
     /// With a stop of this many seconds here.
     pub fn with_wait(self, seconds: f32) -> Self {
         Self { wait: Some(seconds), ..self }
+    }
+
+    /// With the road's sideways tilt, in radians (degrees in files). It is positive where the right edge is the
+    /// higher, as suits a left-hand bend.
+    pub fn with_bank(self, angle: f32) -> Self {
+        Self { bank: Some(angle.to_degrees()), ..self }
     }
 
     /// The same waypoint somewhere else.
@@ -74,6 +84,11 @@ impl Waypoint {
         self.wait
     }
 
+    /// The road's sideways tilt, in radians; 0 if none was given.
+    pub fn bank(&self) -> f32 {
+        self.bank.unwrap_or(0.0).to_radians()
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         checked_point("position", self.at)?;
         for edge in self.edges.into_iter().flat_map(<[f32; 2]>::from) {
@@ -81,6 +96,7 @@ impl Waypoint {
         }
         self.speed_limit.map(|limit| in_range("speed limit", limit, 0.01..=1000.0)).transpose()?;
         self.wait.map(|wait| in_range("wait", wait, 0.0..=MAX_WAIT_SECONDS)).transpose()?;
+        self.bank.map(|bank| in_range("bank in degrees", bank, -MAX_BANK_DEGREES..=MAX_BANK_DEGREES)).transpose()?;
         Ok(())
     }
 }

@@ -14,6 +14,7 @@ enum Role {
     Left,
     Right,
     Width,
+    Bank,
     SpeedLimit,
     Wait,
 }
@@ -30,20 +31,23 @@ const NAMES: [(Role, &[&str]); ROLES] = [
     (Role::Left, &["w_tr_left", "width_left", "left_width"]),
     (Role::Right, &["w_tr_right", "width_right", "right_width"]),
     (Role::Width, &["width", "track_width"]),
+    (Role::Bank, &["banking", "bank_angle", "bank"]),
     (Role::SpeedLimit, &["speed_limit", "speedlimit", "max_speed", "maxspeed"]),
     (Role::Wait, &["wait_time", "wait"]),
 ];
 
 impl Role {
-    /// What one `unit` is in metres, m/s or seconds.
+    /// What one `unit` is in metres, m/s, seconds or radians.
     fn factor(self, unit: &str) -> Option<f64> {
         Some(match (self, unit) {
+            (Self::Bank, "" | "deg" | "degrees") => 1.0_f64.to_radians(),
+            (Self::Bank, "rad" | "radians") => 1.0,
             (_, "") | (Self::SpeedLimit, "mps" | "m_s" | "ms") | (Self::Wait, "s" | "sec" | "seconds") => 1.0,
             (Self::SpeedLimit, "kmh" | "km_h" | "kph") => 1.0 / 3.6,
             (Self::SpeedLimit, "mph") => 0.44704,
             (Self::Wait, "ms") => 0.001,
             (Self::Wait, "min" | "minutes") => 60.0,
-            (Self::SpeedLimit | Self::Wait, _) => return None,
+            (Self::SpeedLimit | Self::Wait | Self::Bank, _) => return None,
             (_, "m" | "metres" | "meters") => 1.0,
             (_, "mm") => 0.001,
             (_, "cm") => 0.01,
@@ -140,7 +144,7 @@ impl Columns {
         let factors: Option<Vec<f64>> = self.known.iter().map(|column| column.role.factor(&unit(column))).collect();
         let says_something = self.known.iter().any(|column| !unit(column).is_empty());
         let Some(factors) = factors.filter(|_| says_something) else { return false };
-        for (column, factor) in self.known.iter_mut().zip(factors).filter(|(_, factor)| *factor != 1.0) {
+        for (column, factor) in self.known.iter_mut().zip(factors).filter(|(column, _)| !unit(column).is_empty()) {
             column.factor = Some(factor);
         }
         true
@@ -175,6 +179,9 @@ impl Columns {
         };
         if let Some(limit) = value(Role::SpeedLimit) {
             waypoint = waypoint.with_speed_limit(limit);
+        }
+        if let Some(bank) = value(Role::Bank) {
+            waypoint = waypoint.with_bank(bank);
         }
         // People fill the column with zeros where they mean no stop.
         Ok(value(Role::Wait).filter(|&wait| wait != 0.0).map_or(waypoint, |wait| waypoint.with_wait(wait)))

@@ -1,0 +1,96 @@
+//! The `race` drive, and the racing lines that a scenario needs.
+
+use serde::Deserialize;
+use wheelman::racing::{LineSettings, RacingLine};
+use wheelman::rapier::Fleet;
+use wheelman::{Path, Race, Racer, Up};
+
+use crate::drive::{Drive, WrittenLine};
+use crate::error::{Checked, Place, within};
+use crate::scenario::{Coordinates, Entrant, Files, NameOr, Scenario};
+use crate::simulation::CarRun;
+
+const MAX_TRACKS: usize = 64;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with a `path`")]
+pub(crate) struct WrittenRace {
+    path: NameOr<Vec<Coordinates<3>>>,
+    closed: Option<bool>,
+    laps: Option<u32>,
+    width: Option<f32>,
+    #[serde(default)]
+    up: Up,
+    margin: Option<f32>,
+    run_off: Option<f32>,
+    skill: Option<f32>,
+    aggression: Option<f32>,
+    mistakes: Option<f32>,
+    rubber_band: Option<f32>,
+    rival: Option<String>,
+}
+
+/// A car's entry for a race.
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub track: Path,
+    laps: u32,
+    settings: LineSettings,
+    racer: Racer,
+    rival: Option<String>,
+}
+
+impl WrittenRace {
+    pub fn resolve(self, files: &mut Files) -> Checked<Entry> {
+        let (settings, racer) = self.settings().map_err(|cause| cause.to_string())?;
+        if self.rubber_band.is_some() && self.rival.is_none() {
+            return Err("rubber_band: needs a `rival` to be tied to".into());
+        }
+        let Self { path, closed, laps, width, up, rival, .. } = self;
+        let (track, laps) = WrittenLine { path, closed, there_and_back: false, laps, width, up }.resolve(files)?;
+        Ok(Entry { track, laps, settings, racer, rival })
+    }
+
+    fn settings(&self) -> wheelman::Result<(LineSettings, Racer)> {
+        let (line, racer) = (LineSettings::default(), Racer::default());
+        Ok((
+            line.with_margin(self.margin.unwrap_or(line.margin()))?
+                .with_run_off(self.run_off.unwrap_or(line.run_off()))?,
+            racer
+                .with_skill(self.skill.unwrap_or(racer.skill()))?
+                .with_aggression(self.aggression.unwrap_or(racer.aggression()))?
+                .with_mistakes(self.mistakes.unwrap_or(racer.mistakes()))?
+                .with_rubber_band(self.rubber_band.unwrap_or(racer.rubber_band()))?,
+        ))
+    }
+}
+
+/// Works out one line for each track, for the widest car on it, and gives the racers their orders.
+pub(crate) fn prepare(scenario: &Scenario, cars: &[CarRun], fleet: &mut Fleet) -> Checked<()> {
+    let mut field: Vec<(&Entrant, &Entry, &CarRun)> = Vec::new();
+    for (entrant, car) in scenario.cars.iter().zip(cars) {
+        if let Some(Drive::Race(entry)) = &entrant.drive {
+            field.push((entrant, entry, car));
+        }
+    }
+    field.sort_by(|a, b| b.0.spec.width().total_cmp(&a.0.spec.width()));
+    let mut lines: Vec<(&Entry, RacingLine)> = Vec::new();
+    for (entrant, entry, car) in field {
+        let place = format!("{}: drive: race", entrant.name);
+        let known = lines.iter().position(|(first, _)| first.settings == entry.settings && first.track == entry.track);
+        if known.is_none() {
+            within("the number of tracks with `race`", lines.len() + 1, 0..=MAX_TRACKS)?;
+            lines.push((entry, RacingLine::with_settings(&entry.track, &entrant.spec, entry.settings).at(&place)?));
+        }
+        let line = &lines[known.unwrap_or(lines.len() - 1)].1;
+        let mut race = Race::new(line).with_laps(entry.laps).with_racer(entry.racer);
+        if let Some(name) = &entry.rival {
+            let rival = cars.iter().find(|other| other.name() == name && name != car.name()).and_then(CarRun::driver);
+            race = race.with_rival(rival.ok_or_else(|| format!("{place}: rival: no other car is named {name:?}"))?);
+        }
+        if let Some(id) = car.driver() {
+            fleet.driver_mut(id).at(&place)?.set_behavior(race);
+        }
+    }
+    Ok(())
+}

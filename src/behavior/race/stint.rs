@@ -1,0 +1,198 @@
+//! The stretch of line that one car is driving, with speeds for that car at its driver's pace.
+
+use std::sync::Arc;
+
+use super::shape::Shape;
+use crate::behavior::Context;
+use crate::control::Aim;
+use crate::path::{Limits, Line, Place};
+use crate::racing::{Lane, Odometer, RacingLine, flat_out};
+use crate::vehicle::VehicleSpec;
+
+/// A stint begins this many stations behind the car, and has at most this many.
+const STATIONS_BEHIND: i64 = 4;
+const MOST_STATIONS: usize = 20_000;
+/// It always reaches this many seconds past where the car could stop, and at least this many lengths.
+const SECONDS_IN_HAND: f32 = 4.5;
+const LEAST_LENGTHS: f32 = 30.0;
+/// It is made this many times as long as it must be, and renewed below the second figure if that is convenient.
+const RESERVE: f32 = 2.2;
+const RENEWAL: f32 = 1.4;
+/// The share of its grip with which a car changes lane, and how much longer it may take where it has less to spare.
+const LANE_CHANGE_SHARE: f32 = 0.4;
+const LANE_CHANGE_STRETCHES: [f32; 3] = [1.0, 1.6, 2.6];
+/// The greatest curvature of [`Shape`]'s move, for a unit of offset over a unit of length.
+const PEAK_BEND: f32 = 5.8;
+const SHORTEST_CHANGE_LENGTHS: f32 = 5.0;
+/// A new lane may ask for this share less speed than the car has.
+const SPEED_SLACK: f32 = 0.01;
+/// Further than this many widths from its line, a car is not on it.
+const ASTRAY_WIDTHS: f32 = 0.4;
+/// A new line leaves the car at no more than this slope to the racing line.
+const STEEPEST_START: f32 = 0.35;
+/// A change of pace below this is not worth a new line.
+const PACE_RESOLUTION: f32 = 0.004;
+
+#[derive(Clone, Debug)]
+pub(super) struct Stint {
+    pub line: Arc<Line>,
+    /// Of the rear axle.
+    pub place: Place,
+    pub shape: Shape,
+    pub pace: f32,
+    /// What the car could do at each station, flat out.
+    flat_out: Arc<[f32]>,
+    made_for: (VehicleSpec, Limits, f32),
+}
+
+/// A car on its track, in one tick.
+#[derive(Clone, Copy)]
+pub(super) struct Whereabouts<'a> {
+    pub context: &'a Context<'a>,
+    pub racing: &'a RacingLine,
+    /// Of the centre of the footprint.
+    pub odometer: &'a Odometer,
+}
+
+impl Whereabouts<'_> {
+    /// The number of the station `ahead` metres on.
+    pub fn station(&self, ahead: f32) -> i64 {
+        self.racing.station_at(self.odometer.distance + f64::from(ahead))
+    }
+
+    fn axle_station(&self) -> i64 {
+        self.station(-self.context.spec().axle_to_centre())
+    }
+
+    pub fn speed(&self) -> f32 {
+        self.context.motion.speed.max(0.0)
+    }
+
+    /// The lane that keeps the car where it is between the edges.
+    pub fn parallel(&self) -> Lane {
+        Lane::Parallel(Lane::place(self.racing.lanes(self.station(0.0)), self.odometer.place.offset))
+    }
+
+    /// The side, 1 for left, that the track bends to over the next `metres`.
+    pub fn inside(&self, metres: f32) -> f32 {
+        const SAMPLES: i32 = 16;
+        let bend = |sample: i32| self.racing.station(self.station(metres * sample as f32 / SAMPLES as f32)).curvature;
+        (1..=SAMPLES).map(bend).sum::<f32>().signum()
+    }
+
+    /// The acceleration that the car has left at its speed, in m/s².
+    pub fn push(&self) -> f32 {
+        let (spec, speed) = (self.context.spec(), self.speed());
+        (spec.drive_force(speed) - spec.drag * speed * speed).max(0.0) / spec.mass
+    }
+
+    fn made_for(&self) -> (VehicleSpec, Limits, f32) {
+        (*self.context.spec(), self.context.limits(), self.context.max_speed())
+    }
+
+    /// The metres of line that the car must have ahead of it.
+    fn needs(&self) -> f32 {
+        let speed =
+            (self.speed() + self.push() * 0.5 * SECONDS_IN_HAND).min(self.context.max_speed().max(self.speed()));
+        let stopping = 0.5 * speed * speed / self.context.core.ability.braking;
+        let most = MOST_STATIONS as f32 * self.racing.line().spacing() / RESERVE;
+        (speed * SECONDS_IN_HAND + stopping).max(LEAST_LENGTHS * self.context.spec().length).min(most)
+    }
+
+    /// The stations that it takes to move `aside` metres across the track.
+    fn span(&self, aside: f32) -> f32 {
+        let seconds = (PEAK_BEND * aside / (LANE_CHANGE_SHARE * self.context.core.ability.cornering)).sqrt();
+        let speed = (self.speed() + 0.5 * self.push() * seconds).min(self.context.max_speed());
+        (speed * seconds).max(SHORTEST_CHANGE_LENGTHS * self.context.spec().length) / self.racing.line().spacing()
+    }
+
+    /// A shape from where the car really is.
+    fn shape_to(&self, lane: Lane, span: f32) -> Shape {
+        let (motion, line, number) = (self.context.motion, self.racing.line(), self.axle_station());
+        let place = line.project(motion.pose.at, self.odometer.place.along);
+        let heading = place.station.pose.local_direction(Aim::direction_of_travel(motion, 1.0));
+        let slope = (heading.y / heading.x.max(f32::EPSILON) * place.station.stretch(place.offset))
+            .clamp(-STEEPEST_START, STEEPEST_START);
+        // A car that is off the track, or turned away from it, is given a line to make for.
+        let offset = place.offset.min(place.station.left).max(-place.station.right);
+        let slope = if heading.x > 0.7 && offset == place.offset { slope } else { 0.0 };
+        let offset = offset - slope * self.racing.station(number).pose.local(place.station.pose.at).x;
+        Shape::new(self.racing, self.parallel().mix(), (number, offset, slope * line.spacing()), lane, span)
+    }
+}
+
+impl Stint {
+    /// Straight on from where the car is, between the edges.
+    pub fn begin(car: Whereabouts, pace: f32) -> Self {
+        let shape = car.shape_to(car.parallel(), car.span(car.context.spec().width));
+        Self::new(car, shape, pace, f32::INFINITY).0
+    }
+
+    /// With the most speed that its bends allow where the car is. `start` is the speed of a clear run there.
+    fn new(car: Whereabouts, shape: Shape, pace: f32, start: f32) -> (Self, f32) {
+        let (made_for, spacing) = (car.made_for(), car.racing.line().spacing());
+        let (spec, limits, top) = &made_for;
+        let count = (RESERVE * car.needs() / spacing) as usize + 2 * STATIONS_BEHIND as usize;
+        let stations = shape.stations(car.racing, car.axle_station() - STATIONS_BEHIND, count);
+        let mut line = Line::new(stations, spacing, false, *limits);
+        let place = line.project(car.context.motion.pose.at, STATIONS_BEHIND as f32 * spacing);
+        let speeds = flat_out((line.stations(), spacing, false), (spec, limits), start.max(car.speed() / pace), *top);
+        if pace < 1.0 {
+            line.set_speeds(speeds.iter().map(|speed| speed * pace));
+        }
+        (Self { line: Arc::new(line), place, shape, pace, flat_out: speeds.into(), made_for }, place.station.speed)
+    }
+
+    pub fn advance(&mut self, context: &Context) {
+        self.place =
+            self.line.project(context.motion.pose.at, self.place.along + context.motion.speed * context.step());
+    }
+
+    /// The speed of a clear run at its pace, `ahead` metres on.
+    pub fn speed_at(&self, ahead: f32) -> f32 {
+        let index = ((self.place.along + ahead) / self.line.spacing()) as usize;
+        self.pace * self.flat_out[index.min(self.flat_out.len() - 1)]
+    }
+
+    fn start(&self) -> f32 {
+        self.speed_at(-(STATIONS_BEHIND as f32) * self.line.spacing()) / self.pace
+    }
+
+    /// Draws the line further, or for another pace, if it is time to.
+    pub fn renew(&mut self, car: Whereabouts, pace: f32) {
+        let left = (self.line.length() - self.place.along) / car.needs();
+        let stale = self.made_for != car.made_for();
+        // Avoidance starts afresh on a new line, so a swerve is given time to finish.
+        let swerving = car.context.world.traffic.driver(car.context.id()).is_some_and(|me| me.shift != 0.0);
+        let repaced = (pace - self.pace).abs() > PACE_RESOLUTION || pace == 1.0 && self.pace < 1.0;
+        if stale || left < 1.0 || self.place.along < 0.0 || !swerving && (left < RENEWAL || repaced) {
+            *self = Self::new(car, self.shape, pace, if stale { f32::INFINITY } else { self.start() }).0;
+        }
+    }
+
+    /// Makes for `lane`, unless the car is going too fast for that.
+    pub fn change_lane(&mut self, car: Whereabouts, lane: Lane) {
+        let (racing, number, width) = (car.racing, car.axle_station(), car.context.spec().width);
+        let change = lane.mix() - self.shape.mix(number);
+        let aside = |seconds: f32| change.dot(racing.lanes(car.station(seconds * car.speed()))).abs();
+        let span = car.span(aside(0.5).max(aside(1.5)).max(0.5 * aside(2.5)).max(0.5 * width));
+        for stretch in LANE_CHANGE_STRETCHES {
+            let shape = if self.place.offset.abs() > ASTRAY_WIDTHS * width {
+                car.shape_to(lane, span * stretch)
+            } else {
+                self.shape.towards(racing, number, lane, span * stretch)
+            };
+            let (stint, allowed) = Self::new(car, shape, self.pace, self.start());
+            if allowed >= (1.0 - SPEED_SLACK) * car.speed() && stint.keeps_to_track(span * stretch, width) {
+                return *self = stint;
+            }
+        }
+    }
+
+    /// Whether its first `span` stations come no nearer to an edge than a car may, or than it starts.
+    fn keeps_to_track(&self, span: f32, width: f32) -> bool {
+        let room = |station: &crate::path::Station| station.left.min(station.right);
+        let least = (0.5 * width).min(room(&self.place.station) - 0.1 * width);
+        self.line.stations().iter().skip(STATIONS_BEHIND as usize).take(span as usize).all(|at| room(at) >= least)
+    }
+}

@@ -1,0 +1,174 @@
+//! Chooses a lane: to leave room, to pass, or to defend. Keeping cars apart is still avoidance's job.
+
+use super::rivals::Rival;
+use super::stint::{Stint, Whereabouts};
+use crate::racing::Lane;
+use crate::scene::{BodyId, DriverId, Role};
+
+/// A car is beside our way, not on it, from this share of the offset at which the two would touch.
+const BESIDE_SHARE: f32 = 0.75;
+/// A car behind is left room within this many of our lengths plus this many seconds, and one ahead within the first.
+const ROOM_LENGTHS: f32 = 0.4;
+const ROOM_SECONDS: f32 = 0.1;
+/// Room is kept for this many seconds after the need for it.
+const ROOM_KEPT: f32 = 0.5;
+/// Each pair is for no aggression and for the most. A car is left room this many seconds before it draws level.
+const CONCEDING_SECONDS: (f32, f32) = (5.0, 2.0);
+/// The share by which we must be quicker to attack.
+const ADVANTAGE_NEEDED: (f32, f32) = (0.06, 0.015);
+/// The advantage is averaged over this many seconds, and counted up to this share.
+const ADVANTAGE_SECONDS: f32 = 1.5;
+const MOST_ADVANTAGE: f32 = 0.3;
+/// We pull out this many seconds before we would have to brake, and no nearer than the second figure behind.
+const PULL_OUT_SECONDS: f32 = 2.5;
+const ATTACK_GAP_SECONDS: f32 = 1.1;
+/// A side is kept for at least this many seconds.
+const COMMITMENT: f32 = 3.0;
+/// A car this near the middle, where the verges are at 1, leaves the choice of side to the next corner.
+const MIDDLE: f32 = 0.2;
+const CORNER_SECONDS: f32 = 6.0;
+/// Something at rest is passed by a lane if it is within this many times the touching offset of the racing line.
+const STALLED_SHARE: f32 = 1.6;
+/// After this many seconds abreast, the car that is behind and no quicker drops back, by this share of its speed.
+const LONGEST_ABREAST: f32 = 6.0;
+const LIFT_SHARE: f32 = 0.06;
+/// From this aggression, it covers the inside from a car within this many seconds, before a corner this much slower.
+const DEFENDING_AGGRESSION: f32 = 0.7;
+const DEFENDING_SECONDS: f32 = 0.7;
+const BRAKING_ZONE_SHARE: f32 = 0.75;
+
+#[derive(Clone, Copy, Debug)]
+struct Quarry {
+    who: (Option<DriverId>, Option<BodyId>),
+    advantage: f32,
+    /// The side that we are passing on, and for how many seconds we have been.
+    attack: Option<(f32, f32)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Tactics {
+    quarry: Option<Quarry>,
+    /// The seconds for which room is still left on the left and on the right.
+    room: [f32; 2],
+    abreast_for: f32,
+    /// The speed to drop back to.
+    pub lifting_to: Option<f32>,
+}
+
+/// What a choice is made from.
+pub(super) struct Situation<'a> {
+    pub car: Whereabouts<'a>,
+    pub stint: &'a Stint,
+    pub rivals: &'a [Rival<'a>],
+    pub aggression: f32,
+    /// Since the last choice.
+    pub seconds: f32,
+}
+
+impl Situation<'_> {
+    fn by_temper(&self, (calm, fierce): (f32, f32)) -> f32 {
+        calm + (fierce - calm) * self.aggression
+    }
+
+    fn is_owed_room(&self, rival: &Rival) -> bool {
+        let speed = self.car.speed();
+        let close = ROOM_LENGTHS * self.car.context.spec().length;
+        let near = if rival.ahead > 0.0 {
+            rival.gap < close || rival.meets_in(speed) < CONCEDING_SECONDS.1
+        } else {
+            rival.gap < close + ROOM_SECONDS * speed || rival.meets_in(speed) < self.by_temper(CONCEDING_SECONDS)
+        };
+        near && rival.aside.abs() > BESIDE_SHARE * rival.breadth && !rival.actor.is_standing()
+    }
+
+    fn is_within_reach(&self, rival: &Rival) -> bool {
+        let (speed, theirs, spec) = (self.car.speed(), rival.speed.max(0.0), self.car.context.spec());
+        let braking = 0.5 * (speed * speed - theirs * theirs).max(0.0) / self.car.context.core.ability.braking;
+        let reach = ATTACK_GAP_SECONDS * speed + braking + PULL_OUT_SECONDS * (speed - theirs).max(0.0);
+        let matters = !rival.actor.is_standing() || rival.offset.abs() < STALLED_SHARE * rival.breadth;
+        rival.ahead > 0.0 && rival.gap < reach + 3.0 * spec.length && matters
+    }
+
+    /// The share by which we would be faster than `rival`, where it is now.
+    fn advantage_over(&self, rival: &Rival) -> f32 {
+        let reachable = (self.car.speed().powi(2) + 2.0 * self.car.push() * rival.ahead).sqrt();
+        let ours = self.stint.speed_at(rival.ahead).min(reachable);
+        (ours / rival.speed.max(f32::EPSILON) - 1.0).clamp(-MOST_ADVANTAGE, MOST_ADVANTAGE)
+    }
+
+    /// The side with more room beside `rival` over the next few seconds.
+    fn side_to_pass(&self, rival: &Rival) -> f32 {
+        const SECONDS_AHEAD: [f32; 3] = [0.0, 1.5, 3.0];
+        let (racing, actor) = (self.car.racing, rival.actor);
+        // A driver says where it is going. Anybody else is taken to keep to the racing line if they are on it.
+        let place = |seconds: f32| {
+            let on = seconds * rival.speed.max(0.0);
+            let (ahead, offset) = if actor.role == Role::Cooperating {
+                let on = on.min(actor.trajectory.last().distance - actor.travelled);
+                let along = self.car.odometer.place.along + rival.ahead + on;
+                (on, racing.line().project(actor.trajectory.pose_at(actor.travelled + on).at, along).offset)
+            } else {
+                (if rival.offset.abs() < 0.5 * rival.breadth { on } else { 0.0 }, rival.offset)
+            };
+            Lane::place(racing.lanes(self.car.station(rival.ahead + ahead)), offset)
+        };
+        let mean = SECONDS_AHEAD.map(place).iter().sum::<f32>() / SECONDS_AHEAD.len() as f32;
+        if mean.abs() > MIDDLE { -mean.signum() } else { self.car.inside(CORNER_SECONDS * self.car.speed()) }
+    }
+
+    fn defence(&self) -> Option<Lane> {
+        let speed = self.car.speed();
+        let threatens =
+            |rival: &Rival| rival.ahead < 0.0 && rival.gap < DEFENDING_SECONDS * speed && rival.speed > 0.9 * speed;
+        let slowest = (2..=5).map(|seconds| self.stint.speed_at(seconds as f32 * speed)).fold(speed, f32::min);
+        let worth_it = slowest < BRAKING_ZONE_SHARE * speed && self.rivals.iter().any(threatens);
+        (self.aggression >= DEFENDING_AGGRESSION && worth_it)
+            .then(|| Lane::Half(self.car.inside(CORNER_SECONDS * speed)))
+    }
+}
+
+impl Tactics {
+    /// The lane that the cars beside us leave, if there are any.
+    pub fn leave_room(&mut self, situation: &Situation) -> Option<Lane> {
+        self.room = self.room.map(|left| left - situation.seconds);
+        for rival in situation.rivals.iter().filter(|rival| situation.is_owed_room(rival)) {
+            self.room[usize::from(rival.aside < 0.0)] = ROOM_KEPT;
+        }
+        match (self.room.map(|left| left > 0.0), situation.stint.shape.lane) {
+            ([false, false], _) => None,
+            ([true, true], Lane::Racing) => Some(situation.car.parallel()),
+            ([true, true], present) => Some(present),
+            ([left, _], _) => Some(Lane::Half(if left { -1.0 } else { 1.0 })),
+        }
+    }
+
+    /// The lane to race in, if the other cars decide it.
+    pub fn choose(&mut self, situation: &Situation) -> Option<Lane> {
+        let (attack, room) = (self.attack(situation), self.leave_room(situation));
+        let abreast = situation.rivals.first().filter(|rival| rival.gap < 0.0 && !rival.actor.is_standing());
+        self.abreast_for = abreast.map_or(0.0, |_| self.abreast_for + situation.seconds);
+        let beaten = |rival: &&Rival| rival.ahead > 0.0 && attack.is_none() && self.abreast_for > LONGEST_ABREAST;
+        self.lifting_to = abreast.filter(beaten).map(|rival| (1.0 - LIFT_SHARE) * rival.speed.max(0.0));
+        if let (Some(Lane::Half(side)), Some(Quarry { attack: Some(attack), .. })) = (room, &mut self.quarry) {
+            attack.0 = side;
+        }
+        room.or(attack).or_else(|| situation.defence())
+    }
+
+    fn attack(&mut self, situation: &Situation) -> Option<Lane> {
+        let known = self.quarry.take();
+        let rival = situation.rivals.iter().find(|rival| situation.is_within_reach(rival))?;
+        let (who, now) = ((rival.actor.driver, rival.actor.body_id), situation.advantage_over(rival));
+        let mut quarry =
+            known.filter(|known| known.who == who).unwrap_or(Quarry { who, advantage: 0.3 * now, attack: None });
+        quarry.advantage += (now - quarry.advantage) * (situation.seconds / ADVANTAGE_SECONDS).min(1.0);
+        let needed = situation.by_temper(ADVANTAGE_NEEDED);
+        quarry.attack = match quarry.attack {
+            Some((side, seconds)) if seconds < COMMITMENT => Some((side, seconds + situation.seconds)),
+            Some(attack) if quarry.advantage > 0.0 && rival.aside.abs() > rival.breadth => Some(attack),
+            _ => (quarry.advantage > needed).then(|| (situation.side_to_pass(rival), 0.0)),
+        };
+        self.quarry = Some(quarry);
+        quarry.attack.map(|(side, _)| Lane::Half(side))
+    }
+}

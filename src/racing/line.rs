@@ -1,0 +1,186 @@
+//! The racing line as users hold it.
+
+use std::sync::Arc;
+
+use super::lanes::{self, Across};
+use super::optimise::Optimiser;
+use super::pace::duration;
+use super::track::Track;
+use crate::error::{Error, Result};
+use crate::geometry::{Up, Vec2};
+use crate::path::{Limits, Line, Path, PathShape, Route, Station, Waypoint};
+use crate::settings::{any, settings};
+use crate::vehicle::{EARTH_GRAVITY, VehicleSpec};
+
+/// The line is optimised at points this many car lengths apart, or this share of the narrowest width if that is more.
+const POINT_LENGTHS: f32 = 0.9;
+const POINT_WIDTH_SHARE: f32 = 0.2;
+const MOST_POINTS: f32 = 50_000.0;
+/// It is driven through this many stations for each of those points.
+const STATIONS_PER_POINT: f64 = 4.0;
+/// The shortest track, in car lengths.
+const LEAST_LENGTHS: f32 = 5.0;
+
+settings! {
+    /// What a [`RacingLine`] depends on besides its track and its car.
+    pub struct LineSettings {
+        /// The world's up axis.
+        up: Up = Up::Y, any();
+        /// In m/s².
+        gravity: f32 = EARTH_GRAVITY, 1.0e-3..=1.0e4;
+        /// The room left between the car's side and the edge, in widths of the car. Raise it where the edge is a wall.
+        margin: f32 = 0.15, 0.0..=10.0;
+        /// How much of the end of an open stage lies past the finish, in metres. Cars that need more to stop in go
+        /// straight on from its end.
+        run_off: f32 = 0.0, 0.0..=100_000.0;
+    }
+}
+
+/// The quickest way round a track, for one size and kind of car.
+///
+/// Work it out once, while the level loads. Clones are cheap and share it. Other cars can race on it, each at its
+/// own speeds, so make it for the widest of the field.
+#[derive(Clone, Debug)]
+pub struct RacingLine(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    line: Line,
+    /// For each station, the lanes' offsets and the speed of the car that it was made for.
+    lanes: Vec<Across>,
+    speeds: Vec<f32>,
+    lap_time: f32,
+    settings: LineSettings,
+}
+
+impl PartialEq for RacingLine {
+    /// Whether one is a clone of the other.
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl RacingLine {
+    /// The line on `track`, a loop or an open stage whose waypoints all have edges. A loop's start and finish is at
+    /// its first waypoint. Heights, banking and speed limits count; waits do not.
+    pub fn new(track: &Path, spec: &VehicleSpec) -> Result<Self> {
+        Self::with_settings(track, spec, LineSettings::default())
+    }
+
+    /// The same, with other settings than the defaults.
+    pub fn with_settings(track: &Path, spec: &VehicleSpec, settings: LineSettings) -> Result<Self> {
+        let spacing = f64::from(point_spacing(track, spec)?);
+        let route = Route::shared(track, spec, settings.up, settings.gravity);
+        let [section] = &route.sections[..] else {
+            return Err(Error::invalid("track", "doubles back on itself, where a car would have to turn round"));
+        };
+        if section.line.length() < LEAST_LENGTHS * spec.length {
+            return Err(Error::invalid("track", format!("must be at least {LEAST_LENGTHS} times as long as the car")));
+        }
+        let (track, limits) = (Track::new(&section.line), Limits::new(spec, settings.gravity));
+        let margin = (0.5 + settings.margin) * spec.width;
+        let optimiser = Optimiser { track: &track, spec, limits, margin, spacing };
+        let coarse = optimiser.line();
+        let (fine, places) = track.draw(&coarse.knots, spacing / STATIONS_PER_POINT);
+        let (lanes, speeds) = (lanes::offsets(&optimiser, &coarse, &places), optimiser.speeds(&fine));
+        let line = Line::new(fine.stations, fine.spacing as f32, fine.looped, limits);
+        if !line.is_loop() && settings.run_off >= line.length() {
+            return Err(Error::invalid("run_off", format!("must be less than the stage's {:.0} m", line.length())));
+        }
+        let lap_time = duration(&speeds, line.spacing(), line.is_loop());
+        Ok(Self(Arc::new(Shared { line, lanes, speeds, lap_time, settings })))
+    }
+
+    /// From the start to the finish, in metres on the map.
+    pub fn length(&self) -> f32 {
+        self.0.line.length() - if self.is_loop() { 0.0 } else { self.0.settings.run_off }
+    }
+
+    /// Whether it is a circuit, and not an open stage.
+    pub fn is_loop(&self) -> bool {
+        self.0.line.is_loop()
+    }
+
+    /// The seconds that its car should take for a flying lap, or for the whole of an open stage.
+    pub fn lap_time(&self) -> f32 {
+        self.0.lap_time
+    }
+
+    /// The speed of its car on such a lap, in m/s, `distance` metres from the start.
+    pub fn speed_at(&self, distance: f32) -> f32 {
+        self.0.speeds[self.index(self.station_at(distance))]
+    }
+
+    /// The line as a path with the track's edges and banking: to draw, to save, or for `FollowPath`.
+    pub fn to_path(&self) -> Result<Path> {
+        let waypoint = |station: &Station| {
+            let plain = Waypoint::new(self.up().point(station.pose.at, station.height));
+            let edged = plain.with_edges(station.left.max(0.0), station.right.max(0.0));
+            if station.bank == 0.0 { edged } else { edged.with_bank(station.bank) }
+        };
+        let path = Path::from_waypoints(self.0.line.stations()[..self.0.lanes.len()].iter().map(waypoint))?;
+        Ok(if self.is_loop() { path.looped() } else { path })
+    }
+
+    pub(crate) fn line(&self) -> &Line {
+        &self.0.line
+    }
+
+    pub(crate) fn up(&self) -> Up {
+        self.0.settings.up
+    }
+
+    /// The number of the station at or before `distance`, counting on through the laps.
+    pub(crate) fn station_at(&self, distance: impl Into<f64>) -> i64 {
+        (distance.into() / self.spacing()).floor() as i64
+    }
+
+    /// Exact enough that hours of laps add up.
+    pub(crate) fn spacing(&self) -> f64 {
+        f64::from(self.0.line.length()) / (self.0.line.stations().len() - 1) as f64
+    }
+
+    fn index(&self, number: i64) -> usize {
+        let count = self.0.lanes.len() as i64;
+        (if self.is_loop() { number.rem_euclid(count) } else { number.clamp(0, count - 1) }) as usize
+    }
+
+    /// A station by its number. Past its ends, an open stage runs straight on.
+    pub(crate) fn station(&self, number: i64) -> Station {
+        let index = self.index(number);
+        let mut station = self.0.line.stations()[index];
+        if !self.is_loop() && number != index as i64 {
+            let beyond: Vec2 = station.pose.facing * ((number - index as i64) as f32 * self.0.line.spacing());
+            (station.pose.at, station.curvature) = (station.pose.at + beyond, 0.0);
+        }
+        station
+    }
+
+    pub(crate) fn lanes(&self, number: i64) -> &Across {
+        &self.0.lanes[self.index(number)]
+    }
+}
+
+/// Checks that `track` can be raced on, and says how closely to work on it.
+fn point_spacing(track: &Path, spec: &VehicleSpec) -> Result<f32> {
+    if track.shape() == PathShape::ThereAndBack {
+        return Err(Error::invalid("track", "must be a loop or an open stage, not there and back"));
+    }
+    let mut narrowest = f32::INFINITY;
+    for (index, waypoint) in track.waypoints().iter().enumerate() {
+        let refusal = |cause: String| Error::invalid(format!("track waypoint {index}"), cause);
+        let (left, right) = waypoint.edges().ok_or_else(|| refusal("has no edges: give the track a width".into()))?;
+        if left + right < spec.width {
+            return Err(refusal(format!("is {} m wide, and the car is {} m", left + right, spec.width)));
+        }
+        narrowest = narrowest.min(left + right);
+    }
+    let spacing = (POINT_LENGTHS * spec.length).max((POINT_WIDTH_SHARE * narrowest).min(4.0 * spec.length));
+    if track.length() > MOST_POINTS * spacing {
+        return Err(Error::invalid(
+            "track",
+            format!("is longer than {:.0} m, the most for this car", MOST_POINTS * spacing),
+        ));
+    }
+    Ok(spacing)
+}
