@@ -56,15 +56,7 @@ impl<'a> Judge<'a> {
             .max(LEAST_LENGTHS * spec.length);
         let exact = intent.course.as_ref().is_some_and(|course| course.line.exact);
         senses.area = Area::EMPTY;
-        Self {
-            context,
-            intent,
-            avoider,
-            actor: &context.world.traffic.actors[context.id().slot as usize],
-            horizon,
-            exact,
-            senses,
-        }
+        Self { context, intent, avoider, actor: context.actor(), horizon, exact, senses }
     }
 
     pub fn neighbours(&self) -> impl Iterator<Item = &'a Actor> {

@@ -7,7 +7,7 @@ use super::{EventKind, Progress};
 use crate::control::{Core, Course, Intent};
 use crate::geometry::Up;
 use crate::path::{Limits, Line, Place};
-use crate::scene::{DriverId, Prober, Scene, Traffic};
+use crate::scene::{Actor, DriverId, Prober, Scene, Traffic};
 use crate::vehicle::{Motion, VehicleSpec, VehicleState};
 
 /// What all drivers share in one tick.
@@ -145,6 +145,11 @@ impl<'a> Context<'a> {
     pub(crate) fn work(&mut self) -> &mut u32 {
         self.mind.work.wanted = true;
         &mut self.mind.work.units
+    }
+
+    /// This car as the others see it.
+    pub(crate) fn actor(&self) -> &'a Actor {
+        &self.world.traffic.actors[self.mind.id.slot as usize]
     }
 
     pub(crate) fn prober(&self) -> Prober<'a> {

@@ -68,7 +68,7 @@ impl Manoeuvre {
                     let (area, height) = (ManoeuvreSearch::area(spec, &motion.pose, &self.goal), motion.centre.z);
                     let mut walls = Survey::around(&context.prober(), area, motion);
                     walls.extend(&self.limits);
- add_standing_cars(context, &area, height, 0.0, &mut walls);
+                    add_standing_cars(context, &area, height, 0.0, &mut walls);
                     spend(context.work(), SURVEY_WORK.0 + SURVEY_WORK.1 * walls.len() as u32);
                     let search = ManoeuvreSearch::new(spec, motion.pose, height, self.goal.clone(), walls, area);
                     Stage::Searching(Box::new(search))

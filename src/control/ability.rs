@@ -14,6 +14,9 @@ const TURNING_SHARE: f32 = 0.7;
 const REVERSE_TURNING_SHARE: f32 = 0.15;
 /// The fastest reversing, in m/s for a sedan.
 const REVERSE_SPEED: f32 = 5.0;
+/// The seconds of travel, up to this many metres, that are looked ahead however small the car is.
+const TYRE_LAG: f32 = 0.3;
+const TYRE_LAG_METRES: f32 = 2.5;
 /// Steering corrections below this share of grip do not slow the car.
 const FREE_CORRECTION: f32 = 0.3;
 
@@ -57,7 +60,9 @@ impl Ability {
     /// The distance over which steering corrects an error, at `speed`.
     #[inline]
     pub fn reach(&self, speed: f32) -> f32 {
-        self.look_ahead + self.look_ahead_time * speed.abs()
+        // Tyres answer no sooner on a small car, so at speed it must aim further than its size suggests.
+        let least = (TYRE_LAG * speed.abs()).min(TYRE_LAG_METRES);
+        self.look_ahead.max(least) + self.look_ahead_time * speed.abs()
     }
 
     /// The speed of an intent on a clear straight.

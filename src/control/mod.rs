@@ -10,8 +10,8 @@ mod tuning;
 
 pub(crate) use ability::Ability;
 pub(crate) use guide::{Aim, Swerve};
-pub(crate) use intent::{Course, Quarry};
 pub use intent::Intent;
+pub(crate) use intent::{Course, Quarry};
 pub use pedals::{classic_tangent, general_tangent};
 pub(crate) use steering::curvature_reached;
 pub use tuning::{PedalMode, SteeringMode, Tuning};
@@ -20,6 +20,12 @@ use crate::curve::Curve;
 use crate::geometry::Up;
 use crate::vehicle::{Controls, Motion, VehicleSpec};
 use grip::GripSense;
+
+/// The wheel turns by at most this many locks a second.
+const WHEEL_RATE: f32 = 5.0;
+/// Below this many m/s, a car waits to set off until its wheel is within this share of a lock of where it should be.
+const SETTING_OFF_SPEED: f32 = 0.15;
+const SETTING_OFF_LAG: f32 = 0.4;
 
 /// A speed along the way of travel, and the acceleration that keeps to it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -87,6 +93,8 @@ pub(crate) struct Core {
     pub ability: Ability,
     pub working: Working,
     grip: GripSense,
+    /// Where the wheel is.
+    steer: f32,
     /// The spec or the tuning has changed since `ability` was worked out.
     pub stale: bool,
 }
@@ -102,6 +110,7 @@ impl Core {
             ability,
             working: Working::default(),
             grip: GripSense::new(),
+            steer: 0.0,
             stale: false,
         }
     }
@@ -125,12 +134,34 @@ impl Core {
         self.grip.let_go();
     }
 
-    pub fn drive(&mut self, intent: &Intent, restraint: &Restraint, motion: &Motion, up: Up) -> Controls {
+    /// Takes the wheel over where somebody else has left it.
+    pub fn inherit(&mut self, controls: Controls) {
+        self.steer = controls.steer();
+    }
+
+    /// Turns the wheel no faster than a hand could, so that a change of mind never jerks it.
+    fn turn_wheel(&mut self, wanted: f32, step: f32) -> f32 {
+        self.steer += (wanted - self.steer).clamp(-WHEEL_RATE * step, WHEEL_RATE * step);
+        self.steer
+    }
+
+    /// Brakes as hard as it can. The wheel straightens, or stays as it is once the car is at rest.
+    pub fn halt(&mut self, motion: &Motion, step: f32) -> Controls {
+        let wanted = if motion.speed.abs() > SETTING_OFF_SPEED { 0.0 } else { self.steer };
+        self.working = Working { pedal: -1.0, bound: Bound::Stop, ..Working::default() };
+        Controls::new(self.turn_wheel(wanted, step), 0.0, 1.0)
+    }
+
+    pub fn drive(&mut self, intent: &Intent, restraint: &Restraint, motion: &Motion, up: Up, step: f32) -> Controls {
         let gear = intent.gear();
         let speed = motion.speed * gear;
         let aim = guide::aim(self, intent, restraint.swerve.as_ref(), motion, up);
-        let (pace, bound) = self.allowed(intent, restraint, &aim, speed);
-        let (curve_input, steer) = steering::steer(self, &aim, motion, gear);
+        let (mut pace, bound) = self.allowed(intent, restraint, &aim, speed);
+        let (curve_input, wanted) = steering::steer(self, &aim, motion, gear);
+        let steer = self.turn_wheel(wanted, step);
+        if speed.abs() < SETTING_OFF_SPEED && (wanted - steer).abs() > SETTING_OFF_LAG {
+            pace = Pace::steady(0.0);
+        }
         let (pedal, throttle, brake) = pedals::press(self, pace, intent.stop, speed, motion.climb * gear);
         // A turn that the lock or the curve does not give is not one that the tyres failed to make.
         let steered = steer.abs() * self.ability.lock;

@@ -20,7 +20,7 @@ pub(super) fn steer(core: &Core, aim: &Aim, motion: &Motion, gear: f32) -> (f32,
             let mut wanted = aim.curvature_wanted().clamp(-most, most);
             if gear > 0.0 && speed > 0.0 && motion.grounded {
                 let shortfall = wanted.clamp(-core.ability.lock, core.ability.lock) * speed - motion.yaw_rate;
-                wanted += YAW_GAIN * shortfall * speed / speed.max(YAW_GAIN_SPEED).powi(2);
+                wanted += YAW_GAIN * shortfall * speed / speed.max(YAW_GAIN_SPEED * core.ability.speed_scale).powi(2);
             }
             (core.spec.wheelbase * wanted).atan()
         }

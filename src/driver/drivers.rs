@@ -42,7 +42,7 @@ pub struct Drivers {
     #[cfg(feature = "navmesh")]
     pub(super) navigation: super::navigation::Navigation,
     events: Vec<Event>,
-    workspace: Workspace,
+    workspaces: Vec<Workspace>,
     /// Where drivers have changed their ways in this tick.
     changes: Vec<Area>,
     up: Up,
@@ -69,7 +69,7 @@ impl Drivers {
             #[cfg(feature = "navmesh")]
             navigation: Default::default(),
             events: Vec::new(),
-            workspace: Workspace::default(),
+            workspaces: Vec::new(),
             changes: Vec::new(),
             up: Up::Y,
             seed: 0,
@@ -209,7 +209,11 @@ impl Drivers {
             step,
             time: self.time,
         };
-        self.slots.iter_mut().flatten().for_each(|driver| driver.decide(&world, &mut self.workspace));
+        super::spread::for_each(&mut self.slots, &mut self.workspaces, |slot, workspace| {
+            if let Some(driver) = slot {
+                driver.decide(&world, workspace);
+            }
+        });
         self.collect();
         self.time += f64::from(step);
         Ok(())

@@ -6,6 +6,7 @@ mod navigation;
 mod one;
 mod readout;
 mod spawning;
+mod spread;
 mod tick;
 
 pub use drivers::{Drivers, Event};

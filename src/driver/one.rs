@@ -309,16 +309,17 @@ impl Driver {
         };
         if jumped || self.manual.is_some() {
             actor.extrapolate(motion.yaw_rate);
+            (actor.ring, actor.claim) = (None, None);
             self.avoider.forget();
         }
     }
 
     pub(super) fn decide(&mut self, world: &World, workspace: &mut Workspace) {
         let status = match (self.fault, self.manual) {
-            (Some(fault), _) => self.halt(Status::Faulted(fault)),
+            (Some(fault), _) => self.halt(Controls::STOP, Status::Faulted(fault)),
             (None, Some(controls)) => {
-                (self.controls, self.aim) = (controls, None);
-                Status::Manual
+                self.core.inherit(controls);
+                self.halt(controls, Status::Manual)
             }
             (None, None) => self.drive(world, workspace),
         };
@@ -328,8 +329,8 @@ impl Driver {
         self.status = status;
     }
 
-    pub(super) fn halt(&mut self, status: Status) -> Status {
-        (self.controls, self.aim) = (Controls::STOP, None);
+    fn halt(&mut self, controls: Controls, status: Status) -> Status {
+        (self.controls, self.aim) = (controls, None);
         status
     }
 
@@ -350,21 +351,27 @@ impl Driver {
             _ => {}
         }
         self.cooperation.review(&mut context, &mut proposal, &self.avoider);
-        let status = self.recovery.review(&mut context, &mut proposal, self.avoider.settings.recovery);
+        let status = self.recovery.review(
+            &mut context,
+            &mut proposal,
+            self.avoider.settings.recovery && !self.cooperation.is_waiting(),
+        );
         let diverted = self.cooperation.is_diverting() || self.recovery.is_diverting();
         (context.mind.recovering, context.mind.displaced) = (diverted || was_diverted, was_diverted && !diverted);
         let stopped = match proposal {
             Proposal::Drive(intent) => {
                 let restraint = self.avoider.restrain(&mut context, &intent, workspace);
                 self.aim = Some(intent.aim);
-                self.controls = self.core.drive(&intent, &restraint, &self.motion, world.up);
-                let held = restraint.pace.speed.max(self.motion.speed.abs()) < HELD_SPEED;
+                self.controls = self.core.drive(&intent, &restraint, &self.motion, world.up, world.step);
+                let held = (self.cooperation.is_waiting() || restraint.pace.speed < HELD_SPEED)
+                    && self.core.working.allowed_speed.abs().max(self.motion.speed.abs()) < HELD_SPEED;
                 return if held && status == Status::Driving { Status::Waiting } else { status };
             }
             Proposal::Stop(status) => status,
             Proposal::NoOpinion | Proposal::Slow(_) => Status::Waiting,
         };
         self.avoider.stand(&mut context);
-        self.halt(stopped)
+        let controls = self.core.halt(&self.motion, world.step);
+        self.halt(controls, stopped)
     }
 }

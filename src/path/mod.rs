@@ -8,7 +8,6 @@ mod route;
 mod smoothing;
 mod waypoints;
 
-pub use file::*;
 pub(crate) use line::{Line, Place, Station};
 pub(crate) use profile::Limits;
 pub(crate) use route::{Route, Section};

@@ -1,6 +1,7 @@
 //! What a driver can sense: the solids and ground of a [`Scene`], and a snapshot of the traffic.
 
 mod body;
+mod claim;
 mod grid;
 mod ground;
 mod solids;
@@ -9,11 +10,12 @@ mod traffic;
 mod trajectory;
 
 pub use body::{Body, BodyId};
+pub(crate) use claim::{Claim, Ring};
 pub(crate) use ground::{Footing, Ground, Prober};
 pub use solids::Solids;
 pub(crate) use survey::Survey;
 pub use traffic::DriverId;
-pub(crate) use traffic::{Actor, Ring, Role, Traffic};
+pub(crate) use traffic::{Actor, Role, Traffic};
 pub(crate) use trajectory::{Step, Trajectory};
 
 use crate::geometry::{Point, Vector};

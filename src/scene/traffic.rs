@@ -1,7 +1,7 @@
 //! The snapshot of all that moves, which drivers read while they decide.
 
 use super::grid::Grid;
-use super::{Body, BodyId, Scene, Trajectory};
+use super::{Body, BodyId, Claim, Ring, Scene, Trajectory};
 use crate::geometry::{Area, Pose, Rect, Up, Vec2, length};
 
 /// A body is extrapolated this many seconds ahead, in this many steps.
@@ -32,15 +32,6 @@ pub(crate) enum Role {
     Heedless,
     /// It has no wish to move.
     Parked,
-}
-
-/// A roundabout that drivers have made up among themselves.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Ring {
-    pub centre: Vec2,
-    pub radius: f32,
-    /// 1 for anticlockwise, -1 for clockwise.
-    pub turn: f32,
 }
 
 /// A car or a moving body, as others see it.
@@ -75,6 +66,7 @@ pub(crate) struct Actor {
     /// How far it means to be to the left of its line.
     pub shift: f32,
     pub ring: Option<Ring>,
+    pub claim: Option<Claim>,
 }
 
 impl Actor {
