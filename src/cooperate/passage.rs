@@ -109,7 +109,8 @@ impl Passage {
         let fresh = Claim { points, parks: rests_at < end, depth: narrows.along - mouth, granted: false, waited: 0.0 };
         let same =
             self.claim.filter(|claim| claim.alignment(&fresh, context.spec().width).is_some_and(|cosine| cosine > 0.0));
-        self.claim = Some(same.map_or(fresh, |claim| Claim { granted: claim.granted, waited: claim.waited, ..fresh }));
+        let (granted, waited) = same.map_or((false, 0.0), |claim| (claim.granted, claim.waited));
+        self.claim = Some(Claim { granted, waited, ..fresh });
     }
 
     /// Visits the others that want the same passage, with whether each comes the other way.

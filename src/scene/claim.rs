@@ -2,8 +2,6 @@
 
 use crate::geometry::{Pose, Vec2, Vec3, Wall};
 
-const CLAIM_POINTS: usize = 9;
-
 /// A roundabout that drivers have made up among themselves.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Ring {
@@ -17,7 +15,7 @@ pub(crate) struct Ring {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Claim {
     /// Evenly spaced from its mouth to its far end, or to where the car will park in it.
-    pub points: [Vec3; CLAIM_POINTS],
+    pub points: [Vec3; Self::POINTS],
     pub parks: bool,
     /// How far the car is past the mouth; negative before it.
     pub depth: f32,
@@ -28,7 +26,7 @@ pub(crate) struct Claim {
 }
 
 impl Claim {
-    pub const POINTS: usize = CLAIM_POINTS;
+    pub const POINTS: usize = 9;
 
     /// The direction of the passage where it runs within `width` of `point`.
     pub fn direction_near(&self, point: Vec3, width: f32) -> Option<Vec2> {
