@@ -1,5 +1,6 @@
 //! What a driver wants. Each behaviour proposes an [`Intent`]; none of them steers.
 
+mod combine;
 mod context;
 mod follow_path;
 mod go_to;
@@ -10,10 +11,12 @@ mod slowing;
 #[cfg(feature = "racing")]
 mod race;
 mod status;
+mod steering;
 mod target;
 
 use std::any::Any;
 
+pub use combine::*;
 pub use context::Context;
 pub(crate) use context::{Hindrance, Mind, Obstruction, Work, World};
 pub use follow_path::FollowPath;
@@ -28,6 +31,7 @@ pub use slowing::Slowing;
 #[cfg(feature = "racing")]
 pub use race::{Race, Racer};
 pub use status::{EventKind, Fault, Progress, Status, Unreachable};
+pub use steering::*;
 pub use target::{Sighting, Target};
 
 use crate::control::Intent;

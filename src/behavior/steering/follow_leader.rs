@@ -1,0 +1,129 @@
+use serde::{Deserialize, Serialize};
+
+use super::aiming::direction_or;
+use super::tracked::Tracked;
+use super::trail::{Berth, Trail};
+use super::{FARTHEST, FLAT_OUT};
+use crate::behavior::{Behavior, Context, Proposal, Sighting, Status, Target};
+use crate::control::{Intent, Pace};
+use crate::geometry::{Pose, length};
+
+/// The trail reaches this many lengths past the follower's place.
+const TRAIL_LENGTHS: f32 = 12.0;
+/// A small error in the gap is made good over this many seconds, and a large one on this share of the brakes.
+const SETTLING_TIME: f32 = 0.8;
+const CLOSING_SHARE: f32 = 0.4;
+/// A body that is slower than this many m/s keeps the heading that it had, and any leader that is counts as standing.
+const STANDING_SPEED: f32 = 0.5;
+/// A car is in the leader's way within this many seconds of the leader's travel, and this many widths of its sides.
+const WARNING_TIME: f32 = 6.0;
+const CLEAR_WIDTHS: f32 = 1.0;
+/// The speed at which it gets out of the way or goes round to the back, in m/s for a sedan.
+const SHUNTING_SPEED: f32 = 6.0;
+/// Going round, it turns in this many turning radii behind its place.
+const RUN_UP_RADII: f32 = 2.5;
+
+/// Keeps a place behind a leader, along the way that the leader has driven, and stops when that stops. In front of
+/// the leader, it gets out of the way and drops in behind. It never finishes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FollowLeader {
+    target: Tracked,
+    #[serde(default)]
+    settings: FollowLeaderSettings,
+    #[serde(skip)]
+    trail: Option<(Target, Trail)>,
+    /// It is driving down this side of the leader (1 for left), to turn in behind.
+    #[serde(skip)]
+    going_round: Option<f32>,
+}
+
+settings_of!(FollowLeader {
+    /// The most speed, in m/s. By default only the driver limits it.
+    speed: f32 = FLAT_OUT, 0.0..=FLAT_OUT;
+    /// How far behind the leader it keeps, centre to centre, in metres. Avoidance may keep it further back.
+    gap: f32 = 12.0, 0.0..=FARTHEST;
+    /// How far to the left of the leader's way it keeps, in metres; negative to the right.
+    offset: f32 = 0.0, -FARTHEST..=FARTHEST;
+});
+target_of!(FollowLeader);
+
+impl FollowLeader {
+    /// Orders to follow `leader`.
+    pub fn new(leader: impl Into<Target>) -> Self {
+        Self { target: Tracked::new(leader), settings: FollowLeaderSettings::default(), trail: None, going_round: None }
+    }
+
+    fn updated_trail(&mut self, context: &Context, leader: &Sighting) -> Trail {
+        let kept = self.trail.take().filter(|(of, _)| *of == self.target.get()).map(|(_, trail)| trail);
+        let facing = match &kept {
+            _ if leader.driver.is_some() => leader.footprint.centre.facing,
+            _ if length(leader.plan_velocity) > STANDING_SPEED => leader.plan_velocity.normalize(),
+            Some(trail) => trail.head().facing,
+            None => direction_or(leader.at() - context.at(), context.facing()),
+        };
+        let head = Pose { at: leader.at(), facing };
+        let mut trail = kept.unwrap_or_else(|| Trail::new(head));
+        trail.extend(head, self.settings.gap + TRAIL_LENGTHS * context.spec().length);
+        trail
+    }
+
+    fn keep_station(&mut self, context: &Context, leader: &Sighting, trail: &Trail) -> Proposal {
+        let (settings, spec, ability) = (self.settings, context.spec(), &context.core.ability);
+        let (radius, car) = (spec.turning_radius(), Pose { at: context.at(), facing: context.facing() });
+        let berth @ Berth { back, left, .. } = trail.locate(car, radius);
+        let (lengths, clear) = (0.5 * (spec.length + leader.length()), leader.width() + CLEAR_WIDTHS * spec.width);
+        let gap = if settings.offset.abs() < clear { settings.gap.max(lengths + spec.width) } else { settings.gap };
+        let pace = leader.plan_velocity.dot(&trail.head().facing).max(0.0);
+        let (excess, alignment) = (back - gap, berth.facing.dot(&car.facing));
+        let shunting = (SHUNTING_SPEED * ability.speed_scale).min(settings.speed);
+        // Whichever side it is on, or is already making for.
+        let side = 1.0_f32.copysign(left + radius * berth.facing.perp(&car.facing));
+        let reach = ability.reach(context.motion.speed) + spec.axle_to_centre();
+
+        let is_misplaced = pace < STANDING_SPEED && excess < -spec.length;
+        if excess > RUN_UP_RADII * radius || alignment > 0.0 && pace >= STANDING_SPEED {
+            self.going_round = None;
+        } else if is_misplaced && back < lengths || alignment < 0.0 && excess < 0.0 {
+            self.going_round.get_or_insert(side);
+        }
+        if let Some(side) = self.going_round {
+            let lane = side * (2.0 * radius).max(clear) + if side * settings.offset > 0.0 { settings.offset } else { 0.0 };
+            return context.making_for(trail.at(back + 2.0 * reach).offset(0.0, lane), shunting).into();
+        }
+
+        let is_ahead = back < lengths;
+        let lane = if is_ahead && side * settings.offset < clear { side * (clear + 0.5 * spec.width) } else { settings.offset };
+        let aim = trail.at(back - reach.max(excess.min((left - lane).abs()))).offset(0.0, lane);
+        let in_the_way = is_ahead && left.abs() < clear && -back < lengths + WARNING_TIME * pace;
+        if in_the_way && pace >= STANDING_SPEED {
+            return context.making_for(aim, shunting.max(pace.min(settings.speed))).with_urgency(2.0).into();
+        }
+        // Beside a bend its own way is longer or shorter than the leader's.
+        let [newer, older] = [-0.5, 0.5].map(|share| trail.at(back + share * reach).offset(0.0, lane));
+        let pace_here = if lane == 0.0 { pace } else { pace * (length(newer - older) / reach).clamp(0.5, 2.0) };
+        let behind = if is_ahead { excess } else { excess + (left - lane).abs().min(excess.max(0.0)) * 0.5 };
+        let closing = Pace::stopping(behind.abs(), CLOSING_SHARE * ability.braking, SETTLING_TIME).speed.copysign(behind);
+        let speed = (pace_here + closing).clamp(0.0, settings.speed);
+        let stop = if pace < STANDING_SPEED { behind.max(0.0) + pace * WARNING_TIME } else { f32::INFINITY };
+        if speed < 0.5 * STANDING_SPEED * ability.speed_scale && context.motion.speed < STANDING_SPEED {
+            return Proposal::Stop(Status::Waiting);
+        }
+        Intent { stop, ..context.making_for(aim, speed) }.into()
+    }
+}
+
+impl Behavior for FollowLeader {
+    fn propose(&mut self, context: &mut Context) -> Proposal {
+        let leader = match self.target.find(context) {
+            Ok(leader) => leader,
+            Err(why) => return Proposal::Stop(why),
+        };
+        let trail = self.updated_trail(context, &leader);
+        let proposal = self.keep_station(context, &leader, &trail);
+        self.trail = Some((self.target.get(), trail));
+        proposal
+    }
+
+    repeats_by!(target, settings);
+}

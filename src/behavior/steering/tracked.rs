@@ -1,0 +1,67 @@
+//! A target that a behaviour keeps its eye on.
+
+use serde::{Deserialize, Serialize};
+
+use crate::behavior::{Context, EventKind, Fault, Proposal, Sighting, Status, Target, Unreachable};
+use crate::control::Quarry;
+use crate::geometry::checked_point;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(super) struct Tracked {
+    target: Target,
+    /// Its loss has been reported.
+    #[serde(skip)]
+    gone: bool,
+}
+
+impl PartialEq for Tracked {
+    fn eq(&self, other: &Self) -> bool {
+        self.target == other.target
+    }
+}
+
+impl Tracked {
+    pub fn new(target: impl Into<Target>) -> Self {
+        Self { target: target.into(), gone: false }
+    }
+
+    pub fn get(&self) -> Target {
+        self.target
+    }
+
+    pub fn set(&mut self, target: Target) {
+        if target != self.target {
+            *self = Self::new(target);
+        }
+    }
+
+    /// Where the target is, or else why the car must stop.
+    pub fn find(&mut self, context: &mut Context) -> Result<Sighting, Status> {
+        if matches!(self.target, Target::Point(point) if checked_point("target", point).is_err()) {
+            return Err(Status::Faulted(Fault::BadIntent));
+        }
+        let found = context.locate(self.target);
+        if !std::mem::replace(&mut self.gone, found.is_none()) && self.gone {
+            context.emit(EventKind::TargetGone);
+        }
+        found.ok_or(Status::Unreachable(Unreachable::TargetGone))
+    }
+}
+
+/// What a behaviour that keeps away from its target proposes when it cannot find it.
+pub(super) fn without_threat(why: Status) -> Proposal {
+    if matches!(why, Status::Faulted(_)) { Proposal::Stop(why) } else { Proposal::NoOpinion }
+}
+
+impl Sighting {
+    /// Names it to avoidance, unless it is a mere point.
+    pub(super) fn quarry(&self) -> Option<Quarry> {
+        self.driver.map(|id| Quarry::Car(id.slot)).or(self.body.map(|id| Quarry::Body(id.number())))
+    }
+
+    /// The distance between its footprint and that of the car that is looking.
+    pub(super) fn gap(&self, context: &Context) -> f32 {
+        context.spec().footprint(&context.motion.pose).gap_to(&self.footprint)
+    }
+}
