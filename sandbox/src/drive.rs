@@ -1,5 +1,8 @@
 //! A car's `drive`: how it is written, and which of the library's behaviours it stands for.
 
+mod behaviors;
+
+use behaviors::{Cast, Fields, Steering};
 use serde::Deserialize;
 use wheelman::{Behavior, FollowPath, GoTo, Park, Path, PathShape, Point, Up};
 
@@ -16,6 +19,30 @@ pub(crate) enum WrittenDrive {
     Follow(WrittenLine),
     GoTo(WrittenGoal),
     Race(WrittenRace),
+    Seek(Fields),
+    Flee(Fields),
+    Arrive(Fields),
+    Move(Fields),
+    Slow(Fields),
+    Pursue(Fields),
+    Evade(Fields),
+    FollowLeader(Fields),
+    Wander(Fields),
+    SimpleWander(Fields),
+    RelativeWander(Fields),
+    Separation(Fields),
+    Cohesion(Fields),
+    Alignment(Fields),
+    Flock(Fields),
+    Containment(Fields),
+    WallApproach(Fields),
+    Queuing(Fields),
+    Park(Fields),
+    Blend(Fields),
+    Balanced(Fields),
+    Priority(Fields),
+    Strength(Fields),
+    Sequence(Fields),
 }
 
 /// A car's orders, checked and with their files read.
@@ -24,27 +51,84 @@ pub(crate) enum Drive {
     Follow { path: Path, laps: u32 },
     GoTo(Box<GoTo>),
     Race(Entry),
+    Steering(Steering),
 }
 
 impl WrittenDrive {
     pub fn resolve(self, files: &mut Files) -> Checked<Drive> {
+        self.resolve_at(files, 0)
+    }
+
+    /// As a part of `depth` combinators.
+    fn resolve_at(self, files: &mut Files, depth: usize) -> Checked<Drive> {
+        let mut steering = |name, fields: Fields| fields.resolve(name, files, depth).map(Drive::Steering).at(name);
         match self {
             Self::Follow(line) => line.resolve(files).map(|(path, laps)| Drive::Follow { path, laps }).at("follow"),
             Self::GoTo(goal) => goal.resolve().map(|orders| Drive::GoTo(Box::new(orders))).at("go_to"),
+            Self::Race(_) if depth > 0 => Err("race: cannot be a part of a combination".into()),
             Self::Race(race) => race.resolve(files).map(Drive::Race).at("race"),
+            Self::Seek(fields) => steering("seek", fields),
+            Self::Flee(fields) => steering("flee", fields),
+            Self::Arrive(fields) => steering("arrive", fields),
+            Self::Move(fields) => steering("move", fields),
+            Self::Slow(fields) => steering("slow", fields),
+            Self::Pursue(fields) => steering("pursue", fields),
+            Self::Evade(fields) => steering("evade", fields),
+            Self::FollowLeader(fields) => steering("follow_leader", fields),
+            Self::Wander(fields) => steering("wander", fields),
+            Self::SimpleWander(fields) => steering("simple_wander", fields),
+            Self::RelativeWander(fields) => steering("relative_wander", fields),
+            Self::Separation(fields) => steering("separation", fields),
+            Self::Cohesion(fields) => steering("cohesion", fields),
+            Self::Alignment(fields) => steering("alignment", fields),
+            Self::Flock(fields) => steering("flock", fields),
+            Self::Containment(fields) => steering("containment", fields),
+            Self::WallApproach(fields) => steering("wall_approach", fields),
+            Self::Queuing(fields) => steering("queuing", fields),
+            Self::Park(fields) => steering("park", fields),
+            Self::Blend(fields) => steering("blend", fields),
+            Self::Balanced(fields) => steering("balanced", fields),
+            Self::Priority(fields) => steering("priority", fields),
+            Self::Strength(fields) => steering("strength", fields),
+            Self::Sequence(fields) => steering("sequence", fields),
         }
     }
 }
 
 impl Drive {
     /// Called once every car and obstacle is in the world.
-    pub fn behavior(&self) -> Box<dyn Behavior> {
-        match self {
+    pub fn behavior(&self, cast: &Cast) -> Checked<Box<dyn Behavior>> {
+        Ok(match self {
             Self::Follow { path, laps } => FollowPath::new(path.clone()).with_laps(*laps).into(),
             Self::GoTo(orders) => orders.clone(),
             // `race::prepare` gives the orders, once the field's line is known.
             Self::Race(_) => Park.into(),
-        }
+            Self::Steering(steering) => steering.behavior(cast)?,
+        })
+    }
+
+    /// These orders and, depth first, all of their parts.
+    pub fn with_parts(&self) -> impl Iterator<Item = &Self> {
+        let mut open = vec![self];
+        std::iter::from_fn(move || {
+            let next = open.pop()?;
+            open.extend(next.steering().into_iter().flat_map(|steering| steering.parts.iter().rev()));
+            Some(next)
+        })
+    }
+
+    pub fn steering(&self) -> Option<&Steering> {
+        if let Self::Steering(steering) = self { Some(steering) } else { None }
+    }
+
+    /// Whether it plans on a navmesh.
+    pub fn navigates(&self) -> bool {
+        self.with_parts().any(|part| matches!(part, Self::GoTo(_) | Self::Steering(Steering { navigates: true, .. })))
+    }
+
+    /// Its driver's tag: 1 for the cars that flock, so that they heed only each other.
+    pub fn tag(&self) -> u64 {
+        self.with_parts().any(|part| matches!(part, Self::Steering(Steering { flocks: true, .. }))).into()
     }
 
     /// The line that it is given, for plots.
@@ -58,7 +142,10 @@ impl Drive {
 
     /// Places that the default ground must cover.
     pub fn places(&self) -> impl Iterator<Item = Point> {
-        self.path().into_iter().flat_map(Path::waypoints).map(|waypoint| waypoint.position()).chain(goal_of(self))
+        let waypoints = self.path().into_iter().flat_map(Path::waypoints).map(|waypoint| waypoint.position());
+        waypoints
+            .chain(goal_of(self))
+            .chain(self.steering().into_iter().flat_map(|orders| orders.places.iter().copied()))
     }
 }
 

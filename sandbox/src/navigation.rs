@@ -54,8 +54,9 @@ pub(crate) fn prepare(scenario: &Scenario, cars: &[CarRun], world: &PhysicsWorld
     let areas = scenario.areas.iter().enumerate().map(area).collect::<Checked<Vec<_>>>()?;
     let mut baked = Vec::new();
     for (entrant, car) in scenario.cars.iter().zip(cars) {
-        let (Some(Drive::GoTo(orders)), Some(id)) = (&entrant.drive, car.driver()) else { continue };
-        if entrant.despawn {
+        let drive = entrant.drive.as_ref().filter(|drive| drive.navigates());
+        let (Some(drive), Some(id)) = (drive, car.driver()) else { continue };
+        if let (Drive::GoTo(orders), true) = (drive, entrant.despawn) {
             fleet.driver_mut(id).at(&entrant.name)?.set_behavior(orders.clone().without_stopping());
         }
         let settings = BakeSettings::from(&entrant.spec);

@@ -50,9 +50,13 @@ impl Simulation {
             cars.push(car.at(format_args!("cars[{index}] ({})", entrant.name)).map_err(refusal)?);
         }
         // Orders come last, as they may name any car.
-        for (entrant, car) in scenario.cars.iter().zip(&cars) {
+        let cast = cars.iter().map(|car| (car.name(), car.id)).collect();
+        for (index, (entrant, car)) in scenario.cars.iter().zip(&cars).enumerate() {
             if let Some(drive) = &entrant.drive {
-                fleet.driver_mut(car.id)?.set_behavior(drive.behavior());
+                let orders = drive.behavior(&cast).at(format_args!("cars[{index}] ({}): drive", entrant.name));
+                let driver = fleet.driver_mut(car.id)?;
+                driver.set_behavior(orders.map_err(refusal)?);
+                driver.set_tag(drive.tag());
             }
         }
         crate::navigation::prepare(&scenario, &cars, &world, &mut fleet).map_err(refusal)?;

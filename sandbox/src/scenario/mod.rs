@@ -133,7 +133,7 @@ impl Scenario {
     /// The cars' orders, less those that share a path with an earlier one.
     fn drives(&self) -> impl Iterator<Item = &Drive> {
         let mut seen = std::collections::HashSet::new();
-        let drives = self.cars.iter().filter_map(|car| car.drive.as_ref());
+        let drives = self.cars.iter().filter_map(|car| car.drive.as_ref()).flat_map(Drive::with_parts);
         drives.filter(move |drive| drive.path().is_none_or(|path| seen.insert(path.waypoints().as_ptr())))
     }
 

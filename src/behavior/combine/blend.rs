@@ -63,7 +63,8 @@ impl Blend {
 
     /// Changes the weight of the part with this index, at any tick.
     pub fn set_weight(&mut self, index: usize, weight: f32) -> Result<()> {
-        let part = self.parts.get_mut(index).ok_or_else(|| Error::invalid("index", format!("there is no part {index}")))?;
+        let part =
+            self.parts.get_mut(index).ok_or_else(|| Error::invalid("index", format!("there is no part {index}")))?;
         part.weight = weight.try_into()?;
         Ok(())
     }

@@ -67,7 +67,8 @@ impl Mean {
         }
         // No other part may hurry the car past a stop, or into a bend of a line that it is still near.
         let limit = if intent.course.is_some() { context.speed_of(&intent) } else { f32::INFINITY };
-        self.limits = Some(Slowing::to_speed(limit).with_stop_in(intent.stop).and(self.limits.unwrap_or(Slowing::NONE)));
+        self.limits =
+            Some(Slowing::to_speed(limit).with_stop_in(intent.stop).and(self.limits.unwrap_or(Slowing::NONE)));
         self.urgency = self.urgency.max(urgency(&intent));
         match &mut self.heaviest {
             Some((heaviest, most)) if *most >= weight => heaviest.quarry = heaviest.quarry.or(intent.quarry),
@@ -108,8 +109,10 @@ impl Mixer {
         match proposal {
             Proposal::Drive(intent) if !intent.is_sane() => self.stop = Some(Status::Faulted(Fault::BadIntent)),
             Proposal::Drive(intent) => {
-                let (weight, mean) =
-                    (weight(urgency(&intent)), if intent.gear() < 0.0 { &mut self.reverse } else { &mut self.forwards });
+                let (weight, mean) = (
+                    weight(urgency(&intent)),
+                    if intent.gear() < 0.0 { &mut self.reverse } else { &mut self.forwards },
+                );
                 if weight > 0.0 {
                     mean.add(intent, weight, context);
                 }

@@ -62,7 +62,8 @@ impl Priority {
 
     /// The active part's last intent, carried along with the car, while it holds.
     fn held(&self, context: &Context) -> Option<Intent> {
-        let word = self.last_word.as_ref().filter(|word| context.time() - word.time <= f64::from(self.settings.hold))?;
+        let word =
+            self.last_word.as_ref().filter(|word| context.time() - word.time <= f64::from(self.settings.hold))?;
         let moved = context.state().position() - word.from;
         let (aim, stop) = (word.intent.aim + moved, (word.intent.stop - moved.norm()).max(0.0));
         (!context.mind.displaced).then(|| Intent { aim, stop, ..word.intent.clone() })
@@ -89,9 +90,11 @@ impl Behavior for Priority {
                 proposal => {
                     // A place on a line is only good for one tick.
                     self.last_word = match &proposal {
-                        Proposal::Drive(intent) if intent.course.is_none() => {
-                            Some(LastWord { intent: intent.clone(), from: context.state().position(), time: context.time() })
-                        }
+                        Proposal::Drive(intent) if intent.course.is_none() => Some(LastWord {
+                            intent: intent.clone(),
+                            from: context.state().position(),
+                            time: context.time(),
+                        }),
                         _ => None,
                     };
                     chosen = Some((index, proposal));
@@ -113,6 +116,8 @@ impl Behavior for Priority {
     }
 
     fn repeats(&self, current: &dyn Behavior) -> bool {
-        current.downcast_ref::<Self>().is_some_and(|current| self.settings == current.settings && self.has_the_parts_of(current))
+        current
+            .downcast_ref::<Self>()
+            .is_some_and(|current| self.settings == current.settings && self.has_the_parts_of(current))
     }
 }

@@ -77,7 +77,7 @@ macro_rules! records {
 }
 
 records! {
-    Seek, Flee, Arrive, Move, Slow, Pursue, Evade, FollowLeader, Wander, SimpleWander, RelativeWander, AreaWander,
+    GoTo, Seek, Flee, Arrive, Move, Slow, Pursue, Evade, FollowLeader, Wander, SimpleWander, RelativeWander, AreaWander,
     Separation, Cohesion, Alignment, Flock, Containment, WallApproach, Queuing,
     Blend, Balanced, Priority, Strength, Sequence
 }

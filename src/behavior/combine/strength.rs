@@ -70,6 +70,8 @@ impl Behavior for Strength {
     }
 
     fn repeats(&self, current: &dyn Behavior) -> bool {
-        current.downcast_ref::<Self>().is_some_and(|current| self.settings == current.settings && self.part.repeats(current.part()))
+        current
+            .downcast_ref::<Self>()
+            .is_some_and(|current| self.settings == current.settings && self.part.repeats(current.part()))
     }
 }

@@ -113,3 +113,10 @@ impl Sensed<'_, '_> {
         verges
     }
 }
+
+impl<'w> Context<'w> {
+    /// The mesh that this car plans on by default.
+    pub(crate) fn navmesh(&self) -> Option<&'w NavMesh> {
+        super::GoTo::new([0.0; 3]).orders.mesh(self).map(|(_, mesh)| mesh)
+    }
+}

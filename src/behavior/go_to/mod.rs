@@ -5,6 +5,7 @@ mod journey;
 #[cfg(feature = "navmesh")]
 mod meshed;
 mod planner;
+mod record;
 mod surroundings;
 
 mod upkeep;

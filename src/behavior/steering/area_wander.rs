@@ -74,7 +74,8 @@ impl AreaWander {
             let at = area.min + (area.max - area.min).component_mul(&Vec2::new(rng.f32(), rng.f32()));
             let (depth, distance) = (self.region.depth(at, up), length(at - here));
             let direction = (at - here) / distance.max(f32::EPSILON);
-            let is_open = || self.region.joins(here, at, up) && free_run(context, here, direction, distance) >= distance;
+            let is_open =
+                || self.region.joins(here, at, up) && free_run(context, here, direction, distance) >= distance;
             // From the gravest drawback down.
             let drawbacks = [
                 depth < 0.0,

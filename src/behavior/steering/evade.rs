@@ -155,7 +155,10 @@ impl Behavior for Evade {
             _ => (self.choose(context, &threat), CHOICE_INTERVAL),
         };
         self.running = Some((direction, left - context.step()));
-        context.heading_for(direction, self.settings.speed).with_urgency(alarm(distance, trigger).max(LEAST_URGENCY)).into()
+        context
+            .heading_for(direction, self.settings.speed)
+            .with_urgency(alarm(distance, trigger).max(LEAST_URGENCY))
+            .into()
     }
 
     repeats_by!(target, settings);

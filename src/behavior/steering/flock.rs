@@ -69,7 +69,8 @@ impl Behavior for Flock {
             count += presence;
         });
         let (heading, middle) = (direction_or(heading, facing), middle / count);
-        let pull = direction_or(middle, Vec2::zeros()) * ramp(length(middle), 0.0, FULL_PULL_SPACINGS * settings.spacing);
+        let pull =
+            direction_or(middle, Vec2::zeros()) * ramp(length(middle), 0.0, FULL_PULL_SPACINGS * settings.spacing);
         let force = pull * (COHESION_PULL * settings.cohesion) + away * (SEPARATION_PUSH * settings.separation);
         let direction = heading + left_of(heading) * force.dot(&left_of(heading)).clamp(-1.0, 1.0);
         let share = (CRUISING_SHARE + force.dot(&heading)).clamp(LEAST_SHARE, 1.0);

@@ -88,12 +88,17 @@ impl FollowLeader {
             self.going_round.get_or_insert(side);
         }
         if let Some(side) = self.going_round {
-            let lane = side * (2.0 * radius).max(clear) + if side * settings.offset > 0.0 { settings.offset } else { 0.0 };
+            let lane =
+                side * (2.0 * radius).max(clear) + if side * settings.offset > 0.0 { settings.offset } else { 0.0 };
             return context.making_for(trail.at(back + 2.0 * reach).offset(0.0, lane), shunting).into();
         }
 
         let is_ahead = back < lengths;
-        let lane = if is_ahead && side * settings.offset < clear { side * (clear + 0.5 * spec.width) } else { settings.offset };
+        let lane = if is_ahead && side * settings.offset < clear {
+            side * (clear + 0.5 * spec.width)
+        } else {
+            settings.offset
+        };
         let aim = trail.at(back - reach.max(excess.min((left - lane).abs()))).offset(0.0, lane);
         let in_the_way = is_ahead && left.abs() < clear && -back < lengths + WARNING_TIME * pace;
         if in_the_way && pace >= STANDING_SPEED {
@@ -103,7 +108,8 @@ impl FollowLeader {
         let [newer, older] = [-0.5, 0.5].map(|share| trail.at(back + share * reach).offset(0.0, lane));
         let pace_here = if lane == 0.0 { pace } else { pace * (length(newer - older) / reach).clamp(0.5, 2.0) };
         let behind = if is_ahead { excess } else { excess + (left - lane).abs().min(excess.max(0.0)) * 0.5 };
-        let closing = Pace::stopping(behind.abs(), CLOSING_SHARE * ability.braking, SETTLING_TIME).speed.copysign(behind);
+        let closing =
+            Pace::stopping(behind.abs(), CLOSING_SHARE * ability.braking, SETTLING_TIME).speed.copysign(behind);
         let speed = (pace_here + closing).clamp(0.0, settings.speed);
         let stop = if pace < STANDING_SPEED { behind.max(0.0) + pace * WARNING_TIME } else { f32::INFINITY };
         if speed < 0.5 * STANDING_SPEED * ability.speed_scale && context.motion.speed < STANDING_SPEED {

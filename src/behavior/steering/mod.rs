@@ -77,6 +77,7 @@ mod area_wander;
 mod arrive;
 mod cohesion;
 mod containment;
+mod detour;
 mod evade;
 mod flee;
 mod flock;

@@ -1,10 +1,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::aiming::{direction_or, ramp};
+use super::detour::Detour;
 use super::sight::free_run;
 use super::tracked::Tracked;
 use super::{FARTHEST, FLAT_OUT};
-use crate::behavior::{Behavior, Context, Proposal, Sighting, Status, Target};
+use crate::behavior::{Behavior, Context, Proposal, Sighting, Slowing, Status, Target};
 use crate::control::{Intent, Pace};
 use crate::geometry::{Vec2, length};
 use crate::settings::any;
@@ -24,7 +25,7 @@ const SHADOWING_TIME: f32 = 0.3;
 const TOUCHING: f32 = 0.05;
 
 /// Intercepts a target: aims for the place where the two can meet. It has arrived when it is within the set distance,
-/// or on contact if it rams.
+/// or on contact if it rams. Where the straight way is shut, it finds a route as [`GoTo`](crate::GoTo) does.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Pursue {
@@ -34,6 +35,8 @@ pub struct Pursue {
     /// The target that it has caught.
     #[serde(skip)]
     caught: Option<Target>,
+    #[serde(skip)]
+    detour: Detour,
 }
 
 settings_of!(Pursue {
@@ -53,7 +56,12 @@ target_of!(Pursue);
 impl Pursue {
     /// Orders to catch `target`.
     pub fn new(target: impl Into<Target>) -> Self {
-        Self { target: Tracked::new(target), settings: PursueSettings::default(), caught: None }
+        Self {
+            target: Tracked::new(target),
+            settings: PursueSettings::default(),
+            caught: None,
+            detour: Detour::default(),
+        }
     }
 
     fn intercept(&self, context: &Context, target: &Sighting, gap: f32) -> Intent {
@@ -123,7 +131,11 @@ impl Behavior for Pursue {
             self.caught = Some(self.target.get());
             return Proposal::Stop(Status::Arrived);
         }
-        Intent { quarry: target.quarry(), ..self.intercept(context, &target, gap) }.into()
+        match self.detour.advance(context, &target) {
+            Some(Proposal::Drive(intent)) => Slowing::to_speed(self.settings.speed).apply(intent, context).into(),
+            Some(other) => other,
+            None => Intent { quarry: target.quarry(), ..self.intercept(context, &target, gap) }.into(),
+        }
     }
 
     repeats_by!(target, settings);

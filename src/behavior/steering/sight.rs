@@ -2,29 +2,47 @@
 
 use crate::behavior::Context;
 use crate::geometry::{Vec2, Vec3, length};
+use crate::scene::Footing;
 
 /// A ray follows the ground through at most this many changes of slope.
 const MOST_SLOPES: usize = 4;
+/// Away from the car, the ground is looked for within this share of the distance above the car's own slope.
+const RELIEF: f32 = 0.15;
 
-/// The metres, up to `reach`, from `from` to the first wall in `direction`.
+/// The metres, up to `reach`, from `from` to the first wall in `direction`. With a navmesh, drops, closed areas and
+/// gaps that are too narrow count as walls too.
 pub(super) fn free_run(context: &Context, from: Vec2, direction: Vec2, reach: f32) -> f32 {
-    let (spec, motion, up) = (context.spec(), context.motion, context.up());
+    let (prober, away) = (context.prober(), length(from - context.at()));
+    let expected = prober.under(context.motion).0.carried_to(from);
+    let is_far = away > context.spec().length;
+    // The car's own level comes first, so that a roof or a bridge is not taken for the ground.
+    let heights = [0.5 * context.spec().height, RELIEF * away].into_iter().filter(|_| is_far);
+    let ground = heights.into_iter().find_map(|above| prober.cast(expected.at, above)).unwrap_or(expected);
+    #[cfg(feature = "navmesh")]
+    if let Some(mesh) = context.navmesh()
+        && let Some(start) = mesh.nearest_point(context.up().point(from, ground.at.z), context.spec().width)
+    {
+        let end = start + context.up().world((direction * reach).push(0.0));
+        return mesh.cast_ray(start, end).map_or(reach, |hit| hit.distance());
+    }
+    along_the_ground(context, ground, direction, reach)
+}
+
+fn along_the_ground(context: &Context, ground: Footing, direction: Vec2, reach: f32) -> f32 {
+    let (spec, up) = (context.spec(), context.up());
     let lift = Vec3::z() * (0.5 * (spec.max_step + spec.height));
-    let is_ground = |normal: Vec3| normal.z >= spec.max_slope.cos();
-    let mut normal = if is_ground(motion.roof) { motion.roof } else { Vec3::z() };
-    let mut origin = from.push(motion.centre.z - normal.xy().dot(&(from - context.at())) / normal.z) + lift;
-    let mut run = 0.0;
+    let (mut origin, mut gradient, mut run) = (ground.at + lift, ground.gradient, 0.0);
     for _ in 0..MOST_SLOPES {
-        let ray = direction.push(-normal.xy().dot(&direction) / normal.z).normalize();
+        let ray = direction.push(gradient.dot(&direction)).normalize();
         let level = length(ray.xy());
-        let Some(hit) = context.scene().ray(up.world(origin).into(), up.world(ray), (reach - run) / level) else { break };
-        (run, normal) = (run + hit.distance() * level, up.plan(hit.normal()));
-        if hit.body().is_some() && hit.body() == context.mind.passes {
-            break;
-        } else if !is_ground(normal) {
+        let hit = context.scene().ray(up.world(origin).into(), up.world(ray), (reach - run) / level);
+        let Some(hit) = hit else { break };
+        let normal = up.plan(hit.normal());
+        run += hit.distance() * level;
+        if normal.z < spec.max_slope.cos() {
             return run;
         }
-        origin += ray * hit.distance() + lift;
+        (origin, gradient) = (origin + ray * hit.distance() + lift, -normal.xy() / normal.z);
     }
     reach
 }

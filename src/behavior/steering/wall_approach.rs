@@ -77,9 +77,13 @@ impl Behavior for WallApproach {
 
         let is_clear = |turn: f32| {
             let facing = turned(towards, turn);
-            let way = Rect { centre: Pose { at: pose.at + facing * (0.5 * reach), facing }, half: Vec2::new(0.5 * reach, 0.0) };
+            let way = Rect {
+                centre: Pose { at: pose.at + facing * (0.5 * reach), facing },
+                half: Vec2::new(0.5 * reach, 0.0),
+            };
             let least = (1.0 - CORNER_CUT) * offset.min(distance);
-            let mut near = self.walls.iter().filter(|wall| length(wall.nearest(pose.at) - pose.at) - wall.radius < reach + offset);
+            let mut near =
+                self.walls.iter().filter(|wall| length(wall.nearest(pose.at) - pose.at) - wall.radius < reach + offset);
             near.all(|wall| wall.distance_to(pose.at + facing * reach) >= offset && way.gap_to_wall(wall) >= least)
         };
         // Swinging away from the wall, the first aim that is clear lies on the line to drive.

@@ -1,0 +1,67 @@
+//! Takes a pursuer round what stands between it and its target.
+
+use super::aiming::direction_or;
+use super::sight::free_run;
+use crate::behavior::{Behavior, Context, GoTo, Proposal, Sighting, Status};
+use crate::geometry::{left_of, length};
+
+/// The straight way is looked along this often, in seconds.
+const LOOK_INTERVAL: f32 = 0.3;
+/// What can be passed this many widths to either side is left to avoidance.
+const SWERVE_WIDTHS: f32 = 2.0;
+/// A detour ends once the way is clear this many widths to both sides.
+const CLEAR_WIDTHS: f32 = 0.5;
+/// For this many seconds the car drives on while its route is being found.
+const PLANNING_GRACE: f32 = 0.7;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Detour {
+    route: Option<Box<GoTo>>,
+    until_look: f32,
+    /// Seconds since it began.
+    elapsed: f32,
+}
+
+impl Detour {
+    /// What to do instead of driving straight at the target, if anything.
+    pub fn advance(&mut self, context: &mut Context, target: &Sighting) -> Option<Proposal> {
+        self.until_look -= context.step();
+        if self.until_look <= 0.0 && !context.mind.recovering {
+            self.until_look = LOOK_INTERVAL;
+            if !self.is_needed(context, target) {
+                (self.route, context.mind.progress) = (None, None);
+            } else if self.route.is_none() {
+                (self.route, self.elapsed) = (Some(Box::new(GoTo::new(target.target()).without_stopping())), 0.0);
+            }
+        }
+        let route = self.route.as_mut()?;
+        self.elapsed += context.step();
+        route.set_target(target.target());
+        match route.propose(context) {
+            Proposal::Stop(Status::Arrived) => None,
+            Proposal::Stop(Status::Planning) if self.elapsed < PLANNING_GRACE && context.motion.speed > 1.0 => None,
+            proposal => Some(proposal),
+        }
+    }
+
+    fn is_needed(&self, context: &Context, target: &Sighting) -> bool {
+        let (spec, way) = (context.spec(), target.at() - context.at());
+        let (distance, direction) = (length(way), direction_or(way, context.facing()));
+        if (target.height - context.motion.centre.z).abs() > 2.0 * spec.height + distance * spec.max_slope.tan() {
+            return true;
+        }
+        // The last of the way may be off a navmesh, or be the target's own shape.
+        let needed = distance - length(target.footprint.half) - 0.5 * spec.length;
+        let is_clear = |widths: f32| {
+            let across = left_of(direction) * 1.0_f32.copysign(widths);
+            let aside = widths.abs() * spec.width;
+            (aside == 0.0 || free_run(context, context.at(), across, aside) >= aside)
+                && free_run(context, context.at() + across * aside, direction, needed) >= needed
+        };
+        match self.route {
+            _ if needed <= 0.0 => false,
+            Some(_) => ![0.0, CLEAR_WIDTHS, -CLEAR_WIDTHS].into_iter().all(is_clear),
+            None => ![0.0, SWERVE_WIDTHS, -SWERVE_WIDTHS].into_iter().any(is_clear),
+        }
+    }
+}
