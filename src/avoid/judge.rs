@@ -125,6 +125,19 @@ impl<'a> Judge<'a> {
         if swerve.is_some_and(|swerve| swerve.shift != 0.0) && rolled.on_road_for.is_finite() {
             verdict.raise(OFF_ROAD_DANGER, rolled.on_road_for);
         }
+        // A turn that would take it off its road is left to recovery, which can reverse.
+        let turning_round = self
+            .intent
+            .course
+            .as_ref()
+            .is_some_and(|course| course.place.station.pose.facing.dot(&way.steps[0].pose.facing) < 0.0);
+        if turning_round
+            && rolled.on_road_for > way.steps[1.min(way.steps.len() - 1)].distance
+            && rolled.on_road_for.is_finite()
+            && self.avoider.settings.recovery
+        {
+            verdict.stop_within(0.0, 0.0, Obstruction::Scenery);
+        }
         let slab = Slab { bumper: spec.max_step, roof: spec.height };
         let margin = margin.max(0.5 * self.avoider.settings.clearance * size);
         self.meet_traffic(

@@ -19,8 +19,8 @@ pub(super) fn turn(before: &Knot, here: &Knot, after: &Knot) -> f64 {
 
 /// Rounds each corner as widely as cutting it by `cut` metres allows, and to at least `radius` where the
 /// neighbouring corners leave room.
-pub(super) fn rounded(knots: &[Knot], looped: bool, cut: f64, radius: f64) -> Vec<Knot> {
-    let count = knots.len();
+pub(super) fn rounded(knots: &[Knot], lap: Option<Knot>, cut: f64, radius: f64) -> Vec<Knot> {
+    let (count, looped) = (knots.len(), lap.is_some());
     let neighbours = |index: usize| ((index + count - 1) % count, (index + 1) % count);
     let turns: Vec<f64> = (0..count)
         .map(|index| match neighbours(index) {
@@ -44,7 +44,13 @@ pub(super) fn rounded(knots: &[Knot], looped: bool, cut: f64, radius: f64) -> Ve
         let wanted = needs[index].max(cut / (0.25 * turn.abs()).tan());
         let lead = wanted.min(room(index, before)).min(room(index, after));
         let towards = |other: &Knot| here + (other - here) * (lead / (other - here).xy().norm());
-        draw_arc(&mut drawn, [towards(&knots[before]), *here, towards(&knots[after])], turn);
+        // Across a loop's seam, the waypoints are counted on.
+        let seam = |crosses: bool| lap.filter(|_| crosses).unwrap_or_default();
+        draw_arc(
+            &mut drawn,
+            [towards(&(knots[before] - seam(before > index))), *here, towards(&(knots[after] + seam(after < index)))],
+            turn,
+        );
     }
     drawn
 }

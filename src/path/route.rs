@@ -147,7 +147,7 @@ impl Tour<'_> {
         let (scale, radius) = (f64::from(self.fit.scale), f64::from(self.fit.turning_radius));
         let spacing = (SPACING_SHARE * radius).min(scale).max(f64::from(self.path.length()) / MOST_STATIONS);
         let width = width_for_noise(knots, scale).max((SMOOTHING_WIDTH * scale).min(radius));
-        let drawn = rounded(knots, lap.is_some(), CORNER_CUT * scale, ROUNDING_RADII * radius);
+        let drawn = rounded(knots, lap, CORNER_CUT * scale, ROUNDING_RADII * radius);
         let chain = Chain::new(&drawn, lap, spacing).smoothed(width).opened((TIGHTEST_RADII * radius).recip());
         let stations = (0..chain.knots.len() as isize).map(|index| self.station(&chain, index)).collect();
         let line = Line::new(stations, chain.spacing as f32, lap.is_some(), self.fit.limits);

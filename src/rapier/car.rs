@@ -10,7 +10,7 @@ use super::vehicle::Running;
 use super::wheels::{HOLDING_SPEED, WheelRole, Wheels};
 use super::{ChassisFrame, Vehicle, up_against};
 use crate::error::{Error, Result, in_range};
-use crate::geometry::{Point, Vector, checked_point};
+use crate::geometry::{Point, Up, Vector, checked_point};
 use crate::vehicle::{EARTH_GRAVITY, VehicleSpec, VehicleState};
 
 /// A sedan's measures, in metres. Other cars' scale with their length to the power of `HEIGHT_EXPONENT`.
@@ -86,6 +86,16 @@ impl Car {
         Self { speed, ..self }
     }
 
+    /// What it can do.
+    pub fn spec(&self) -> &VehicleSpec {
+        &self.spec
+    }
+
+    pub(super) fn state(&self, up: Up) -> VehicleState {
+        let forward = up.direction(self.heading);
+        VehicleState::new(self.at, forward, up.vector()).with_velocity(forward * self.speed)
+    }
+
     /// Adds the car to a world.
     pub fn spawn(&self, world: &mut PhysicsWorld) -> Result<Vehicle> {
         self.spawn_in(&mut world.bodies, &mut world.colliders, world.gravity)
@@ -121,7 +131,7 @@ impl Car {
             frame: ChassisFrame { ground: Vec3::ZERO, forward: Vec3::X, roof: Vec3::Y },
             running: Running::Own { wheels, controller, surface_grip: 1.0 },
             spec: *spec,
-            state: Some(VehicleState::new(at, forward, roof).with_velocity(forward * speed)),
+            state: Some(self.state(up)),
         })
     }
 

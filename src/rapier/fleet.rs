@@ -19,9 +19,9 @@ use crate::scene::DriverId;
 use crate::vehicle::VehicleState;
 
 #[derive(Clone, Debug)]
-struct Mount {
+pub(super) struct Mount {
     chassis: RigidBodyHandle,
-    frame: ChassisFrame,
+    pub frame: ChassisFrame,
     running: Running,
 }
 
@@ -119,7 +119,11 @@ impl Fleet {
         self.drivers.iter_mut()
     }
 
-    fn mount(&self, id: DriverId) -> Result<&Mount> {
+    pub(super) fn scene<'a>(&'a self, world: WorldView<'a>) -> RapierScene<'a> {
+        RapierScene { world, classifier: &self.classifier, cars: &self.bodies }
+    }
+
+    pub(super) fn mount(&self, id: DriverId) -> Result<&Mount> {
         self.driver(id)?;
         self.mounts[id.slot as usize].as_ref().ok_or(Error::UnknownDriver)
     }

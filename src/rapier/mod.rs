@@ -9,6 +9,7 @@ mod level;
 #[cfg(feature = "navmesh")]
 mod navigation;
 mod owners;
+mod placing;
 mod sense;
 mod vehicle;
 mod wheels;

@@ -1,8 +1,9 @@
 //! The ways out: a planned manoeuvre back onto the line, or simply backing off.
 
 use crate::behavior::{Context, Manoeuvre};
-use crate::control::Intent;
-use crate::geometry::{Pose, Vec2, length};
+use crate::control::{Course, Intent};
+use crate::geometry::{Pose, Vec2, Wall, length};
+use crate::path::Station;
 use crate::plan::Goal;
 
 /// A manoeuvre may rejoin the line at this many places, each this many lengths after the last.
@@ -45,7 +46,27 @@ pub(super) fn way_round(context: &Context, intent: &Intent) -> Option<Manoeuvre>
     } else {
         Goal::Join(joins)
     };
-    Some(Manoeuvre::new(goal))
+    Some(Manoeuvre::new(goal).within(road_edges(course, clear_of + (JOINS + 2) as f32 * spec.length, spec.length)))
+}
+
+/// The edges of the road as walls, for `reach` metres either way in steps of `step`.
+fn road_edges(course: &Course, reach: f32, step: f32) -> Vec<Wall> {
+    let steps = (reach / step) as i32;
+    let stations: Vec<Station> =
+        (-steps..=steps).map(|index| course.line.at(course.place.along + index as f32 * step)).collect();
+    let edges = stations
+        .windows(2)
+        .flat_map(|pair| [(pair, pair[0].left, pair[1].left), (pair, -pair[0].right, -pair[1].right)]);
+    // A car that is off the road already must be free to get back on.
+    let is_on_road = (-course.place.station.right..course.place.station.left).contains(&course.place.offset);
+    let edges = edges.filter(|(_, from, to)| is_on_road && (from + to).is_finite());
+    edges
+        .map(|(pair, from, to)| Wall {
+            a: pair[0].pose.offset(0.0, from),
+            b: pair[1].pose.offset(0.0, to),
+            radius: 0.0,
+        })
+        .collect()
 }
 
 /// A short move against the way that the car was trying to go. Avoidance looks behind for it, as for any intent.

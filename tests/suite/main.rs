@@ -8,8 +8,18 @@ mod path_files;
 mod rapier_baking;
 
 #[cfg(feature = "rapier")]
+mod avoidance;
+#[cfg(feature = "rapier")]
 mod behaviors;
 #[cfg(feature = "rapier")]
 mod calibration;
+#[cfg(feature = "rapier")]
+mod following;
 #[cfg(all(feature = "rapier", feature = "racing"))]
 mod racing;
+#[cfg(feature = "rapier")]
+mod recovery;
+#[cfg(feature = "rapier")]
+mod rig;
+#[cfg(feature = "rapier")]
+mod vehicles;
