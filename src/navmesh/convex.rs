@@ -13,10 +13,6 @@ pub(super) fn turn(a: Vec2, b: Vec2, point: Vec2) -> f32 {
     (b.x - a.x) * (point.y - a.y) - (b.y - a.y) * (point.x - a.x)
 }
 
-pub(super) fn contains(corners: &[Vec2], point: Vec2) -> bool {
-    sides(corners).all(|(a, b)| turn(a, b, point) >= 0.0)
-}
-
 /// The point itself if it is inside.
 pub(super) fn nearest(corners: &[Vec2], point: Vec2) -> Vec2 {
     let facing = sides(corners).filter(|&(a, b)| turn(a, b, point) < 0.0);

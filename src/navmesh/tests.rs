@@ -137,3 +137,24 @@ fn the_ground_and_its_edges_are_those_of_one_level() {
         edges.len() >= 2 && edges.iter().flatten().all(|end| end.z.abs() < 0.03 && (1.1..2.1).contains(&end.y.abs()))
     );
 }
+
+/// A checksum does not keep out a file that was written wrongly in the first place.
+#[test]
+fn a_shape_that_queries_would_trip_over_is_refused() {
+    use shape::{Shape, Sheet};
+    let faults: [fn(&mut Shape); 7] = [
+        |shape| shape.faces[0].sheet = 1,
+        |shape| shape.faces[0].cost = f32::NAN,
+        |shape| shape.faces[0].corners.clear(),
+        |shape| shape.faces[0].corners.reverse(),
+        |shape| shape.faces[0].corners[0].across = Some(7),
+        |shape| shape.faces[0].corners[2].cell = [200; 2],
+        |shape| shape.sheets[0] = Sheet::Uneven { base: 0.0, step: 1.0, first: [0; 2], width: 0, steps: vec![1] },
+    ];
+    for fault in faults {
+        let mut shape = Shape::open(0.0, 1.0);
+        assert_eq!(shape.check(), Ok(()));
+        fault(&mut shape);
+        assert!(shape.check().is_err());
+    }
+}
