@@ -18,16 +18,21 @@ use wheelman::{Point, VehicleSpec};
 const TRIPS: u64 = 200;
 const RUNS: usize = 15;
 
+/// landmass is given whole cells, since it takes a straight corner with a rounding error for a concave one.
+fn cell() -> f32 {
+    wheelman::navmesh::BakeSettings::from(VehicleSpec::sedan()).cell_size()
+}
+
 fn z_up(point: Point) -> Vec3 {
-    Vec3::new(point.x, -point.z, point.y)
+    Vec3::new(point.x, -point.z, point.y) / cell()
 }
 
 /// The mesh as one island, since landmass links many small ones slowly.
 fn archipelago(mesh: &NavMesh) -> Result<Archipelago<XYZ>, Box<dyn Error>> {
     let (mut vertices, mut known) = (Vec::new(), HashMap::new());
     let mut index = |&point: &Point| {
-        *known.entry([point.x, point.y, point.z].map(|x| (x * 10.0).round() as i32)).or_insert_with(|| {
-            vertices.push(z_up(point));
+        *known.entry(z_up(point).round().as_ivec3()).or_insert_with(|| {
+            vertices.push(z_up(point).round());
             vertices.len() - 1
         })
     };
@@ -45,7 +50,7 @@ fn peer_length(archipelago: &Archipelago<XYZ>, trip: [Point; 2]) -> Option<f32> 
     let [from, to] = trip.map(|point| archipelago.sample_point(z_up(point), &reach).ok());
     let steps = archipelago.find_path(&from?, &to?, &HashMap::new(), PermittedAnimationLinks::All).ok()?;
     let points = steps.iter().filter_map(|step| if let PathStep::Waypoint(point) = step { Some(*point) } else { None });
-    Some(points.fold((z_up(trip[0]), 0.0), |(last, length), point| (point, length + point.distance(last))).1)
+    Some(points.fold((z_up(trip[0]), 0.0), |(last, length), point| (point, length + cell() * point.distance(last))).1)
 }
 
 /// Each trip counts with its best time, which leaves out the machine's own pauses.
