@@ -103,6 +103,20 @@ impl Fleet {
         Ok(Vehicle { chassis, frame, running, spec, state })
     }
 
+    /// Moves a driver, with its orders and settings, into another vehicle, or into its own measured afresh after a
+    /// change of wheels or colliders. It takes that vehicle's spec, and the old vehicle is given back.
+    pub fn replace_vehicle(&mut self, id: DriverId, vehicle: Vehicle) -> Result<Vehicle> {
+        let driver = self.drivers.driver_mut(id)?;
+        let mount = self.mounts[id.slot as usize].as_mut().ok_or(Error::UnknownDriver)?;
+        let (spec, state) = (*driver.spec(), Some(*driver.state()));
+        driver.set_spec(vehicle.spec);
+        driver.chassis = Some(vehicle.chassis.into());
+        self.joints_seen = None;
+        let new = Mount { chassis: vehicle.chassis, frame: vehicle.frame, running: vehicle.running };
+        let Mount { chassis, frame, running } = std::mem::replace(mount, new);
+        Ok(Vehicle { chassis, frame, running, spec, state })
+    }
+
     /// Takes a driver away, and its chassis out of the world.
     pub fn despawn(&mut self, id: DriverId, world: &mut PhysicsWorld) -> Result<()> {
         world.remove_body(self.remove(id)?.chassis);
