@@ -1,0 +1,70 @@
+//! Steering curves and paths as assets.
+
+use bevy::asset::io::Reader;
+use bevy::asset::{AssetLoader, AsyncReadExt, LoadContext};
+use bevy::prelude::*;
+use wheelman::{Curve, Path, Up};
+
+/// More than wheelman accepts of any file, so that it is wheelman that refuses one, and no file fills the memory.
+const MOST_BYTES_READ: u64 = 65 << 20;
+
+/// A steering curve, from a TOML file. See [`AiDriver::with_curve`](crate::AiDriver::with_curve).
+#[derive(Asset, TypePath, Clone, Debug, Deref, DerefMut)]
+pub struct CurveAsset(pub Curve);
+
+/// A path, from a CSV table, an OBJ polyline or a saved path. See [`Orders::along`](crate::Orders::along).
+///
+/// Its loader's setting is the world's [`Up`] axis, which is Y by default.
+#[derive(Asset, TypePath, Clone, Debug, Deref, DerefMut)]
+pub struct PathAsset(pub Path);
+
+#[derive(TypePath)]
+struct CurveLoader;
+
+impl AssetLoader for CurveLoader {
+    type Asset = CurveAsset;
+    type Settings = ();
+    type Error = BevyError;
+
+    async fn load(&self, reader: &mut dyn Reader, _: &(), context: &mut LoadContext<'_>) -> Result<CurveAsset> {
+        let bytes = read(reader).await?;
+        Ok(CurveAsset(Curve::from_bytes(context.path().path(), &bytes)?))
+    }
+
+    fn extensions(&self) -> &[&str] {
+        &["curve.toml"]
+    }
+}
+
+#[derive(TypePath)]
+struct PathLoader;
+
+impl AssetLoader for PathLoader {
+    type Asset = PathAsset;
+    type Settings = Up;
+    type Error = BevyError;
+
+    async fn load(&self, reader: &mut dyn Reader, up: &Up, context: &mut LoadContext<'_>) -> Result<PathAsset> {
+        let bytes = read(reader).await?;
+        Ok(PathAsset(Path::from_bytes(context.path().path(), &bytes, *up)?))
+    }
+
+    // Plain `csv` and `obj` are left to the game's other loaders. A typed handle finds this one under any name.
+    fn extensions(&self) -> &[&str] {
+        &["path.toml", "path.csv", "path.tsv", "path.obj"]
+    }
+}
+
+async fn read(reader: &mut dyn Reader) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(MOST_BYTES_READ).read_to_end(&mut bytes).await?;
+    Ok(bytes)
+}
+
+/// Does nothing in an app without assets, or for a second time.
+pub(crate) fn register(app: &mut App) {
+    if app.world().contains_resource::<AssetServer>() && !app.world().contains_resource::<Assets<PathAsset>>() {
+        app.init_asset::<CurveAsset>().register_asset_loader(CurveLoader);
+        app.init_asset::<PathAsset>().register_asset_loader(PathLoader);
+    }
+}

@@ -1,0 +1,155 @@
+//! The navmeshes of the default Rapier context, as a resource.
+
+use bevy::prelude::*;
+use bevy_rapier3d::prelude::DefaultRapierContext;
+use wheelman::NavMeshId;
+use wheelman::navmesh::{BakeSettings, NavArea, NavMesh};
+
+use crate::DriverFleet;
+use crate::physics::Physics;
+
+/// A vehicle shares the mesh of one that is up to this many times as wide and as tall.
+const SHARING_RATIO: f32 = 1.2;
+/// Or of one that is smaller by no more than measuring the same car twice might give.
+const SHARING_SLACK: f32 = 0.995;
+/// The most meshes that are baked unasked. Further sizes of vehicle take the mesh that suits them best.
+const MOST_FITTED_MESHES: usize = 8;
+
+/// Navmeshes of the default Rapier context's fixed colliders, on which `GoTo` plans. Insert it to have them.
+///
+/// A mesh is baked whole in the update in which it is first needed. From then on, colliders that come, go or move
+/// are baked into it a few tiles at a time. Replacing or removing the resource drops its meshes.
+#[derive(Resource, Debug)]
+pub struct Navigation {
+    entries: Vec<Entry>,
+    fits_vehicles: bool,
+    areas: Vec<NavArea>,
+    areas_changed: bool,
+    /// Copies, for the game to query.
+    meshes: Vec<(NavMeshId, NavMesh)>,
+}
+
+#[derive(Debug)]
+struct Entry {
+    settings: BakeSettings,
+    state: State,
+}
+
+#[derive(Debug)]
+enum State {
+    Wanted,
+    Given(NavMesh),
+    InFleet(NavMeshId),
+    Failed,
+}
+
+impl Default for Navigation {
+    /// One mesh for each size of vehicle that has an `AiDriver`, up to eight, baked when the first of that size appears.
+    fn default() -> Self {
+        Self { fits_vehicles: true, ..Self::new::<BakeSettings>([]) }
+    }
+}
+
+impl Navigation {
+    /// Just these meshes, each for a `VehicleSpec` or with [`BakeSettings`], baked in the next update of the physics.
+    pub fn new<S: Into<BakeSettings>>(sizes: impl IntoIterator<Item = S>) -> Self {
+        let entries = sizes.into_iter().map(|size| Entry { settings: size.into(), state: State::Wanted }).collect();
+        Self { entries, fits_vehicles: false, areas: Vec::new(), areas_changed: false, meshes: Vec::new() }
+    }
+
+    /// With a mesh that was baked beforehand. It too is kept current, so add it once the level has been spawned.
+    pub fn with_mesh(mut self, mesh: NavMesh) -> Self {
+        self.entries.push(Entry { settings: *mesh.settings(), state: State::Given(mesh) });
+        self
+    }
+
+    /// Replaces, in every mesh, the areas that have their own costs or are closed.
+    pub fn set_areas(&mut self, areas: impl IntoIterator<Item = NavArea>) {
+        (self.areas, self.areas_changed) = (areas.into_iter().collect(), true);
+    }
+
+    /// Bakes every mesh whole again in the next update: for a new level, which would take long tile by tile.
+    pub fn rebake(&mut self) {
+        self.entries.iter_mut().for_each(|entry| entry.state = State::Wanted);
+        self.meshes.clear();
+    }
+
+    /// The first mesh, to query, once it is baked.
+    pub fn mesh(&self) -> Option<&NavMesh> {
+        self.meshes.first().map(|(_, mesh)| mesh)
+    }
+
+    /// Every mesh that is baked, with the id that `GoTo::with_navmesh` takes.
+    pub fn meshes(&self) -> impl Iterator<Item = (NavMeshId, &NavMesh)> {
+        self.meshes.iter().map(|(id, mesh)| (*id, mesh))
+    }
+
+    fn ids(&self) -> impl Iterator<Item = NavMeshId> {
+        self.entries.iter().filter_map(|entry| if let State::InFleet(id) = entry.state { Some(id) } else { None })
+    }
+
+    fn want_meshes_for(&mut self, fleet: &DriverFleet) {
+        for wanted in fleet.iter().map(|driver| BakeSettings::from(driver.spec())) {
+            let suits = |Entry { settings, .. }: &Entry| {
+                [settings.clearance() / wanted.clearance(), settings.height() / wanted.height()]
+                    .iter()
+                    .all(|ratio| (SHARING_SLACK..=SHARING_RATIO).contains(ratio))
+            };
+            if self.entries.len() < MOST_FITTED_MESHES && !self.entries.iter().any(suits) {
+                self.entries.push(Entry { settings: wanted, state: State::Wanted });
+            }
+        }
+    }
+}
+
+/// `ours` are the meshes that this system has put into the fleet; the game may have added others.
+pub(crate) fn bake(
+    navigation: Option<ResMut<Navigation>>,
+    context: Single<(Physics, &mut DriverFleet), With<DefaultRapierContext>>,
+    mut ours: Local<(Option<Entity>, Vec<NavMeshId>)>,
+) {
+    let ((physics, mut fleet), (home, ours)) = (context.into_inner(), &mut *ours);
+    let mut navigation = navigation.map(ResMut::into_inner);
+    if home.replace(physics.entity).is_some_and(|home| home != physics.entity) {
+        ours.clear();
+        navigation.iter_mut().for_each(|navigation| navigation.rebake());
+    }
+    let is_wanted = |id| navigation.as_ref().is_some_and(|navigation| navigation.ids().any(|known| known == id));
+    for id in ours.extract_if(.., |id| !is_wanted(*id)) {
+        let _ = fleet.remove_navmesh(id);
+    }
+    let Some(navigation) = navigation else { return };
+    // A mesh is copied on writing, so the resource lets go of it while the fleet works.
+    navigation.meshes.clear();
+    if navigation.fits_vehicles {
+        navigation.want_meshes_for(&fleet);
+    }
+    let Navigation { entries, areas, areas_changed, .. } = navigation;
+    for Entry { settings, state } in entries {
+        let added = match state {
+            State::Wanted => fleet.bake_navmesh_with_areas(physics.view(), *settings, areas.iter().cloned()),
+            State::Given(mesh) => Ok(fleet.add_navmesh(mesh.clone())),
+            State::InFleet(_) | State::Failed => continue,
+        };
+        ours.extend(added.as_ref().ok());
+        *state = added.map(State::InFleet).unwrap_or_else(|error| {
+            log::error!("A navmesh could not be baked: {error}");
+            State::Failed
+        });
+    }
+    if std::mem::take(areas_changed) {
+        for &id in &*ours {
+            if let Err(error) = fleet.navmesh_mut(id).and_then(|mesh| mesh.set_areas(areas.iter().cloned())) {
+                log::error!("A navmesh's areas could not be set: {error}");
+            }
+        }
+    }
+}
+
+pub(crate) fn publish(mut navigation: If<ResMut<Navigation>>, fleet: Single<&DriverFleet, With<DefaultRapierContext>>) {
+    let meshes = navigation.ids().filter_map(|id| Some((id, fleet.navmesh(id).ok()?.clone()))).collect();
+    navigation.meshes = meshes;
+    for failure in fleet.tile_failures().iter().filter(|_| fleet.decided) {
+        log::warn!("A navmesh tile at {:?} keeps its old shape: {}", failure.bounds(), failure.cause());
+    }
+}
