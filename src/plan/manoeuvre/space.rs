@@ -6,9 +6,9 @@ use crate::plan::shots::Roll;
 use crate::plan::walls::WallIndex;
 
 /// A metre in reverse.
-const REVERSE_COST: f32 = 1.6;
+const REVERSE_COST: f32 = 1.8;
 /// A stop to change direction, for a sedan.
-const CUSP_COST: f32 = 5.0;
+const CUSP_COST: f32 = 8.0;
 /// Turning the wheels from straight to full lock, for a sedan.
 const STEERING_COST: f32 = 0.3;
 /// Added to a metre driven while all but touching a wall.
