@@ -122,12 +122,12 @@ impl Itinerary {
         let reach = spec.length + motion.speed.abs();
         let near = &leg.samples[index(place.along)..=index(place.along + reach)];
         let gap = near.iter().map(|sample| sample.gap).fold(f32::MAX, f32::min);
-        let exact =
-            leg.reverse || self.leg + 1 < self.legs.len() && stop < 2.0 * reach || gap < EXACT_GAP * spec.scale();
+        let is_cramped = gap < EXACT_GAP * spec.scale().sqrt();
+        let exact = leg.reverse || is_cramped;
         let leeway = if exact { gap.max(0.0) + DRIFT * spec.scale() } else { DETOUR_LENGTHS * spec.length };
         let by_scenery = context.mind.hindrance.is_some_and(|hindrance| hindrance.by == Obstruction::Scenery);
         let Some(line) = &mut self.line else { return Stride::Adrift };
-        if place.offset.abs() > leeway && (line.exact || !exact || gap < place.offset.abs() && gap < EXACT_GAP)
+        if place.offset.abs() > leeway && (line.exact || !exact || is_cramped)
             || by_scenery && self.standing > THWARTED_TIME
         {
             return Stride::Adrift;

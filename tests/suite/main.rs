@@ -23,3 +23,5 @@ mod recovery;
 mod rig;
 #[cfg(feature = "rapier")]
 mod vehicles;
+#[cfg(all(feature = "rapier", feature = "navmesh"))]
+mod go_to;

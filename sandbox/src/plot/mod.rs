@@ -3,12 +3,14 @@
 mod chart;
 mod curves;
 mod map;
+mod routes;
 mod svg;
 mod world;
 
 use chart::Chart;
 pub use curves::curve_plot;
 use map::Map;
+use routes::Routes;
 use svg::{Frame, SERIES, Svg, label};
 use wheelman::Point;
 pub(crate) use world::WorldPlot;
@@ -41,6 +43,7 @@ pub struct RunPlot {
     tracks: Vec<Vec<Sample>>,
     /// How often every other sample has been dropped to make room.
     halvings: u32,
+ routes: Routes,
 }
 
 impl RunPlot {
@@ -52,7 +55,8 @@ impl RunPlot {
     /// Notes the cars. Call it at time 0 and after each step.
     pub fn record(&mut self, simulation: &Simulation) {
         let (cars, time) = (simulation.cars(), simulation.time() as f32);
-        let is_due = simulation.steps().trailing_zeros() >= self.halvings || simulation.is_over();
+        self.routes.record(simulation);
+ let is_due = simulation.steps().trailing_zeros() >= self.halvings || simulation.is_over();
         self.tracks.resize(cars.len(), Vec::new());
         for (car, track) in cars.iter().zip(&mut self.tracks) {
             if car.presence == Presence::Leaving || (is_due && car.presence == Presence::Here) {
@@ -82,7 +86,7 @@ impl RunPlot {
         let count = if cars.len() == 1 { "1 car".into() } else { format!("{} cars", cars.len()) };
         svg.note([page.right(), 40.0], &format!("{count}, {:.1} s", simulation.time()), "end");
         let map = Map::fitting(scenario.places().chain(samples().map(|sample| sample.at)), page);
-        map.draw(&mut svg, simulation, &self.tracks, top_speed);
+        map.draw(&mut svg, simulation, &self.tracks, &self.routes, top_speed);
 
         let entries = cars.iter().map(|car| {
             let when = car.finished_at().map(|time| format!(" at {time:.1} s")).unwrap_or_default();

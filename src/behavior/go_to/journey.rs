@@ -18,6 +18,8 @@ const WORTHWHILE: f32 = 0.9;
 const GOAL_MOVE: f32 = 0.1;
 /// Seconds before it tries again, where no change of a mesh will tell it when to.
 const RETRY_SECONDS: f64 = 5.0;
+/// That time doubles with each failure, up to this many times.
+const MOST_DOUBLINGS: i32 = 3;
 /// How long a car waits for a mesh to be baked before it takes "no route" for an answer, in seconds.
 const BAKING_PATIENCE: f64 = 3.0;
 /// After this many routes that got it no nearer, a car is blocked.
@@ -31,6 +33,8 @@ struct Route {
     /// Where the goal was when it was planned.
     aim: Vec3,
     falls_short: Option<Unreachable>,
+    /// It is known to run through cars that stand.
+    queues: bool,
     /// The car must stop with this much of it left: it is spoilt beyond there.
     good_until: Option<f32>,
     intent: Option<Intent>,
@@ -60,6 +64,8 @@ pub(super) struct Journey {
     /// A route has led into something that it did not know of.
     wary: bool,
     routes_taken: u32,
+    /// Planners that have failed since the last route.
+    failures: i32,
     /// Routes since it was last nearer than ever, and how near that was.
     fruitless: (u32, Option<f32>),
     travelled: f32,
@@ -122,7 +128,11 @@ impl Journey {
             (Some(route), _) => {
                 let remaining = route.itinerary.remaining();
                 match self.upkeep.news(orders, aim, &route.itinerary, context) {
-                    Some(News::Spoilt(after)) => {
+                    Some(News::Car(_)) if route.queues => {
+                        // Until a way round is found, the car keeps its place behind them.
+                        (to_beat, self.upkeep.next_look) = (f32::MAX, context.time() + RETRY_SECONDS);
+                    }
+                    Some(News::Spoilt(after) | News::Car(after)) => {
                         let until = (remaining - after + context.spec().length).max(0.0);
                         route.good_until = Some(route.good_until.map_or(until, |known| known.max(until)));
                     }
@@ -132,11 +142,14 @@ impl Journey {
                 }
                 let must = route.good_until.is_some() || has_moved(route.aim);
                 let may = self.curious && self.planner.is_none() && !orders.is_baking(context);
-                if may && !must && route.falls_short.is_none() {
+                if may && route.falls_short.is_none() && to_beat.is_infinite() {
                     to_beat = WORTHWHILE * remaining;
                 }
                 self.curious &= !may;
-                must || may && distance < to_beat
+                if must {
+                    to_beat = f32::INFINITY;
+                }
+                must || to_beat == f32::MAX || may && distance < to_beat
             }
             (None, Some(rest)) => {
                 let has_changed = orders.edition(context) != rest.edition && !orders.is_baking(context);
@@ -145,6 +158,8 @@ impl Journey {
             (None, None) => true,
         };
         let is_reversing = context.motion.speed < 0.0 && !is_at_rest(context);
+        // A car that has stopped to plan has given its route up, whatever the reason was.
+        let wanted = wanted || self.must_stop;
         self.must_stop = (self.must_stop || wanted && is_reversing && to_beat.is_infinite()) && !is_at_rest(context);
         if wanted && self.planner.is_none() && !self.must_stop && !is_reversing {
             self.planner = Some(Box::new(Planner::new(aim.clone(), to_beat, self.wary)));
@@ -170,7 +185,9 @@ impl Journey {
             Outcome::Failed(why) => {
                 // A mesh tells when the level changes, but not when loose things that were in the way have gone.
                 let is_settled = self.began.0.is_some() && why != Unreachable::TooTight;
-                let until = if is_settled { f64::INFINITY } else { context.time() + RETRY_SECONDS };
+                let pause = RETRY_SECONDS * 2.0_f64.powi(self.failures.min(MOST_DOUBLINGS));
+                let until = if is_settled { f64::INFINITY } else { context.time() + pause };
+                self.failures = self.failures.saturating_add(1);
                 self.stop_trying(Status::Unreachable(why), aim, self.began.0, until);
             }
         }
@@ -179,6 +196,7 @@ impl Journey {
 
     fn take_up(&mut self, found: Found, aim: Vec3, context: &Context) {
         let mut itinerary = Itinerary::new(found.legs, false);
+
         if !itinerary.catch_up(context) {
             // The car has gone another way meanwhile.
             self.must_stop = true;
@@ -189,10 +207,17 @@ impl Journey {
         let is_new_goal = self.route.as_ref().is_some_and(|route| route.aim != aim);
         self.fruitless =
             if is_nearer || is_new_goal { (0, Some(remaining)) } else { (self.fruitless.0, self.fruitless.1) };
-        self.route = Some(Route { itinerary, aim, falls_short: found.falls_short, good_until: None, intent: None });
+        self.route = Some(Route {
+            itinerary,
+            aim,
+            falls_short: found.falls_short,
+            queues: found.queues,
+            good_until: None,
+            intent: None,
+        });
         let pause = if found.queues { RETRY_SECONDS } else { 0.0 };
         self.upkeep = Upkeep { edition: self.began.0, next_look: context.time() + pause };
-        (self.rest, self.routes_taken) = (None, self.routes_taken + 1);
+        (self.rest, self.failures, self.routes_taken) = (None, 0, self.routes_taken + 1);
     }
 
     fn drive(&mut self, orders: &Orders, aim: &Aim, context: &mut Context) -> Proposal {

@@ -19,9 +19,10 @@ use crate::scene::Survey;
 /// How many tight places are blocked before it stops looking for a longer way.
 #[cfg(feature = "navmesh")]
 const MOST_BLOCKS: usize = 8;
-/// In turning radii: a pose this near is searched for at once, and any goal this near when corridors have failed.
+/// A pose within this many turning radii is searched for at once.
 const PARKING_RADII: f32 = 6.0;
-const SEARCH_RADII: (f32, f32) = (20.0, 120.0);
+/// In car lengths: how far off a goal may be for a search of all the ground, with a mesh and without.
+const SEARCH_LENGTHS: (f32, f32) = (25.0, 120.0);
 /// With no mesh, the search is tried over this many areas, each wider than the last.
 const MOST_SEARCHES: u32 = 3;
 /// A sedan is at rest, for planning a manoeuvre, under this many m/s.
@@ -142,7 +143,7 @@ impl Planner {
     }
 
     fn found(&self, legs: Vec<Leg>) -> Outcome {
-        Outcome::Route(Found { legs, falls_short: self.why.filter(|_| self.stand_in.is_some()), queues: self.queues })
+        Outcome::Route(Found { legs, falls_short: self.why.filter(|_| self.settles), queues: self.queues })
     }
 
     fn begin(&mut self, orders: &Orders, context: &Context, budget: &mut u32) -> Step {
@@ -161,12 +162,18 @@ impl Planner {
         self.try_corridor(vec![context.motion.centre, self.aim.at], orders, context, budget)
     }
 
+    /// How far from the goal a corridor may end, for a car to stop within the tolerance: a base may be solid.
+    #[cfg(feature = "navmesh")]
+    fn leeway(&self, context: &Context) -> f32 {
+        if matches!(self.aim.goal, Goal::Point { .. }) { self.aim.tolerance - 0.5 * context.spec().length } else { 0.0 }
+    }
+
     #[cfg(feature = "navmesh")]
     fn route(&self, context: &Context) -> Stage {
         let cars = self.stayers.iter().map(|stayer| Obstruction::rect(stayer.body, stayer.height));
         let blocks = self.blocks.iter().map(|&at| Obstruction::disc(at, context.spec().width));
         let search = CorridorSearch::new(context.motion.centre, self.aim.at).avoiding(cars.chain(blocks));
-        Stage::Routing(Box::new(search.or_nearest(self.settles)))
+        Stage::Routing(Box::new(search.or_nearest(self.settles || self.leeway(context) > 0.0)))
     }
 
     #[cfg(feature = "navmesh")]
@@ -177,6 +184,16 @@ impl Planner {
         context: &Context,
         budget: &mut u32,
     ) -> Step {
+        let short_by = |end: &Vec3| (end - self.aim.at).norm();
+        let found = found.and_then(|corridor| {
+            let will_do = corridor.points.last().is_some_and(|end| short_by(end) < self.leeway(context));
+            let mesh = orders.mesh(context).map(|(_, mesh)| mesh);
+            match mesh.and_then(|mesh| mesh.ground(self.aim.at, mesh.settings().reach())) {
+                _ if corridor.complete || self.settles || will_do => Ok(corridor),
+                Some(_) => Err(NoRoute::NoConnection),
+                None => Err(NoRoute::GoalOffMesh),
+            }
+        });
         let corridor = match found {
             Ok(corridor) => corridor,
             Err(why) => {
@@ -191,9 +208,11 @@ impl Planner {
         if corridor.length >= self.to_beat {
             return Err(Outcome::NoBetter);
         }
-        if let Some(end) = corridor.points.last().filter(|_| self.settles) {
+        let is_aside = |end: &&Vec3| (0.5 * context.spec().width..self.leeway(context)).contains(&short_by(end));
+        if let Some(end) = corridor.points.last().filter(|end| self.settles || is_aside(end)) {
             // The mesh's edge is half a width from the wall, and a car that drives up to it needs half a length.
-            self.stand_in = Some(Goal::Point { at: end.xy(), tolerance: 2.0 * context.spec().length });
+            let most = if self.settles { f32::MAX } else { 2.0 * (self.aim.tolerance - short_by(end)) };
+            self.stand_in = Some(Goal::Point { at: end.xy(), tolerance: (2.0 * context.spec().length).min(most) });
         }
         self.try_corridor(corridor.points, orders, context, budget)
     }
@@ -251,8 +270,8 @@ impl Planner {
             return Ok(self.fit(&corridor, Effort::Thorough, context));
         }
         let has_mesh = orders.edition(context).is_some();
-        let (radii, most_searches) = if has_mesh { (SEARCH_RADII.0, 1) } else { (SEARCH_RADII.1, MOST_SEARCHES) };
-        let is_near = length((self.aim.at - context.motion.centre).xy()) < radii * context.spec().turning_radius();
+        let (lengths, most_searches) = if has_mesh { (SEARCH_LENGTHS.0, 1) } else { (SEARCH_LENGTHS.1, MOST_SEARCHES) };
+        let is_near = length((self.aim.at - context.motion.centre).xy()) < lengths * context.spec().length;
         if is_near && self.searches < most_searches && !self.settles && (!has_mesh || self.aim.is_level(context)) {
             return if is_at_rest(context) { self.search(orders, context, budget) } else { Err(Outcome::TooFast) };
         }

@@ -17,6 +17,8 @@ const SPOILING_GAP: f32 = 0.3;
 pub(super) enum News {
     /// Something stands on the route, this many metres on.
     Spoilt(f32),
+    /// A car stands on the route, this many metres on.
+    Car(f32),
     /// There may now be a shorter way.
     #[cfg(feature = "navmesh")]
     Opening,
@@ -91,7 +93,7 @@ impl Upkeep {
                     && spoils(context, body.gap_to(&car.body), sample.gap)
             })
         });
-        spoilt.map(|(distance, _)| News::Spoilt(distance))
+        spoilt.map(|(distance, _)| News::Car(distance))
     }
 
     /// Checks the stretches of the route where the mesh has changed against what is there now.

@@ -26,9 +26,10 @@ pub(super) struct Tier {
     /// The share of the tightest curvature that is used.
     pub lock: f32,
     pub margin: f32,
-    /// Poses beside a wall that are within about this distance of each other count as one.
+    /// Poses beside a wall, near an end, that are within about this distance of each other count as one.
     pub fine_cell: f32,
-    /// The same elsewhere, as a share of a move.
+    /// The same away from the ends, and in the open, as shares of a move.
+    pub cramped_cell: f32,
     pub coarse_cell: f32,
     /// The shortest move worth making.
     pub shortest: f32,
@@ -36,9 +37,33 @@ pub(super) struct Tier {
 }
 
 pub(super) const TIERS: [Tier; 3] = [
-    Tier { lock: 0.85, margin: 0.25, fine_cell: 0.4, coarse_cell: 0.7, shortest: 0.5, most_expansions: 5000 },
-    Tier { lock: 0.9, margin: 0.12, fine_cell: 0.16, coarse_cell: 0.6, shortest: 0.25, most_expansions: 6000 },
-    Tier { lock: 0.96, margin: 0.055, fine_cell: 0.06, coarse_cell: 0.4, shortest: 0.12, most_expansions: 8000 },
+    Tier {
+        lock: 0.85,
+        margin: 0.25,
+        fine_cell: 0.4,
+        cramped_cell: 0.5,
+        coarse_cell: 0.7,
+        shortest: 0.5,
+        most_expansions: 3500,
+    },
+    Tier {
+        lock: 0.9,
+        margin: 0.12,
+        fine_cell: 0.16,
+        cramped_cell: 0.3,
+        coarse_cell: 0.6,
+        shortest: 0.25,
+        most_expansions: 6000,
+    },
+    Tier {
+        lock: 0.96,
+        margin: 0.055,
+        fine_cell: 0.06,
+        cramped_cell: 0.2,
+        coarse_cell: 0.5,
+        shortest: 0.12,
+        most_expansions: 10_000,
+    },
 ];
 
 /// The part of a move that is free.
@@ -66,7 +91,7 @@ impl Space {
     pub fn new(spec: &VehicleSpec, walls: Vec<Wall>, area: Area) -> Self {
         let half = spec.footprint(&Pose::default()).half;
         let index = WallIndex::new(walls, &area, half, SIGHT * spec.scale());
-        Self { spec: spec.clone(), index, area, tier: TIERS[0], cramped_ends: Vec::new() }
+        Self { spec: *spec, index, area, tier: TIERS[0], cramped_ends: Vec::new() }
     }
 
     pub fn radius(&self) -> f32 {

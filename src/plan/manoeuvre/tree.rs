@@ -10,8 +10,11 @@ use crate::geometry::{Pose, length};
 use crate::plan::shots::Roll;
 use crate::plan::spend;
 
-/// Trusting the estimate more than the cost so far finds a way much sooner; polishing wins back the length.
-const GREED: f32 = 1.5;
+/// Trusting the estimate more than the cost so far finds a way much sooner; polishing wins back the length. The
+/// second queue trusts it far more, and gets through long, cramped passages that the first would never leave.
+const GREED: [f32; 2] = [1.5, 8.0];
+/// After this many expansions the queues take turns.
+const PATIENCE: u32 = 200;
 /// One move, as a share of the turning radius.
 const STRIDE: f32 = 0.36;
 /// Poses beside a wall are told apart finely only within this many car lengths of the root, where it may be boxed in.
@@ -53,7 +56,8 @@ pub(super) struct Node {
     parent: u32,
     /// Whether its place in the queue allows for turning as well as for walls.
     estimated: bool,
-    superseded: bool,
+    /// It has been expanded, or a cheaper one has taken its cell.
+    closed: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -61,7 +65,8 @@ pub(super) struct Tree {
     /// Grown from the goal, against time.
     backwards: bool,
     pub nodes: Vec<Node>,
-    open: BinaryHeap<Reverse<(u32, u32)>>,
+    open: [BinaryHeap<Reverse<(u32, u32)>>; 2],
+    pops: u32,
     cells: Cells,
     /// One expanded node for each large cell, for the other tree to aim at.
     landmarks: Cells,
@@ -87,8 +92,8 @@ impl Tree {
         let mut tree = Self { backwards, ..Self::default() };
         for &(pose, roll, cost) in roots {
             let (gap, parent) = (space.gap(&pose, budget), tree.nodes.len() as u32);
-            tree.nodes.push(Node { pose, roll, cost, gap, parent, estimated: false, superseded: false });
-            tree.queue(parent, 0.0);
+            tree.nodes.push(Node { pose, roll, cost, gap, parent, estimated: false, closed: false });
+            tree.queue(parent, [0.0; 2]);
         }
         tree
     }
@@ -97,27 +102,39 @@ impl Tree {
         if self.backwards { grown.undone() } else { grown }
     }
 
-    fn priority(&self, node: u32, estimate: f32) -> u32 {
-        (self.nodes[node as usize].cost + GREED * estimate).max(0.0).to_bits()
+    fn priority(&self, queue: usize, node: u32, estimate: f32) -> u32 {
+        (self.nodes[node as usize].cost + GREED[queue] * estimate).max(0.0).to_bits()
     }
 
-    fn queue(&mut self, node: u32, estimate: f32) {
-        self.open.push(Reverse((self.priority(node, estimate), node)));
+    fn queue(&mut self, node: u32, estimates: [f32; 2]) {
+        for (queue, estimate) in estimates.into_iter().enumerate() {
+            let priority = self.priority(queue, node, estimate);
+            self.open[queue].push(Reverse((priority, node)));
+        }
+    }
+
+    fn turn(&self) -> usize {
+        usize::from(self.pops > PATIENCE && self.pops % 2 == 1)
     }
 
     /// The most promising node that is still to be expanded.
     pub fn pop(&mut self) -> Option<u32> {
-        std::iter::from_fn(|| self.open.pop())
-            .map(|Reverse((_, node))| node)
-            .find(|&node| !self.nodes[node as usize].superseded)
+        let turn = self.turn();
+        let mut popped = std::iter::from_fn(|| self.open[turn].pop()).map(|Reverse((_, node))| node);
+        popped.find(|&node| !self.nodes[node as usize].closed)
     }
 
-    /// Puts a popped node back, the first time only, if a better estimate drops it behind another.
+    /// Puts a popped node back, the first time only, if a better estimate drops it behind another. Otherwise it is
+    /// closed.
     pub fn defer(&mut self, node: u32, estimate: f32) -> bool {
-        let first = !std::mem::replace(&mut self.nodes[node as usize].estimated, true);
-        let behind = first && self.open.peek().is_some_and(|Reverse((next, _))| *next < self.priority(node, estimate));
+        let (turn, first) = (self.turn(), !std::mem::replace(&mut self.nodes[node as usize].estimated, true));
+        let priority = self.priority(turn, node, estimate);
+        // The greedy queue heeds only the walls, so that it presses on even when the car faces the wrong way.
+        let behind = first && turn == 0 && self.open[turn].peek().is_some_and(|Reverse((next, _))| *next < priority);
         if behind {
-            self.queue(node, estimate);
+            self.open[turn].push(Reverse((priority, node)));
+        } else {
+            (self.nodes[node as usize].closed, self.pops) = (true, self.pops + 1);
         }
         behind
     }
@@ -151,21 +168,28 @@ impl Tree {
                 let (pose, roll) = (grown.from(&from.pose), self.as_driven(grown));
                 let step = space.joint_cost(from.roll, roll) + Space::roll_cost(roll);
                 let cost = from.cost + step + sweep.cramped;
-                let fine = near_root && sweep.gap < 0.5 * space.comfort();
-                let (cell, lever) =
-                    if fine { (space.tier.fine_cell * scale, space.spec.length) } else { (coarse, radius) };
-                let key = key(space, &pose, cell, lever) | u64::from(fine) << 1 | u64::from(gear > 0.0);
+                let fine = sweep.gap < 0.5 * space.comfort();
+                let (cell, lever) = match (fine, near_root) {
+                    (true, true) => (space.tier.fine_cell * scale, space.spec.length),
+                    (true, false) => (space.tier.cramped_cell * stride, radius),
+                    (false, _) => (coarse, radius),
+                };
+                let key = key(space, &pose, cell, lever)
+                    | u64::from(fine && near_root) << 2
+                    | u64::from(fine) << 1
+                    | u64::from(gear > 0.0);
                 let node = self.nodes.len() as u32;
                 let holder = self.cells.entry(key).or_insert(node);
                 if let Some(rival) = self.nodes.get_mut(*holder as usize) {
                     if rival.cost <= cost + 0.1 * stride {
                         continue;
                     }
-                    rival.superseded = true;
+                    rival.closed = true;
                     *holder = node;
                 }
-                self.nodes.push(Node { pose, roll, cost, gap: sweep.gap, parent, estimated: false, superseded: false });
-                self.queue(node, flood.distance(space.spec.footprint(&pose).centre.at).max(estimate - step));
+                self.nodes.push(Node { pose, roll, cost, gap: sweep.gap, parent, estimated: false, closed: false });
+                let round_walls = flood.distance(space.spec.footprint(&pose).centre.at);
+                self.queue(node, [round_walls.max(estimate - step), round_walls]);
             }
         }
     }
