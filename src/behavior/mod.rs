@@ -24,7 +24,7 @@ pub use go_to::GoTo;
 #[cfg(feature = "navmesh")]
 pub use go_to::NavMeshId;
 #[cfg(feature = "navmesh")]
-pub(crate) use go_to::NavMeshes;
+pub(crate) use go_to::{NavMeshes, Wish};
 pub(crate) use manoeuvre::{Manoeuvre, Manoeuvring};
 pub use park::Park;
 pub use slowing::Slowing;

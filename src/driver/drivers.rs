@@ -225,6 +225,8 @@ impl Drivers {
         #[cfg(feature = "navmesh")]
         let budget = budget - self.navigation.update(if self.planners.is_empty() { budget } else { budget / 2 });
         let served = self.planners.len().min((budget / LEAST_SHARE).max(1) as usize);
+        #[cfg(feature = "navmesh")]
+        let budget = budget - self.navigation.serve_waves(&self.slots, &self.planners, served, self.up, budget / 2);
         for slot in self.planners.drain(..served) {
             if let Some(driver) = &mut self.slots[slot] {
                 driver.mind.work = Work { units: budget / served as u32, ..Work::default() };

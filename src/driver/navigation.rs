@@ -1,8 +1,11 @@
 //! The navmeshes that drivers plan on, and keeping them current.
 
-use super::Drivers;
-use crate::behavior::{NavMeshId, NavMeshes};
+use std::collections::VecDeque;
+
+use super::{Driver, Drivers};
+use crate::behavior::{NavMeshId, NavMeshes, Wish};
 use crate::error::{Error, Result};
+use crate::geometry::Up;
 use crate::navmesh::{Level, NavMesh, TileFailure};
 
 #[derive(Clone, Debug, Default)]
@@ -21,6 +24,26 @@ impl Navigation {
         for (_, mesh) in &mut self.meshes.all {
             self.failures.extend(mesh.update(level, &mut left));
         }
+        budget - left
+    }
+
+    /// Finds shared corridors for the first `served` of the slots in `queue`, and returns the work done.
+    pub fn serve_waves(
+        &mut self,
+        slots: &[Option<Driver>],
+        queue: &VecDeque<usize>,
+        served: usize,
+        up: Up,
+        budget: u32,
+    ) -> u32 {
+        /// How far down the queue it looks for others with the same goal.
+        const LOOK_AHEAD: usize = 64;
+        let wish = |&slot: &usize| {
+            let driver = slots[slot].as_ref()?;
+            Wish::of(driver.id(), up.plan(driver.state().position().coords), driver.behavior())
+        };
+        let (first, mut left) = (Vec::from_iter(queue.iter().take(served).filter_map(wish)), budget);
+        self.meshes.serve(&first, queue.iter().skip(served).take(LOOK_AHEAD).filter_map(wish), &mut left);
         budget - left
     }
 }

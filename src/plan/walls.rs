@@ -99,6 +99,10 @@ impl WallIndex {
         self.filed == self.walls.len()
     }
 
+    pub fn sight(&self) -> f32 {
+        self.sight
+    }
+
     pub fn walls(&self) -> &[Wall] {
         &self.walls
     }

@@ -43,8 +43,15 @@ impl Map {
         [frame.left + 0.5 * frame.width + offset.x, frame.top + 0.5 * frame.height + offset.z]
     }
 
-    pub fn draw(&self, svg: &mut Svg, simulation: &Simulation, tracks: &[Vec<Sample>], routes: &Routes, top_speed: f32) {
- let scenario = simulation.scenario();
+    pub fn draw(
+        &self,
+        svg: &mut Svg,
+        simulation: &Simulation,
+        tracks: &[Vec<Sample>],
+        routes: &Routes,
+        top_speed: f32,
+    ) {
+        let scenario = simulation.scenario();
         self.begin(svg);
         for area in &scenario.areas {
             let outline = area.outline.iter().map(|&[x, z]| self.pixel(Point::new(x, 0.0, z)));
@@ -54,7 +61,7 @@ impl Map {
         scenario.obstacles.iter().for_each(|obstacle| self.draw_obstacle(svg, obstacle, simulation.time()));
         scenario.paths().for_each(|path| self.draw_path(svg, path));
         routes.draw(svg, self, simulation);
- let width = if tracks.len() > SERIES.len() { 1.5 } else { 3.0 };
+        let width = if tracks.len() > SERIES.len() { 1.5 } else { 3.0 };
         tracks.iter().for_each(|track| self.draw_track(svg, track, top_speed, width));
         for (index, (car, entrant)) in simulation.cars().iter().zip(&scenario.cars).enumerate() {
             let name = (tracks.len() <= SERIES.len()).then(|| car.name());

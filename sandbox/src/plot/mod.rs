@@ -43,7 +43,7 @@ pub struct RunPlot {
     tracks: Vec<Vec<Sample>>,
     /// How often every other sample has been dropped to make room.
     halvings: u32,
- routes: Routes,
+    routes: Routes,
 }
 
 impl RunPlot {
@@ -56,7 +56,7 @@ impl RunPlot {
     pub fn record(&mut self, simulation: &Simulation) {
         let (cars, time) = (simulation.cars(), simulation.time() as f32);
         self.routes.record(simulation);
- let is_due = simulation.steps().trailing_zeros() >= self.halvings || simulation.is_over();
+        let is_due = simulation.steps().trailing_zeros() >= self.halvings || simulation.is_over();
         self.tracks.resize(cars.len(), Vec::new());
         for (car, track) in cars.iter().zip(&mut self.tracks) {
             if car.presence == Presence::Leaving || (is_due && car.presence == Presence::Here) {

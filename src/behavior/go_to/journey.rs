@@ -20,6 +20,7 @@ const GOAL_MOVE: f32 = 0.1;
 const RETRY_SECONDS: f64 = 5.0;
 /// That time doubles with each failure, up to this many times.
 const MOST_DOUBLINGS: i32 = 3;
+const QUEUE_LOOK_SECONDS: f64 = 1.0;
 /// How long a car waits for a mesh to be baked before it takes "no route" for an answer, in seconds.
 const BAKING_PATIENCE: f64 = 3.0;
 /// After this many routes that got it no nearer, a car is blocked.
@@ -61,6 +62,7 @@ pub(super) struct Journey {
     curious: bool,
     rest: Option<Rest>,
     upkeep: Upkeep,
+    next_queue_look: f64,
     /// A route has led into something that it did not know of.
     wary: bool,
     routes_taken: u32,
@@ -78,6 +80,12 @@ impl Journey {
 
     pub fn routes_taken(&self) -> u32 {
         self.routes_taken
+    }
+
+    /// The mesh and the goal, if the car is about to look for a corridor.
+    #[cfg(feature = "navmesh")]
+    pub fn wanted_goal(&self) -> Option<(super::NavMeshId, Vec3)> {
+        Some((self.began.0?.0, self.planner.as_ref()?.wanted_goal()?))
     }
 
     pub fn advance(&mut self, orders: &Orders, aim: &Aim, context: &mut Context) -> Proposal {
@@ -104,6 +112,7 @@ impl Journey {
         }
         self.travelled += context.motion.speed.abs() * context.step();
         self.consider_planning(orders, aim, context);
+        self.consider_queues(orders, aim, context);
         self.plan(orders, context);
         self.drive(orders, aim, context)
     }
@@ -167,15 +176,24 @@ impl Journey {
         }
     }
 
+    fn consider_queues(&mut self, orders: &Orders, aim: &Aim, context: &Context) {
+        let is_free = self.planner.is_none() && !self.must_stop && context.time() >= self.next_queue_look;
+        let Some(route) = self.route.as_ref().filter(|_| is_free && self.upkeep.edition.is_some()) else { return };
+        let jam = super::crowd::jam(context, &route.itinerary);
+        self.next_queue_look = context.time() + if jam.is_some() { RETRY_SECONDS } else { QUEUE_LOOK_SECONDS };
+        self.planner = jam.map(|jam| Box::new(Planner::round(aim.clone(), jam)));
+        self.began = (orders.edition(context), context.time());
+    }
+
     fn plan(&mut self, orders: &Orders, context: &mut Context) {
         let Some(planner) = &mut self.planner else { return };
         let mut budget = *context.work();
         let poll = planner.advance(orders, context, &mut budget);
         *context.work() = budget;
         let Poll::Ready(outcome) = poll else { return };
-        let aim = planner.aim.at;
+        let (aim, is_optional) = (planner.aim.at, planner.is_optional());
         match outcome {
-            Outcome::Route(found) => self.take_up(found, aim, context),
+            Outcome::Route(found) => self.take_up(found, aim, is_optional, context),
             Outcome::NoBetter => {}
             Outcome::TooFast => self.must_stop = true,
             Outcome::Failed(_) if orders.is_baking(context) && context.time() < self.began.1 + BAKING_PATIENCE => {
@@ -194,12 +212,12 @@ impl Journey {
         self.planner = None;
     }
 
-    fn take_up(&mut self, found: Found, aim: Vec3, context: &Context) {
+    fn take_up(&mut self, found: Found, aim: Vec3, is_optional: bool, context: &Context) {
         let mut itinerary = Itinerary::new(found.legs, false);
 
         if !itinerary.catch_up(context) {
             // The car has gone another way meanwhile.
-            self.must_stop = true;
+            self.must_stop = !is_optional;
             return;
         }
         let remaining = itinerary.remaining();

@@ -20,6 +20,7 @@ pub struct NavMeshId(u64);
 #[derive(Clone, Debug, Default)]
 pub(crate) struct NavMeshes {
     pub all: Vec<(NavMeshId, NavMesh)>,
+    pub waves: super::waves::Waves,
     added: u64,
 }
 
@@ -55,7 +56,8 @@ impl Sensed<'_, '_> {
         let (spec, settings, solid) = (self.context.spec(), mesh.settings(), walls.len());
         let mut edges = Vec::new();
         spend(budget, mesh.edges_near(from, area, &mut edges));
-        let error = EDGE_ERROR_CELLS * settings.cell_size();
+        // An edge across the mouth of a passage that is too narrow for the mesh is that far from its sides.
+        let error = EDGE_ERROR_CELLS * settings.cell_size() + settings.clearance();
         let mut close = Vec::new();
         for [a, b] in edges {
             let span = (b - a).xy();

@@ -1,6 +1,7 @@
 //! Active pathfinding: finds a route to a goal, drives it, and keeps it up to date.
 
 mod aim;
+mod crowd;
 mod journey;
 #[cfg(feature = "navmesh")]
 mod meshed;
@@ -9,12 +10,17 @@ mod record;
 mod surroundings;
 
 mod upkeep;
+#[cfg(feature = "navmesh")]
+mod waves;
 
 use journey::Journey;
 #[cfg(feature = "navmesh")]
 pub use meshed::NavMeshId;
 #[cfg(feature = "navmesh")]
 pub(crate) use meshed::NavMeshes;
+
+#[cfg(feature = "navmesh")]
+pub(crate) use waves::Wish;
 
 use super::{Behavior, Context, EventKind, Fault, Proposal, Status, Target, Unreachable};
 use crate::error::{Result, in_range};

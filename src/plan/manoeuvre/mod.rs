@@ -192,8 +192,10 @@ impl ManoeuvreSearch {
     fn begin_tier(&mut self, tier: usize, budget: &mut u32) {
         (self.tier, self.space.tier, self.expansions) = (tier, TIERS[tier], 0);
         self.deadline = TIERS[tier].most_expansions / if self.effort == Effort::Quick { 3 } else { 1 };
-        self.trees =
-            [Tree::new(false, &[self.start], &self.space, budget), Tree::new(true, &self.ends, &self.space, budget)];
+        self.trees = [
+            Tree::new(false, &[self.start], self.ends.first().map(|end| end.0.facing), &self.space, budget),
+            Tree::new(true, &self.ends, Some(self.start.0.facing), &self.space, budget),
+        ];
     }
 
     /// In the open a shot is the answer, and nothing more need be set up.

@@ -64,6 +64,14 @@ fn it_turns_round_in_a_street_with_room_to_spare() {
 }
 
 #[test]
+fn it_turns_round_in_streets_little_wider_than_it_is_long() {
+    for (half_width, far) in [(3.0, -16.0), (2.7, -8.0), (2.7, -30.0)] {
+        let walls = block(-90.0, -half_width, 90.0, half_width);
+        assert!(park(pose(0.0, 0.0, 0.0), pose(far, 0.0, PI), &walls).1 > 0.045);
+    }
+}
+
+#[test]
 fn it_parks_in_a_short_space_whatever_the_slices_of_work() {
     let walls = [block(-12.0, -0.9, -1.4, 0.9), block(4.0, -0.9, 12.0, 0.9), block(-20.0, -2.0, 20.0, -1.2)].concat();
     let (start, end) = (pose(-6.0, 3.0, 0.0), pose(0.0, 0.0, 0.0));

@@ -6,13 +6,16 @@ use std::hash::{BuildHasherDefault, Hasher};
 
 use super::flood::Flood;
 use super::space::Space;
-use crate::geometry::{Pose, length};
+use crate::geometry::{Pose, Vec2, length};
 use crate::plan::shots::Roll;
 use crate::plan::spend;
 
 /// Trusting the estimate more than the cost so far finds a way much sooner; polishing wins back the length. The
-/// second queue trusts it far more, and gets through long, cramped passages that the first would never leave.
-const GREED: [f32; 2] = [1.5, 8.0];
+/// other queues trust it far more, and get out of places that the first would flood: one heeds only the walls, for
+/// long, cramped passages, and the other the heading too, for turning round in many moves.
+const GREED: [f32; 3] = [1.5, 8.0, 8.0];
+/// To the third queue, a radian of heading is worth this many turning radii of distance.
+const TURN_WORTH: f32 = 4.0;
 /// After this many expansions the queues take turns.
 const PATIENCE: u32 = 200;
 /// One move, as a share of the turning radius.
@@ -65,7 +68,9 @@ pub(super) struct Tree {
     /// Grown from the goal, against time.
     backwards: bool,
     pub nodes: Vec<Node>,
-    open: [BinaryHeap<Reverse<(u32, u32)>>; 2],
+    open: [BinaryHeap<Reverse<(u32, u32)>>; GREED.len()],
+    /// The way that the car faces at the other end, if that is set.
+    wanted: Option<Vec2>,
     pops: u32,
     cells: Cells,
     /// One expanded node for each large cell, for the other tree to aim at.
@@ -88,12 +93,18 @@ fn landmark_key(space: &Space, pose: &Pose) -> u64 {
 
 impl Tree {
     /// From (pose, how the car moves there, cost) of each root.
-    pub fn new(backwards: bool, roots: &[(Pose, Roll, f32)], space: &Space, budget: &mut u32) -> Self {
-        let mut tree = Self { backwards, ..Self::default() };
+    pub fn new(
+        backwards: bool,
+        roots: &[(Pose, Roll, f32)],
+        wanted: Option<Vec2>,
+        space: &Space,
+        budget: &mut u32,
+    ) -> Self {
+        let mut tree = Self { backwards, wanted, ..Self::default() };
         for &(pose, roll, cost) in roots {
             let (gap, parent) = (space.gap(&pose, budget), tree.nodes.len() as u32);
             tree.nodes.push(Node { pose, roll, cost, gap, parent, estimated: false, closed: false });
-            tree.queue(parent, [0.0; 2]);
+            tree.queue(parent, [0.0; GREED.len()]);
         }
         tree
     }
@@ -106,7 +117,7 @@ impl Tree {
         (self.nodes[node as usize].cost + GREED[queue] * estimate).max(0.0).to_bits()
     }
 
-    fn queue(&mut self, node: u32, estimates: [f32; 2]) {
+    fn queue(&mut self, node: u32, estimates: [f32; GREED.len()]) {
         for (queue, estimate) in estimates.into_iter().enumerate() {
             let priority = self.priority(queue, node, estimate);
             self.open[queue].push(Reverse((priority, node)));
@@ -114,7 +125,7 @@ impl Tree {
     }
 
     fn turn(&self) -> usize {
-        usize::from(self.pops > PATIENCE && self.pops % 2 == 1)
+        if self.pops > PATIENCE { self.pops as usize % GREED.len() } else { 0 }
     }
 
     /// The most promising node that is still to be expanded.
@@ -129,7 +140,7 @@ impl Tree {
     pub fn defer(&mut self, node: u32, estimate: f32) -> bool {
         let (turn, first) = (self.turn(), !std::mem::replace(&mut self.nodes[node as usize].estimated, true));
         let priority = self.priority(turn, node, estimate);
-        // The greedy queue heeds only the walls, so that it presses on even when the car faces the wrong way.
+
         let behind = first && turn == 0 && self.open[turn].peek().is_some_and(|Reverse((next, _))| *next < priority);
         if behind {
             self.open[turn].push(Reverse((priority, node)));
@@ -189,7 +200,11 @@ impl Tree {
                 }
                 self.nodes.push(Node { pose, roll, cost, gap: sweep.gap, parent, estimated: false, closed: false });
                 let round_walls = flood.distance(space.spec.footprint(&pose).centre.at);
-                self.queue(node, [round_walls.max(estimate - step), round_walls]);
+                let askew = self.wanted.map_or(0.0, |facing| pose.angle_to(facing).abs());
+                self.queue(
+                    node,
+                    [round_walls.max(estimate - step), round_walls, round_walls + TURN_WORTH * radius * askew],
+                );
             }
         }
     }

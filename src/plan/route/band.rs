@@ -14,7 +14,9 @@ const KNOT_SPACING: f32 = 0.3;
 /// The gaps that a sedan likes and that it needs, in metres, and the cost for each square metre short of them.
 const LIKED_GAP: (f32, f32) = (1.1, 8.0);
 const NEEDED_GAP: (f32, f32) = (0.45, 300.0);
-/// The same for costly ground.
+/// The cost for each square metre short of the room that it leaves for its company.
+const BERTH_COST: f32 = 0.15;
+/// The gap that it keeps from costly ground, and its cost.
 const VERGE_GAP: (f32, f32) = (0.4, 12.0);
 /// The share of the lock that it plans on, and the cost of going past that by the whole lock.
 const LOCK_SHARE: f32 = 0.8;
@@ -169,7 +171,15 @@ impl Band {
                 bound(contact.gap - gap * size, [-turn, contact.by_shift, turn], cost / (size * size));
             }
         };
-        for contact in contacts::of_walls(spec, &stance, section, budget) {
+        let berths = trip.berths();
+        // The ends are where they are, whatever the lane.
+        let freedom = (done.min(left) / (6.0 * spec.length)).min(1.0);
+        for (contact, berth) in
+            contacts::of_walls(spec, &stance, section, budget).into_iter().zip(berths.iter().cycle())
+        {
+            if *berth > 0.0 {
+                keep(contact, (LIKED_GAP.0 + freedom * berth / size, BERTH_COST));
+            }
             keep(contact, LIKED_GAP);
             keep(contact, NEEDED_GAP);
         }

@@ -7,8 +7,6 @@ use crate::plan::walls::WallIndex;
 /// In car lengths: the longest section, and how far a line may stray from the corridor.
 const SECTION_LENGTHS: f32 = 12.0;
 const STRAY_LENGTHS: f32 = 3.0;
-/// How far from a sedan walls are looked for, in metres.
-pub(super) const SIGHT: f32 = 2.2;
 
 /// What a route is fitted into.
 pub(crate) trait Surroundings {
@@ -77,7 +75,8 @@ impl Corridor {
     }
 
     /// Gathers what lines the corridor while the budget lasts, and tells whether that is done.
-    pub fn survey(&mut self, spec: &VehicleSpec, surroundings: &impl Surroundings, budget: &mut u32) -> bool {
+    pub fn survey(&mut self, trip: &super::Trip, surroundings: &impl Surroundings, budget: &mut u32) -> bool {
+        let spec = &trip.spec;
         loop {
             if self.sections.last_mut().is_some_and(|last| !last.index.build(budget)) {
                 return false;
@@ -95,7 +94,7 @@ impl Corridor {
             }
             let area = Area::around(self.ground(spec, start, end).iter().map(|at| at.xy()));
             let area = area.grown(STRAY_LENGTHS * spec.length);
-            let (half, sight) = (spec.footprint(&Pose::default()).half, SIGHT * spec.scale());
+            let (half, sight) = (spec.footprint(&Pose::default()).half, trip.sight());
             let ground = self.ground(spec, start - spec.length, end + spec.length);
             let walls = surroundings.walls(area.grown(length(half) + sight), &ground, budget);
             let verges = surroundings.verges(area, &ground, budget);

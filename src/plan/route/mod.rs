@@ -133,7 +133,7 @@ impl RouteFit {
                     self.stage = Stage::Done(result.clone());
                     return Poll::Ready(result);
                 }
-                Stage::Surveying if !self.corridor.survey(&self.trip.spec, surroundings, budget) => Stage::Surveying,
+                Stage::Surveying if !self.corridor.survey(&self.trip, surroundings, budget) => Stage::Surveying,
                 Stage::Surveying => Stage::Relaxing(Box::new(self.band())),
                 Stage::Relaxing(mut band) => match band.relax(&self.trip, &self.corridor, budget) {
                     true => Stage::Checking(band),

@@ -31,7 +31,7 @@ fn among(blocks: &[[Wall; 4]]) -> Plain {
 
 fn trip(spec: VehicleSpec, start: Pose, (x, y): (f32, f32)) -> Trip {
     let goal = Goal::Point { at: Vec2::new(x, y), tolerance: 0.5 };
-    Trip { spec, start, speed: 0.0, max_speed: 12.0, gravity: 9.81, goal }
+    Trip { spec, start, speed: 0.0, max_speed: 12.0, gravity: 9.81, lane: None, goal }
 }
 
 /// The legs through `corners`, checked to be drivable, and their least gap.
@@ -90,6 +90,16 @@ fn a_moving_car_is_given_no_bend_that_it_cannot_take() {
     let (legs, _) = fit(&moving((60.0, 60.0)), &[], &Plain::default()).unwrap();
     assert!(legs[0].samples[0].curvature * 400.0 < 9.0);
     assert_eq!(fit(&moving((-60.0, 5.0)), &[], &Plain::default()), Err(Misfit::TooFast));
+}
+
+#[test]
+fn a_company_keeps_its_lanes_round_a_corner() {
+    let gap_in = |lane: f32, width: f32| {
+        let alone = trip(VehicleSpec::sedan(), pose(-60.0, -0.5 * width, 0.0), (0.5 * width, 60.0));
+        fit(&Trip { lane: Some(lane), ..alone }, &[(0.0, -0.9), (0.9, 0.0)], &corner(width)).unwrap().1
+    };
+    assert!(gap_in(1.0, 20.0) > gap_in(0.0, 20.0) + 3.0);
+    assert!(gap_in(1.0, 6.0) > 0.45);
 }
 
 #[test]

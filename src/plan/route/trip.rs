@@ -5,6 +5,10 @@ use crate::plan::Goal;
 /// The shares of its grip and of its brakes that a moving car may need to take up a new route.
 const CORNERING_SHARE: f32 = 0.8;
 const BRAKING_SHARE: f32 = 0.6;
+/// How far from a sedan on its own walls are looked for, in metres.
+const SIGHT: f32 = 2.2;
+/// A company spreads over this many widths, where there is room.
+const SPREAD_WIDTHS: f32 = 3.5;
 /// A sedan can begin any manoeuvre at this many m/s.
 const MANOEUVRING_SPEED: f32 = 1.0;
 
@@ -17,11 +21,25 @@ pub(crate) struct Trip {
     pub speed: f32,
     pub max_speed: f32,
     pub gravity: f32,
+    /// Where it is across a company of cars, from 0 at the left to 1 at the right. It keeps that place at corners.
+    pub lane: Option<f32>,
     /// A pose or a point.
     pub goal: Goal,
 }
 
 impl Trip {
+    /// The extra room that it leaves for its company, on its left and on its right.
+    pub(super) fn berths(&self) -> [f32; 2] {
+        let spread = (SPREAD_WIDTHS * self.spec.width).min(1.5 * self.spec.length);
+        self.lane.map_or([0.0; 2], |lane| [lane * spread, (1.0 - lane) * spread])
+    }
+
+    /// How far from the car walls are looked for.
+    pub(super) fn sight(&self) -> f32 {
+        let [left, right] = self.berths();
+        SIGHT * self.spec.scale() + left.max(right)
+    }
+
     fn braking(&self) -> f32 {
         BRAKING_SHARE * self.spec.braking(self.gravity)
     }

@@ -3,16 +3,20 @@
 //! It finds a corridor and fits a route to it. Where the car does not fit, that place is blocked and the next
 //! corridor is tried. When corridors run out, a goal that is near gets one search of all the ground round about.
 
+#[cfg(feature = "navmesh")]
+mod routing;
+
 use std::task::Poll;
 
 use super::Orders;
 use super::aim::Aim;
+use super::crowd::{self, Jam};
 use super::surroundings::{Sensed, Stayer, stayers};
 use crate::behavior::manoeuvre::SURVEY_WORK;
 use crate::behavior::{Context, Unreachable};
 use crate::geometry::{Area, Vec3, length};
 #[cfg(feature = "navmesh")]
-use crate::navmesh::{CorridorSearch, NoRoute, Obstruction};
+use crate::navmesh::CorridorSearch;
 use crate::plan::{Effort, Goal, Leg, ManoeuvreSearch, Misfit, NoWay, RouteFit, Trip, spend};
 use crate::scene::Survey;
 
@@ -65,6 +69,8 @@ pub(super) struct Planner {
     to_beat: f32,
     /// Without a mesh, feel for drops from the first.
     wary: bool,
+    /// The queue that it is looking for a way round.
+    jam: Option<Jam>,
     stayers: Vec<Stayer>,
     queues: bool,
     blocks: Vec<Vec3>,
@@ -88,6 +94,7 @@ impl Planner {
             stage: Stage::Beginning,
             to_beat,
             wary,
+            jam: None,
             stayers: Vec::new(),
             queues: false,
             blocks: Vec::new(),
@@ -98,6 +105,16 @@ impl Planner {
             stand_in: None,
             settles: false,
         }
+    }
+
+    /// It gives a route only if another way is cheaper than queuing.
+    pub fn round(aim: Aim, jam: Jam) -> Self {
+        Self { jam: Some(jam), ..Self::new(aim, f32::MAX, false) }
+    }
+
+    /// Whether the car has a good route, which this can only improve on.
+    pub fn is_optional(&self) -> bool {
+        self.to_beat.is_finite()
     }
 
     pub fn advance(&mut self, orders: &Orders, context: &Context, budget: &mut u32) -> Poll<Outcome> {
@@ -113,7 +130,12 @@ impl Planner {
                 },
                 Stage::Fitting(fit) => match fit.advance(&sensed, budget) {
                     Poll::Pending => break,
+                    // Turning round in a queue would only make it worse.
+                    Poll::Ready(Ok(legs)) if self.jam.is_some() && legs.iter().any(|leg| leg.reverse) => {
+                        Err(Outcome::NoBetter)
+                    }
                     Poll::Ready(Ok(legs)) => Err(self.found(legs)),
+                    Poll::Ready(Err(_)) if self.jam.is_some() => Err(Outcome::NoBetter),
                     Poll::Ready(Err(Misfit::TooFast)) => Err(Outcome::TooFast),
                     Poll::Ready(Err(Misfit::At(at, why))) => self.block(at, why, orders, context, budget),
                 },
@@ -154,67 +176,15 @@ impl Planner {
         spend(budget, 10 + self.stayers.len() as u32);
         #[cfg(feature = "navmesh")]
         if orders.mesh(context).is_some() {
-            return Ok(self.route(context));
+            return self.first_corridor(orders, context, budget);
+        }
+        if self.jam.is_some() {
+            return Err(Outcome::NoBetter);
         }
         if self.wary {
             return self.fall_back(orders, context, budget);
         }
         self.try_corridor(vec![context.motion.centre, self.aim.at], orders, context, budget)
-    }
-
-    /// How far from the goal a corridor may end, for a car to stop within the tolerance: a base may be solid.
-    #[cfg(feature = "navmesh")]
-    fn leeway(&self, context: &Context) -> f32 {
-        if matches!(self.aim.goal, Goal::Point { .. }) { self.aim.tolerance - 0.5 * context.spec().length } else { 0.0 }
-    }
-
-    #[cfg(feature = "navmesh")]
-    fn route(&self, context: &Context) -> Stage {
-        let cars = self.stayers.iter().map(|stayer| Obstruction::rect(stayer.body, stayer.height));
-        let blocks = self.blocks.iter().map(|&at| Obstruction::disc(at, context.spec().width));
-        let search = CorridorSearch::new(context.motion.centre, self.aim.at).avoiding(cars.chain(blocks));
-        Stage::Routing(Box::new(search.or_nearest(self.settles || self.leeway(context) > 0.0)))
-    }
-
-    #[cfg(feature = "navmesh")]
-    fn take_corridor(
-        &mut self,
-        found: Result<crate::navmesh::Corridor, NoRoute>,
-        orders: &Orders,
-        context: &Context,
-        budget: &mut u32,
-    ) -> Step {
-        let short_by = |end: &Vec3| (end - self.aim.at).norm();
-        let found = found.and_then(|corridor| {
-            let will_do = corridor.points.last().is_some_and(|end| short_by(end) < self.leeway(context));
-            let mesh = orders.mesh(context).map(|(_, mesh)| mesh);
-            match mesh.and_then(|mesh| mesh.ground(self.aim.at, mesh.settings().reach())) {
-                _ if corridor.complete || self.settles || will_do => Ok(corridor),
-                Some(_) => Err(NoRoute::NoConnection),
-                None => Err(NoRoute::GoalOffMesh),
-            }
-        });
-        let corridor = match found {
-            Ok(corridor) => corridor,
-            Err(why) => {
-                self.why.get_or_insert(match why {
-                    NoRoute::StartOffMesh => Unreachable::StartOffMesh,
-                    NoRoute::GoalOffMesh => Unreachable::GoalOffMesh,
-                    NoRoute::NoConnection => Unreachable::NoConnection,
-                });
-                return self.fall_back(orders, context, budget);
-            }
-        };
-        if corridor.length >= self.to_beat {
-            return Err(Outcome::NoBetter);
-        }
-        let is_aside = |end: &&Vec3| (0.5 * context.spec().width..self.leeway(context)).contains(&short_by(end));
-        if let Some(end) = corridor.points.last().filter(|end| self.settles || is_aside(end)) {
-            // The mesh's edge is half a width from the wall, and a car that drives up to it needs half a length.
-            let most = if self.settles { f32::MAX } else { 2.0 * (self.aim.tolerance - short_by(end)) };
-            self.stand_in = Some(Goal::Point { at: end.xy(), tolerance: (2.0 * context.spec().length).min(most) });
-        }
-        self.try_corridor(corridor.points, orders, context, budget)
     }
 
     fn try_corridor(&mut self, points: Vec<Vec3>, orders: &Orders, context: &Context, budget: &mut u32) -> Step {
@@ -238,6 +208,7 @@ impl Planner {
             speed: context.motion.speed.max(0.0),
             max_speed: context.max_speed(),
             gravity: context.world.gravity,
+            lane: crowd::lane(context),
             goal: self.stand_in.clone().unwrap_or_else(|| self.aim.goal.clone()),
         }
     }
@@ -263,7 +234,7 @@ impl Planner {
 
     /// The next thing to try, in order of what it costs and what it gives up.
     fn fall_back(&mut self, orders: &Orders, context: &Context, budget: &mut u32) -> Step {
-        if self.to_beat.is_finite() {
+        if self.is_optional() {
             return Err(Outcome::NoBetter);
         }
         if let Some(corridor) = self.shortest.take().filter(|_| !self.blocks.is_empty()) {
@@ -292,9 +263,14 @@ impl Planner {
         let wider = 8.0 * spec.length * (self.searches * self.searches) as f32;
         let area = ManoeuvreSearch::area(spec, &motion.pose, &self.aim.goal).grown(wider);
         self.searches += 1;
-        let mut walls = Survey::around(&context.prober(), area, motion);
+        // A mesh knows of the drops already, and feeling for them is slow.
+        let ground = [motion.centre];
+        let mut walls = match orders.edition(context) {
+            Some(_) if self.why != Some(Unreachable::StartOffMesh) => Survey::along(&context.prober(), area, &ground),
+            _ => Survey::around(&context.prober(), area, motion),
+        };
         spend(budget, SURVEY_WORK.0 + SURVEY_WORK.1 * walls.len() as u32);
-        let (sensed, ground) = (Sensed { context, orders, stayers: &self.stayers, is_flat: false }, [motion.centre]);
+        let sensed = Sensed { context, orders, stayers: &self.stayers, is_flat: false };
         #[cfg(feature = "navmesh")]
         sensed.add_rims(&area, &ground, &mut walls, budget);
         sensed.add_stayers(&area, &ground, &mut walls);

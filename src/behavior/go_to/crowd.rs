@@ -1,0 +1,59 @@
+//! What other cars on the move mean for a route: a lane to keep to, and queues to go round.
+
+use crate::behavior::Context;
+use crate::behavior::itinerary::Itinerary;
+use crate::geometry::{Vec2, Vec3, length};
+use crate::scene::{Actor, Role};
+
+/// This many cars within this many lengths, facing much the same way, are company to spread out among.
+const COMPANY: (usize, f32) = (3, 7.0);
+/// A queue is this many drivers who have been held for this many seconds, within this many lengths of the route.
+const QUEUE: (usize, f32, f32) = (4, 2.0, 2.0);
+/// How far round itself a car looks for queues, in lengths, and the most cars that it counts.
+const QUEUE_SIGHT: f32 = 25.0;
+const MOST_QUEUING: usize = 48;
+
+fn is_fellow(context: &Context, actor: &Actor) -> bool {
+    actor.role == Role::Cooperating && actor.driver != Some(context.id())
+}
+
+/// Where the car is across the company that it travels in: from 0 at the left to 1 at the right.
+pub(super) fn lane(context: &Context) -> Option<f32> {
+    let (spec, motion) = (context.spec(), context.motion);
+    let (mut count, mut on_the_left) = (0, 0.0);
+    context.world.traffic.within(motion.centre.xy(), COMPANY.1 * spec.length, |actor| {
+        if is_fellow(context, actor) && actor.body.centre.facing.dot(&motion.pose.facing) > 0.7 {
+            count += 1;
+            on_the_left += 0.5 + 0.5 * (motion.pose.local(actor.body.centre.at).y / spec.width).clamp(-1.0, 1.0);
+        }
+    });
+    (count >= COMPANY.0).then(|| on_the_left / count as f32)
+}
+
+/// A queue on a car's route.
+#[derive(Clone, Debug)]
+pub(super) struct Jam {
+    /// Every queuing car in sight, as another way may have its queue too.
+    pub cars: Vec<Vec3>,
+    pub route: Vec<Vec2>,
+}
+
+pub(super) fn jam(context: &Context, route: &Itinerary) -> Option<Jam> {
+    /// Samples of the route to each point that is kept of it.
+    const STRIDE: usize = 12;
+    let (spec, here) = (context.spec(), context.motion.centre.xy());
+    let mut cars = Vec::new();
+    context.world.traffic.within(here, QUEUE_SIGHT * spec.length, |actor| {
+        if is_fellow(context, actor) && actor.standing > QUEUE.1 && actor.waits_for.is_some() {
+            cars.extend((cars.len() < MOST_QUEUING).then(|| actor.body.centre.at.push(actor.low)));
+        }
+    });
+    if cars.len() < QUEUE.0 {
+        return None;
+    }
+    let route: Vec<_> = route.ahead().step_by(STRIDE).map(|(_, sample)| sample.pose.at).collect();
+    let reach = QUEUE.2 * spec.length;
+    let is_ahead =
+        |car: &&Vec3| length(car.xy() - here) > reach && route.iter().any(|at| length(car.xy() - at) < reach);
+    (cars.iter().filter(is_ahead).count() >= QUEUE.0).then_some(Jam { cars, route })
+}
