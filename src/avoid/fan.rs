@@ -22,6 +22,8 @@ const CRAWL: f32 = 2.5;
 /// Less danger than this is not worth a swerve, and more than this is worth a sharp one.
 const SLIGHT_DANGER: f32 = 0.06;
 const GRAVE_DANGER: f32 = 0.42;
+/// The danger of a way round traffic that only leads to a wall.
+const DEAD_END_DANGER: f32 = 0.9;
 /// Interest lost by leaving the present way for a wider one or the other side, by the side that the driver does
 /// not keep to, and by that side when something comes head-on.
 const HYSTERESIS: f32 = 0.05;
@@ -41,6 +43,8 @@ struct Fan<'j, 'a> {
     preferred: f32,
     head_on: bool,
     present: f32,
+    /// A way that meets a wall within this distance does not get past the traffic that is in the way now.
+    past_traffic: f32,
 }
 
 /// Leaves the way to take in `best`. `fan_due` allows a search for a better way than one that is merely slow.
@@ -52,8 +56,13 @@ pub(super) fn choose(
     fan_due: bool,
 ) -> Choice {
     let avoider = judge.avoider;
-    let mut fan =
-        Fan { present: avoider.swerve.map_or(0.0, |swerve| swerve.shift), judge, preferred: 0.0, head_on: false };
+    let mut fan = Fan {
+        present: avoider.swerve.map_or(0.0, |swerve| swerve.shift),
+        judge,
+        preferred: 0.0,
+        head_on: false,
+        past_traffic: 0.0,
+    };
     fan.reassess(best, spare);
     map.clear();
     if fan.judge.exact || !avoider.settings.swerving {
@@ -86,6 +95,12 @@ pub(super) fn choose(
         return Choice { fanned: false };
     }
     fan.judge.sense(&best.way, fan.spread());
+    if best.verdict.danger_at < best.verdict.wall_at
+        && best.verdict.danger > SLIGHT_DANGER
+        && best.verdict.danger < super::verdict::MASKED
+    {
+        fan.past_traffic = best.verdict.danger_at + (1.0 + RETURN_LENGTHS) * fan.judge.context.spec().length;
+    }
     for sharp in [false, true] {
         if avoider.modules.is_empty() && !avoider.inspected {
             fan.search(best, spare, sharp);
@@ -209,6 +224,13 @@ impl Fan<'_, '_> {
 
     fn assess(&mut self, candidate: &mut Candidate, shift: f32, sharp: bool) {
         self.judge.assess(candidate, Some(self.swerve(shift, sharp)), shift != self.present);
+        // Queues that spread over the whole street from both ends never clear.
+        let jumps_the_queue = self.past_traffic > 0.0
+            && candidate.verdict.is_blocked
+            && (shift - self.present) * self.judge.avoider.settings.side.sign() < 0.0;
+        if (candidate.verdict.wall_at < self.past_traffic || jumps_the_queue) && shift != 0.0 {
+            candidate.raise_danger(DEAD_END_DANGER);
+        }
         self.label(candidate);
         candidate.interest -= if sharp { 0.5 * HYSTERESIS } else { 0.0 };
     }
@@ -219,7 +241,12 @@ impl Fan<'_, '_> {
         let heading = pose.heading() + pose.angle_to(context.up().plan(intent.aim.coords).xy() - pose.at);
         (candidate.up, candidate.angle, candidate.interest) =
             (context.up(), self.angle(candidate.shift()), self.interest(candidate.shift()));
-        candidate.direction = unit(heading + candidate.angle);
+        candidate.direction = match &intent.course {
+            Some(course) => {
+                unit(course.place.station.pose.heading() + self.angle(candidate.shift() - course.place.offset))
+            }
+            None => unit(heading + candidate.angle),
+        };
     }
 
     /// Tries candidates from the most interesting down, until none that is left could win even if it were clear.

@@ -15,6 +15,8 @@ use crate::scene::{Actor, Trajectory};
 const MARGIN_PER_SPEED: f32 = 0.008;
 /// A new way must be clear by this many more widths than the present one, which is what stops dithering.
 const CHANGE_MARGIN: f32 = 0.2;
+/// The same for a sharp swerve, which is tried when no gentle one will do.
+const SHARP_CHANGE_MARGIN: f32 = 0.08;
 /// The margin on a line that was fitted between obstacles, in metres.
 const EXACT_MARGIN: f32 = 0.035;
 /// A car stops this share of its turning radius short of a lasting obstacle, so that it can still steer round.
@@ -93,9 +95,10 @@ impl<'a> Judge<'a> {
         let rolled = roll(context, self.intent, swerve, self.horizon, &mut candidate.way);
         let way = &candidate.way;
         self.sense(way, 0.0);
+        let is_sharp = swerve.is_some_and(|swerve| swerve.vigour > 0.5 * context.core.ability.cornering);
         let size = (spec.width / 1.8).min(1.0);
-        let clearance =
-            self.avoider.settings.clearance * size + if is_change { CHANGE_MARGIN * spec.width } else { 0.0 };
+        let clearance = self.avoider.settings.clearance * size
+            + if is_change { spec.width * if is_sharp { SHARP_CHANGE_MARGIN } else { CHANGE_MARGIN } } else { 0.0 };
         let (margin, standoff) = if self.exact {
             (EXACT_MARGIN * size, EXACT_STANDOFF_WIDTHS * spec.width)
         } else {
@@ -118,6 +121,7 @@ impl<'a> Judge<'a> {
                 .then(|| self.senses.surroundings.first_edge(context, way, wall.unwrap_or(f32::INFINITY)))
                 .flatten();
             if let Some(distance) = edge.or(wall) {
+                verdict.wall_at = distance;
                 verdict.stop_within(distance - standoff, 0.0, Obstruction::Scenery);
                 verdict.blocked_at(distance, self.horizon, 0.5 * self.actor.speed.powi(2) / self.actor.braking);
             }

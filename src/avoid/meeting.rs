@@ -17,6 +17,8 @@ const HEAD_ON: f32 = -0.93;
 /// In widths of the two cars' mean: the room left before a crossing, and to the car in front.
 const CROSSING_STANDOFF: f32 = 0.6;
 const FOLLOWING_STANDOFF: f32 = 0.7;
+/// A car that will go less than this share of half its width stays where it is.
+const STAYING: f32 = 0.3;
 /// The side margin grows by this many metres for each m/s.
 const MARGIN_PER_SPEED: f32 = 0.012;
 /// In seconds: the lead that lets a car go ahead of one that outranks it, and the lead at which that one yields.
@@ -84,15 +86,38 @@ struct Meeting<'a> {
     verdict: &'a mut Verdict,
 }
 
+/// A car that shunts to and fro needs all of its room at once: others that crept up between its moves would pin it.
+fn keep_out_of_manoeuvre(me: &Party, other: &Actor, verdict: &mut Verdict) {
+    let (Some(room), Some(id)) = (&other.elbow_room, other.driver) else { return };
+    let both_shunt = me.actor.elbow_room.is_some() && (me.actor.outranks(other) || other.standing > CROSSING_PATIENCE);
+    if both_shunt
+        || other.standing > QUEUE_PATIENCE
+        || separation(&me.way.hull, room) > 0.0
+        || separation(&me.actor.body, room) < 0.0
+    {
+        return;
+    }
+    let level = |from: &_, to: &_| me.slab.meets(from, to, other.low, other.high);
+    let enters = first_contact(me.way, (0.0, f32::INFINITY), |rect: &Rect| separation(rect, room), level);
+    if let Some(distance) = enters.filter(|&distance| distance > me.actor.braking_distance()) {
+        verdict.stop_within(distance - me.way.half.y, 0.0, Obstruction::Driver(id));
+        verdict.blocked_at(distance, me.horizon, 0.0);
+    }
+}
+
 /// Adds to `verdict` what `other` means for this candidate.
 pub(super) fn meet(me: &Party, other: &Actor, verdict: &mut Verdict) -> Option<Crossing> {
     let margin = me.margin + MARGIN_PER_SPEED * me.actor.speed.max(other.speed);
+    keep_out_of_manoeuvre(me, other, verdict);
     if separation(&me.way.hull, &other.trajectory.hull) > margin && separation(&me.way.hull, &other.body) > margin {
         return None;
     }
     let mut meeting = Meeting { me, other, margin, width: me.way.half.y + other.body.half.y, verdict };
     let contact = meeting.body_contact();
-    if other.trajectory.steps.len() == 1 {
+    let rests = other.trajectory.stops
+        && other.is_standing()
+        && other.trajectory.last().distance - other.travelled < STAYING * other.body.half.y;
+    if rests || other.trajectory.steps.len() == 1 {
         meeting.blocked(contact?);
         return None;
     }
@@ -103,6 +128,12 @@ pub(super) fn meet(me: &Party, other: &Actor, verdict: &mut Verdict) -> Option<C
         None => {}
     }
     let overlap = overlap(me.way, me.slab, other, f32::INFINITY, margin)?;
+    // Sweeps are generous, so a car that stands held beside our way seems to be on it. Its exact body decides.
+    let is_held =
+        other.standing > 0.0 && other.role == Role::Cooperating && other.is_held_within(STAYING * other.body.half.y);
+    if contact.is_none() && is_held && overlap.theirs.enters < STAYING * other.body.half.y {
+        return None;
+    }
     if overlap.alignment > ALIGNED {
         meeting.merge(&overlap)
     } else {
@@ -210,6 +241,9 @@ impl Meeting<'_> {
         let stopping = me.actor.braking_distance();
         if stopping > joins && !self.can_drop_behind((me.actor, other), lead, me.way.time_at(joins), alignment) {
             return self.verdict.raise(MASKED + 1.0 - joins / stopping, joins);
+        }
+        if me.is_change && stopping > behind.max(short) {
+            self.verdict.raise(if stopping > behind.max(short) + standoff { MASKED } else { MOST_DELAY_DANGER }, joins);
         }
         if other.standing > QUEUE_PATIENCE && other.hold - other.travelled < self.width {
             return self.verdict.blocked_at(joins, me.horizon, 0.0);

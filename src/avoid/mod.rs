@@ -184,6 +184,10 @@ impl Avoider {
                 context.mind.passes = Some(BodyId::new(number));
             }
             self.look(context, intent, workspace);
+            if context.time() == 0.0 {
+                // A Rapier world answers no query before its first step.
+                self.look_again();
+            }
             context.mind.passes = None;
         }
         let Verdict { room, recedes, by, .. } = self.verdict;
@@ -246,6 +250,7 @@ impl Avoider {
         let Verdict { room, recedes, by, .. } = self.verdict;
         (actor.travelled, actor.hold) = (0.0, if recedes > 0.5 { f32::INFINITY } else { room });
         actor.waits_for = if let Some(Obstruction::Driver(id)) = by { Some(id) } else { None };
+        actor.elbow_room = if let Subject::Line(line) = &self.subject { line.elbow_room } else { None };
         actor.shift =
             self.swerve.filter(|_| matches!(self.subject, Subject::Line(_))).map_or(0.0, |swerve| swerve.shift);
         self.drafted = false;

@@ -17,6 +17,8 @@ const SETTLED_BOW: f32 = 0.03;
 /// It is on its line within this share of its width and this many radians.
 const SETTLED_OFFSET: f32 = 0.04;
 const SETTLED_ANGLE: f32 = 0.015;
+/// Above this many m/s, a sedan's turning lags its wheel.
+const SWINGING_SPEED: f32 = 2.0;
 /// Keeps times finite for a car that is told to stand, in m/s.
 const LEAST_SPEED: f32 = 0.3;
 
@@ -41,7 +43,9 @@ struct Roller<'a> {
     /// The rear axle, facing the way of travel.
     pose: Pose,
     speed: f32,
+    /// Over the last step, and as the wheel stood at its end.
     curvature: f32,
+    wheel: f32,
     height: f32,
     gear: f32,
     /// It is on its line or bearing, so there is nothing to simulate.
@@ -90,11 +94,15 @@ pub(super) fn coast(context: &Context, out: &mut Trajectory) {
     let (body, speed) = (context.spec().footprint(&motion.pose), length(motion.velocity));
     out.stand(&body, motion.centre.z);
     if speed > LEAST_SPEED {
-        let (pose, distance) = (Pose { facing: motion.velocity / speed, ..body.centre }, 0.6 * speed * speed / braking);
-        let facing = body.centre.facing * motion.speed.signum();
+        const STEPS: usize = 4;
+        let (gear, distance) = (motion.speed.signum(), 0.6 * speed * speed / braking);
+        let axle = Pose { facing: Aim::direction_of_travel(motion, gear), ..motion.pose };
         out.begin(body.half);
-        out.push(Pose { facing, ..pose }, 0.0, 0.0, motion.centre.z);
-        out.push(Pose { at: pose.offset(distance, 0.0), facing }, distance, speed / braking, motion.centre.z);
+        for share in (0..=STEPS).map(|step| step as f32 / STEPS as f32) {
+            let pose = axle.rolled(share * distance, motion.yaw_rate / speed);
+            let centre = Pose { at: pose.offset(gear * context.spec().axle_to_centre(), 0.0), ..pose };
+            out.push(centre, share * distance, (1.0 - (1.0 - share).sqrt()) * speed / braking, motion.centre.z);
+        }
         out.stops = true;
         out.seal();
     }
@@ -122,12 +130,19 @@ impl<'a> Roller<'a> {
             pose,
             speed,
             curvature: 0.0,
+            wheel: 0.0,
             height,
             gear,
             settled: false,
             off_road: false,
         };
         roller.curvature = curvature_reached(roller.core, &roller.aim(&pose, 0.0).0, speed);
+        // At rest it waits for the wheel to come round before it sets off.
+        roller.wheel = match speed {
+            _ if speed > SWINGING_SPEED * roller.core.ability.speed_scale => motion.yaw_rate / speed,
+            _ if speed > LEAST_SPEED => gear * roller.core.curvature(),
+            _ => roller.curvature,
+        };
         roller
     }
 
@@ -192,6 +207,7 @@ impl<'a> Roller<'a> {
                 (Pose { at: station.pose.at + left_of(facing) * shift, facing }, station.height + *lift);
             (self.curvature, self.settled) =
                 (station.curvature / stretch, shift == 0.0 || stretch > 0.7 && bend * shift.abs() < 0.2);
+            self.wheel = self.curvature;
             return (stride * stretch, (station.speed * ability.pace_on(line, stretch)).min(station.limit));
         }
         let straight = self.curvature.abs() * long < 0.1 * SETTLED_ANGLE && !matches!(self.guide, Guide::Line { .. });
@@ -202,8 +218,13 @@ impl<'a> Roller<'a> {
         };
         // Steering for the middle of the step makes the rollout right to second order.
         let (aim, allowed) = self.aim(&self.pose.rolled(0.5 * stride, self.curvature), 0.5 * stride);
-        self.curvature = curvature_reached(self.core, &aim, self.speed);
-        let taken = stride.min(1.5 * STEP_TURN / self.curvature.abs());
+        let wanted = curvature_reached(self.core, &aim, self.speed);
+        let taken = stride.min(1.5 * STEP_TURN / wanted.abs());
+        let speed = self.speed.max(LEAST_SPEED);
+        let by_wheel = Core::wheel_rate(&aim, matches!(self.guide, Guide::Line { .. })) * self.core.ability.lock;
+        let travel = by_wheel.min(self.core.spec.yaw_acceleration(self.core.ability.gravity) / speed) * taken / speed;
+        self.curvature = self.wheel + (wanted - self.wheel).clamp(-0.5 * travel, 0.5 * travel);
+        self.wheel += (wanted - self.wheel).clamp(-travel, travel);
         self.pose = self.pose.rolled(taken, self.curvature);
         if let Guide::Line { along, course, .. } = &mut self.guide {
             *along += (taken - 0.5 * stride) * course.line.at(*along).pose.facing.dot(&self.pose.facing) / aim.stretch;

@@ -21,6 +21,10 @@ pub(super) struct Verdict {
     pub danger_at: f32,
     /// The danger is from something that comes the other way.
     pub head_on: bool,
+    /// Something on it will not simply pass.
+    pub is_blocked: bool,
+    /// How far along the way a wall or a drop is.
+    pub wall_at: f32,
     /// How many drivers' ways cross or join this one.
     pub crossings: usize,
 }
@@ -35,6 +39,8 @@ impl Default for Verdict {
             danger: 0.0,
             danger_at: f32::INFINITY,
             head_on: false,
+            is_blocked: false,
+            wall_at: f32::INFINITY,
             crossings: 0,
         }
     }
@@ -60,6 +66,7 @@ impl Verdict {
         } else {
             BLOCKED_DANGER + NEARNESS_DANGER * (1.0 - distance / horizon).max(0.0)
         };
+        self.is_blocked = true;
         self.raise(danger, distance);
     }
 }

@@ -31,6 +31,10 @@ pub(crate) struct Work {
     pub wanted: bool,
     /// It is in the queue for a share.
     pub queued: bool,
+    /// The shares that it has had since it began asking.
+    pub served: u32,
+    /// Its place in the queue, as a time.
+    pub due: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

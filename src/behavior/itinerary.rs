@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::{Context, Obstruction};
 use crate::control::Intent;
-use crate::geometry::{Area, Vec2, Wall, length};
+use crate::geometry::{Area, Pose, Rect, Vec2, Wall, length};
 use crate::path::{Line, Place, Station};
 use crate::plan::{Leg, Sample};
+use crate::vehicle::VehicleSpec;
 
 /// Figures are for a sedan. A leg is done within this many metres of its end, at under this many m/s.
 const STOP_WINDOW: f32 = 0.03;
@@ -98,7 +99,11 @@ impl Itinerary {
         let (spec, motion, ability) = (context.spec(), context.motion, &context.core.ability);
         let Some(leg) = self.legs.get(self.leg) else { return Stride::Done };
         let is_last = self.leg + 1 == self.legs.len();
-        let line = self.line.get_or_insert_with(|| Arc::new(line_of(leg, context)));
+        let line = self.line.get_or_insert_with(|| {
+            let mut line = line_of(leg, context);
+            line.elbow_room = elbow_room(&self.legs[self.leg..], spec);
+            Arc::new(line)
+        });
         let place = line.project(motion.pose.at, self.along + motion.speed.abs() * context.step());
         self.along = place.along;
         let stop = line.length() - place.along;
@@ -139,6 +144,28 @@ impl Itinerary {
         }
         Stride::Drive(context.follow(line, place, stop))
     }
+}
+
+/// The smallest rectangle round the shunting with which `legs` begin, if they do.
+fn elbow_room(legs: &[Leg], spec: &VehicleSpec) -> Option<Rect> {
+    /// Longer legs than this many lengths are driving, not shunting.
+    const LONGEST_SHUNT: f32 = 4.0;
+    const ANGLES: usize = 6;
+    let shunts = legs.iter().take_while(|leg| leg.length() < LONGEST_SHUNT * spec.length).count();
+    let way_out =
+        legs.get(shunts).into_iter().flat_map(|leg| leg.samples.iter().take((spec.length / leg.spacing) as usize));
+    let samples = legs[..shunts].iter().flat_map(|leg| &leg.samples).chain(way_out);
+    let corners: Vec<Vec2> = samples.step_by(3).flat_map(|sample| spec.footprint(&sample.pose).corners()).collect();
+    let around = |angle: usize| {
+        let frame = Pose::new(legs[0].samples[0].pose.at, angle as f32 * std::f32::consts::FRAC_PI_2 / ANGLES as f32);
+        let extent = Area::around(corners.iter().map(|&corner| frame.local(corner)));
+        let middle = 0.5 * (extent.min + extent.max);
+        Rect { centre: Pose { at: frame.offset(middle.x, middle.y), ..frame }, half: extent.max - middle }
+    };
+    (0..ANGLES)
+        .filter(|_| shunts > 0 && legs.len() > 1)
+        .map(around)
+        .min_by(|a, b| a.half.product().total_cmp(&b.half.product()))
 }
 
 fn line_of(leg: &Leg, context: &Context) -> Line {

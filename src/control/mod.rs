@@ -21,8 +21,11 @@ use crate::geometry::Up;
 use crate::vehicle::{Controls, Motion, VehicleSpec};
 use grip::GripSense;
 
-/// The wheel turns by at most this many locks a second.
+/// The wheel turns by at most this many locks a second, so that a change of mind never jerks it. It may be quicker
+/// for the bends of a line that the car is on, to within this many radians.
 const WHEEL_RATE: f32 = 5.0;
+const TRACKING_WHEEL_RATE: f32 = 15.0;
+const TRACKING_ERROR: f32 = 0.12;
 /// Below this many m/s, a car waits to set off until its wheel is within this share of a lock of where it should be.
 const SETTING_OFF_SPEED: f32 = 0.15;
 const SETTING_OFF_LAG: f32 = 0.4;
@@ -139,17 +142,21 @@ impl Core {
         self.steer = controls.steer();
     }
 
-    /// Turns the wheel no faster than a hand could, so that a change of mind never jerks it.
-    fn turn_wheel(&mut self, wanted: f32, step: f32) -> f32 {
-        self.steer += (wanted - self.steer).clamp(-WHEEL_RATE * step, WHEEL_RATE * step);
-        self.steer
+    /// How fast the wheel may turn, in locks a second.
+    #[inline]
+    pub fn wheel_rate(aim: &Aim, on_a_line: bool) -> f32 {
+        if on_a_line && aim.error.abs() < TRACKING_ERROR { TRACKING_WHEEL_RATE } else { WHEEL_RATE }
     }
 
-    /// Brakes as hard as it can. The wheel straightens, or stays as it is once the car is at rest.
-    pub fn halt(&mut self, motion: &Motion, step: f32) -> Controls {
-        let wanted = if motion.speed.abs() > SETTING_OFF_SPEED { 0.0 } else { self.steer };
+    /// The curvature that the wheel is set for.
+    pub fn curvature(&self) -> f32 {
+        (self.steer * self.spec.max_steer).tan() / self.spec.wheelbase
+    }
+
+    /// Brakes as hard as it can. The wheel stays as it is, which keeps the car near the way that was found clear.
+    pub fn halt(&mut self) -> Controls {
         self.working = Working { pedal: -1.0, bound: Bound::Stop, ..Working::default() };
-        Controls::new(self.turn_wheel(wanted, step), 0.0, 1.0)
+        Controls::new(self.steer, 0.0, 1.0)
     }
 
     pub fn drive(&mut self, intent: &Intent, restraint: &Restraint, motion: &Motion, up: Up, step: f32) -> Controls {
@@ -158,7 +165,9 @@ impl Core {
         let aim = guide::aim(self, intent, restraint.swerve.as_ref(), motion, up);
         let (mut pace, bound) = self.allowed(intent, restraint, &aim, speed);
         let (curve_input, wanted) = steering::steer(self, &aim, motion, gear);
-        let steer = self.turn_wheel(wanted, step);
+        let most = Self::wheel_rate(&aim, intent.course.is_some()) * step;
+        self.steer += (wanted - self.steer).clamp(-most, most);
+        let steer = self.steer;
         if speed.abs() < SETTING_OFF_SPEED && (wanted - steer).abs() > SETTING_OFF_LAG {
             pace = Pace::steady(0.0);
         }

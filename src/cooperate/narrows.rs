@@ -8,7 +8,7 @@ use crate::path::{Line, Station};
 use crate::scene::Survey;
 
 /// Two cars can pass where there are this many widths between the walls.
-const PASSING_WIDTHS: f32 = 2.9;
+const PASSING_WIDTHS: f32 = 3.4;
 /// The line is read in steps of half a length, this many at a time.
 const STEPS: usize = 16;
 /// Passages that are less than this many lengths apart are one, since nobody could wait between them.
@@ -27,13 +27,15 @@ pub(super) struct Narrows {
     read_to: f32,
     /// It has not yet read as far as the car can see.
     reading: bool,
+    /// Nothing has been read yet.
+    fresh: bool,
     /// From where to where the next passage runs.
     pub next: Option<(f32, f32)>,
 }
 
 impl Narrows {
     pub fn new(line: Arc<Line>, along: f32) -> Self {
-        Self { line, along, read_to: along, reading: true, next: None }
+        Self { line, along, read_to: along, reading: true, fresh: true, next: None }
     }
 
     pub fn is_reading(&self) -> bool {
@@ -46,7 +48,7 @@ impl Narrows {
         if self.next.is_some_and(|(_, end)| self.along > end + CLEARING_LENGTHS * spec.length) {
             self.next = None;
         }
-        self.read_to = self.read_to.max(self.along);
+
         let gap = PASSING_PLACE_LENGTHS * spec.length;
         let wanted = self
             .next
@@ -70,7 +72,14 @@ impl Narrows {
                     *side = side.min(local.norm() - wall.radius);
                 }
             }
-            if left + right < enough && self.read_to < end {
+            let is_narrow = left + right < enough;
+            if std::mem::take(&mut self.fresh) && is_narrow && self.along - self.read_to < LONGEST_LENGTHS * spec.length
+            {
+                // It starts inside a passage, whose mouth is somewhere behind.
+                (self.fresh, self.read_to) = (true, self.read_to - STEPS as f32 * step);
+                return;
+            }
+            if is_narrow && self.read_to < end {
                 match &mut self.next {
                     Some((_, last)) if self.read_to - *last > gap => return,
                     Some((_, last)) => *last = self.read_to,

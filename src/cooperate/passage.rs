@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::narrows::Narrows;
-use crate::behavior::Context;
+use crate::behavior::{Context, Hindrance, Obstruction};
 use crate::control::{Course, Intent};
 use crate::geometry::length;
 use crate::path::{Line, Station};
-use crate::scene::{Actor, Claim, DriverId};
+use crate::scene::{Actor, Claim, DriverId, Role};
 
 /// A car waits this many of its turning radii and a length before the mouth, which leaves room to drive out round it.
 const WAITING_RADII: f32 = 3.0;
@@ -21,6 +21,8 @@ const UNUSED_TURN: f32 = 3.0;
 const LONGEST_COURTESY: f32 = 40.0;
 /// Backing out, in m/s for a sedan.
 const BACKING_SPEED: f32 = 3.0;
+/// The stretches of its line that a car may read in one look.
+const READS_PER_LOOK: usize = 3;
 /// Seconds between looks at the other claims.
 const LOOK_INTERVAL: f32 = 0.2;
 
@@ -32,6 +34,8 @@ pub(super) struct Passage {
     pub waits_for: Option<DriverId>,
     /// The way back out, and how far along it the car is.
     retreat: Option<(Arc<Line>, f32)>,
+    /// It has tried to back out, and cannot.
+    cornered: bool,
     until_look: f32,
 }
 
@@ -49,9 +53,12 @@ impl Passage {
         let (spec, speed) = (context.spec(), context.motion.speed.max(0.0));
         let setback = WAITING_RADII * spec.turning_radius() + spec.length;
         let stopping = speed * (LOOK_INTERVAL + speed / context.core.ability.braking);
-        if self.until_look <= 0.0 {
+        // A line is read only once, so not before a new Rapier world answers queries.
+        if self.until_look <= 0.0 && context.time() > 0.0 {
             self.until_look = LOOK_INTERVAL;
-            narrows.read(context, setback + stopping + INTEREST_LENGTHS * spec.length, intent.stop);
+            for _ in 0..READS_PER_LOOK {
+                narrows.read(context, setback + stopping + INTEREST_LENGTHS * spec.length, intent.stop);
+            }
             self.renew_claim(context, intent.stop);
             self.negotiate(context, setback, stopping);
         }
@@ -68,6 +75,11 @@ impl Passage {
         };
         let place = line.project(context.motion.pose.at, *along);
         *along = place.along;
+        self.cornered |= context.actor().standing > UNUSED_TURN
+            && context
+                .mind
+                .hindrance
+                .is_some_and(|hindrance| hindrance.room < spec.width && !is_on_its_way(context, hindrance));
         *intent = context
             .follow(line, place, line.length() - place.along)
             .with_speed(-BACKING_SPEED * context.core.ability.speed_scale);
@@ -97,7 +109,7 @@ impl Passage {
         else {
             // A new line is read a stretch at a time, and may well lead to the same passage.
             let is_reading = self.narrows.as_ref().is_some_and(|narrows| narrows.is_reading());
-            self.claim = self.claim.filter(|_| is_reading);
+            (self.claim, self.cornered) = (self.claim.filter(|_| is_reading), false);
             return;
         };
         let (lead, rests_at) = (context.spec().axle_to_centre(), narrows.along + stop);
@@ -106,7 +118,14 @@ impl Passage {
             let station = narrows.line.at(mouth + (last - mouth) * index as f32 / (Claim::POINTS - 1) as f32);
             station.pose.at.push(station.height)
         });
-        let fresh = Claim { points, parks: rests_at < end, depth: narrows.along - mouth, granted: false, waited: 0.0 };
+        let fresh = Claim {
+            points,
+            parks: rests_at < end,
+            depth: narrows.along - mouth,
+            granted: false,
+            waited: 0.0,
+            cornered: self.cornered,
+        };
         let same =
             self.claim.filter(|claim| claim.alignment(&fresh, context.spec().width).is_some_and(|cosine| cosine > 0.0));
         let (granted, waited) = same.map_or((false, 0.0), |claim| (claim.granted, claim.waited));
@@ -133,7 +152,11 @@ impl Passage {
         let due = -claim.depth < setback + stopping + context.spec().length;
         // Of two sides that have both set off, the one that is further in goes on.
         let order = |actor: &Actor, claim: &Claim| {
-            (actor.priority, (claim.depth / context.spec().length).floor() as i32, std::cmp::Reverse(actor.driver))
+            (
+                (claim.cornered, actor.priority),
+                (claim.depth / context.spec().length).floor() as i32,
+                std::cmp::Reverse(actor.driver),
+            )
         };
         let (mut ours, mut theirs, mut longest, mut shut_out) =
             (claim.granted.then(|| order(me, &me.claim.unwrap_or(claim))), None, None, None);
@@ -183,6 +206,12 @@ impl Passage {
         self.rivals(context, |_, rival, opposed| coming |= opposed && rival.granted);
         coming
     }
+}
+
+/// Whether what is in the way is a driver who will move.
+fn is_on_its_way(context: &Context, hindrance: Hindrance) -> bool {
+    let Obstruction::Driver(id) = hindrance.by else { return false };
+    context.world.traffic.driver(id).is_some_and(|other| other.role == Role::Cooperating)
 }
 
 /// The last `distance` metres of the line, to be driven in reverse.

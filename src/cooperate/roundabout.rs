@@ -119,9 +119,11 @@ fn ring_for(cars: &[&Actor], me: &Pose, reach: f32, (car_length, turn): (f32, f3
     let (ahead, _) = spots.map(|ahead| (ahead, closeness(ahead))).max_by(|a, b| a.1.total_cmp(&b.1))?;
     let knot = heads_for(me.offset(ahead, 0.0), ahead);
     let count = knot.clone().count();
-    if count < FEWEST_CARS
-        || length(knot.clone().map(|car| car.body.centre.facing).sum()) > MOST_AGREEMENT * count as f32
-    {
+    let facings = || knot.clone().map(|car| car.body.centre.facing);
+    // With their angles doubled, two opposing streams agree too.
+    let doubled =
+        facings().map(|facing| Vec2::new(facing.x * facing.x - facing.y * facing.y, 2.0 * facing.x * facing.y));
+    if count < FEWEST_CARS || length(facings().sum()).max(length(doubled.sum())) > MOST_AGREEMENT * count as f32 {
         return None;
     }
     let needed =

@@ -11,6 +11,10 @@ use crate::vehicle::{VehicleSpec, VehicleState};
 const DEFAULT_PLANNING_BUDGET: u32 = 20_000;
 /// A share of the budget is never less than this; with many planners they take turns instead.
 const LEAST_SHARE: u32 = 5_000;
+/// A long search goes this many seconds further back in the queue for each share that it has had, up to the second
+/// figure, so that a few hopeless ones cannot hold up everybody's routes.
+const DELAY_PER_SHARE: f64 = 0.005;
+const LONGEST_DELAY: f64 = 1.0;
 
 /// Something that happened to a driver in the last tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -224,12 +228,15 @@ impl Drivers {
         // Re-baking comes first, but leaves half to any driver that is waiting.
         #[cfg(feature = "navmesh")]
         let budget = budget - self.navigation.update(if self.planners.is_empty() { budget } else { budget / 2 });
+        let due = |slot: &usize| self.slots[*slot].as_ref().map_or(0.0, |driver| driver.mind.work.due);
+        self.planners.make_contiguous().sort_unstable_by(|a, b| due(a).total_cmp(&due(b)).then(a.cmp(b)));
         let served = self.planners.len().min((budget / LEAST_SHARE).max(1) as usize);
         #[cfg(feature = "navmesh")]
         let budget = budget - self.navigation.serve_waves(&self.slots, &self.planners, served, self.up, budget / 2);
         for slot in self.planners.drain(..served) {
             if let Some(driver) = &mut self.slots[slot] {
-                driver.mind.work = Work { units: budget / served as u32, ..Work::default() };
+                driver.mind.work =
+                    Work { units: budget / served as u32, served: driver.mind.work.served + 1, ..Work::default() };
             }
         }
     }
@@ -256,6 +263,9 @@ impl Drivers {
             if mind.work.wanted && !mind.work.queued {
                 self.planners.push_back(slot);
                 mind.work.queued = true;
+                mind.work.due = self.time + (f64::from(mind.work.served) * DELAY_PER_SHARE).min(LONGEST_DELAY);
+            } else if !mind.work.wanted {
+                mind.work.served = 0;
             }
             (mind.work.units, mind.work.wanted) = (0, false);
             if !mind.events.is_empty() {

@@ -309,7 +309,7 @@ impl Driver {
         };
         if jumped || self.manual.is_some() {
             actor.extrapolate(motion.yaw_rate);
-            (actor.ring, actor.claim) = (None, None);
+
             self.avoider.forget();
         }
     }
@@ -371,7 +371,7 @@ impl Driver {
             Proposal::NoOpinion | Proposal::Slow(_) => Status::Waiting,
         };
         self.avoider.stand(&mut context);
-        let controls = self.core.halt(&self.motion, world.step);
+        let controls = self.core.halt();
         self.halt(controls, stopped)
     }
 }

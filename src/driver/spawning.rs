@@ -38,14 +38,15 @@ impl Drivers {
         };
         let places = || (0..PLACES).map(|index| place(index as f32 * spec.length));
         let ground = |at: crate::geometry::Vec2, height: f32| {
-            prober.cast(at.push(height), spec.height).filter(|ground| ground.at.z > height - spec.height)
+            prober.cast(at.push(height), 2.0 * spec.max_step).filter(|ground| ground.at.z > height - spec.height)
         };
         let has_rays = places().any(|(pose, height)| ground(pose.at, height).is_some());
         Ok(places().find_map(|(pose, height)| {
             let body = spec.footprint(&pose);
             let under =
                 ground(body.centre.at, height).unwrap_or(crate::scene::Footing::level(body.centre.at.push(height)));
-            let supported = !has_rays || body.corners().iter().all(|&corner| ground(corner, under.at.z).is_some());
+            let supported =
+                !has_rays || body.corners().iter().all(|&corner| ground(corner, under.height_at(corner)).is_some());
             (supported && self.is_free(spec, &pose, under.at.z, Some(id), tick)).then(|| {
                 let (forward, roof) = (pose.facing.push(under.gradient.dot(&pose.facing)), (-under.gradient).push(1.0));
                 VehicleState::new(up.world(under.at), up.world(forward), up.world(roof))

@@ -1,7 +1,7 @@
 //! A smooth line with evenly spaced stations: what a car really follows, whoever planned it.
 
 use super::profile::{self, Limits};
-use crate::geometry::{Pose, Vec2, Vec3, length};
+use crate::geometry::{Pose, Rect, Vec2, Vec3, length};
 
 /// Inside a bend, the line's length is taken to shrink to no less than this share.
 const LEAST_STRETCH: f32 = 0.25;
@@ -69,6 +69,8 @@ pub(crate) struct Line {
     pub reverse: bool,
     /// It was fitted closely between obstacles: avoidance may stop the car on it, but not steer it off.
     pub exact: bool,
+    /// If it is part of a manoeuvre with reversing, the ground that the rest of that needs.
+    pub elbow_room: Option<Rect>,
 }
 
 impl Line {
@@ -80,7 +82,17 @@ impl Line {
             stations.push(stations[0]);
         }
         let length = spacing * (stations.len() - 1) as f32;
-        Self { stations, spacing, per_metre: spacing.recip(), length, looped, limits, reverse: false, exact: false }
+        Self {
+            stations,
+            spacing,
+            per_metre: spacing.recip(),
+            length,
+            looped,
+            limits,
+            reverse: false,
+            exact: false,
+            elbow_room: None,
+        }
     }
 
     /// Replaces the speeds that grip and brakes allow with lower ones.

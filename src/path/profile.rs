@@ -36,6 +36,7 @@ pub(crate) struct Limits {
     /// The curvature at full lock.
     lock: f32,
     wheelbase: f32,
+    yaw_acceleration: f32,
 }
 
 impl Limits {
@@ -48,6 +49,7 @@ impl Limits {
             drag: spec.drag / spec.mass,
             lock: spec.turning_radius().recip(),
             wheelbase: spec.wheelbase,
+            yaw_acceleration: spec.yaw_acceleration(gravity),
         }
     }
 
@@ -120,6 +122,7 @@ impl Lie {
 pub(super) fn fill(stations: &mut [Station], spacing: f32, looped: bool, limits: &Limits) {
     let count = stations.len();
     let wheelbase = ((limits.wheelbase / spacing) as usize).min(count);
+    let swing = (wheelbase / 3).max(1);
     let mut slopes = Vec::with_capacity(count);
     for index in 0..count {
         // The front tyres reach a bend a wheelbase before the rear axle does.
@@ -129,6 +132,11 @@ pub(super) fn fill(stations: &mut [Station], spacing: f32, looped: bool, limits:
         // Cornering and a crest both draw on the weight that presses the tyres down.
         let demand = bend / limits.holding(station) + lie.lightness;
         station.speed = (lie.level / demand).sqrt().min(NO_LIMIT);
+        // A change of bend needs grip too, to swing the car round.
+        let soon = if looped { (index + swing) % count } else { (index + swing).min(count - 1) };
+        let change = (stations[soon].curvature - stations[index].curvature).abs().min(2.0 * limits.lock)
+            / (swing as f32 * spacing);
+        stations[index].speed = stations[index].speed.min((limits.yaw_acceleration / change).sqrt());
         slopes.push(lie.slope);
     }
     // Twice round a loop, so that the first corner reaches back past the seam.

@@ -68,9 +68,14 @@ impl Chain {
     pub fn smoothed(&self, width: f64) -> Self {
         let once = self.blurred(width);
         let twice = once.blurred(width);
-        let restore =
-            |(once, twice): (&Knot, &Knot)| Knot::new(2.0 * once.x - twice.x, 2.0 * once.y - twice.y, once.z, once.w);
-        Self::new(&once.knots.iter().zip(&twice.knots).map(restore).collect::<Vec<_>>(), self.lap, self.spacing)
+        let restore = |((once, twice), given): ((&Knot, &Knot), &Knot)| {
+            Knot::new(2.0 * once.x - twice.x, 2.0 * once.y - twice.y, once.z, given.w)
+        };
+        Self::new(
+            &once.knots.iter().zip(&twice.knots).zip(&self.knots).map(restore).collect::<Vec<_>>(),
+            self.lap,
+            self.spacing,
+        )
     }
 
     /// Pulls the line taut wherever it bends by more than `most` per metre.

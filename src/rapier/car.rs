@@ -200,11 +200,11 @@ pub(super) fn add_friction(
     let mut impulse = -velocity * (spec.drag * velocity.length() * step).min(spec.mass);
     if let Some(anchor) = wheels.anchor.filter(|_| state.is_grounded() && velocity.length() < HOLDING_SPEED) {
         /// Seconds in which a slip is taken back.
-        const STICKING_TIME: f32 = 0.15;
+        const STICKING_TIME: f32 = 0.06;
         let side = state.roof().cross(&state.forward());
         let slip = (state.position().coords - Vector::from(anchor)).dot(&side);
         let most = spec.grip * gravity.dot(&state.roof()).abs();
-        let hold = (-gravity.dot(&side) - slip / (STICKING_TIME * STICKING_TIME)).clamp(-most, most);
+        let hold = (-gravity.dot(&side) - slip / STICKING_TIME.max(3.0 * step).powi(2)).clamp(-most, most);
         impulse += Vec3::from(side) * (spec.mass * hold * step);
     }
     body.apply_impulse(impulse, false);

@@ -23,6 +23,8 @@ pub(crate) struct Claim {
     pub granted: bool,
     /// Seconds for which it has waited for its turn.
     pub waited: f32,
+    /// It is inside and cannot back out.
+    pub cornered: bool,
 }
 
 impl Claim {

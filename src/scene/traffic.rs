@@ -65,6 +65,8 @@ pub(crate) struct Actor {
     pub waits_for: Option<DriverId>,
     /// How far it means to be to the left of its line.
     pub shift: f32,
+    /// The ground that the rest of its manoeuvre needs.
+    pub elbow_room: Option<Rect>,
     pub ring: Option<Ring>,
     pub claim: Option<Claim>,
 }
@@ -86,6 +88,7 @@ impl Actor {
     /// Sets its trajectory to carry on as it is going.
     pub fn extrapolate(&mut self, yaw_rate: f32) {
         (self.travelled, self.hold, self.waits_for, self.shift) = (0.0, f32::INFINITY, None, 0.0);
+        (self.ring, self.claim, self.elbow_room) = (None, None, None);
         if self.is_standing() {
             return self.trajectory.stand(&self.body, self.low);
         }
@@ -148,7 +151,7 @@ impl Traffic {
             self.actors.iter().zip(&mut self.areas).enumerate().filter(|(_, (actor, _))| actor.role != Role::Absent);
         self.grid.rebuild(present.map(|(index, (actor, area))| {
             let at = actor.body.centre.at;
-            *area = actor.trajectory.area.joined(&actor.body.area());
+            *area = actor.trajectory.area.joined(&actor.elbow_room.unwrap_or(actor.body).area());
             reach = Vec2::new(
                 reach.x.max(area.max.x - at.x).max(at.x - area.min.x),
                 reach.y.max(area.max.y - at.y).max(at.y - area.min.y),

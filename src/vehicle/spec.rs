@@ -125,6 +125,13 @@ impl VehicleSpec {
         }
     }
 
+    /// About the fastest that its front tyres can change its rate of turning, in rad/s².
+    pub(crate) fn yaw_acceleration(&self, gravity: f32) -> f32 {
+        /// The front axle's share of the grip, times its lever in wheelbases, over the squared gyration in lengths.
+        const AGILITY: f32 = 2.1;
+        AGILITY * self.grip * gravity * self.wheelbase / (self.length * self.length)
+    }
+
     /// The hardest braking in a straight line on the level, in m/s².
     pub(crate) fn braking(&self, gravity: f32) -> f32 {
         (self.brake_force / self.mass).min(self.grip * self.grip_aspect.min(1.0) * gravity)
