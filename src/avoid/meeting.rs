@@ -27,8 +27,10 @@ const LEAD_TO_GO: f32 = 0.5;
 const LEAD_TO_BE_LET_GO: f32 = 1.0;
 /// The seconds to spare with which a car crosses ahead of something that will not give way.
 const CROSSING_SPARE: f32 = 0.8;
-/// A car moves up in rank for each this many seconds that it has stood, so that none starves.
+/// A car moves up in rank for each this many seconds that it has been kept waiting, so that none starves.
 const SENIORITY_STEP: f32 = 4.0;
+/// A car lets one that has waited long go first if it has this many times the room that it needs to stop.
+const COURTESY_FACTOR: f32 = 1.3;
 /// Danger for each second lost behind a slower car, and at a crossing. Only the first is worth much of a swerve.
 const FOLLOWING_DANGER: f32 = 0.12;
 const CROSSING_DANGER: f32 = 0.015;
@@ -73,7 +75,7 @@ impl Actor {
 
     fn outranks(&self, other: &Self) -> bool {
         let rank =
-            |actor: &Self| (actor.priority, (actor.standing / SENIORITY_STEP) as u32, std::cmp::Reverse(actor.driver));
+            |actor: &Self| (actor.priority, (actor.delayed / SENIORITY_STEP) as u32, std::cmp::Reverse(actor.driver));
         rank(self) > rank(other)
     }
 }
@@ -284,7 +286,15 @@ impl Meeting<'_> {
         // Whoever is already stopping short of here leaves the way to whoever is not. That keeps a decision made.
         match (me.is_held_within(overlap.mine.enters), other.is_held_within(overlap.theirs.enters)) {
             (true, true) => {
-                return !(other.outranks(me) && other.standing > SENIORITY_STEP && self.other_waits_for_traffic());
+                return !(other.outranks(me) && other.delayed > SENIORITY_STEP && self.other_waits_for_traffic());
+            }
+            (false, true)
+                if other.delayed > me.delayed + 2.0 * SENIORITY_STEP
+                    && other.priority >= me.priority
+                    && overlap.mine.enters > COURTESY_FACTOR * me.stopping_distance()
+                    && (other.waits_for == me.driver || self.other_waits_for_traffic()) =>
+            {
+                return false;
             }
             (false, true) if other.priority <= me.priority || other.waits_for != me.driver => return true,
             (true, false) if me.priority <= other.priority => return false,

@@ -63,7 +63,9 @@ pub(super) fn roll(
 ) -> Rolled {
     let (spec, ability) = (context.spec(), &context.core.ability);
     let mut roller = Roller::new(context, intent, swerve);
-    let (lead, end) = (spec.axle_to_centre() * roller.gear, horizon.min(intent.stop));
+    // A stop that comes too suddenly is overrun, and that way must be clear too.
+    let stop = intent.stop.max(0.5 * roller.speed * roller.speed / ability.full_braking);
+    let (lead, end) = (spec.axle_to_centre() * roller.gear, horizon.min(stop));
     let (mut distance, mut time, mut rolled) = (0.0, 0.0, Rolled { on_road_for: f32::INFINITY });
     out.begin(Vec2::new(0.5 * spec.length, 0.5 * spec.width));
     let travel = if roller.gear < 0.0 { context.motion.pose.reversed() } else { context.motion.pose };

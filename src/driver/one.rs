@@ -291,7 +291,11 @@ impl Driver {
         if jumped {
             self.displace();
         }
-        actor.travelled += length(motion.pose.at - self.motion.pose.at);
+        let rolled = length(motion.pose.at - self.motion.pose.at);
+        actor.travelled += rolled;
+        actor.delayed = actor.delayed * (1.0 - rolled / self.core.spec.length).max(0.0)
+            + if actor.waits_for.is_some() { step } else { 0.0 };
+        actor.side = self.avoider.settings.side.sign();
         self.motion = motion;
         self.core.observe(&motion, gravity, step);
         (actor.driver, actor.body_id, actor.priority, actor.tag) =

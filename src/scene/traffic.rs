@@ -56,6 +56,10 @@ pub(crate) struct Actor {
     pub tag: u64,
     /// Seconds since it last moved.
     pub standing: f32,
+    /// Seconds for which it has been kept waiting, which fade as it gets on. Creeping does not clear them.
+    pub delayed: f32,
+    /// 1 if it keeps to the left, and -1 if to the right.
+    pub side: f32,
     /// Where it means to go, and how many metres of that it has done.
     pub trajectory: Trajectory,
     pub travelled: f32,

@@ -10,11 +10,15 @@ mod rapier_baking;
 #[cfg(feature = "rapier")]
 mod avoidance;
 #[cfg(feature = "rapier")]
+mod bad_input;
+#[cfg(feature = "rapier")]
 mod behaviors;
 #[cfg(feature = "rapier")]
 mod calibration;
 #[cfg(feature = "rapier")]
 mod following;
+#[cfg(all(feature = "rapier", feature = "navmesh"))]
+mod go_to;
 #[cfg(all(feature = "rapier", feature = "racing"))]
 mod racing;
 #[cfg(feature = "rapier")]
@@ -23,5 +27,3 @@ mod recovery;
 mod rig;
 #[cfg(feature = "rapier")]
 mod vehicles;
-#[cfg(all(feature = "rapier", feature = "navmesh"))]
-mod go_to;

@@ -7,6 +7,8 @@ use crate::scene::{Actor, Role};
 
 /// This many cars within this many lengths, facing much the same way, are company to spread out among.
 const COMPANY: (usize, f32) = (3, 7.0);
+/// This many within this many lengths, facing other ways, are traffic in which to keep to one side.
+const TRAFFIC: (usize, f32) = (3, 60.0);
 /// A queue is this many drivers who have been held for this many seconds, within this many lengths of the route.
 const QUEUE: (usize, f32, f32) = (4, 2.0, 2.0);
 /// How far round itself a car looks for queues, in lengths, and the most cars that it counts.
@@ -27,7 +29,15 @@ pub(super) fn lane(context: &Context) -> Option<f32> {
             on_the_left += 0.5 + 0.5 * (motion.pose.local(actor.body.centre.at).y / spec.width).clamp(-1.0, 1.0);
         }
     });
-    (count >= COMPANY.0).then(|| on_the_left / count as f32)
+    if count >= COMPANY.0 {
+        return Some(on_the_left / count as f32);
+    }
+    // In traffic that goes every way, all that took the shortest way round a corner would meet at its apex.
+    let mut others = 0;
+    context.world.traffic.within(motion.centre.xy(), TRAFFIC.1 * spec.length, |actor| {
+        others += usize::from(is_fellow(context, actor) && actor.body.centre.facing.dot(&motion.pose.facing) < 0.7);
+    });
+    (others >= TRAFFIC.0).then(|| 0.5 - 0.5 * context.actor().side)
 }
 
 /// A queue on a car's route.
