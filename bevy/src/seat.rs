@@ -61,7 +61,7 @@ pub(crate) fn seat_drivers(
         let DriverFleet { fleet, seats, entities, .. } = &mut *fleet;
         seats.retain(|&entity, seat| {
             let car = cars.get(entity).ok().filter(|car| car.context.0 == physics.entity);
-            let stays = car.is_some_and(|car| car.driver.id() == seat.id && seat.is_kept(&car.driver, fleet));
+            let stays = car.is_some_and(|car| car.driver.id() == seat.id && seat.is_kept(car.driver, fleet));
             if let Some(id) = seat.id.filter(|_| !stays) {
                 entities.remove(&id);
                 // The game may have removed it already.
