@@ -179,7 +179,8 @@ impl Avoider {
             return Restraint::NONE;
         }
         self.verdict.room += (self.verdict.recedes - speed) * context.step();
-        if self.is_due(context.step()) | self.changes_subject(context, intent) {
+        let is_new = self.changes_subject(context, intent);
+        if self.is_due(context.step()) || is_new {
             if let Some(Quarry::Body(number)) = intent.quarry {
                 context.mind.passes = Some(BodyId::new(number));
             }
@@ -189,6 +190,17 @@ impl Avoider {
                 self.look_again();
             }
             context.mind.passes = None;
+            let is_alarming = self.verdict.is_blocked || self.danger >= verdict::MASKED;
+            if is_new
+                && is_alarming
+                && speed > WRONG_WAY
+                && self.verdict.danger_at < context.actor().stopping_distance()
+                && context.time() > 0.0
+            {
+                // The way that it was on left room to stop, and the new one does not.
+                self.stand(context);
+                return Restraint { halts: true, ..Restraint::NONE };
+            }
         }
         let Verdict { room, recedes, by, .. } = self.verdict;
         context.mind.hindrance = by.map(|by| Hindrance { by, room, at: room + self.verdict.standoff });
@@ -203,7 +215,7 @@ impl Avoider {
                 };
             }
         }
-        Restraint { swerve: self.swerve, pace }
+        Restraint { swerve: self.swerve, pace, halts: false }
     }
 
     fn changes_subject(&mut self, context: &Context, intent: &Intent) -> bool {

@@ -9,6 +9,8 @@ const TOUCHING: f32 = 0.035;
 const CREEP_SHARE: f32 = 0.08;
 /// The shortest advance in a search for contact, as a share of the car's width.
 const LEAST_ADVANCE: f32 = 0.04;
+/// The same as a share of a step, which bounds the work.
+const LEAST_SHARE: f32 = 1.0 / 128.0;
 
 /// How far the sum of two rectangles reaches along the axes of the first and then of the second.
 #[inline]
@@ -82,7 +84,7 @@ pub(super) fn first_contact(
                 break;
             }
             clear = (share + spare / travel).min(1.0);
-            share = clear.max(share + 2.0 * LEAST_ADVANCE * way.half.y / travel).min(1.0);
+            share = clear.max(share + (2.0 * LEAST_ADVANCE * way.half.y / travel).max(LEAST_SHARE)).min(1.0);
         }
     }
     None

@@ -59,10 +59,12 @@ impl Pace {
 pub(crate) struct Restraint {
     pub swerve: Option<Swerve>,
     pub pace: Pace,
+    /// The intent cannot be turned to safely yet: brake, with the wheel where it is.
+    pub halts: bool,
 }
 
 impl Restraint {
-    pub const NONE: Self = Self { swerve: None, pace: Pace::FREE };
+    pub const NONE: Self = Self { swerve: None, pace: Pace::FREE, halts: false };
 }
 
 /// Which of the core's inputs set the speed.
@@ -160,11 +162,20 @@ impl Core {
     }
 
     pub fn drive(&mut self, intent: &Intent, restraint: &Restraint, motion: &Motion, up: Up, step: f32) -> Controls {
+        if restraint.halts {
+            return self.halt();
+        }
         let gear = intent.gear();
         let speed = motion.speed * gear;
         let aim = guide::aim(self, intent, restraint.swerve.as_ref(), motion, up);
         let (mut pace, bound) = self.allowed(intent, restraint, &aim, speed);
-        let (curve_input, wanted) = steering::steer(self, &aim, motion, gear);
+        let (curve_input, wanted) = steering::steer(
+            self,
+            &aim,
+            motion,
+            gear,
+            bound == Bound::Restraint && speed > pace.speed + self.tuning.speed_band,
+        );
         let most = Self::wheel_rate(&aim, intent.course.is_some()) * step;
         self.steer += (wanted - self.steer).clamp(-most, most);
         let steer = self.steer;

@@ -5,15 +5,18 @@ use crate::vehicle::Motion;
 
 /// The wheel asks for at most this multiple of the grip: steering past the limit takes the braking away.
 const OVERSTEER_SHARE: f32 = 1.25;
+/// The same while it brakes hard for something in its way.
+const STOPPING_SHARE: f32 = 1.0;
 /// The share of a shortfall in yaw rate that is steered for, which quickens turn-in and damps a slide.
 const YAW_GAIN: f32 = 0.5;
 /// That correction fades in up to this speed, in m/s; below it the car goes where its wheels point.
 const YAW_GAIN_SPEED: f32 = 10.0;
 
 /// The curve's input, and the steering that it gives.
-pub(super) fn steer(core: &Core, aim: &Aim, motion: &Motion, gear: f32) -> (f32, f32) {
+pub(super) fn steer(core: &Core, aim: &Aim, motion: &Motion, gear: f32, must_stop: bool) -> (f32, f32) {
     let speed = motion.speed * gear;
-    let most = OVERSTEER_SHARE * core.spec.grip * core.ability.gravity / (speed * speed);
+    let share = if must_stop { STOPPING_SHARE } else { OVERSTEER_SHARE };
+    let most = share * core.spec.grip * core.ability.gravity / (speed * speed);
     let angle = match core.tuning.steering {
         SteeringMode::Classic => classic_angle(aim),
         SteeringMode::Scaled => {
