@@ -11,6 +11,7 @@
 //! # Ok::<(), wheelman_sandbox::Error>(())
 //! ```
 
+mod calibrate;
 mod drive;
 mod error;
 mod level;

@@ -1,6 +1,7 @@
 //! Drivers on a Rapier world.
 
 mod attach;
+mod calibrate;
 mod car;
 mod classify;
 mod fleet;
@@ -16,6 +17,7 @@ mod wheels;
 mod world;
 
 pub use attach::Attachment;
+pub use calibrate::{Calibration, Measurements, calibrate};
 pub use car::Car;
 pub use classify::{Class, Classifier};
 pub use fleet::Fleet;

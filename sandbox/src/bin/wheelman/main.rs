@@ -1,5 +1,6 @@
 //! The `wheelman` command.
 
+mod calibrate;
 mod plot;
 mod run;
 
@@ -26,12 +27,15 @@ enum Command {
     Run(run::Options),
     /// Draw steering curves as SVG
     Plot(plot::Options),
+    /// Measure a scenario's vehicle, and find the settings that suit it
+    Calibrate(calibrate::Options),
 }
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Some(Command::Run(options)) => run::run(&options),
         Some(Command::Plot(options)) => plot::plot(&options),
+        Some(Command::Calibrate(options)) => calibrate::calibrate(&options),
         None => run::run(&run::Options::default()),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };

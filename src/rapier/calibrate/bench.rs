@@ -1,0 +1,175 @@
+//! A scratch world with the user's vehicle in it, driven by hand.
+
+use rapier3d::prelude::{ColliderBuilder, PhysicsWorld};
+
+use crate::behavior::Park;
+use crate::driver::Driver;
+use crate::error::{Error, Result, in_range};
+use crate::geometry::{Up, Vec2, Vec3, length};
+use crate::rapier::vehicle::Running;
+use crate::rapier::{Fleet, Vehicle, up_against};
+use crate::scene::DriverId;
+use crate::vehicle::{Controls, Motion, VehicleSpec};
+
+/// The ground reaches this many metres each way, and is this deep.
+const GROUND_REACH: f32 = 20_000.0;
+const GROUND_DEPTH: f32 = 20.0;
+/// A vehicle is given this many seconds to come to rest on its springs.
+const SETTLING_SECONDS: f32 = 3.0;
+/// In radians: the lean and the slip angle at which a vehicle is going over or spinning.
+const MOST_TILT: f32 = 0.35;
+const MOST_SLIP: f32 = 0.3;
+/// Slip angles are measured as if the car did at least this many m/s.
+const LEAST_SLIP_SPEED: f32 = 3.0;
+/// A heading is held to within about this many seconds, and a speed to within the second figure.
+const HEADING_SECONDS: f32 = 1.0;
+const SPEED_SECONDS: f32 = 0.5;
+
+/// The user's code.
+pub(super) trait Rig {
+    fn spawn(&mut self, world: &mut PhysicsWorld) -> Result<Vehicle>;
+    fn step(&mut self, world: &mut PhysicsWorld, fleet: &mut Fleet, id: DriverId) -> Result<()>;
+}
+
+/// What a vehicle's spec does besides informing its driver.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum SpecRole {
+    /// It is a `Car`, which is built to it.
+    Physics,
+    /// It gives the forces and angles that are written to attached wheels.
+    Commands,
+    Nothing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Upset {
+    Tips,
+    Spins,
+}
+
+pub(super) struct Bench<'a> {
+    rig: &'a mut dyn Rig,
+    world: PhysicsWorld,
+    fleet: Fleet,
+    id: DriverId,
+    pub role: SpecRole,
+    pub spec: VehicleSpec,
+    pub up: Up,
+    pub gravity: f32,
+    pub step: f32,
+    pub motion: Motion,
+    /// Over the last step, ahead and to the left of the way of travel, in m/s².
+    pub acceleration: Vec2,
+    /// How it faced and stood once it had settled.
+    course: Vec2,
+    upright: f32,
+    /// In radians: the most that it has leant since then, and the lean that counts as going over.
+    pub leant: f32,
+    pub most_tilt: f32,
+}
+
+impl<'a> Bench<'a> {
+    /// A fresh world with the vehicle at rest in it, under `spec` or else its own.
+    pub fn new(rig: &'a mut dyn Rig, spec: Option<VehicleSpec>) -> Result<Self> {
+        let (mut world, mut fleet) = (PhysicsWorld::new(), Fleet::new());
+        let vehicle = rig.spawn(&mut world)?;
+        let (up, spec) = (up_against(world.gravity.into()), spec.unwrap_or(vehicle.spec));
+        let gravity = in_range("gravity", world.gravity.length(), 1.0e-3..=1.0e4)?;
+        let step = in_range("step", world.integration_parameters.dt, 1.0e-4..=0.1)?;
+        let half = up.world(Vec3::new(GROUND_REACH, GROUND_REACH, 0.5 * GROUND_DEPTH)).abs();
+        let below = up.vector() * (-0.5 * GROUND_DEPTH);
+        world.colliders.insert(ColliderBuilder::cuboid(half.x, half.y, half.z).translation(below.into()));
+        let role = match vehicle.running {
+            Running::Own { .. } => SpecRole::Physics,
+            Running::Attached { .. } => SpecRole::Commands,
+            Running::Custom => SpecRole::Nothing,
+        };
+        let id = fleet.add(vehicle.with_spec(spec), Park);
+        let (motion, acceleration, course, upright, leant) = Default::default();
+        let most_tilt = MOST_TILT;
+        let mut bench = Self {
+            rig,
+            world,
+            fleet,
+            id,
+            role,
+            spec,
+            up,
+            gravity,
+            step,
+            motion,
+            acceleration,
+            course,
+            upright,
+            leant,
+            most_tilt,
+        };
+        for _ in 0..bench.steps(SETTLING_SECONDS) {
+            bench.press(Controls::STOP)?;
+        }
+        if bench.fleet.time() == 0.0 {
+            return Err(Error::invalid("step", "must call `Fleet::drive`"));
+        }
+        if bench.motion.roof.z < MOST_TILT.cos() || bench.motion.centre.z.abs() > spec.length {
+            return Err(Error::invalid("vehicle", "does not stand on its wheels on ground at height 0"));
+        }
+        (bench.course, bench.upright, bench.leant) = (bench.motion.pose.facing, bench.lean(), 0.0);
+        Ok(bench)
+    }
+
+    pub fn steps(&self, seconds: f32) -> usize {
+        (seconds / self.step).ceil() as usize
+    }
+
+    pub fn driver(&mut self) -> Result<&mut Driver> {
+        self.fleet.driver_mut(self.id)
+    }
+
+    /// One step with these inputs.
+    pub fn press(&mut self, controls: Controls) -> Result<()> {
+        self.driver()?.take_wheel(controls);
+        self.advance()
+    }
+
+    pub fn advance(&mut self) -> Result<()> {
+        self.rig.step(&mut self.world, &mut self.fleet, self.id)?;
+        let motion = self.fleet.driver(self.id)?.state().motion(self.up, &self.spec);
+        let motion = motion.ok_or_else(|| Error::invalid("vehicle", "its physics has blown up"))?;
+        let change = (motion.velocity - self.motion.velocity) / self.step;
+        let travel = motion.velocity.try_normalize(f32::EPSILON).unwrap_or(motion.pose.facing);
+        (self.motion, self.acceleration) = (motion, Vec2::new(change.dot(&travel), travel.perp(&change)));
+        self.leant = self.leant.max(self.lean());
+        Ok(())
+    }
+
+    fn lean(&self) -> f32 {
+        self.motion.roof.z.clamp(-1.0, 1.0).acos() - self.upright
+    }
+
+    pub fn speed(&self) -> f32 {
+        length(self.motion.velocity)
+    }
+
+    pub fn upset(&self) -> Option<Upset> {
+        if self.lean() > self.most_tilt {
+            return Some(Upset::Tips);
+        }
+        let slips = self.motion.slide.abs() > MOST_SLIP * self.motion.speed.abs().max(LEAST_SLIP_SPEED);
+        slips.then_some(Upset::Spins)
+    }
+
+    /// The input that should give this curvature, by the spec.
+    pub fn steer_for(&self, curvature: f32) -> f32 {
+        (self.spec.wheelbase * curvature).atan() / self.spec.max_steer
+    }
+
+    /// The input that keeps it on its first heading.
+    pub fn straight(&self) -> f32 {
+        self.steer_for(self.motion.pose.angle_to(self.course) / (HEADING_SECONDS * self.speed().max(LEAST_SLIP_SPEED)))
+    }
+
+    /// The throttle that keeps to `speed`, where full throttle gives `push` m/s².
+    pub fn throttle_for(&self, speed: f32, push: f32) -> f32 {
+        ((speed - self.speed()) / (SPEED_SECONDS * push)).clamp(0.0, 1.0)
+    }
+}
