@@ -4,12 +4,14 @@ use super::Station;
 use crate::vehicle::VehicleSpec;
 
 /// Stands for no speed limit, in m/s. It is finite so that limits can be interpolated.
-pub(super) const NO_LIMIT: f32 = 1000.0;
+pub(crate) const NO_LIMIT: f32 = 1000.0;
 /// The shares of cornering grip and of braking that a profile plans on. The rest is for corrections.
 const CORNERING_SHARE: f32 = 0.975;
 const BRAKING_SHARE: f32 = 0.96;
 /// Braking in a bend unloads the rear tyres, so however long their grip is, it is planned as at most this.
 const TRAIL_BRAKING_ASPECT: f32 = 1.15;
+/// Driving out of a bend unloads the front ones likewise. Only racers plan for that.
+const DRIVING_ASPECT: f32 = 0.95;
 /// The share of braking used to come down to a posted limit.
 const LIMIT_BRAKING_SHARE: f32 = 0.6;
 /// The share of its weight that a car may lose over a crest.
@@ -20,6 +22,8 @@ const LEAST_BRAKING_SHARE: f32 = 0.1;
 /// more than they give on the level, however steep the bank.
 const LEAST_SUPPORT: f32 = 0.1;
 const MOST_SUPPORT: f32 = 1.18;
+/// A slide on adverse camber feeds itself, so that is counted this many times over.
+const ADVERSE_CAUTION: f32 = 1.5;
 /// Slopes and crests are measured over this many metres either way.
 const SLOPE_BASE: f32 = 2.0;
 
@@ -66,6 +70,7 @@ impl Limits {
             return CORNERING_SHARE * self.cornering;
         }
         let (grip, tilt) = (self.cornering / self.gravity, station.bank.tan() * station.curvature.signum());
+        let tilt = tilt.min(ADVERSE_CAUTION * tilt);
         let support = (1.0 + tilt / grip) / (1.0 - tilt * grip).max(f32::EPSILON);
         CORNERING_SHARE * self.cornering * support.clamp(LEAST_SUPPORT, MOST_SUPPORT)
     }
@@ -73,7 +78,7 @@ impl Limits {
     /// The lengthwise grip that is planned on, in m/s².
     #[inline]
     pub fn lengthwise(&self, braking: bool) -> f32 {
-        self.cornering * if braking { self.grip_aspect.min(TRAIL_BRAKING_ASPECT) } else { self.grip_aspect }
+        self.cornering * self.grip_aspect.min(if braking { TRAIL_BRAKING_ASPECT } else { DRIVING_ASPECT })
     }
 
     /// The share of it that the tyres have to spare at `speed` in the bend at `station`.

@@ -77,7 +77,7 @@ impl RacingLine {
         if section.line.length() < LEAST_LENGTHS * spec.length {
             return Err(Error::invalid("track", format!("must be at least {LEAST_LENGTHS} times as long as the car")));
         }
-        let (track, limits) = (Track::new(&section.line), Limits::new(spec, settings.gravity));
+        let (track, limits) = (Track::new(track, settings.up, &section.line), Limits::new(spec, settings.gravity));
         let margin = (0.5 + settings.margin) * spec.width;
         let optimiser = Optimiser { track: &track, spec, limits, margin, spacing };
         let coarse = optimiser.line();

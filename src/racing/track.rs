@@ -3,8 +3,9 @@
 use nalgebra::Vector3;
 
 use super::spline::Spline;
-use crate::geometry::{Pose, Vec2, left_of};
-use crate::path::{Line, Station};
+use crate::geometry::{Pose, Up, Vec2, left_of, length};
+use crate::path::profile::NO_LIMIT;
+use crate::path::{Line, Path, Station};
 
 /// Another part of the track can fold over this one from within this many widths of a side, along it.
 const FOLD_REACH: f32 = 8.0;
@@ -29,9 +30,9 @@ pub(super) struct Draft {
 }
 
 impl Track {
-    /// Where the inner edge of a hairpin folds over itself, each side gets the ground up to half-way between them.
-    pub fn new(centre: &Line) -> Self {
-        let count = centre.stations().len() - usize::from(centre.is_loop());
+    /// The track of `path`, down which `centre` runs. Where the inner edge of a hairpin folds over itself, each side
+    /// gets the ground up to half-way between them.
+    pub fn new(path: &Path, up: Up, centre: &Line) -> Self {
         let unfolded = |(index, here): (usize, &Station)| {
             let (mut station, reach) = (*here, FOLD_REACH * here.left.max(here.right));
             let stride = (reach / MOST_FOLD_CHECKS as f32).max(2.0 * centre.spacing());
@@ -47,7 +48,7 @@ impl Track {
             }
             station
         };
-        let stations = centre.stations()[..count].iter().enumerate().map(unfolded).collect();
+        let stations = surveyed(path, up, centre).iter().enumerate().map(unfolded).collect();
         Self { centre: Line::new(stations, centre.spacing(), centre.is_loop(), centre.limits) }
     }
 
@@ -99,6 +100,47 @@ impl Track {
         }
         room
     }
+}
+
+/// The stations of `centre`, with the edges, bank and limit of the nearest side between two waypoints.
+fn surveyed(path: &Path, up: Up, centre: &Line) -> Vec<Station> {
+    let points = path.waypoints();
+    let sides = points.len() - usize::from(!centre.is_loop());
+    let ends = |side: usize| [side, side + 1].map(|index| &points[index % points.len()]);
+    // The point of a side that is nearest to `at`, the share of the way to it, and the side's length.
+    let foot = |side: usize, at: Vec2| {
+        let [from, to] = ends(side).map(|end| up.plan(end.position().coords).xy());
+        let share = ((at - from).dot(&(to - from)) / (to - from).norm_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+        (from.lerp(&to, share), share, length(to - from))
+    };
+    // A loop's centre line may begin just before its first waypoint.
+    let (mut side, last) = if centre.is_loop() { (sides - 1, 2 * sides) } else { (0, sides - 1) };
+    let survey = |station: &Station| {
+        let at = station.pose.at;
+        let (mut nearest, mut looked) = (length(foot(side, at).0 - at), 0.0);
+        // Looking a little further than the next side gets past the jitter of a recording.
+        for next in side + 1..=last {
+            let (point, _, size) = foot(next, at);
+            if length(point - at) <= nearest {
+                (side, nearest) = (next, length(point - at));
+            }
+            looked += size;
+            if side != next && looked > 2.0 * (nearest + centre.spacing()) {
+                break;
+            }
+        }
+        let ((point, share, _), [from, to]) = (foot(side, at), ends(side));
+        let (mix, drawn) = (|a: f32, b: f32| a + (b - a) * share, station.pose.local(point).y);
+        let [near, far] = [from, to].map(|end| end.edges().unwrap_or_default());
+        Station {
+            left: mix(near.0, far.0) + drawn,
+            right: mix(near.1, far.1) - drawn,
+            bank: mix(from.bank(), to.bank()),
+            limit: from.speed_limit().unwrap_or(NO_LIMIT),
+            ..*station
+        }
+    };
+    centre.stations()[..centre.stations().len() - usize::from(centre.is_loop())].iter().map(survey).collect()
 }
 
 impl Draft {

@@ -71,7 +71,8 @@ impl Bay {
         let ahead =
             rivals.iter().filter(|rival| rival.ahead > 0.0 && (rival.offset - verge(rival)).abs() < rival.breadth);
         let rooms = ahead.map(|rival| {
-            let stopping = 0.5 * rival.speed.max(0.0).powi(2) / (BRAKING_SHARE * rival.actor.braking);
+            let stopping = 0.5 * rival.speed.max(0.0).powi(2)
+                / (BRAKING_SHARE * rival.actor.braking.max(car.context.core.ability.braking));
             rival.gap + stopping - PARKING_LENGTHS * car.context.spec().length
         });
         rooms.map(|room| car.odometer.distance + f64::from(room)).fold(self.ends, f64::min)

@@ -22,8 +22,8 @@ settings! {
     pub struct Racer {
         /// At 1 it drives at its car's limit. Laps lengthen evenly from there, to 25% longer at 0.
         skill: f32 = 1.0, 0.0..=1.0;
-        /// The higher it is, the closer it follows, the smaller the advantage that it attacks with, and the later it
-        /// gives room. From 0.7 it also covers the inside. It never means contact.
+        /// The higher it is, the smaller the advantage that it attacks with, and the later it gives room or gives
+        /// up a place. From 0.7 it also covers the inside. It never means contact.
         aggression: f32 = 0.5, 0.0..=1.0;
         /// How often it brakes too early or misses an apex, in times a minute. They follow the fleet's seed.
         mistakes: f32 = 0.0, 0.0..=10.0;

@@ -22,12 +22,34 @@ pub(super) struct Rival<'a> {
     pub breadth: f32,
     /// Along the track.
     pub speed: f32,
+    /// Across the racing line, to the left.
+    pub drift: f32,
 }
 
 impl Rival<'_> {
+    /// Whether it will leave room in its turn.
+    pub fn cooperates(&self) -> bool {
+        self.actor.role == Role::Cooperating && !self.actor.is_standing()
+    }
+
     /// The seconds until the two overlap, if we keep `speed`.
     pub fn meets_in(&self, speed: f32) -> f32 {
         self.gap.max(0.0) / ((speed - self.speed) * self.ahead.signum()).max(f32::MIN_POSITIVE)
+    }
+
+    /// The share by which we would be quicker than it over the same ground, going by the ways that both have
+    /// published. Those leave out traffic, so a car that is only held up does not look slow.
+    pub fn is_slower_by(&self, us: &Actor) -> Option<f32> {
+        /// The first part of the ground says more about present speed than about pace.
+        const SKIPPED_SHARE: f32 = 0.4;
+        let (our_start, its_start) = (us.travelled + self.ahead.max(0.0), self.actor.travelled - self.ahead.min(0.0));
+        let rest = |actor: &Actor, start: f32| actor.trajectory.last().distance - start;
+        let shared = rest(us, our_start).min(rest(self.actor, its_start));
+        let seconds = |actor: &Actor, start: f32| {
+            actor.trajectory.time_at(start + shared) - actor.trajectory.time_at(start + SKIPPED_SHARE * shared)
+        };
+        let is_known = self.actor.role == Role::Cooperating && shared > self.ahead.abs().max(4.0 * us.body.half.x);
+        is_known.then(|| seconds(self.actor, its_start) / seconds(us, our_start).max(f32::EPSILON) - 1.0)
     }
 }
 
@@ -43,7 +65,9 @@ pub(super) fn around<'a>(car: Whereabouts<'a>, stint: &Stint) -> Vec<Rival<'a>> 
         }
         let (there, away) = (actor.body.centre.at, length(actor.body.centre.at - at));
         let [before, after] = [-away, away].map(|guess| line.project(there, here.along + guess));
-        let place = if before.offset.abs() < after.offset.abs() { before } else { after };
+        // The walk from the wrong guess may end short of the car.
+        let is_nearer = length(before.station.pose.at - there) < length(after.station.pose.at - there);
+        let place = if is_nearer { before } else { after };
         let (station, extent) = (&place.station, actor.body.centre.local_direction(place.station.pose.facing).abs());
         let (half_length, half_width) = (actor.body.half.dot(&extent), actor.body.half.dot(&extent.yx()));
         let on_track = (-station.right - half_width..station.left + half_width).contains(&place.offset);
@@ -58,6 +82,7 @@ pub(super) fn around<'a>(car: Whereabouts<'a>, stint: &Stint) -> Vec<Rival<'a>> 
                 offset: place.offset,
                 aside: place.offset - ours,
                 breadth: half_width + 0.5 * spec.width,
+                drift: station.pose.facing.perp(&actor.velocity),
                 speed: actor.velocity.dot(&station.pose.facing),
             });
         }

@@ -5,6 +5,8 @@ use crate::racing::{Across, Lane, RacingLine};
 
 /// The inside of a bend shrinks a parallel to no less than this share of the racing line's length.
 const LEAST_STRETCH: f32 = 0.25;
+/// A wrong direction is put right in this share of the move, before it has carried the car far.
+const TURN_SHARE: f32 = 0.6;
 
 /// Offsets from the racing line, by the numbers of its stations.
 #[derive(Clone, Copy, Debug)]
@@ -37,6 +39,13 @@ impl Shape {
         Self::new(racing, self.mix(begins), (begins, here, 0.5 * (after - before)), lane, span)
     }
 
+    /// The greatest curvature that putting its first direction right takes, times the stations that it has for that.
+    pub fn swing(&self, spacing: f32) -> f32 {
+        /// The greatest second derivative of the drift in [`offset`](Self::offset).
+        const PEAK: f32 = 3.95;
+        PEAK * self.misfit.1.abs() / (TURN_SHARE * spacing * spacing)
+    }
+
     fn share(&self, number: i64) -> f32 {
         (number - self.begins) as f32 / self.span
     }
@@ -46,8 +55,6 @@ impl Shape {
     }
 
     pub fn offset(&self, racing: &RacingLine, number: i64) -> f32 {
-        /// A wrong direction is put right in this share of the move, before it has carried the car far.
-        const TURN_SHARE: f32 = 0.6;
         let share = self.share(number);
         let turn = (share / TURN_SHARE).clamp(-0.1, 1.0);
         let drift = if turn < 0.0 { turn } else { turn * (1.0 - turn).powi(3) * (1.0 + 3.0 * turn) };

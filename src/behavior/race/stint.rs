@@ -19,13 +19,15 @@ const LEAST_LENGTHS: f32 = 30.0;
 const RESERVE: f32 = 2.2;
 const RENEWAL: f32 = 1.4;
 /// The share of its grip with which a car changes lane, and how much longer it may take where it has less to spare.
-const LANE_CHANGE_SHARE: f32 = 0.4;
+const LANE_CHANGE_SHARE: f32 = 0.35;
 const LANE_CHANGE_STRETCHES: [f32; 3] = [1.0, 1.6, 2.6];
 /// The greatest curvature of [`Shape`]'s move, for a unit of offset over a unit of length.
 const PEAK_BEND: f32 = 5.8;
 const SHORTEST_CHANGE_LENGTHS: f32 = 5.0;
 /// A new lane may ask for this share less speed than the car has.
 const SPEED_SLACK: f32 = 0.01;
+/// Where the old one allows it, the new one must allow this share more, or the car would brake and swerve at once.
+const SPEED_IN_HAND: f32 = 0.05;
 /// Further than this many widths from its line, a car is not on it.
 const ASTRAY_WIDTHS: f32 = 0.4;
 /// A new line leaves the car at no more than this slope to the racing line.
@@ -139,6 +141,11 @@ impl Stint {
         let speeds = flat_out((line.stations(), spacing, false), (spec, limits), start.max(car.speed() / pace), *top);
         if pace < 1.0 {
             line.set_speeds(speeds.iter().map(|speed| speed * pace));
+        } else {
+            // Only the tyres hold it back out of a bend, in case the engine has more than its spec says.
+            let strong = VehicleSpec { engine_force: f32::INFINITY, power: f32::INFINITY, ..*spec };
+            let gripping = flat_out((line.stations(), spacing, false), (&strong, limits), f32::INFINITY, f32::INFINITY);
+            line.set_speeds(gripping.into_iter());
         }
         (Self { line: Arc::new(line), place, shape, pace, flat_out: speeds.into(), made_for }, place.station.speed)
     }
@@ -163,7 +170,7 @@ impl Stint {
         let left = (self.line.length() - self.place.along) / car.needs();
         let stale = self.made_for != car.made_for();
         // Avoidance starts afresh on a new line, so a swerve is given time to finish.
-        let swerving = car.context.world.traffic.driver(car.context.id()).is_some_and(|me| me.shift != 0.0);
+        let swerving = car.context.actor().shift != 0.0;
         let repaced = (pace - self.pace).abs() > PACE_RESOLUTION || pace == 1.0 && self.pace < 1.0;
         if stale || left < 1.0 || self.place.along < 0.0 || !swerving && (left < RENEWAL || repaced) {
             *self = Self::new(car, self.shape, pace, if stale { f32::INFINITY } else { self.start() }).0;
@@ -176,14 +183,20 @@ impl Stint {
         let change = lane.mix() - self.shape.mix(number);
         let aside = |seconds: f32| change.dot(racing.lanes(car.station(seconds * car.speed()))).abs();
         let span = car.span(aside(0.5).max(aside(1.5)).max(0.5 * aside(2.5)).max(0.5 * width));
-        for stretch in LANE_CHANGE_STRETCHES {
-            let shape = if self.place.offset.abs() > ASTRAY_WIDTHS * width {
-                car.shape_to(lane, span * stretch)
+        let shaped = |span: f32| {
+            if self.place.offset.abs() > ASTRAY_WIDTHS * width {
+                car.shape_to(lane, span)
             } else {
-                self.shape.towards(racing, number, lane, span * stretch)
-            };
-            let (stint, allowed) = Self::new(car, shape, self.pace, self.start());
-            if allowed >= (1.0 - SPEED_SLACK) * car.speed() && stint.keeps_to_track(span * stretch, width) {
+                self.shape.towards(racing, number, lane, span)
+            }
+        };
+        // Turning back in the middle of a move takes longer than the distance alone would.
+        let gentlest = LANE_CHANGE_SHARE * car.context.core.ability.cornering;
+        let span = span.max(shaped(span).swing(racing.line().spacing()) * car.speed().powi(2) / gentlest);
+        let wanted = ((1.0 + SPEED_IN_HAND) * car.speed()).min(self.place.station.speed).max(car.speed());
+        for stretch in LANE_CHANGE_STRETCHES {
+            let (stint, allowed) = Self::new(car, shaped(span * stretch), self.pace, self.start());
+            if allowed >= (1.0 - SPEED_SLACK) * wanted && stint.keeps_to_track(span * stretch, width) {
                 return *self = stint;
             }
         }

@@ -29,9 +29,19 @@ const MIDDLE: f32 = 0.2;
 const CORNER_SECONDS: f32 = 6.0;
 /// Something at rest is passed by a lane if it is within this many times the touching offset of the racing line.
 const STALLED_SHARE: f32 = 1.6;
-/// After this many seconds abreast, the car that is behind and no quicker drops back, by this share of its speed.
-const LONGEST_ABREAST: f32 = 6.0;
-const LIFT_SHARE: f32 = 0.06;
+/// A car that is off the racing line looks this much slower than it is.
+const LANE_HANDICAP: f32 = 0.06;
+/// After this many seconds abreast, the car that is beaten drops back, by this share of the other's speed.
+const LONGEST_ABREAST: (f32, f32) = (0.0, 3.0);
+const LIFT_SHARE: f32 = 0.12;
+/// A car that is quicker by this share has beaten us, and one so close behind has first call on the passing lane.
+const CLEARLY_QUICKER: f32 = 0.05;
+const FIRST_CALL_SECONDS: f32 = 1.5;
+/// A car that says nothing is taken to keep to the racing line while it crosses it at less than this slope.
+const ON_LINE_SLOPE: f32 = 0.03;
+/// It is passed only where our lane stays this many times the touching offset from it, for up to this many seconds.
+const HEEDLESS_SHARE: f32 = 1.4;
+const LONGEST_PASS: f32 = 6.0;
 /// From this aggression, it covers the inside from a car within this many seconds, before a corner this much slower.
 const DEFENDING_AGGRESSION: f32 = 0.7;
 const DEFENDING_SECONDS: f32 = 0.7;
@@ -50,6 +60,8 @@ pub(super) struct Tactics {
     quarry: Option<Quarry>,
     /// The seconds for which room is still left on the left and on the right.
     room: [f32; 2],
+    /// The car that it is left for will leave none in return.
+    is_one_sided: bool,
     abreast_for: f32,
     /// The speed to drop back to.
     pub lifting_to: Option<f32>,
@@ -81,10 +93,14 @@ impl Situation<'_> {
         near && rival.aside.abs() > BESIDE_SHARE * rival.breadth && !rival.actor.is_standing()
     }
 
+    /// The metres that it takes to slow to `rival`'s speed.
+    fn braking_for(&self, rival: &Rival) -> f32 {
+        0.5 * (self.car.speed().powi(2) - rival.speed.max(0.0).powi(2)).max(0.0) / self.car.context.core.ability.braking
+    }
+
     fn is_within_reach(&self, rival: &Rival) -> bool {
         let (speed, theirs, spec) = (self.car.speed(), rival.speed.max(0.0), self.car.context.spec());
-        let braking = 0.5 * (speed * speed - theirs * theirs).max(0.0) / self.car.context.core.ability.braking;
-        let reach = ATTACK_GAP_SECONDS * speed + braking + PULL_OUT_SECONDS * (speed - theirs).max(0.0);
+        let reach = ATTACK_GAP_SECONDS * speed + self.braking_for(rival) + PULL_OUT_SECONDS * (speed - theirs).max(0.0);
         let matters = !rival.actor.is_standing() || rival.offset.abs() < STALLED_SHARE * rival.breadth;
         rival.ahead > 0.0 && rival.gap < reach + 3.0 * spec.length && matters
     }
@@ -93,7 +109,25 @@ impl Situation<'_> {
     fn advantage_over(&self, rival: &Rival) -> f32 {
         let reachable = (self.car.speed().powi(2) + 2.0 * self.car.push() * rival.ahead).sqrt();
         let ours = self.stint.speed_at(rival.ahead).min(reachable);
-        (ours / rival.speed.max(f32::EPSILON) - 1.0).clamp(-MOST_ADVANTAGE, MOST_ADVANTAGE)
+        let seen = ours / rival.speed.max(f32::EPSILON) - 1.0;
+        let told = rival.is_slower_by(self.car.context.actor()).filter(|_| !rival.actor.is_standing());
+        told.unwrap_or(seen).clamp(-MOST_ADVANTAGE, MOST_ADVANTAGE)
+    }
+
+    fn is_clearly_quicker(&self, rival: &Rival) -> bool {
+        let told = rival.is_slower_by(self.car.context.actor()).map(|slower| slower < -CLEARLY_QUICKER);
+        told.unwrap_or(rival.speed > (1.0 + CLEARLY_QUICKER) * self.stint.speed_at(rival.ahead))
+    }
+
+    /// Whether `rival` keeps to the racing line, where it is and as far as it has said.
+    fn is_on_the_line(&self, rival: &Rival) -> bool {
+        let (way, along) = (&rival.actor.trajectory, self.car.odometer.place.along + rival.ahead);
+        let offset = |share: f32| {
+            let on = share * (way.last().distance - rival.actor.travelled);
+            self.car.racing.line().project(way.pose_at(rival.actor.travelled + on).at, along + on).offset
+        };
+        rival.actor.role != Role::Cooperating
+            || [0.0, 0.5, 1.0].iter().all(|&share| offset(share).abs() < 0.5 * rival.breadth)
     }
 
     /// The side with more room beside `rival` over the next few seconds.
@@ -116,6 +150,27 @@ impl Situation<'_> {
         if mean.abs() > MIDDLE { -mean.signum() } else { self.car.inside(CORNER_SECONDS * self.car.speed()) }
     }
 
+    /// Whether a car that looks out for nobody may cross the verge on `side` before we are past it.
+    fn may_squeeze(&self, rival: &Rival, side: f32) -> bool {
+        const SAMPLES: usize = 8;
+        if rival.cooperates() || rival.actor.is_standing() {
+            return false;
+        }
+        let (racing, length) = (self.car.racing, self.car.context.spec().length);
+        let ours = (self.car.speed() + PULL_OUT_SECONDS * self.car.push())
+            .min(self.stint.speed_at(PULL_OUT_SECONDS * self.car.speed()));
+        let closing = (ours - rival.speed).max(0.7 * length);
+        let (from, to) = (rival.gap.max(0.0) / closing, (rival.ahead + 2.0 * length) / closing);
+        let keeps_to_line = rival.offset.abs() < rival.breadth && rival.drift.abs() < ON_LINE_SLOPE * rival.speed;
+        let parallel = Lane::Parallel(Lane::place(racing.lanes(self.car.station(rival.ahead)), rival.offset));
+        (0..=SAMPLES).any(|sample| {
+            let seconds = (from + (to - from) * sample as f32 / SAMPLES as f32).min(LONGEST_PASS);
+            let lanes = racing.lanes(self.car.station(rival.ahead + seconds * rival.speed));
+            let theirs = if keeps_to_line { rival.offset } else { parallel.mix().dot(lanes) };
+            side * (Lane::Parallel(side).mix().dot(lanes) - theirs) < HEEDLESS_SHARE * rival.breadth
+        })
+    }
+
     fn defence(&self) -> Option<Lane> {
         let speed = self.car.speed();
         let threatens =
@@ -131,25 +186,43 @@ impl Tactics {
     /// The lane that the cars beside us leave, if there are any.
     pub fn leave_room(&mut self, situation: &Situation) -> Option<Lane> {
         self.room = self.room.map(|left| left - situation.seconds);
+        self.is_one_sided &= self.room.iter().any(|&left| left > 0.0);
         for rival in situation.rivals.iter().filter(|rival| situation.is_owed_room(rival)) {
+            self.is_one_sided |= !rival.cooperates();
             self.room[usize::from(rival.aside < 0.0)] = ROOM_KEPT;
         }
         match (self.room.map(|left| left > 0.0), situation.stint.shape.lane) {
             ([false, false], _) => None,
             ([true, true], Lane::Racing) => Some(situation.car.parallel()),
             ([true, true], present) => Some(present),
-            ([left, _], _) => Some(Lane::Half(if left { -1.0 } else { 1.0 })),
+            ([left, _], _) => Some(lane_on(if left { -1.0 } else { 1.0 }, !self.is_one_sided)),
         }
     }
 
     /// The lane to race in, if the other cars decide it.
     pub fn choose(&mut self, situation: &Situation) -> Option<Lane> {
         let (attack, room) = (self.attack(situation), self.leave_room(situation));
-        let abreast = situation.rivals.first().filter(|rival| rival.gap < 0.0 && !rival.actor.is_standing());
+        let close = ROOM_LENGTHS * situation.car.context.spec().length;
+        let abreast = situation.rivals.first().filter(|rival| rival.gap < close && !rival.actor.is_standing());
         self.abreast_for = abreast.map_or(0.0, |_| self.abreast_for + situation.seconds);
-        let beaten = |rival: &&Rival| rival.ahead > 0.0 && attack.is_none() && self.abreast_for > LONGEST_ABREAST;
-        self.lifting_to = abreast.filter(beaten).map(|rival| (1.0 - LIFT_SHARE) * rival.speed.max(0.0));
-        if let (Some(Lane::Half(side)), Some(Quarry { attack: Some(attack), .. })) = (room, &mut self.quarry) {
+        let has_won = |rival: &&Rival| {
+            let is_through = rival.ahead > 0.0 && self.quarry.is_none_or(|quarry| quarry.advantage < CLEARLY_QUICKER);
+            self.abreast_for > situation.by_temper(LONGEST_ABREAST)
+                && (is_through || situation.is_clearly_quicker(rival))
+        };
+        let squeezes = |rival: &&Rival| {
+            let is_near = rival.ahead > 0.0 && rival.gap < close + situation.braking_for(rival);
+            is_near && situation.may_squeeze(rival, -rival.aside.signum())
+        };
+        self.lifting_to = abreast
+            .filter(has_won)
+            .or(situation.rivals.iter().find(squeezes))
+            .map(|rival| (1.0 - LIFT_SHARE) * rival.speed.max(0.0));
+        if let (
+            Some(Lane::Half(side) | Lane::Parallel(side @ (-1.0 | 1.0))),
+            Some(Quarry { attack: Some(attack), .. }),
+        ) = (room, &mut self.quarry)
+        {
             attack.0 = side;
         }
         room.or(attack).or_else(|| situation.defence())
@@ -162,13 +235,28 @@ impl Tactics {
         let mut quarry =
             known.filter(|known| known.who == who).unwrap_or(Quarry { who, advantage: 0.3 * now, attack: None });
         quarry.advantage += (now - quarry.advantage) * (situation.seconds / ADVANTAGE_SECONDS).min(1.0);
-        let needed = situation.by_temper(ADVANTAGE_NEEDED);
+        let handicap = if situation.is_on_the_line(rival) { 0.0 } else { LANE_HANDICAP };
+        let has_first_call = |other: &Rival| {
+            let is_near = other.ahead < 0.0 && other.gap < FIRST_CALL_SECONDS * other.speed;
+            is_near && rival.speed > 0.7 * situation.car.speed() && situation.is_clearly_quicker(other)
+        };
+        let may_attack = quarry.advantage > situation.by_temper(ADVANTAGE_NEEDED) + handicap
+            && !situation.rivals.iter().any(has_first_call);
         quarry.attack = match quarry.attack {
             Some((side, seconds)) if seconds < COMMITMENT => Some((side, seconds + situation.seconds)),
-            Some(attack) if quarry.advantage > 0.0 && rival.aside.abs() > rival.breadth => Some(attack),
-            _ => (quarry.advantage > needed).then(|| (situation.side_to_pass(rival), 0.0)),
+            Some(attack) if quarry.advantage > 0.0 && rival.aside.abs() > BESIDE_SHARE * rival.breadth => Some(attack),
+            _ if may_attack => {
+                let best = situation.side_to_pass(rival);
+                [best, -best].into_iter().find(|&side| !situation.may_squeeze(rival, side)).map(|side| (side, 0.0))
+            }
+            _ => None,
         };
         self.quarry = Some(quarry);
-        quarry.attack.map(|(side, _)| Lane::Half(side))
+        quarry.attack.map(|(side, _)| lane_on(side, rival.cooperates()))
     }
+}
+
+/// Half of the track is enough beside a car that keeps to the other half. Anything else gets all the room there is.
+fn lane_on(side: f32, is_shared: bool) -> Lane {
+    if is_shared { Lane::Half(side) } else { Lane::Parallel(side) }
 }
