@@ -1,4 +1,15 @@
-//! AI drivers for physics vehicles.
+//! AI drivers for physics vehicles. They race, find their way, park and give chase with a player's inputs only.
+//!
+//! | to | start at |
+//! |---|---|
+//! | drive cars in a Rapier world | `rapier::Fleet`, with a `rapier::Car` or a `rapier::Attachment` to your own |
+//! | drive with any other physics | [`Drivers`] and [`Scene`] |
+//! | give orders | [`FollowPath`], [`GoTo`], [`Pursue`] and the other [`Behavior`]s |
+//! | change how a car handles | [`Tuning`], [`Curve`] and [`Avoidance`], on its [`Driver`] |
+//! | learn what happened | [`Status`], [`Event`], [`Readout`] and [`debug`] |
+//!
+//! Units are metres, seconds, kilograms and radians. A car's position is the point on the ground under the centre of
+//! its footprint. The README and the pages under `docs/` are the manual.
 
 mod error;
 mod geometry;
@@ -16,6 +27,9 @@ mod plan;
 mod recover;
 mod scene;
 mod vehicle;
+
+#[cfg(all(doctest, feature = "rapier", feature = "navmesh", feature = "racing"))]
+mod manual;
 
 pub mod debug;
 #[cfg(feature = "navmesh")]

@@ -4,10 +4,11 @@
 //! it keeps a way to stop short itself. Both work this out from the same published trajectories, by the same order.
 
 use super::overlap::{Overlap, Slab, overlap};
-use super::sweep::{entry, first_contact, separation};
+use super::sweep::{entry, first_contact};
 use super::verdict::{MASKED, Verdict};
 use crate::behavior::Obstruction;
 use crate::geometry::Rect;
+use crate::geometry::separation;
 use crate::scene::{Actor, Role, Traffic, Trajectory};
 
 /// Ways whose cosine is above this run together, and below minus this against each other.

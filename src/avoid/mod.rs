@@ -24,7 +24,7 @@ use crate::geometry::{Vec2, length};
 use crate::path::Line;
 use crate::scene::{Actor, BodyId, DriverId, Trajectory};
 use judge::{Judge, Senses};
-pub(crate) use sweep::separation;
+
 use verdict::Verdict;
 
 /// The share of its brakes that a car plans on for traffic and obstacles. The time gap is its other reserve.

@@ -1,6 +1,7 @@
 //! Where two trajectories share ground.
 
-use super::sweep::{entry, separation};
+use super::sweep::entry;
+use crate::geometry::separation;
 use crate::scene::{Actor, Step, Trajectory};
 
 /// The heights that a car takes up, above its ground.

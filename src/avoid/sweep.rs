@@ -1,6 +1,6 @@
 //! Where a footprint that moves along a trajectory first meets something.
 
-use crate::geometry::{Pose, Rect, Vec2, left_of};
+use crate::geometry::{Pose, Rect, Vec2, reaches};
 use crate::scene::{Step, Trajectory};
 
 /// However near a thing already is, a car may not come nearer than this many metres.
@@ -11,28 +11,6 @@ const CREEP_SHARE: f32 = 0.08;
 const LEAST_ADVANCE: f32 = 0.04;
 /// The same as a share of a step, which bounds the work.
 const LEAST_SHARE: f32 = 1.0 / 128.0;
-
-/// How far the sum of two rectangles reaches along the axes of the first and then of the second.
-#[inline]
-fn reaches(a: &Rect, b: &Rect) -> [(Vec2, f32); 4] {
-    let (cos, sin) = (a.centre.facing.dot(&b.centre.facing).abs(), a.centre.facing.perp(&b.centre.facing).abs());
-    [
-        (a.centre.facing, a.half.x + b.half.x * cos + b.half.y * sin),
-        (left_of(a.centre.facing), a.half.y + b.half.x * sin + b.half.y * cos),
-        (b.centre.facing, b.half.x + a.half.x * cos + a.half.y * sin),
-        (left_of(b.centre.facing), b.half.y + a.half.x * sin + a.half.y * cos),
-    ]
-}
-
-/// The widest gap between two rectangles along any of their axes: never more than the true gap, and negative
-/// where they overlap.
-#[inline]
-pub(crate) fn separation(a: &Rect, b: &Rect) -> f32 {
-    let apart = b.centre.at - a.centre.at;
-    let [p, q, r, s] = reaches(a, b).map(|(axis, reach)| apart.dot(&axis).abs() - reach);
-    let most = |a: f32, b: f32| if a > b { a } else { b };
-    most(most(p, q), most(r, s))
-}
 
 /// The share of the way from one pose to the next at which a footprint comes within `margin` of `other`.
 #[inline]

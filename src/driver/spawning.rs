@@ -1,8 +1,8 @@
 //! Finds free places to put a car.
 
 use super::{Drivers, Tick};
-use crate::avoid::separation;
 use crate::error::Result;
+use crate::geometry::separation;
 use crate::geometry::{Pose, Rect};
 use crate::scene::{DriverId, Prober, Survey};
 use crate::vehicle::{VehicleSpec, VehicleState};

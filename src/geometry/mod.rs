@@ -5,11 +5,13 @@
 
 mod bounds;
 mod pose;
+mod separation;
 mod shapes;
 mod up;
 
 pub use bounds::Bounds;
 pub(crate) use pose::{Pose, Vec2, Vec3, left_of, length, unit, wrap};
+pub(crate) use separation::{reaches, separation};
 pub(crate) use shapes::{Area, Rect, Wall};
 pub use up::Up;
 

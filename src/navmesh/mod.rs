@@ -53,7 +53,7 @@ mod update;
 pub use area::NavArea;
 pub use level::{Level, PartId};
 pub use mesh::NavMesh;
-pub use queries::{Polygon, RayHit, Route};
+pub use queries::{EdgeHit, Polygon, Route};
 pub use search::NoRoute;
 pub(crate) use search::{Corridor, CorridorSearch, GoalField, Obstruction};
 pub use settings::BakeSettings;

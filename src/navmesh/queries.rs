@@ -39,13 +39,13 @@ impl Route {
 
 /// Where a ray along the ground met the mesh's edge.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct RayHit {
+pub struct EdgeHit {
     point: Point,
     normal: Vector,
     distance: f32,
 }
 
-impl RayHit {
+impl EdgeHit {
     /// The last point that is on the mesh.
     pub fn point(&self) -> Point {
         self.point
@@ -99,11 +99,11 @@ impl NavMesh {
     }
 
     /// Goes straight along the ground from `from` towards `to`, whose height is ignored. `None` if the way is clear.
-    pub fn cast_ray(&self, from: impl Into<Point>, to: impl Into<Point>) -> Option<RayHit> {
+    pub fn cast_ray(&self, from: impl Into<Point>, to: impl Into<Point>) -> Option<EdgeHit> {
         let (graph, from, to) = (Graph::new(self), self.plan(from), self.plan(to).xy());
         let start = graph.locate(from, 0.0, self.settings().vertical_reach());
         let Some(start) = start.filter(|_| to.iter().all(|x| x.abs() <= 4.0 * WORLD_LIMIT)) else {
-            return Some(RayHit { point: self.world(from), normal: Vector::zeros(), distance: 0.0 });
+            return Some(EdgeHit { point: self.world(from), normal: Vector::zeros(), distance: 0.0 });
         };
         let walk = graph.walk(start.polygon, from.xy(), to, &mut Vec::new());
         (walk.share < 1.0).then(|| {
@@ -111,7 +111,7 @@ impl NavMesh {
             let inward = convex::sides(graph.cell(walk.polygon).corners).map(|(a, b)| (a, left_of(b - a).normalize()));
             let facing = inward.filter(|(_, normal)| normal.dot(&(to - from.xy())) < 0.0);
             let nearest = facing.min_by(|a, b| a.1.dot(&(at - a.0)).total_cmp(&b.1.dot(&(at - b.0))));
-            RayHit {
+            EdgeHit {
                 point: self.world(graph.ground(walk.polygon, at)),
                 normal: self.settings().up.world(nearest.map_or(Vec2::zeros(), |side| side.1).push(0.0)),
                 distance: length(at - from.xy()),
