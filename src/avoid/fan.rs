@@ -29,6 +29,8 @@ const DEAD_END_DANGER: f32 = 0.9;
 const HYSTERESIS: f32 = 0.05;
 const OTHER_SIDE: f32 = 0.002;
 const OTHER_SIDE_HEAD_ON: f32 = 0.12;
+/// Above this many m/s, for a sedan, a swerve on top of a bend or of braking for one ends off the road.
+const RACING_SPEED: f32 = 18.0;
 /// A car needs about this many lengths after an obstacle to be back on its line.
 const RETURN_LENGTHS: f32 = 2.5;
 
@@ -91,7 +93,11 @@ pub(super) fn choose(
         && best.swerve.is_none()
         && fan.judge.intent.stop
             < best.verdict.danger_at.min(fan.judge.horizon) + RETURN_LENGTHS * fan.judge.context.spec().length;
-    if at_goal || !(alarmed || wants_more || restless && fan_due) {
+    let is_only_slower = best.verdict.recedes > 0.0 && best.danger < 0.5 * super::verdict::MASKED && !wants_more;
+    if at_goal
+        || is_only_slower && best.swerve.is_none() && fan.is_at_the_limit()
+        || !(alarmed || wants_more || restless && fan_due)
+    {
         return Choice { fanned: false };
     }
     fan.judge.sense(&best.way, fan.spread());
@@ -117,6 +123,18 @@ pub(super) fn choose(
 impl Fan<'_, '_> {
     fn on_a_line(&self) -> bool {
         self.judge.intent.course.is_some()
+    }
+
+    /// Whether the line's bends, within the horizon, leave no grip for overtaking at speed.
+    fn is_at_the_limit(&self) -> bool {
+        const SAMPLES: usize = 8;
+        let (ability, speed) = (&self.judge.context.core.ability, self.judge.actor.speed);
+        let Some(course) = self.judge.intent.course.as_ref().filter(|_| speed > RACING_SPEED * ability.speed_scale)
+        else {
+            return false;
+        };
+        let ahead = |sample: usize| course.place.along + self.judge.horizon * sample as f32 / SAMPLES as f32;
+        (0..=SAMPLES).any(|sample| course.line.at(ahead(sample)).speed < speed / (1.0 - GENTLE_SHARE).sqrt())
     }
 
     /// The shift between neighbouring candidates near the middle.
