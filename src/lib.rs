@@ -47,7 +47,7 @@ pub use control::*;
 pub use curve::*;
 pub use driver::*;
 pub use error::{Error, Result};
-pub use geometry::{Bounds, Point, Up, Vector};
+pub use geometry::{Bounds, Point, Side, Up, Vector};
 pub use path::*;
 pub use scene::*;
 pub use vehicle::{Controls, VehicleSpec, VehicleState};

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 pub use map::{Candidate, ContextMap, ContextModule};
 pub use modules::{DirectionInterest, GaussianSmoothing, LineTraceDanger};
-pub use settings::{Avoidance, Side};
+pub use settings::Avoidance;
 
 use crate::behavior::{Context, Hindrance, Obstruction};
 use crate::control::{Intent, Pace, Quarry, Restraint, Swerve};

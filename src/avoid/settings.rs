@@ -1,24 +1,5 @@
-use serde::{Deserialize, Serialize};
-
+use crate::geometry::Side;
 use crate::settings::{Degrees, any, settings};
-
-/// A side of the road.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Side {
-    /// The driver's left.
-    Left,
-    /// The driver's right.
-    #[default]
-    Right,
-}
-
-impl Side {
-    /// 1 for left, as offsets and angles run.
-    pub(crate) fn sign(self) -> f32 {
-        if self == Self::Left { 1.0 } else { -1.0 }
-    }
-}
 
 settings! {
     /// How a driver keeps clear of things. Distances are for a 4.2 m car, and scale with it.

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::Readout;
 use crate::avoid::{Avoidance, Avoider, ContextMap, ContextModule, Exempt, Workspace};
 use crate::behavior::{Behavior, Context, EventKind, Fault, Mind, Progress, Proposal, Status, Work, World};
-use crate::control::{Core, Intent, Restraint, Tuning};
+use crate::control::{Core, Course, Intent, Restraint, Tuning};
 use crate::cooperate::Cooperation;
 use crate::curve::Curve;
 use crate::error::{Result, in_range};
-use crate::geometry::{Point, Up, length};
+use crate::geometry::{Up, length};
 use crate::recover::Recovery;
 use crate::scene::{Actor, DriverId, Role};
 use crate::vehicle::{Controls, Motion, VehicleSpec, VehicleState};
@@ -23,6 +23,9 @@ const GOLDEN_RATIO: f32 = 0.618_034;
 
 /// A car that avoidance holds below this many m/s is waiting.
 const HELD_SPEED: f32 = 0.1;
+
+/// Below this many m/s, a car that stops no longer steers.
+const PULLING_UP_SPEED: f32 = 0.5;
 
 /// The AI in one car.
 #[derive(Clone, Debug)]
@@ -43,7 +46,8 @@ pub struct Driver {
     manual: Option<Controls>,
     controls: Controls,
     status: Status,
-    aim: Option<Point>,
+    /// What it drove in the last tick.
+    intent: Option<Intent>,
     priority: i32,
 }
 
@@ -83,7 +87,7 @@ impl Driver {
             manual: None,
             controls: Controls::STOP,
             status: Status::Driving,
-            aim: None,
+            intent: None,
             priority: 0,
         }
     }
@@ -118,7 +122,7 @@ impl Driver {
         Readout {
             working: self.core.working,
             hindrance: self.mind.hindrance,
-            aim: self.aim,
+            aim: self.intent.as_ref().map(Intent::aim),
             grip: self.core.grip_found(),
         }
     }
@@ -290,6 +294,7 @@ impl Driver {
         let jumped = actor.role == Role::Absent || moved.dot(&moved) > leeway * leeway;
         if jumped {
             self.displace();
+            self.intent = None;
         }
         let rolled = length(motion.pose.at - self.motion.pose.at);
         actor.travelled += rolled;
@@ -334,7 +339,7 @@ impl Driver {
     }
 
     fn halt(&mut self, controls: Controls, status: Status) -> Status {
-        (self.controls, self.aim) = (controls, None);
+        (self.controls, self.intent) = (controls, None);
         status
     }
 
@@ -362,20 +367,33 @@ impl Driver {
         );
         let diverted = self.cooperation.is_diverting() || self.recovery.is_diverting();
         (context.mind.recovering, context.mind.displaced) = (diverted || was_diverted, was_diverted && !diverted);
-        let stopped = match proposal {
-            Proposal::Drive(intent) => {
-                let restraint = self.avoider.restrain(&mut context, &intent, workspace);
-                self.aim = Some(intent.aim);
-                self.controls = self.core.drive(&intent, &restraint, &self.motion, world.up, world.step);
-                let held = (self.cooperation.is_waiting() || restraint.pace.speed < HELD_SPEED)
-                    && self.core.working.allowed_speed.abs().max(self.motion.speed.abs()) < HELD_SPEED;
-                return if held && status == Status::Driving { Status::Waiting } else { status };
+        let (intent, stopping) = match proposal {
+            Proposal::Drive(intent) => (Some(intent), None),
+            Proposal::Stop(status @ (Status::Overturned | Status::Lost)) => (None, Some(status)),
+            Proposal::Stop(status) => (pulling_up(self.intent.take(), &context), Some(status)),
+            Proposal::NoOpinion | Proposal::Slow(_) => {
+                (pulling_up(self.intent.take(), &context), Some(Status::Waiting))
             }
-            Proposal::Stop(status) => status,
-            Proposal::NoOpinion | Proposal::Slow(_) => Status::Waiting,
         };
-        self.avoider.stand(&mut context);
-        let controls = self.core.halt();
-        self.halt(controls, stopped)
+        let Some(intent) = intent else {
+            self.avoider.stand(&mut context);
+            let controls = self.core.halt();
+            return self.halt(controls, stopping.unwrap_or(status));
+        };
+        let restraint = self.avoider.restrain(&mut context, &intent, workspace);
+        self.controls = self.core.drive(&intent, &restraint, &self.motion, world.up, world.step);
+        self.intent = (!restraint.halts).then_some(intent);
+        let held = (self.cooperation.is_waiting() || restraint.pace.speed < HELD_SPEED)
+            && self.core.working.allowed_speed.abs().max(self.motion.speed.abs()) < HELD_SPEED;
+        stopping.unwrap_or(if held && status == Status::Driving { Status::Waiting } else { status })
     }
+}
+
+/// A car that is told to stop while it is moving keeps to the way that it was on, which is known to be clear.
+fn pulling_up(last: Option<Intent>, context: &Context) -> Option<Intent> {
+    let mut intent = last.filter(|last| context.motion.speed * last.gear() > PULLING_UP_SPEED)?.with_stop_in(0.0);
+    if let Some(Course { line, place }) = &mut intent.course {
+        *place = line.project(context.motion.pose.at, place.along);
+    }
+    Some(intent)
 }

@@ -7,12 +7,14 @@ mod bounds;
 mod pose;
 mod separation;
 mod shapes;
+mod side;
 mod up;
 
 pub use bounds::Bounds;
 pub(crate) use pose::{Pose, Vec2, Vec3, left_of, length, unit, wrap};
 pub(crate) use separation::{reaches, separation};
 pub(crate) use shapes::{Area, Rect, Wall};
+pub use side::Side;
 pub use up::Up;
 
 /// A position in the world, in metres.

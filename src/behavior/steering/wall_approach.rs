@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::aiming::{direction_or, turned};
 use super::{CRUISE, FARTHEST, FLAT_OUT};
-use crate::avoid::Side;
 use crate::behavior::{Behavior, Context, Proposal};
+use crate::geometry::Side;
 use crate::geometry::{Area, Pose, Rect, Vec2, Wall, length};
 use crate::scene::Survey;
 use crate::settings::any;
