@@ -12,6 +12,7 @@ pages! {
     tuning: "docs/tuning.md",
     curves: "docs/curves.md",
     paths: "docs/paths.md",
+    navigation: "docs/navigation.md",
     navmesh: "docs/navmesh.md",
     avoidance: "docs/avoidance.md",
     file_formats: "docs/file-formats.md",

@@ -8,7 +8,7 @@ use crate::geometry::{Area, Vec2, Vec3, Wall, length};
 use crate::vehicle::{Motion, VehicleSpec};
 
 /// The most cells along each side of a survey of the ground.
-const MOST_CELLS: f32 = 48.0;
+const MOST_CELLS: f32 = 32.0;
 /// A slice narrower than this many metres is one wall.
 const THIN: f32 = 0.02;
 

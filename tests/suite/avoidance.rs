@@ -274,3 +274,27 @@ fn the_shipped_modules_pull_push_and_widen() {
         plain > 2.0 && widest(vec![Arc::new(trace(3.0)), Arc::new(GaussianSmoothing::new(0.2).unwrap())]) > plain + 0.3
     );
 }
+
+#[test]
+fn cars_that_converge_from_all_sides_go_round_without_stopping() {
+    let mut rig = Rig::new();
+    for angle in (0..14).map(|index| index as f32 * std::f32::consts::TAU / 14.0) {
+        let (x, y) = (55.0 * angle.cos(), 55.0 * angle.sin());
+        rig.send(Car::sedan(), 10.0, &[(x, y), (-x, -y)]);
+    }
+    rig.watch(25.0, |rig| assert!(rig.fleet.iter().all(|driver| driver.state().position().coords.norm() > 12.0)));
+    rig.assert_clean();
+}
+
+#[test]
+fn new_orders_that_lead_into_a_wall_too_near_to_stop_for_are_braked_for_first() {
+    for aim in [at(42.0, 30.0), at(60.0, 12.0)] {
+        let mut rig = Rig::new();
+        rig.wall((-10.0, 2.2), (200.0, 3.0));
+        let id = rig.send(Car::truck().speed(12.0), 12.0, &STRAIGHT);
+        rig.wait(3.0);
+        rig.fleet.driver_mut(id).unwrap().set_behavior(FollowPath::new(Path::new([at(36.0, 0.0), aim]).unwrap()));
+        rig.wait(6.0);
+        assert_eq!(rig.touched, None, "{aim}");
+    }
+}
