@@ -32,7 +32,8 @@ pub(super) struct Rolled {
 /// What a candidate steers for.
 enum Guide<'a> {
     Line { course: &'a Course, along: f32, lift: f32 },
-    Point(Vec2),
+    /// With the tightest bend to reach it by.
+    Point(Vec2, f32),
     Bearing(Vec2),
 }
 
@@ -119,7 +120,7 @@ impl<'a> Roller<'a> {
             (Some(course), _) => {
                 Guide::Line { course, along: course.place.along, lift: motion.centre.z - course.place.station.height }
             }
-            (None, None) => Guide::Point(point),
+            (None, None) => Guide::Point(point, intent.tightest),
             (None, Some(swerve)) => {
                 Guide::Bearing(unit(pose.heading() + pose.angle_to(point - pose.at) + swerve.shift))
             }
@@ -158,8 +159,8 @@ impl<'a> Roller<'a> {
     fn aim(&mut self, pose: &Pose, ahead: f32) -> (Aim, f32) {
         let (ability, speed, width) = (&self.core.ability, self.shape_speed(), self.core.spec.width);
         let (aim, allowed) = match &mut self.guide {
-            Guide::Point(point) => {
-                let aim = Aim::at_point(ability, pose, *point, speed);
+            Guide::Point(point, tightest) => {
+                let aim = Aim::at_point(ability, pose, *point, speed).no_tighter_than(*tightest);
                 if length(*point - pose.at) < ahead + width {
                     self.guide = Guide::Bearing(pose.facing);
                 }

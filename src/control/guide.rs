@@ -52,6 +52,11 @@ impl Aim {
         self.curvature + 2.0 * self.error / self.reach
     }
 
+    #[inline]
+    pub fn no_tighter_than(self, curvature: f32) -> Self {
+        Self { reach: self.reach.max(2.0 * self.error.abs() / curvature), ..self }
+    }
+
     /// The offset from the line that a swerve comes to here, once kept on the road.
     #[inline]
     pub fn offset_within_edges(line: &Line, place: &Place, shift: f32, reach: f32, width: f32) -> f32 {
@@ -132,7 +137,7 @@ pub(super) fn aim(core: &Core, intent: &Intent, swerve: Option<&Swerve>, motion:
         return match swerve.filter(|swerve| swerve.shift != 0.0) {
             Some(swerve) => Aim::at_bearing(ability, wrap(pose.angle_to(point - pose.at) + swerve.shift), speed),
             None => {
-                let mut aim = Aim::at_point(ability, &pose, point, speed);
+                let mut aim = Aim::at_point(ability, &pose, point, speed).no_tighter_than(intent.tightest);
                 // A car on a bend that leads to the point sees it off to one side already.
                 aim.error -= (0.5 * intent.curvature * length(point - pose.at)).clamp(-1.0, 1.0).asin();
                 Aim { curvature: intent.curvature, ..aim }

@@ -31,12 +31,23 @@ pub struct Intent {
     /// With a course, the core follows the line and `aim` only describes it.
     pub(crate) course: Option<Course>,
     pub(crate) quarry: Option<Quarry>,
+    /// The tightest bend with which it turns towards its aim, in 1/m. A swerve may be tighter.
+    pub(crate) tightest: f32,
 }
 
 impl Intent {
     /// Drive towards `aim` at up to `speed` m/s: in reverse if it is negative. The core slows for the turn.
     pub fn towards(aim: impl Into<Point>, speed: f32) -> Self {
-        Self { aim: aim.into(), curvature: 0.0, speed, stop: f32::INFINITY, urgency: 1.0, course: None, quarry: None }
+        Self {
+            aim: aim.into(),
+            curvature: 0.0,
+            speed,
+            stop: f32::INFINITY,
+            urgency: 1.0,
+            course: None,
+            quarry: None,
+            tightest: f32::INFINITY,
+        }
     }
 
     /// Coming to rest after `distance` metres.

@@ -93,8 +93,9 @@ impl Watch {
             return (self.held > patience).then_some(snag);
         }
         // A car that is rolling freely may be turning round, or coming back from an overshoot.
+        let radius = spec.turning_radius().max(intent.tightest.recip());
         let turning =
-            if self.held > 0.0 { 0.0 } else { (TAU * spec.turning_radius() - self.gained.min(0.0)) / speed.max(1.0) };
+            if self.held > 0.0 { 0.0 } else { (TAU * radius - self.gained.min(0.0)) / speed.max(1.0) };
         (self.waited > PATIENCE_WITH_THE_UNSEEN + turning.min(PATIENCE_IN_A_QUEUE)).then_some(Snag::Unseen)
     }
 

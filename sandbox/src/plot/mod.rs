@@ -5,6 +5,7 @@ mod curves;
 mod map;
 mod routes;
 mod svg;
+mod thumbnail;
 mod world;
 
 use chart::Chart;

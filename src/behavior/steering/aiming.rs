@@ -11,6 +11,10 @@ const FAR_SECONDS: f32 = 3.0;
 /// A car that is turning is taken to have turned for this many seconds more, so that a choice of side sticks.
 const TURN_COMMITMENT: f32 = 0.4;
 
+/// A turn that is in no hurry takes this share of the grip, and of the lock.
+const EASY_GRIP_SHARE: f32 = 0.55;
+const EASY_LOCK_SHARE: f32 = 0.6;
+
 /// `direction` turned left by `angle` radians.
 pub(super) fn turned(direction: Vec2, angle: f32) -> Vec2 {
     let (sin, cos) = angle.sin_cos();
@@ -42,6 +46,16 @@ impl Context<'_> {
 
     pub(crate) fn making_for(&self, point: Vec2, speed: f32) -> Intent {
         Intent::towards(self.up().point(point, self.motion.centre.z), speed)
+    }
+
+    /// `intent`, turning towards its aim in a sweep and not on full lock, unless that would pass the aim by.
+    pub(super) fn at_ease(&self, intent: Intent) -> Intent {
+        /// The sweep is this much tighter than the arc through the aim.
+        const SPARE: f32 = 1.2;
+        let (ability, aim) = (&self.core.ability, self.motion.pose.local(self.up().plan(intent.aim.coords).xy()));
+        let easy =
+            (EASY_GRIP_SHARE * ability.cornering / self.motion.speed.powi(2)).min(EASY_LOCK_SHARE * ability.lock);
+        Intent { tightest: easy.max(SPARE * 2.0 * aim.y.abs() / aim.norm_squared()), ..intent }
     }
 
     /// The distance from which an aim is only a direction.

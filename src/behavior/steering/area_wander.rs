@@ -118,13 +118,14 @@ impl Behavior for AreaWander {
         } else if goal.waited < PATIENCE && !is_stale {
             self.goal = Some(goal);
         }
-        let (way, mut intent) = (goal.at - context.at(), context.making_for(goal.at, settings.speed));
+        let (way, mut intent) = (goal.at - context.at(), context.at_ease(context.making_for(goal.at, settings.speed)));
         if let Some(back) = turn_back(context, &self.region, settings.margin) {
             let (pose, up) = (&context.motion.pose, context.up());
             let (needed, wanted) = (pose.angle_to(up.plan(back.aim.coords).xy() - pose.at), pose.angle_to(way));
             // A goal that is further round the same way does the job as well.
             intent.aim = if wanted * needed > needed * needed { intent.aim } else { back.aim };
             intent.speed = intent.speed.min(back.speed);
+            intent.tightest *= 1.0 + back.urgency;
         }
         intent.with_stop_in(stop).into()
     }

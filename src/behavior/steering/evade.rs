@@ -5,33 +5,43 @@ use serde::{Deserialize, Serialize};
 use super::aiming::{direction_or, ramp, turned};
 use super::flee::alarm;
 use super::pursue::{SPEED_IN_HAND, closing_speed, predicted};
-use super::sight::free_run;
+use super::sight::Vantage;
 use super::tracked::{Tracked, without_threat};
 use super::{FARTHEST, FLAT_OUT};
 use crate::behavior::{Behavior, Context, Proposal, Sighting, Target};
-use crate::geometry::{Vec2, length};
+use crate::geometry::{Vec2, Wall, length};
 
-/// Once it is running, it runs until the threat is this many times the trigger distance away.
+/// Once it is running, it runs until the threat is this many times the trigger distance away; further, if the threat
+/// is still coming on at more than this many m/s.
 const RELEASE: f32 = 1.3;
+const RELEASE_WHILE_CHASED: f32 = 2.5;
+const CHASING_SPEED: f32 = 1.0;
 /// The prediction is whole from this many lengths away.
 const FADE_LENGTHS: f32 = 4.0;
 /// The way out is chosen afresh this often, in seconds, from this many directions.
 const CHOICE_INTERVAL: f32 = 0.4;
 const DIRECTIONS: usize = 20;
-/// A way out is two straight legs, each of at most this many seconds. The second turns by one of these radians.
-const LEG_TIME: f32 = 5.0;
+/// A way out is two straight legs, which end after at most these seconds. The second turns by one of these radians.
+const FIRST_LEG_TIME: f32 = 5.0;
+const WHOLE_TIME: f32 = 14.0;
 const SECOND_TURNS: [f32; 7] = [0.0, 0.8, -0.8, 1.6, -1.6, 2.3, -2.3];
 /// A leg ends this many turning radii short of a wall.
-const TURNING_ROOM: f32 = 2.5;
+const TURNING_ROOM: f32 = 1.5;
 /// The seconds that are lost for each radian of a turn.
 const TURN_TIME: f32 = 0.7;
 /// The threat is taken to do at least this share of the car's own speed, and at most this share: against a faster
 /// one every way would look equally lost.
 const THREAT_SPEED_SHARES: (f32, f32) = (0.4, 0.9);
-/// The weight of the lead at the end of a way, beside the least lead along it.
-const FINAL_WEIGHT: f32 = 0.5;
+/// The threat is taken to aim ahead of the car by this share of the distance between them.
+const THREAT_LEAD: f32 = 0.4;
+/// A close pass that is still far off can be put right, so this share of the way to it is added to its distance.
+const DISCOUNT: f32 = 0.09;
+/// A first leg should last this many seconds at the present speed, or the car will reach the wall too fast to turn.
+const LEAST_LEG_TIME: f32 = 1.0;
 /// The present way is kept unless another is better by this many seconds of travel.
-const LOYALTY: f32 = 0.25;
+const LOYALTY: f32 = 0.1;
+/// A chase is played through in steps of this many seconds.
+const PLAY_STEP: f32 = 1.0;
 /// The least urgency while it runs.
 const LEAST_URGENCY: f32 = 0.2;
 
@@ -51,7 +61,8 @@ pub struct Evade {
 settings_of!(Evade {
     /// The most speed, in m/s. By default only the driver limits it.
     speed: f32 = FLAT_OUT, 0.0..=FLAT_OUT;
-    /// It starts to run when the threat is within this many metres, and stops at 1.3 times that.
+    /// It starts to run when the threat is within this many metres. It stops at 1.3 times that, or at 2.5 times
+    /// if the threat is still coming.
     trigger: f32 = 60.0, 0.1..=FARTHEST;
     /// The furthest ahead that it predicts, in seconds. At 0 it runs from the threat itself.
     look_ahead: f32 = 1.5, 0.0..=600.0;
@@ -76,6 +87,7 @@ impl Evade {
         let chase = Chase {
             context,
             speed,
+            vantage: Vantage::new(context, here),
             threat: predicted(context, threat, seconds),
             threat_speed: threat_speed.clamp(THREAT_SPEED_SHARES.0 * speed, THREAT_SPEED_SHARES.1 * speed),
         };
@@ -87,12 +99,13 @@ impl Evade {
     }
 }
 
-/// The race between the car and a threat that may go any way.
+/// A chase played through in the mind, against a threat that steers for where the car is going.
 struct Chase<'a, 'c> {
     context: &'a Context<'c>,
     speed: f32,
     threat: Vec2,
     threat_speed: f32,
+    vantage: Vantage<'a, 'c>,
 }
 
 /// How far a way out has got.
@@ -100,42 +113,58 @@ struct Chase<'a, 'c> {
 struct Flight {
     at: Vec2,
     facing: Vec2,
+    threat: Vec2,
     time: f32,
-    /// The least lead so far.
-    lead: f32,
+    /// The least distance between the two so far.
+    nearest: f32,
 }
 
 impl Chase<'_, '_> {
-    /// The metres by which the car is out of the threat's reach at a place and time.
-    fn lead(&self, at: Vec2, time: f32) -> f32 {
-        length(at - self.threat) - self.threat_speed * time
+    /// Moves the car by `way` over some seconds, and the threat after it.
+    fn play(&self, flight: &mut Flight, way: Vec2, seconds: f32) {
+        let steps = (seconds / PLAY_STEP).ceil().max(1.0);
+        let (end, stride, pursuit) = (flight.at + way, way / steps, self.threat_speed * seconds / steps);
+        for _ in 0..steps as usize {
+            let (before, left) = (flight.at - flight.threat, length(end - flight.at));
+            let lead = (length(before) * THREAT_LEAD).min(left);
+            let aim = before + direction_or(way, Vec2::zeros()) * lead;
+            flight.threat += aim * (pursuit / length(aim).max(f32::EPSILON)).min(1.0);
+            flight.at += stride;
+            let passing = Wall { a: before, b: flight.at - flight.threat, radius: 0.0 };
+            flight.time += seconds / steps;
+            flight.nearest =
+                flight.nearest.min(passing.distance_to(Vec2::zeros()) + DISCOUNT * self.speed * flight.time);
+        }
     }
 
-    /// Turns to `direction`, and drives for at most `seconds`.
-    fn leg(&self, from: Flight, direction: Vec2, seconds: f32) -> Flight {
-        const SAMPLES: [f32; 5] = [0.0, 0.15, 0.35, 0.65, 1.0];
+    /// Turns to `direction`, and drives until `time` or until a wall is near.
+    fn leg(&self, mut flight: Flight, vantage: &Vantage, direction: Vec2, time: f32) -> Flight {
         let room = TURNING_ROOM * self.context.spec().turning_radius();
-        let start = from.time + TURN_TIME * from.facing.dot(&direction).clamp(-1.0, 1.0).acos();
-        let reach = self.speed * (from.time + seconds - start).max(0.0);
-        let run = (free_run(self.context, from.at, direction, reach + room) - room).max(0.0);
-        let lead_at = |share: f32| self.lead(from.at + direction * (run * share), start + run * share / self.speed);
-        let lead = SAMPLES.map(lead_at).into_iter().fold(from.lead, f32::min);
-        Flight { at: from.at + direction * run, facing: direction, time: start + run / self.speed, lead }
+        let turning = TURN_TIME * flight.facing.dot(&direction).clamp(-1.0, 1.0).acos();
+        self.play(&mut flight, Vec2::zeros(), turning);
+        let reach = self.speed * (time - flight.time).max(0.0);
+        let run = (vantage.free_run(direction, reach + room) - room).max(0.0);
+        self.play(&mut flight, direction * run, run / self.speed);
+        Flight { facing: direction, ..flight }
     }
 
-    /// How good it is to set off in `direction`, in metres of lead. In a dead end the car stands while the threat
-    /// comes on, which is what makes that a bad way.
+    /// How good it is to set off in `direction`, in metres of distance from the threat. In a dead end the car stands
+    /// while the threat comes on, which is what makes that a bad way.
     fn worth(&self, direction: Vec2) -> f32 {
-        let start = Flight { at: self.context.at(), facing: self.context.facing(), time: 0.0, lead: f32::MAX };
-        let first = self.leg(start, direction, LEG_TIME);
+        let (at, facing) = (self.context.at(), self.context.facing());
+        let start = Flight { at, facing, threat: self.threat, time: 0.0, nearest: f32::MAX };
+        let first = self.leg(start, &self.vantage, direction, FIRST_LEG_TIME);
+        let vantage = Vantage::new(self.context, first.at);
         let worth = |turn: f32| {
-            let end = self.leg(first, turned(direction, turn), 2.0 * LEG_TIME - first.time);
-            let last = self.lead(end.at, 2.0 * LEG_TIME);
-            end.lead.min(last) + FINAL_WEIGHT * last
+            let mut end = self.leg(first, &vantage, turned(direction, turn), WHOLE_TIME);
+            let standing = (WHOLE_TIME - end.time).max(0.0);
+            self.play(&mut end, Vec2::zeros(), standing);
+            end.nearest
         };
-        // A first leg of no length is only a way of putting the turn off.
-        let is_open = length(first.at - start.at) > self.context.spec().length;
-        SECOND_TURNS.map(worth).into_iter().fold(f32::MIN, f32::max) - if is_open { 0.0 } else { self.speed * LEG_TIME }
+        let least = self.context.spec().length + LEAST_LEG_TIME * self.context.motion.velocity.dot(&direction).max(0.0);
+        let is_open = length(first.at - at) > least;
+        SECOND_TURNS.map(worth).into_iter().fold(f32::MIN, f32::max)
+            - if is_open { 0.0 } else { self.speed * WHOLE_TIME }
     }
 }
 
@@ -146,7 +175,9 @@ impl Behavior for Evade {
             Err(why) => return without_threat(why),
         };
         let (distance, trigger) = (length(threat.at() - context.at()), self.settings.trigger);
-        if distance > trigger * if self.running.is_some() { RELEASE } else { 1.0 } {
+        let is_chased = threat.plan_velocity.dot(&(context.at() - threat.at())) > CHASING_SPEED * distance;
+        let release = if is_chased { RELEASE_WHILE_CHASED } else { RELEASE };
+        if distance > trigger * if self.running.is_some() { release } else { 1.0 } {
             self.running = None;
             return Proposal::NoOpinion;
         }

@@ -79,12 +79,14 @@ impl FollowLeader {
         let shunting = (SHUNTING_SPEED * ability.speed_scale).min(settings.speed);
         // Whichever side it is on, or is already making for.
         let side = 1.0_f32.copysign(left + radius * berth.facing.perp(&car.facing));
-        let reach = ability.reach(context.motion.speed) + spec.axle_to_centre();
+        let reach = ability.reach(context.motion.speed);
 
-        let is_misplaced = pace < STANDING_SPEED && excess < -spec.length;
+        // From there no forward move leads to its place.
+        let is_misplaced =
+            excess < -spec.length && back < lengths || (left - settings.offset).abs() > excess.max(spec.length);
         if excess > RUN_UP_RADII * radius || alignment > 0.0 && pace >= STANDING_SPEED {
             self.going_round = None;
-        } else if is_misplaced && back < lengths || alignment < 0.0 && excess < 0.0 {
+        } else if is_misplaced && pace < STANDING_SPEED || alignment < 0.0 && excess < 0.0 {
             self.going_round.get_or_insert(side);
         }
         if let Some(side) = self.going_round {
@@ -99,7 +101,7 @@ impl FollowLeader {
         } else {
             settings.offset
         };
-        let aim = trail.at(back - reach.max(excess.min((left - lane).abs()))).offset(0.0, lane);
+        let aim = trail.at(back + spec.axle_to_centre() - reach.max(excess.min((left - lane).abs()))).offset(0.0, lane);
         let in_the_way = is_ahead && left.abs() < clear && -back < lengths + WARNING_TIME * pace;
         if in_the_way && pace >= STANDING_SPEED {
             return context.making_for(aim, shunting.max(pace.min(settings.speed))).with_urgency(2.0).into();

@@ -21,6 +21,9 @@ const CLOSING_EASE: f32 = 0.2;
 const HOLDING_SHARE: f32 = 0.55;
 /// A pursuer that stays on its target leaves this many seconds besides, in case that brakes.
 const SHADOWING_TIME: f32 = 0.3;
+/// In m/s: slower than the first a target is standing, and from the second it is approached from right astern.
+const SETTLED_SPEED: f32 = 0.2;
+const ASTERN_SPEED: f32 = 5.0;
 /// A ram has struck within this many metres.
 const TOUCHING: f32 = 0.05;
 
@@ -66,7 +69,11 @@ impl Pursue {
 
     fn intercept(&self, context: &Context, target: &Sighting, gap: f32) -> Intent {
         let (settings, ability, velocity) = (&self.settings, &context.core.ability, target.plan_velocity);
-        let way = target.at() - context.at();
+        // Holding off, it comes up behind a moving target, where it can brake without touching it.
+        let lengths = if settings.ram { 0.0 } else { 0.5 * (target.length() + context.spec().length) };
+        let astern =
+            direction_or(velocity, Vec2::zeros()) * (-lengths * ramp(length(velocity), SETTLED_SPEED, ASTERN_SPEED));
+        let way = target.at() + astern - context.at();
         let (distance, towards) = (length(way), direction_or(way, context.facing()));
         let top = settings.speed.min(ability.max_speed).min(context.motion.speed.max(0.0) + SPEED_IN_HAND);
         let mut closing = closing_speed(towards, velocity, top);
@@ -89,12 +96,9 @@ impl Pursue {
             stop = if length(velocity) < SETTLED_SPEED { room.max(0.0) } else { stop };
         }
         let seconds = (distance / closing.max(f32::EPSILON)).min(settings.look_ahead) * trust;
-        Intent { stop, ..context.making_for(predicted(context, target, seconds), speed) }
+        Intent { stop, ..context.making_for(predicted(context, target, seconds) + astern, speed) }
     }
 }
-
-/// Slower than this many m/s, a target is standing.
-const SETTLED_SPEED: f32 = 0.2;
 
 /// How fast a chaser that does `speed` closes on a constant bearing, `towards` something that has this `velocity`.
 /// Zero or less if it cannot.

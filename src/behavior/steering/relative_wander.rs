@@ -43,7 +43,7 @@ impl Behavior for RelativeWander {
         }
         self.dice.wait(context);
         self.heading = Some(heading);
-        context.heading_for(unit(heading), self.settings.speed).into()
+        context.at_ease(context.heading_for(unit(heading), self.settings.speed)).into()
     }
 
     repeats_by!(settings);

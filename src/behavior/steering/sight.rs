@@ -9,23 +9,48 @@ const MOST_SLOPES: usize = 4;
 /// Away from the car, the ground is looked for within this share of the distance above the car's own slope.
 const RELIEF: f32 = 0.15;
 
-/// The metres, up to `reach`, from `from` to the first wall in `direction`. With a navmesh, drops, closed areas and
-/// gaps that are too narrow count as walls too.
-pub(super) fn free_run(context: &Context, from: Vec2, direction: Vec2, reach: f32) -> f32 {
-    let (prober, away) = (context.prober(), length(from - context.at()));
-    let expected = prober.under(context.motion).0.carried_to(from);
-    let is_far = away > context.spec().length;
-    // The car's own level comes first, so that a roof or a bridge is not taken for the ground.
-    let heights = [0.5 * context.spec().height, RELIEF * away].into_iter().filter(|_| is_far);
-    let ground = heights.into_iter().find_map(|above| prober.cast(expected.at, above)).unwrap_or(expected);
+/// A place to look from.
+pub(super) struct Vantage<'a, 'c> {
+    context: &'a Context<'c>,
+    ground: Footing,
+    /// The car's navmesh and the place on it, if it is on one.
     #[cfg(feature = "navmesh")]
-    if let Some(mesh) = context.navmesh()
-        && let Some(start) = mesh.nearest_point(context.up().point(from, ground.at.z), context.spec().width)
-    {
-        let end = start + context.up().world((direction * reach).push(0.0));
-        return mesh.cast_ray(start, end).map_or(reach, |hit| hit.distance());
+    meshed: Option<(&'c crate::navmesh::NavMesh, crate::geometry::Point)>,
+}
+
+impl<'a, 'c> Vantage<'a, 'c> {
+    pub fn new(context: &'a Context<'c>, at: Vec2) -> Self {
+        let (prober, spec, away) = (context.prober(), context.spec(), length(at - context.at()));
+        let expected = prober.under(context.motion).0.carried_to(at);
+        // The car's own level comes first, so that a roof or a bridge is not taken for the ground.
+        let mut heights = [0.5 * spec.height, RELIEF * away].into_iter().filter(|_| away > spec.length);
+        let ground = heights.find_map(|above| prober.cast(expected.at, above)).unwrap_or(expected);
+        #[cfg(feature = "navmesh")]
+        let meshed = (context.navmesh())
+            .and_then(|mesh| Some((mesh, mesh.nearest_point(context.up().point(at, ground.at.z), spec.width)?)));
+        Self {
+            context,
+            ground,
+            #[cfg(feature = "navmesh")]
+            meshed,
+        }
     }
-    along_the_ground(context, ground, direction, reach)
+
+    /// The metres, up to `reach`, to the first wall in `direction`. With a navmesh, drops, closed areas and gaps that
+    /// are too narrow count as walls too.
+    pub fn free_run(&self, direction: Vec2, reach: f32) -> f32 {
+        #[cfg(feature = "navmesh")]
+        if let Some((mesh, start)) = self.meshed {
+            let end = start + self.context.up().world((direction * reach).push(0.0));
+            return mesh.cast_ray(start, end).map_or(reach, |hit| hit.distance());
+        }
+        along_the_ground(self.context, self.ground, direction, reach)
+    }
+}
+
+/// One look from a [`Vantage`] at `from`.
+pub(super) fn free_run(context: &Context, from: Vec2, direction: Vec2, reach: f32) -> f32 {
+    Vantage::new(context, from).free_run(direction, reach)
 }
 
 fn along_the_ground(context: &Context, ground: Footing, direction: Vec2, reach: f32) -> f32 {

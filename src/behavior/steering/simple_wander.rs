@@ -38,7 +38,7 @@ impl Behavior for SimpleWander {
             self.heading = PI * throw;
         }
         self.dice.wait(context);
-        context.heading_for(unit(self.heading), self.settings.speed).into()
+        context.at_ease(context.heading_for(unit(self.heading), self.settings.speed)).into()
     }
 
     repeats_by!(settings);

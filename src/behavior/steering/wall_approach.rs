@@ -3,6 +3,7 @@ use std::f32::consts::TAU;
 use serde::{Deserialize, Serialize};
 
 use super::aiming::{direction_or, turned};
+use super::sight::free_run;
 use super::{CRUISE, FARTHEST, FLAT_OUT};
 use crate::behavior::{Behavior, Context, Proposal};
 use crate::geometry::Side;
@@ -15,6 +16,10 @@ const SURVEY_INTERVAL: f32 = 0.25;
 /// It aims this many turning radii ahead, or this many seconds if that is further.
 const AIM_RADII: f32 = 2.2;
 const AIM_TIME: f32 = 1.2;
+/// It minds walls ahead that are within this many times the distance to its aim.
+const SIGHT_AIMS: f32 = 6.0;
+/// It looks for them from this share of a width towards the wall, since its flank would meet them first.
+const FLANK_SHARE: f32 = 0.85;
 /// The way to the aim may cut this share of the offset off a corner.
 const CORNER_CUT: f32 = 0.15;
 /// The circle of aims is searched in this many steps, and the step that holds the answer is halved this many times.
@@ -97,7 +102,12 @@ impl Behavior for WallApproach {
             // The passage is narrower than two offsets.
             None => step * (STEPS / 4) as f32,
         };
-        context.heading_for(turned(towards, turn), settings.speed).into()
+        // It will have turned before a wall ahead. Avoidance, told only a direction, would swerve away from the wall.
+        let (direction, sight) = (turned(towards, turn), SIGHT_AIMS * reach);
+        let flank = context.at() + towards * (FLANK_SHARE * spec.width.min(distance));
+        let free = free_run(context, flank, direction, sight);
+        let stop = if free < sight { (free - spec.length).max(spec.turning_radius()) } else { f32::INFINITY };
+        context.heading_for(direction, settings.speed).with_stop_in(stop).into()
     }
 
     repeats_by!(settings);
