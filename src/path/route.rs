@@ -1,6 +1,6 @@
 //! A path made drivable for one kind of car.
 
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::rounding::{Knot, rounded, turn};
 use super::smoothing::{Chain, width_for_noise};
@@ -51,7 +51,7 @@ struct Fit {
 
 /// The routes in use for a path and its clones.
 #[derive(Debug, Default)]
-pub(super) struct RouteCache(Mutex<Vec<Weak<Route>>>);
+pub(super) struct RouteCache(Mutex<Vec<Arc<Route>>>);
 
 impl Route {
     /// The route along `path` for this car, shared with any like car that is already on it.
@@ -59,10 +59,13 @@ impl Route {
         let limits = Limits::new(spec, gravity);
         let fit = Fit { up, shape: path.shape(), scale: spec.scale(), turning_radius: spec.turning_radius(), limits };
         let mut cache = path.routes().0.lock().unwrap_or_else(PoisonError::into_inner);
-        cache.retain(|route| route.strong_count() > 0);
-        cache.iter().filter_map(Weak::upgrade).find(|route| route.fit == fit).unwrap_or_else(|| {
+        // Drivers know a line by its address. So a route stays while any of its lines is held, or whether a driver
+        // met the same line again would depend on whether some clone of its fleet still had the route.
+        let is_held = |section: &Section| Arc::strong_count(&section.line) > 1;
+        cache.retain(|route| Arc::strong_count(route) > 1 || route.sections.iter().any(is_held));
+        cache.iter().find(|route| route.fit == fit).cloned().unwrap_or_else(|| {
             let route = Arc::new(Self::new(path, fit));
-            cache.push(Arc::downgrade(&route));
+            cache.push(route.clone());
             route
         })
     }
