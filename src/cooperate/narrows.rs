@@ -62,10 +62,11 @@ impl Narrows {
         let stations: [Station; STEPS] = std::array::from_fn(|index| self.line.at(self.read_to + index as f32 * step));
         let ground: [Vec3; STEPS] = stations.map(|station| station.pose.at.push(station.height));
         let enough = PASSING_WIDTHS * spec.width;
-        let walls = Survey::along(&context.prober(), Area::around(ground.map(|at| at.xy())).grown(enough), &ground);
+        let area = Area::around(ground.map(|at| at.xy())).grown(enough);
+        let seen = Survey::glimpse_along(&context.prober(), area, &ground);
         for station in stations {
             let (mut left, mut right) = (station.left, station.right);
-            for wall in &walls {
+            for wall in seen.walls() {
                 let local = station.pose.local(wall.nearest(station.pose.at));
                 if local.x.abs() <= step + wall.radius {
                     let side = if local.y > 0.0 { &mut left } else { &mut right };

@@ -1,5 +1,6 @@
 //! Slices a scene's solids at the car's level, into walls on the map.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 
 use super::solids::Piece;
@@ -18,6 +19,26 @@ pub(crate) struct Survey {
     solids: Solids,
     pub ground: Ground,
     pub walls: Vec<Wall>,
+}
+
+thread_local! {
+    /// Buffers alone: nothing in them is read again.
+    static SPARE: Cell<Survey> = Cell::default();
+}
+
+/// Walls in buffers that go back to their thread when this is dropped.
+pub(crate) struct Glimpse(Survey);
+
+impl Glimpse {
+    pub fn walls(&self) -> &[Wall] {
+        &self.0.walls
+    }
+}
+
+impl Drop for Glimpse {
+    fn drop(&mut self) {
+        SPARE.set(std::mem::take(&mut self.0));
+    }
 }
 
 impl Survey {
@@ -75,7 +96,12 @@ impl Survey {
 
     /// The walls in `area` for a car whose way runs through `heights`, which are points on the ground.
     pub fn along(prober: &Prober, area: Area, heights: &[Vec3]) -> Vec<Wall> {
-        let mut survey = Self::default();
+        Self::glimpse_along(prober, area, heights).walls().to_vec()
+    }
+
+    /// The same without allocating, for what every driver does as it goes.
+    pub fn glimpse_along(prober: &Prober, area: Area, heights: &[Vec3]) -> Glimpse {
+        let mut survey = SPARE.take();
         let range = heights.iter().fold((f32::MAX, f32::MIN), |(low, high), at| (low.min(at.z), high.max(at.z)));
         survey.gather(prober, area, range.0, range);
         let footing = |at: &Vec3| prober.cast(*at, 0.5 * prober.spec.height).unwrap_or(Footing::level(*at));
@@ -87,7 +113,7 @@ impl Survey {
             _ => survey.ground.0.extend(heights.iter().map(footing)),
         }
         survey.slice(prober.spec);
-        survey.walls
+        Glimpse(survey)
     }
 
     /// The walls in `area` on the ground that a car can reach from where it is, with ledges and drops as walls too.
