@@ -1,5 +1,7 @@
 //! Passive pathfinding: drives the waypoints that it is given.
 
+mod record;
+
 use std::sync::Arc;
 
 use super::{Behavior, Context, EventKind, Manoeuvre, Manoeuvring, Progress, Proposal, Status};
@@ -25,6 +27,8 @@ pub struct FollowPath {
     path: Path,
     laps: Option<u32>,
     cursor: Option<Cursor>,
+    /// Where the cursor was when it was saved.
+    bookmark: Option<record::Bookmark>,
     /// Metres along the route since joining it. It is `f64` so that hours of laps lose nothing.
     travelled: f64,
     laps_done: u32,
@@ -57,6 +61,7 @@ impl FollowPath {
             path,
             laps: None,
             cursor: None,
+            bookmark: None,
             travelled: 0.0,
             laps_done: 0,
             lap_began: 0.0,
@@ -85,6 +90,7 @@ impl FollowPath {
     pub fn set_path(&mut self, path: Path) {
         if path != self.path {
             (self.path, self.cursor, self.leaves_at, self.last_metres, self.arrived) = (path, None, None, None, false);
+            self.bookmark = None;
         }
     }
 
@@ -226,7 +232,7 @@ impl Behavior for FollowPath {
             {
                 cursor
             }
-            before => self.join(context, before),
+            before => self.resume(context).unwrap_or_else(|| self.join(context, before)),
         };
         let proposal = self.drive(&mut cursor, context);
         self.cursor = Some(cursor);

@@ -7,9 +7,10 @@ mod go_to;
 mod itinerary;
 mod manoeuvre;
 mod park;
-mod slowing;
 #[cfg(feature = "racing")]
 mod race;
+mod registry;
+mod slowing;
 mod status;
 mod steering;
 mod target;
@@ -27,14 +28,19 @@ pub use go_to::NavMeshId;
 pub(crate) use go_to::{NavMeshes, Wish};
 pub(crate) use manoeuvre::{Manoeuvre, Manoeuvring};
 pub use park::Park;
-pub use slowing::Slowing;
 #[cfg(feature = "racing")]
 pub use race::{Race, Racer};
+pub use registry::Registry;
+pub(crate) use registry::Saving;
+pub use slowing::Slowing;
 pub use status::{EventKind, Fault, Progress, Status, Unreachable};
 pub use steering::*;
 pub use target::{Sighting, Target};
 
 use crate::control::Intent;
+
+/// A saved count of laps is at most this, which leaves room to count on.
+const MOST_LAPS: u32 = 1 << 30;
 
 /// What a behaviour answers each tick.
 #[derive(Clone, Debug)]

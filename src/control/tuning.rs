@@ -1,6 +1,13 @@
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
+use crate::error::Result;
 use crate::settings::{any, settings};
+use crate::storage;
+
+const VERSION: u32 = 1;
+const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// Which angle is fed to the steering curve.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,5 +62,21 @@ impl Tuning {
     /// Both classic modes, with `a` = 0.7.
     pub fn classic() -> Self {
         Self { steering: SteeringMode::Classic, pedals: PedalMode::Classic, pedal_gain: 0.7, ..Self::default() }
+    }
+
+    /// Reads a TOML file. Settings that it leaves out have their defaults.
+    pub fn load(file: impl AsRef<Path>) -> Result<Self> {
+        Self::from_bytes(&file, &storage::read(file.as_ref(), MAX_FILE_BYTES)?)
+    }
+
+    /// Reads the content of such a file, as an asset loader has it. Errors cite `name`.
+    pub fn from_bytes(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self> {
+        storage::within_limit(name.as_ref(), bytes, MAX_FILE_BYTES)?;
+        storage::from_toml(name.as_ref(), bytes, VERSION)
+    }
+
+    /// Writes it as TOML. A failure leaves the old file as it was.
+    pub fn save(&self, file: impl AsRef<Path>) -> Result<()> {
+        storage::save_toml(file.as_ref(), self, VERSION)
     }
 }

@@ -39,9 +39,9 @@ impl Event {
 /// [`Controls`](crate::Controls). On Rapier, `Fleet` does all three.
 #[derive(Clone, Debug)]
 pub struct Drivers {
-    slots: Vec<Option<Driver>>,
+    pub(super) slots: Vec<Option<Driver>>,
     /// The ids that empty slots will have next.
-    vacant: Vec<DriverId>,
+    pub(super) vacant: Vec<DriverId>,
     pub(super) traffic: Traffic,
     #[cfg(feature = "navmesh")]
     pub(super) navigation: super::navigation::Navigation,
@@ -50,8 +50,8 @@ pub struct Drivers {
     /// Where drivers have changed their ways in this tick.
     changes: Vec<Area>,
     up: Up,
-    seed: u64,
-    time: f64,
+    pub(super) seed: u64,
+    pub(super) time: f64,
     planning_budget: u32,
     /// The slots that want to plan, longest waiting first.
     planners: std::collections::VecDeque<usize>,

@@ -35,7 +35,7 @@ pub struct Driver {
     pub(super) recovery: Recovery,
     pub(super) cooperation: Cooperation,
     /// The share of its speed that it is held to, and for how many more seconds.
-    slowed: Option<(f32, f32)>,
+    pub(super) slowed: Option<(f32, f32)>,
     pub(super) mind: Mind,
     behavior: Box<dyn Behavior>,
     state: VehicleState,
@@ -43,9 +43,9 @@ pub struct Driver {
     pub(crate) fault: Option<Fault>,
     /// The body that the scene knows its car by.
     pub(crate) chassis: Option<crate::scene::BodyId>,
-    manual: Option<Controls>,
+    pub(super) manual: Option<Controls>,
     controls: Controls,
-    status: Status,
+    pub(super) status: Status,
     /// What it drove in the last tick.
     intent: Option<Intent>,
     priority: i32,

@@ -14,4 +14,4 @@ pub(crate) use lanes::{Across, Lane};
 pub use line::{LineSettings, RacingLine};
 pub(crate) use odometer::Odometer;
 pub(crate) use pace::flat_out;
-pub use standings::{Standing, Standings};
+pub use standings::{SavedStandings, Standing, Standings};

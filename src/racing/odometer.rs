@@ -22,6 +22,14 @@ impl Odometer {
         Self { distance: f64::from(racing.line().between(0.0, place.along)), place, at: at.xy() }
     }
 
+    /// For a car that is on the line, `distance` metres from the start.
+    pub fn reading(racing: &RacingLine, distance: f64) -> Self {
+        let (line, lap) = (racing.line(), f64::from(racing.line().length()));
+        let along = (if line.is_loop() { distance.rem_euclid(lap) } else { distance.clamp(0.0, lap) }) as f32;
+        let at = line.at(along).pose.at;
+        Self { distance, place: line.project(at, along), at }
+    }
+
     fn find(racing: &RacingLine, at: Vec3, facing: Vec2) -> Place {
         let (line, start) = (racing.line(), racing.station(0));
         // Half a width: enough to tell the branches of a crossing apart, and too little to mislead after a spin.

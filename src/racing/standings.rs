@@ -1,5 +1,9 @@
 //! Who leads, by how much, and in what times.
 
+mod saved;
+
+pub use saved::SavedStandings;
+
 use super::{Odometer, RacingLine};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Vec2, checked_point};

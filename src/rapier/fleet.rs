@@ -81,16 +81,19 @@ impl Fleet {
 
     /// Puts a driver with these orders into a vehicle.
     pub fn add(&mut self, vehicle: Vehicle, behavior: impl Into<Box<dyn Behavior>>) -> DriverId {
-        let Vehicle { chassis, frame, running, spec, state } = vehicle;
         let unread = || VehicleState::new([0.0; 3], Vector::x(), Vector::y());
-        let id = self.drivers.add(spec, state.unwrap_or_else(unread), behavior);
+        let id = self.drivers.add(vehicle.spec, vehicle.state.unwrap_or_else(unread), behavior);
+        self.seat(id, vehicle);
+        id
+    }
+
+    pub(super) fn seat(&mut self, id: DriverId, Vehicle { chassis, frame, running, .. }: Vehicle) {
         if let Ok(driver) = self.drivers.driver_mut(id) {
             driver.chassis = Some(chassis.into());
         }
         self.mounts.resize(self.mounts.len().max(id.slot as usize + 1), None);
         self.mounts[id.slot as usize] = Some(Mount { chassis, frame, running });
         self.joints_seen = None;
-        id
     }
 
     /// Takes a driver away and gives its vehicle back. The chassis stays in the world; a [`Car`](super::Car)'s

@@ -11,6 +11,7 @@ mod level;
 mod navigation;
 mod owners;
 mod placing;
+mod restoring;
 mod sense;
 mod vehicle;
 mod wheels;

@@ -3,7 +3,7 @@ use nalgebra::UnitQuaternion;
 use crate::geometry::{Point, Pose, Rect, Up, Vec2, Vector, WORLD_LIMIT};
 
 /// Names a body of a [`Scene`](crate::Scene). A Rapier `RigidBodyHandle` converts into one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 pub struct BodyId(u64);
 
 impl BodyId {

@@ -1,6 +1,7 @@
 //! Tests of the public API, in one binary so that Rapier is linked once.
 
 mod curves;
+mod fixtures;
 #[cfg(feature = "navmesh")]
 mod navmesh;
 mod path_files;
@@ -25,5 +26,9 @@ mod racing;
 mod recovery;
 #[cfg(feature = "rapier")]
 mod rig;
+#[cfg(all(feature = "rapier", feature = "navmesh"))]
+mod rollback;
+#[cfg(feature = "rapier")]
+mod saving;
 #[cfg(feature = "rapier")]
 mod vehicles;

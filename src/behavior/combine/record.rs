@@ -4,8 +4,8 @@ use std::cell::Cell;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::behavior::registry::Custom;
 use crate::behavior::*;
-use crate::path::Path;
 
 /// Combinators in a file nest at most this deep, so that no file can overflow the stack.
 const DEEPEST: u32 = 32;
@@ -31,69 +31,69 @@ impl Drop for Level {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct PathOrders {
-    path: Path,
-    laps: Option<u32>,
-}
-
-/// Formats that write no names go by position in this list, so add to its end.
+/// Formats that write no names go by position in these enums, so add to their ends, before the optional race.
 macro_rules! records {
     ($($name:ident),+) => {
         #[derive(Serialize)]
         #[serde(rename = "Behavior", rename_all = "snake_case")]
         enum Written<'a> {
             Park,
-            FollowPath(PathOrders),
+            Custom(Custom),
             $($name(&'a $name),)+
+            #[cfg(feature = "racing")]
+            Race(&'a Race),
         }
 
         #[derive(Deserialize)]
         #[serde(rename = "Behavior", rename_all = "snake_case")]
         enum Read {
             Park,
-            FollowPath(PathOrders),
+            Custom(Custom),
             $($name(Box<$name>),)+
+            #[cfg(feature = "racing")]
+            Race(Box<Race>),
         }
 
-        fn written(behavior: &dyn Behavior) -> Option<Written<'_>> {
-            let path_orders = |orders: &FollowPath| PathOrders { path: orders.path().clone(), laps: orders.laps() };
-            (behavior.downcast_ref::<Park>().map(|_| Written::Park))
-                .or_else(|| behavior.downcast_ref().map(path_orders).map(Written::FollowPath))
-                $(.or_else(|| behavior.downcast_ref().map(Written::$name)))+
+        fn written(behavior: &dyn Behavior) -> Result<Written<'_>, String> {
+            let own = (behavior.downcast_ref::<Park>().map(|_| Written::Park))
+                $(.or_else(|| behavior.downcast_ref().map(Written::$name)))+;
+            #[cfg(feature = "racing")]
+            let own = own.or_else(|| behavior.downcast_ref().map(Written::Race));
+            own.map_or_else(|| Custom::of(behavior).map(Written::Custom), Ok)
         }
 
-        fn boxed(read: Read) -> Box<dyn Behavior> {
-            match read {
+        fn boxed(read: Read) -> Result<Box<dyn Behavior>, String> {
+            Ok(match read {
                 Read::Park => Park.into(),
-                Read::FollowPath(PathOrders { path, laps }) => {
-                    laps.into_iter().fold(FollowPath::new(path), FollowPath::with_laps).into()
-                }
+                Read::Custom(custom) => custom.behavior()?,
                 $(Read::$name(behavior) => behavior,)+
-            }
+                #[cfg(feature = "racing")]
+                Read::Race(behavior) => behavior,
+            })
         }
     };
 }
 
 records! {
-    GoTo, Seek, Flee, Arrive, Move, Slow, Pursue, Evade, FollowLeader, Wander, SimpleWander, RelativeWander, AreaWander,
+    FollowPath, GoTo,
+    Seek, Flee, Arrive, Move, Slow, Pursue, Evade, FollowLeader, Wander, SimpleWander, RelativeWander, AreaWander,
     Separation, Cohesion, Alignment, Flock, Containment, WallApproach, Queuing,
     Blend, Balanced, Priority, Strength, Sequence
 }
 
-/// Writes the orders and the settings. A behaviour of your own is an error.
+/// Writes the orders, the settings and the progress. A behaviour of your own is an error, except in a
+/// [`SavedGame`](crate::SavedGame).
 impl Serialize for dyn Behavior {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         use serde::ser::Error;
         let _level = Level::enter().map_err(S::Error::custom)?;
-        written(self).ok_or_else(|| S::Error::custom("only the crate's own behaviours can be written"))?.serialize(to)
+        written(self).map_err(S::Error::custom)?.serialize(to)
     }
 }
 
 impl<'de> Deserialize<'de> for Box<dyn Behavior> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         let _level = Level::enter().map_err(serde::de::Error::custom)?;
-        Read::deserialize(from).map(boxed)
+        boxed(Read::deserialize(from)?).map_err(serde::de::Error::custom)
     }
 }

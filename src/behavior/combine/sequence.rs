@@ -21,7 +21,7 @@ pub struct Sequence {
     #[serde(default)]
     elapsed: f64,
     /// The present part as it was before it began, for the next time round.
-    #[serde(skip)]
+    #[serde(default)]
     unused: Option<Box<dyn Behavior>>,
 }
 

@@ -74,6 +74,16 @@ pub(super) struct Journey {
 }
 
 impl Journey {
+    /// The metres travelled, and where the goal was if the car has arrived: all that a saved game keeps.
+    pub fn to_saved(&self) -> (f32, Option<Vec3>) {
+        (self.travelled, self.rest.as_ref().filter(|rest| rest.status == Status::Arrived).map(|rest| rest.aim))
+    }
+
+    pub fn restore(travelled: f32, reached: Option<Vec3>) -> Self {
+        let rest = |aim| Rest { status: Status::Arrived, aim, edition: Edition::default(), until: f64::INFINITY };
+        Self { travelled, rest: reached.map(rest), ..Self::default() }
+    }
+
     pub fn ahead(&self) -> impl Iterator<Item = &Sample> {
         self.route.iter().flat_map(|route| route.itinerary.ahead()).map(|(_, sample)| sample)
     }

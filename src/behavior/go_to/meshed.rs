@@ -15,7 +15,7 @@ const LOOKUP_WORK: u32 = 5;
 
 /// Names a navmesh that drivers have been given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NavMeshId(u64);
+pub struct NavMeshId(pub(super) u64);
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct NavMeshes {

@@ -2,6 +2,7 @@
 
 mod bay;
 mod racer;
+mod record;
 mod rivals;
 mod shape;
 mod stint;
@@ -49,6 +50,8 @@ pub struct Race {
     racer: Racer,
     rival: Option<Target>,
     run: Option<Box<Run>>,
+    /// What its run starts from, if it has been restored.
+    tally: Option<record::Tally>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,7 +86,7 @@ struct Run {
 impl Race {
     /// Orders to race on `line`. The car may start up to half a lap before or after the start.
     pub fn new(line: &RacingLine) -> Self {
-        Self { line: line.clone(), laps: None, racer: Racer::default(), rival: None, run: None }
+        Self { line: line.clone(), laps: None, racer: Racer::default(), rival: None, run: None, tally: None }
     }
 
     /// Finishes after this many laps of a circuit.
@@ -138,12 +141,12 @@ impl Race {
 
     /// How many [mistakes](Racer::mistakes) it has made.
     pub fn mistakes_made(&self) -> u32 {
-        self.run.as_ref().map_or(0, |run| run.form.mistakes_made)
+        self.run.as_ref().map_or(self.tally.map_or(0, |tally| tally.mistakes_made), |run| run.form.mistakes_made)
     }
 
     /// Whether it has crossed the finish. It arrives later, when it has pulled over.
     pub fn has_finished(&self) -> bool {
-        self.run.as_ref().is_some_and(|run| run.parking.is_some())
+        self.run.as_ref().map_or(self.tally.is_some_and(|tally| tally.finished), |run| run.parking.is_some())
     }
 
     /// Where the finish is, in metres of the race.
@@ -153,7 +156,7 @@ impl Race {
     }
 
     fn start(&self, context: &Context) -> Run {
-        let odometer = Odometer::new(&self.line, context.motion.centre, context.motion.pose.facing);
+        let odometer = self.first_reading(context);
         Run {
             stint: Stint::begin(Whereabouts { context, racing: &self.line, odometer: &odometer }, self.pace()),
             odometer,
@@ -279,7 +282,7 @@ impl Run {
 impl Behavior for Race {
     fn propose(&mut self, context: &mut Context) -> Proposal {
         let is_new = self.run.is_none();
-        let mut run = self.run.take().unwrap_or_else(|| Box::new(self.start(context)));
+        let mut run = self.run.take().unwrap_or_else(|| Box::new(self.resume(self.start(context), context)));
         if run.phase != Phase::Parked {
             self.keep_count(&mut run, context);
             // Recovery hands the car back on the line that it was given.

@@ -18,7 +18,7 @@ pub struct Arrive {
     target: Tracked,
     #[serde(default)]
     settings: ArriveSettings,
-    #[serde(skip)]
+    #[serde(default)]
     arrived: bool,
 }
 

@@ -36,7 +36,7 @@ pub struct Pursue {
     #[serde(default)]
     settings: PursueSettings,
     /// The target that it has caught.
-    #[serde(skip)]
+    #[serde(default)]
     caught: Option<Target>,
     #[serde(skip)]
     detour: Detour,
