@@ -2,7 +2,8 @@
 
 mod behaviors;
 
-use behaviors::{Cast, Fields, Steering};
+pub(crate) use behaviors::Cast;
+use behaviors::{Fields, Steering};
 use serde::Deserialize;
 use wheelman::{Behavior, FollowPath, GoTo, Park, Path, PathShape, Point, Up};
 
@@ -101,7 +102,7 @@ impl Drive {
         Ok(match self {
             Self::Follow { path, laps } => FollowPath::new(path.clone()).with_laps(*laps).into(),
             Self::GoTo(orders) => orders.clone(),
-            // `race::prepare` gives the orders, once the field's line is known.
+            // `Orders` has these, as they need the whole field's line.
             Self::Race(_) => Park.into(),
             Self::Steering(steering) => steering.behavior(cast)?,
         })

@@ -11,12 +11,14 @@
 //! # Ok::<(), wheelman_sandbox::Error>(())
 //! ```
 
+mod arrivals;
 mod calibrate;
 mod drive;
 mod error;
 mod level;
 mod names;
 mod navigation;
+mod orders;
 mod output;
 mod plot;
 mod polygon;

@@ -9,7 +9,6 @@ use wheelman::{GoTo, Point, Target};
 use crate::drive::Drive;
 use crate::error::{Checked, Place, within};
 use crate::scenario::{Area, Coordinates, Scenario};
-use crate::simulation::CarRun;
 
 const MAX_MESHES: usize = 32;
 
@@ -47,18 +46,13 @@ pub(crate) fn goal_of(drive: &Drive) -> Option<Point> {
 }
 
 /// Does what a game would do while loading a level: bakes a navmesh for each size of car that has a goal.
-pub(crate) fn prepare(scenario: &Scenario, cars: &[CarRun], world: &PhysicsWorld, fleet: &mut Fleet) -> Checked<()> {
+pub(crate) fn prepare(scenario: &Scenario, world: &PhysicsWorld, fleet: &mut Fleet) -> Checked<()> {
     let area = |(index, area): (usize, &Area)| {
         NavArea::new(area.outline.iter().map(|&[x, z]| [x, 0.0, z]), area.cost).at(format_args!("areas[{index}]"))
     };
     let areas = scenario.areas.iter().enumerate().map(area).collect::<Checked<Vec<_>>>()?;
     let mut baked = Vec::new();
-    for (entrant, car) in scenario.cars.iter().zip(cars) {
-        let drive = entrant.drive.as_ref().filter(|drive| drive.navigates());
-        let (Some(drive), Some(id)) = (drive, car.driver()) else { continue };
-        if let (Drive::GoTo(orders), true) = (drive, entrant.despawn) {
-            fleet.driver_mut(id).at(&entrant.name)?.set_behavior(orders.clone().without_stopping());
-        }
+    for entrant in scenario.cars.iter().filter(|car| car.drive.as_ref().is_some_and(Drive::navigates)) {
         let settings = BakeSettings::from(&entrant.spec);
         if !baked.contains(&settings) {
             within("the number of sizes of car with `go_to`", baked.len() + 1, 0..=MAX_MESHES)?;

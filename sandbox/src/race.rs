@@ -1,14 +1,14 @@
 //! The `race` drive, and the racing lines that a scenario needs.
 
+use std::collections::HashMap;
+
 use serde::Deserialize;
 use wheelman::racing::{LineSettings, RacingLine};
-use wheelman::rapier::Fleet;
 use wheelman::{Path, Race, Racer, Up};
 
-use crate::drive::{Drive, WrittenLine};
+use crate::drive::{Cast, Drive, WrittenLine};
 use crate::error::{Checked, Place, within};
 use crate::scenario::{Coordinates, Entrant, Files, NameOr, Scenario};
-use crate::simulation::CarRun;
 
 const MAX_TRACKS: usize = 64;
 
@@ -65,17 +65,26 @@ impl WrittenRace {
     }
 }
 
-/// Works out one line for each track, for the widest car on it, and gives the racers their orders.
-pub(crate) fn prepare(scenario: &Scenario, cars: &[CarRun], fleet: &mut Fleet) -> Checked<()> {
-    let mut field: Vec<(&Entrant, &Entry, &CarRun)> = Vec::new();
-    for (entrant, car) in scenario.cars.iter().zip(cars) {
+impl Entry {
+    /// The `race` of the car that is called `own`, tied to its rival if it has one.
+    pub fn with_rival(&self, race: Race, own: &str, cast: &Cast) -> Checked<Race> {
+        let Some(name) = &self.rival else { return Ok(race) };
+        let rival = cast.get(name.as_str()).filter(|_| name != own);
+        Ok(race.with_rival(*rival.ok_or_else(|| format!("rival: no other car is named {name:?}"))?))
+    }
+}
+
+/// Works out one line for each track, for the widest car on it, and returns the racers' orders by their indices.
+pub(crate) fn prepare(scenario: &Scenario) -> Checked<HashMap<usize, Race>> {
+    let (mut field, mut races): (Vec<(&Entrant, &Entry, usize)>, _) = (Vec::new(), HashMap::new());
+    for (index, entrant) in scenario.cars.iter().enumerate() {
         if let Some(Drive::Race(entry)) = &entrant.drive {
-            field.push((entrant, entry, car));
+            field.push((entrant, entry, index));
         }
     }
     field.sort_by(|a, b| b.0.spec.width().total_cmp(&a.0.spec.width()));
     let mut lines: Vec<(&Entry, RacingLine)> = Vec::new();
-    for (entrant, entry, car) in field {
+    for (entrant, entry, index) in field {
         let place = format!("{}: drive: race", entrant.name);
         let known = lines.iter().position(|(first, _)| first.settings == entry.settings && first.track == entry.track);
         if known.is_none() {
@@ -83,14 +92,7 @@ pub(crate) fn prepare(scenario: &Scenario, cars: &[CarRun], fleet: &mut Fleet) -
             lines.push((entry, RacingLine::with_settings(&entry.track, &entrant.spec, entry.settings).at(&place)?));
         }
         let line = &lines[known.unwrap_or(lines.len() - 1)].1;
-        let mut race = Race::new(line).with_laps(entry.laps).with_racer(entry.racer);
-        if let Some(name) = &entry.rival {
-            let rival = cars.iter().find(|other| other.name() == name && name != car.name()).and_then(CarRun::driver);
-            race = race.with_rival(rival.ok_or_else(|| format!("{place}: rival: no other car is named {name:?}"))?);
-        }
-        if let Some(id) = car.driver() {
-            fleet.driver_mut(id).at(&place)?.set_behavior(race);
-        }
+        races.insert(index, Race::new(line).with_laps(entry.laps).with_racer(entry.racer));
     }
-    Ok(())
+    Ok(races)
 }

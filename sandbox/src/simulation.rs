@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use wheelman::rapier::Fleet;
 use wheelman::rapier::rapier3d::prelude::PhysicsWorld;
-use wheelman::rapier::{Car, Fleet};
-use wheelman::{Controls, Driver, DriverId, EventKind, Park, Status, VehicleState};
+use wheelman::{Controls, Driver, DriverId, EventKind, Status, Up, VehicleState};
 
-use crate::error::{Error, Place, Result};
+use crate::arrivals::Arrivals;
+use crate::error::{Error, Result};
 use crate::level::Level;
 use crate::scenario::{Entrant, Scenario};
 
@@ -26,6 +27,7 @@ pub struct Simulation {
     fleet: Fleet,
     level: Level,
     cars: Vec<CarRun>,
+    arrivals: Arrivals,
     index_of: HashMap<DriverId, usize>,
     /// Cars that have just arrived, and leave the world before the next step.
     leaving: Vec<usize>,
@@ -44,29 +46,15 @@ impl Simulation {
         let mut level = Level::build(&scenario, &mut world).map_err(refusal)?;
         level.update(&mut world, 0.0);
 
-        let mut cars = Vec::with_capacity(scenario.cars.len());
-        for (index, entrant) in scenario.cars.iter().enumerate() {
-            let car = CarRun::spawn(entrant, &mut world, &mut fleet);
-            cars.push(car.at(format_args!("cars[{index}] ({})", entrant.name)).map_err(refusal)?);
-        }
-        // Orders come last, as they may name any car.
-        let cast = cars.iter().map(|car| (car.name(), car.id)).collect();
-        for (index, (entrant, car)) in scenario.cars.iter().zip(&cars).enumerate() {
-            if let Some(drive) = &entrant.drive {
-                let orders = drive.behavior(&cast).at(format_args!("cars[{index}] ({}): drive", entrant.name));
-                let driver = fleet.driver_mut(car.id)?;
-                driver.set_behavior(orders.map_err(refusal)?);
-                driver.set_tag(drive.tag());
-            }
-        }
-        crate::navigation::prepare(&scenario, &cars, &world, &mut fleet).map_err(refusal)?;
-        crate::race::prepare(&scenario, &cars, &mut fleet).map_err(refusal)?;
-        fleet.decide(&world)?;
+        let arrivals = Arrivals::new(&scenario).map_err(refusal)?;
+        crate::navigation::prepare(&scenario, &world, &mut fleet).map_err(refusal)?;
 
-        let index_of = cars.iter().enumerate().map(|(index, car)| (car.id, index)).collect();
-        let (ai_time, physics_time, leaving) = Default::default();
+        let cars = scenario.cars.iter().map(CarRun::pending).collect();
+        let (ai_time, physics_time, leaving, index_of) = Default::default();
         let mut simulation =
-            Self { scenario, world, fleet, level, cars, index_of, leaving, steps: 0, ai_time, physics_time };
+            Self { scenario, world, fleet, level, cars, arrivals, index_of, leaving, steps: 0, ai_time, physics_time };
+        simulation.admit_cars()?;
+        simulation.fleet.decide(&simulation.world)?;
         simulation.take_notes();
         Ok(simulation)
     }
@@ -75,7 +63,9 @@ impl Simulation {
     pub fn step(&mut self) -> Result<()> {
         let started = Instant::now();
         for index in self.leaving.drain(..) {
-            self.fleet.despawn(self.cars[index].id, &mut self.world)?;
+            if let Some(id) = self.cars[index].id {
+                self.fleet.despawn(id, &mut self.world)?;
+            }
             self.cars[index].presence = Presence::Gone;
         }
         self.fleet.apply(&mut self.world);
@@ -88,10 +78,20 @@ impl Simulation {
         self.steps += 1;
         let time = self.time();
         self.level.update(&mut self.world, time);
+        self.admit_cars()?;
         self.fleet.decide(&self.world)?;
         self.physics_time += physics;
         self.ai_time += started.elapsed().saturating_sub(physics);
         self.take_notes();
+        Ok(())
+    }
+
+    fn admit_cars(&mut self) -> Result<()> {
+        let time = self.time() + STEP_ROUNDING * self.scenario.step;
+        let admitted = self.arrivals.admit((&self.scenario, &mut self.cars), (&mut self.world, &mut self.fleet), time);
+        for index in admitted.map_err(|cause| Error::input(&self.scenario.file, cause))? {
+            self.index_of.extend(self.cars[index].id.map(|id| (id, index)));
+        }
         Ok(())
     }
 
@@ -103,8 +103,8 @@ impl Simulation {
             }
         }
         for (index, car) in self.cars.iter_mut().enumerate() {
-            let Ok(driver) = self.fleet.driver(car.id) else { continue };
-            car.note(driver, time, (self.steps > 0).then_some(self.scenario.step as f32));
+            let Some(driver) = car.id.and_then(|id| self.fleet.driver(id).ok()) else { continue };
+            car.note(driver, time, self.scenario.step as f32);
             if car.status == Status::Arrived && self.scenario.cars[index].despawn {
                 car.presence = Presence::Leaving;
                 self.leaving.push(index);
@@ -112,10 +112,13 @@ impl Simulation {
         }
     }
 
-    /// Whether the scenario's duration is up, or every driver has finished and is at rest.
+    /// Whether the scenario's duration is up, or every car has appeared, has finished and is at rest.
     pub fn is_over(&self) -> bool {
-        let is_done =
-            |car: &CarRun| car.presence != Presence::Here || (car.status.is_finished() && car.pace < RESTING_SPEED);
+        let is_done = |car: &CarRun| match car.presence {
+            Presence::Pending => false,
+            Presence::Here => car.status.is_finished() && car.pace < RESTING_SPEED,
+            Presence::Leaving | Presence::Gone => true,
+        };
         self.time() + STEP_ROUNDING * self.scenario.step >= self.scenario.duration || self.cars.iter().all(is_done)
     }
 
@@ -129,7 +132,7 @@ impl Simulation {
         self.steps
     }
 
-    /// Every car, in the scenario's order, including those that have despawned.
+    /// Every car, in the scenario's order, including those that have despawned or are yet to appear.
     pub fn cars(&self) -> &[CarRun] {
         &self.cars
     }
@@ -167,6 +170,7 @@ impl Simulation {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Presence {
+    Pending,
     Here,
     Leaving,
     Gone,
@@ -176,11 +180,13 @@ pub(crate) enum Presence {
 #[derive(Clone, Debug)]
 pub struct CarRun {
     name: String,
-    id: DriverId,
+    /// From when it appears, and still after it has gone.
+    pub(crate) id: Option<DriverId>,
     pub(crate) presence: Presence,
     state: VehicleState,
     controls: Controls,
     status: Status,
+    appeared_at: Option<f64>,
     finished_at: Option<f64>,
     distance: f64,
     /// Its speed over the last step. A body at rest on ray-cast springs reports a vertical velocity, but stays put.
@@ -190,30 +196,31 @@ pub struct CarRun {
 }
 
 impl CarRun {
-    fn spawn(entrant: &Entrant, world: &mut PhysicsWorld, fleet: &mut Fleet) -> wheelman::Result<Self> {
-        let car = Car::new(entrant.spec).at(entrant.at).heading(entrant.heading).speed(entrant.speed);
-        let id = fleet.add(car.spawn(world)?, Park);
-        let driver = fleet.driver_mut(id)?;
-        *driver.curve_mut() = entrant.curve.clone();
-        *driver.tuning_mut() = entrant.tuning;
-        Ok(Self {
+    fn pending(entrant: &Entrant) -> Self {
+        Self {
             name: entrant.name.clone(),
-            id,
-            presence: Presence::Here,
-            state: *driver.state(),
-            controls: driver.controls(),
-            status: driver.status(),
+            id: None,
+            presence: Presence::Pending,
+            state: VehicleState::new(entrant.at, Up::Y.direction(entrant.heading), Up::Y.vector()),
+            controls: Controls::STOP,
+            status: Status::Waiting,
+            appeared_at: None,
             finished_at: None,
             distance: 0.0,
             pace: 0.0,
             top_speed: 0.0,
             lap_times: Vec::new(),
-        })
+        }
     }
 
-    fn note(&mut self, driver: &Driver, time: f64, step: Option<f32>) {
+    pub(crate) fn appear(&mut self, driver: &Driver) {
+        (self.id, self.presence, self.state) = (Some(driver.id()), Presence::Here, *driver.state());
+    }
+
+    fn note(&mut self, driver: &Driver, time: f64, step: f32) {
         let moved = (driver.state().position() - self.state.position()).norm();
-        self.pace = step.map_or(driver.state().speed().abs(), |step| moved / step);
+        self.pace = if self.appeared_at.is_some() { moved / step } else { driver.state().speed().abs() };
+        self.appeared_at.get_or_insert(time);
         self.distance += f64::from(moved);
         (self.state, self.controls, self.status) = (*driver.state(), driver.controls(), driver.status());
         self.top_speed = self.top_speed.max(self.state.speed().abs());
@@ -225,9 +232,9 @@ impl CarRun {
         &self.name
     }
 
-    /// Its driver in the [`fleet`](Simulation::fleet), unless it has despawned.
+    /// Its driver in the [`fleet`](Simulation::fleet), unless it has despawned or is yet to appear.
     pub fn driver(&self) -> Option<DriverId> {
-        (self.presence != Presence::Gone).then_some(self.id)
+        self.id.filter(|_| self.presence != Presence::Gone)
     }
 
     /// Where it is and how it moves.
@@ -240,9 +247,19 @@ impl CarRun {
         self.controls
     }
 
-    /// What its driver is doing.
+    /// What its driver is doing; waiting, if it is yet to appear.
     pub fn status(&self) -> Status {
         self.status
+    }
+
+    /// Its status in a word, which is `pending` until it appears.
+    pub(crate) fn status_word(&self) -> String {
+        if self.presence == Presence::Pending { "pending".into() } else { self.status.to_string() }
+    }
+
+    /// When it came into the world, in seconds.
+    pub fn appeared_at(&self) -> Option<f64> {
+        self.appeared_at
     }
 
     /// When its driver finished, in seconds.

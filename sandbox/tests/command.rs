@@ -271,3 +271,59 @@ mod world {
         assert_eq!((spec.max_steer(), spec.length()), (20.0_f32.to_radians(), 1.9));
     }
 }
+
+#[test]
+fn the_fixture_of_version_1_still_runs() {
+    let folder = Folder::new();
+    folder.write("s.toml", include_str!("fixtures/scenario-v1.toml"));
+    folder.command("run s.toml --summary r.json", 0);
+    let summary = folder.summary();
+    let cars = summary["cars"].as_array().unwrap();
+    let outcomes: Vec<_> = cars.iter().map(|car| json!([car["name"], car["appeared_at"], car["status"]])).collect();
+    let expected = json!([["bus", 0.0, "arrived"], ["raider-1", 1.0, "arrived"], ["raider-2", 5.0, "arrived"]]);
+    assert_eq!(json!(outcomes), expected);
+    assert!((cars[0]["position"][0].as_f64().unwrap() - 60.0).abs() < 0.5);
+}
+
+#[test]
+fn a_wave_appears_in_order_as_its_place_clears() {
+    let (folder, mut scenario) = (Folder::new(), straight());
+    let car = &mut scenario["cars"][0];
+    (car["appears"], car["wave"], car["despawn"]) = (json!(2), json!({ "count": 3, "every": 0.1 }), json!(true));
+    let chaser =
+        json!({ "name": "chaser", "at": [30, 0, 0], "max_speed": 1, "drive": { "pursue": { "car": "red-3" } } });
+    let late = json!({ "name": "late", "at": [-30, 0, 0], "appears": 99 });
+    scenario["cars"].as_array_mut().unwrap().extend([chaser, late]);
+    let rows = folder.run(&scenario, "--plot p.svg");
+    let summary = folder.summary();
+
+    let first_row = |name: &str| rows.iter().find(|row| row.car == name).unwrap();
+    assert_eq!(first_row("red-1").time, 2.0);
+    for (index, (ahead, name)) in [("red-1", "red-2"), ("red-2", "red-3")].into_iter().enumerate() {
+        let (time, outcome) = (first_row(name).time, &summary["cars"][index + 1]);
+        let leader = rows.iter().find(|row| row.car == ahead && row.time == time).unwrap();
+        assert!((4.2..6.0).contains(&-leader.at[2]), "{name} came when {ahead} was at {:?}", leader.at);
+        assert!((outcome["appeared_at"].as_f64().unwrap() - time).abs() < 1.0e-5 && outcome["status"] == "arrived");
+    }
+    let sets_off = rows.iter().find(|row| row.car == "chaser" && row.status != "parked").unwrap();
+    assert_eq!(sets_off.time, first_row("red-3").time);
+    assert!(rows.iter().all(|row| row.car != "late") && summary["cars"][4]["status"] == "pending");
+    assert_eq!(summary["simulated_seconds"], 30.0);
+
+    for (wave, expected) in [((0, 1), "wave.count"), ((2, -1), "wave.every"), ((u32::MAX, 1), "number of cars")] {
+        scenario["cars"][0]["wave"] = json!({ "count": wave.0, "every": wave.1 });
+        folder.write("s.json", &scenario);
+        assert!(folder.command("run s.json", 2).contains(expected));
+    }
+}
+
+#[test]
+fn a_tuning_may_be_a_file() {
+    let (folder, mut scenario) = (Folder::new(), straight());
+    scenario["cars"][0]["tuning"] = json!("slow.toml");
+    folder.write("slow.toml", "version = 1\nmax_speed = 4");
+    folder.run(&scenario, "");
+    assert!((folder.summary()["cars"][0]["top_speed"].as_f64().unwrap() - 4.0).abs() < 0.2);
+    folder.write("slow.toml", "version = 1\nmax_speed = -4");
+    assert!(folder.command("run s.json", 2).contains("slow.toml"));
+}

@@ -23,6 +23,7 @@ pub struct Summary {
 struct Outcome {
     name: String,
     status: String,
+    appeared_at: Option<f64>,
     finished_at: Option<f64>,
     distance: f64,
     top_speed: f32,
@@ -35,7 +36,8 @@ impl Summary {
     pub fn of(simulation: &Simulation) -> Self {
         let cars = simulation.cars().iter().map(|car| Outcome {
             name: car.name().into(),
-            status: car.status().to_string(),
+            status: car.status_word(),
+            appeared_at: car.appeared_at(),
             finished_at: car.finished_at(),
             distance: car.distance(),
             top_speed: car.top_speed(),

@@ -35,6 +35,7 @@ impl Trace {
         let rows = &mut self.rows;
         rows.clear();
         for (car, name) in simulation.cars().iter().zip(&self.names) {
+            let is_due = is_due || car.appeared_at() == Some(simulation.time());
             if !(car.presence == Presence::Leaving || (is_due && car.presence == Presence::Here)) {
                 continue;
             }

@@ -63,7 +63,8 @@ impl Map {
         routes.draw(svg, self, simulation);
         let width = if tracks.len() > SERIES.len() { 1.5 } else { 3.0 };
         tracks.iter().for_each(|track| self.draw_track(svg, track, top_speed, width));
-        for (index, (car, entrant)) in simulation.cars().iter().zip(&scenario.cars).enumerate() {
+        let cars = simulation.cars().iter().zip(&scenario.cars).enumerate();
+        for (index, (car, entrant)) in cars.filter(|(_, (car, _))| car.appeared_at().is_some()) {
             let name = (tracks.len() <= SERIES.len()).then(|| car.name());
             self.draw_car(svg, index, entrant.at, (car.state(), &entrant.spec), name);
         }

@@ -91,7 +91,7 @@ impl RunPlot {
 
         let entries = cars.iter().map(|car| {
             let when = car.finished_at().map(|time| format!(" at {time:.1} s")).unwrap_or_default();
-            format!("{}: {}{when}", label(car.name()), car.status())
+            format!("{}: {}{when}", label(car.name()), car.status_word())
         });
         let top = draw_legend(&mut svg, page, map.frame.bottom(), entries);
         let bottom = draw_charts(&mut svg, Frame { top, ..page }, &self.tracks, simulation.time() as f32, top_speed);

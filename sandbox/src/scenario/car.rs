@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use wheelman::rapier::Car;
 use wheelman::{Curve, Point, Tuning, VehicleSpec};
 
 use super::{Coordinates, Files, MAX_DEGREES, MAX_SPEED, NameOr};
@@ -9,12 +10,19 @@ use crate::drive::{Drive, WrittenDrive};
 use crate::error::{Checked, Place, within};
 
 const MAX_NAME_CHARS: usize = 200;
+const MAX_WAVE: u32 = 100_000;
+/// In seconds.
+const LATEST: f64 = 1.0e9;
 /// In m/s².
 const GRAVITY: f32 = 9.81;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Entrant {
     pub name: String,
+    /// Of its table in the file, which the cars of a wave share.
+    pub entry: usize,
+    /// From when it waits for room to spawn; `None` if it is there from the start.
+    pub appears: Option<f64>,
     pub at: Point,
     /// In radians.
     pub heading: f32,
@@ -24,6 +32,25 @@ pub(crate) struct Entrant {
     pub curve: Curve,
     pub tuning: Tuning,
     pub drive: Option<Drive>,
+}
+
+impl Entrant {
+    pub fn car(&self) -> Car {
+        Car::new(self.spec).at(self.at).heading(self.heading).speed(self.speed)
+    }
+
+    /// Where it was written, for errors.
+    pub fn place(&self) -> String {
+        format!("cars[{}] ({})", self.entry, self.name)
+    }
+}
+
+/// Like cars that appear one after another.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with `count` and `every`")]
+struct Wave {
+    count: u32,
+    every: f64,
 }
 
 #[derive(Deserialize)]
@@ -38,6 +65,8 @@ pub(super) struct WrittenCar {
     max_speed: Option<f32>,
     #[serde(default)]
     despawn: bool,
+    appears: Option<f64>,
+    wave: Option<Wave>,
     vehicle: Option<NameOr<Map<String, Value>>>,
     curve: Option<NameOr<Curve>>,
     tuning: Option<NameOr<Tuning>>,
@@ -49,24 +78,42 @@ impl WrittenCar {
         self.name.clone().unwrap_or_else(|| format!("car{index}"))
     }
 
-    pub fn resolve(self, name: String, files: &mut Files) -> Checked<Entrant> {
+    /// How many cars it stands for.
+    pub fn count(&self) -> usize {
+        self.wave.map_or(1, |wave| wave.count as usize)
+    }
+
+    /// The car, or every car of its wave.
+    pub fn resolve(self, entry: usize, files: &mut Files) -> Checked<Vec<Entrant>> {
+        let (wave, first) = (self.wave, self.first(entry, files)?);
+        let Some(Wave { count, every }) = wave else { return Ok(vec![first]) };
+        let (count, every) = (within("wave.count", count, 1..=MAX_WAVE)?, within("wave.every", every, 0.0..=LATEST)?);
+        let member = |number: u32| Entrant {
+            name: format!("{}-{}", first.name, number + 1),
+            appears: Some(first.appears.unwrap_or(0.0) + f64::from(number) * every),
+            ..first.clone()
+        };
+        Ok((0..count).map(member).collect())
+    }
+
+    fn first(self, entry: usize, files: &mut Files) -> Checked<Entrant> {
+        let name = self.name(entry);
         within("the length of its name", name.chars().count(), 1..=MAX_NAME_CHARS)?;
         if name.contains(char::is_control) {
             return Err("name: must not hold line breaks or other control characters".into());
         }
         let mut tuning = match self.tuning {
             Some(NameOr::Value(tuning)) => tuning,
-            Some(NameOr::Name(name)) if name == "classic" => Tuning::classic(),
-            Some(NameOr::Name(name)) if name != "default" => {
-                return Err(format!("tuning: no preset `{name}`: there are default, classic"));
-            }
-            _ => Tuning::default(),
+            Some(NameOr::Name(name)) => files.tuning(&name).at("tuning")?,
+            None => Tuning::default(),
         };
         if let Some(limit) = self.max_speed {
             tuning.set_max_speed(limit).map_err(|cause| cause.to_string())?;
         }
         Ok(Entrant {
             name,
+            entry,
+            appears: self.appears.map(|time| within("appears", time, 0.0..=LATEST)).transpose()?,
             at: self.at.0.into(),
             heading: within("heading", self.heading, -MAX_DEGREES..=MAX_DEGREES)?.to_radians(),
             speed: within("speed", self.speed, -MAX_SPEED..=MAX_SPEED)?,

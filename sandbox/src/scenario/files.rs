@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path as FileName, PathBuf};
 use std::sync::Arc;
 
-use wheelman::{Curve, Path, Up};
+use wheelman::{Curve, Path, Tuning, Up};
 
 use super::mesh::Mesh;
 use crate::error::{Checked, Place, Result};
@@ -17,6 +17,7 @@ pub(crate) struct Files {
     /// By name, up axis and the bits of the width.
     paths: HashMap<(String, Up, Option<u32>), Path>,
     curves: HashMap<String, Curve>,
+    tunings: HashMap<String, Tuning>,
     meshes: HashMap<String, Arc<Mesh>>,
     pub(super) read: Vec<PathBuf>,
 }
@@ -27,6 +28,7 @@ impl Files {
             folder: scenario.parent().unwrap_or(FileName::new("")).into(),
             paths: HashMap::new(),
             curves: HashMap::new(),
+            tunings: HashMap::new(),
             meshes: HashMap::new(),
             read: vec![scenario.into()],
         }
@@ -68,6 +70,19 @@ impl Files {
             self.curves.insert(name.into(), curve);
         }
         Ok(self.curves[name].clone())
+    }
+
+    pub(super) fn tuning(&mut self, name: &str) -> Checked<Tuning> {
+        if !self.tunings.contains_key(name) {
+            let tuning = match name {
+                "default" => Tuning::default(),
+                "classic" => Tuning::classic(),
+                _ if is_file_name(name) => Tuning::load(self.locate(name)).map_err(|cause| cause.to_string())?,
+                _ => return Err(format!("no preset `{name}`: there are default, classic")),
+            };
+            self.tunings.insert(name.into(), tuning);
+        }
+        Ok(self.tunings[name])
     }
 
     pub(super) fn mesh(&mut self, name: &str) -> Checked<Arc<Mesh>> {

@@ -26,6 +26,8 @@ pub(super) fn entrant(path: Path) -> wheelman::Result<(Entrant, f64)> {
     let one_way = path.length() / pace + points.iter().filter_map(|point| point.wait()).sum::<f32>();
     let car = Entrant {
         name: "car".into(),
+        entry: 0,
+        appears: None,
         at,
         heading: Up::Y.heading(ahead.unwrap_or_default()),
         speed: 0.0,

@@ -114,7 +114,11 @@ impl WrittenArea {
 
 impl WrittenScenario {
     pub fn resolve(self, mut scenario: Scenario, mut files: Files) -> Checked<Scenario> {
-        within("the number of cars", self.cars.len(), 0..=MAX_CARS)?;
+        within(
+            "the number of cars",
+            self.cars.iter().map(WrittenCar::count).fold(0, usize::saturating_add),
+            0..=MAX_CARS,
+        )?;
         within("the number of obstacles", self.obstacles.len(), 0..=MAX_OBSTACLES)?;
         within("the number of areas", self.areas.len(), 0..=MAX_AREAS)?;
         scenario.step = within("step", self.step.unwrap_or(scenario.step), 1.0e-4..=0.25)?;
@@ -131,10 +135,11 @@ impl WrittenScenario {
         for (index, car) in self.cars.into_iter().enumerate() {
             let name = car.name(index);
             let place = format!("cars[{index}] ({:.40})", name.escape_debug().to_string());
-            if !names.insert(name.clone()) {
+            let cars = car.resolve(index, &mut files).at(&place)?;
+            if !cars.iter().all(|car| names.insert(car.name.clone())) {
                 return Err(format!("{place}: another car has this name"));
             }
-            scenario.cars.push(car.resolve(name, &mut files).at(place)?);
+            scenario.cars.extend(cars);
         }
         scenario.ground = self.ground.resolve(&scenario).at("ground")?;
         scenario.inputs = files.read;
