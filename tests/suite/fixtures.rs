@@ -51,6 +51,19 @@ fn tuning_v1() {
     }
 }
 
+/// Of the built-in sedan.
+#[cfg(feature = "rapier")]
+#[test]
+fn calibration_v1() {
+    let found = rapier::Calibration::load(fixture("calibration-v1.toml")).unwrap();
+    assert_eq!(
+        [found.spec().mass(), found.spec().grip(), found.tuning().braking_distance()],
+        [1200.0, 1.04, 220.09132]
+    );
+    assert_eq!((found.measured().braking(), found.measured().rolls_over()), (9.814108, false));
+    assert_eq!((found.curve().keys().len(), found.curve().sample(0.25)), (2, 0.25));
+}
+
 /// A field of 40 m by 30 m with a wall across most of it, and dear ground in a corner.
 #[cfg(feature = "navmesh")]
 #[test]
