@@ -15,5 +15,6 @@ pages! {
     navigation: "docs/navigation.md",
     navmesh: "docs/navmesh.md",
     avoidance: "docs/avoidance.md",
+    saving: "docs/saving.md",
     file_formats: "docs/file-formats.md",
 }
