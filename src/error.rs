@@ -44,7 +44,8 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn invalid(what: impl Into<String>, cause: impl Into<String>) -> Self {
+    /// An [`Invalid`](Self::Invalid) of your own, for a closure that has to return this crate's error.
+    pub fn invalid(what: impl Into<String>, cause: impl Into<String>) -> Self {
         Self::Invalid { what: what.into(), cause: cause.into() }
     }
 }

@@ -63,7 +63,7 @@ impl From<Intent> for Proposal {
 }
 
 /// A driver's orders. Implement it for anything that is `Clone`, so that a fleet can be cloned for rollback.
-pub trait Behavior: CloneBehavior + Any + Send + Sync {
+pub trait Behavior: sealed::Cloneable + Any + Send + Sync {
     /// Says where to go in this tick. It is still asked after it has finished.
     fn propose(&mut self, context: &mut Context) -> Proposal;
 
@@ -75,15 +75,23 @@ pub trait Behavior: CloneBehavior + Any + Send + Sync {
     }
 }
 
-/// Lets a boxed [`Behavior`] be cloned. Everything that is `Clone` has it.
-pub trait CloneBehavior {
-    /// A boxed copy.
-    fn boxed_clone(&self) -> Box<dyn Behavior>;
-}
+mod sealed {
+    use super::Behavior;
 
-impl<T: Behavior + Clone> CloneBehavior for T {
-    fn boxed_clone(&self) -> Box<dyn Behavior> {
-        Box::new(self.clone())
+    /// What a boxed [`Behavior`] needs of its own type. Everything that is `Clone` has it.
+    pub trait Cloneable {
+        fn boxed_clone(&self) -> Box<dyn Behavior>;
+        fn behavior_name(&self) -> &'static str;
+    }
+
+    impl<T: Behavior + Clone> Cloneable for T {
+        fn boxed_clone(&self) -> Box<dyn Behavior> {
+            Box::new(self.clone())
+        }
+
+        fn behavior_name(&self) -> &'static str {
+            std::any::type_name::<T>()
+        }
     }
 }
 
@@ -113,6 +121,6 @@ impl dyn Behavior {
 
 impl std::fmt::Debug for dyn Behavior {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("Behavior")
+        f.write_str(self.behavior_name())
     }
 }

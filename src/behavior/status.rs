@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// What a driver is doing. It displays as one lower-case word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Status {
     /// On its way.
@@ -59,7 +59,7 @@ impl fmt::Display for Status {
 }
 
 /// Why a goal cannot be reached.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Unreachable {
     /// The car is not on ground that it can drive from.
@@ -75,7 +75,7 @@ pub enum Unreachable {
 }
 
 /// What is wrong with a driver's inputs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Fault {
     /// Its chassis has been removed from the world, or disabled.

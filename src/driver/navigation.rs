@@ -80,10 +80,21 @@ impl Drivers {
         self.navigation.meshes.all.iter().map(|(id, mesh)| (*id, mesh))
     }
 
-    /// The level that the meshes are kept current with, out of the planning budget. With `None`, as at first, they
-    /// are left as they are. A `Fleet` fills it in from its world.
-    pub fn level_mut(&mut self) -> &mut Option<Level> {
-        &mut self.navigation.level
+    /// Sets the level that the meshes are kept current with, out of the planning budget. With `None`, as at first,
+    /// they are left as they are. A `Fleet` makes its own from its world.
+    pub fn set_level(&mut self, level: Option<Level>) {
+        self.navigation.level = level;
+    }
+
+    /// The level that was [set](Self::set_level), to change.
+    pub fn level_mut(&mut self) -> Option<&mut Level> {
+        self.navigation.level.as_mut()
+    }
+
+    /// Re-bakes all that has changed now, however long it takes and without a tick: for a game that builds while it
+    /// is paused.
+    pub fn update_navmeshes(&mut self) {
+        self.navigation.update(u32::MAX);
     }
 
     /// The tiles that failed to re-bake in the last tick, and keep the polygons that they had.

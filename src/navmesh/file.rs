@@ -42,12 +42,7 @@ impl NavMesh {
     /// Reads what [`save`](Self::save) wrote. Its first [`update`](Self::update)s compare each tile with the level,
     /// and re-bake those that differ.
     pub fn load(file: impl AsRef<Path>) -> Result<Self> {
-        let file = file.as_ref();
-        Self::decode(&storage::read(file, MAX_BYTES)?).map_err(|cause| Error::File {
-            file: file.into(),
-            line: None,
-            cause,
-        })
+        Self::from_bytes(&file, &storage::read(file.as_ref(), MAX_BYTES)?)
     }
 
     /// What [`save`](Self::save) writes, for a game that packs its own assets.
@@ -63,9 +58,10 @@ impl NavMesh {
         Ok([MAGIC, &VERSION.to_le_bytes(), &checksum(&body), &body].concat())
     }
 
-    /// Reads what [`to_bytes`](Self::to_bytes) gave.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        Self::decode(bytes).map_err(|cause| Error::invalid("navmesh data", cause))
+    /// Reads what [`to_bytes`](Self::to_bytes) gave. Errors cite `name`.
+    pub fn from_bytes(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self> {
+        storage::within_limit(name.as_ref(), bytes, MAX_BYTES)?;
+        Self::decode(bytes).map_err(|cause| storage::fault(name.as_ref(), None, cause))
     }
 
     fn decode(bytes: &[u8]) -> Result<Self, String> {

@@ -12,7 +12,7 @@
 //! level.add_box(Bounds::new([-5.0, 0.0, -20.0], [5.0, 3.0, 20.0]))?;
 //! let mesh = NavMesh::bake(&level, &VehicleSpec::sedan())?;
 //! assert!(mesh.route([-30.0, 0.0, 0.0], [30.0, 0.0, 0.0])?.length() > 70.0);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! # Ok::<(), wheelman::Error>(())
 //! ```
 
 // For planners, all in the plan frame. Work is spent from a `&mut u32`, in units of about 0.1 µs; a step that has

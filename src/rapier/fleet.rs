@@ -150,6 +150,12 @@ impl Fleet {
         Ok(self.mount(id)?.chassis)
     }
 
+    /// The driver whose chassis this is, as when a ray or a contact has named a body. It looks through every car.
+    pub fn driver_of(&self, chassis: RigidBodyHandle) -> Option<DriverId> {
+        let mut cars = self.drivers.iter().zip(self.mounts.iter().flatten());
+        cars.find(|(_, mount)| mount.chassis == chassis).map(|(driver, _)| driver.id())
+    }
+
     /// The controller of a [`Car`](super::Car), for drawing its wheels; `None` for other vehicles.
     pub fn controller(&self, id: DriverId) -> Result<Option<&DynamicRayCastVehicleController>> {
         Ok(match &self.mount(id)?.running {

@@ -23,7 +23,7 @@ pub use car::Car;
 pub use classify::{Class, Classifier};
 pub use fleet::Fleet;
 #[cfg(feature = "navmesh")]
-pub use level::*;
+pub use level::{LevelWatcher, bake_navmesh};
 pub use rapier3d;
 pub use vehicle::{ChassisFrame, Vehicle};
 pub(crate) use world::up_against;

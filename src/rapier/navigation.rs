@@ -31,9 +31,9 @@ impl Fleet {
     ) -> Result<NavMeshId> {
         let world = world.into();
         let settings = settings.into().with_up(self.up.unwrap_or_else(|| up_against(world.gravity)))?;
-        *self.drivers.level_mut() = None;
+        self.drivers.set_level(None);
         let watcher = self.watcher.get_or_insert_with(|| LevelWatcher::new(world, self.classifier.clone()));
-        watcher.update(world, &mut { u32::MAX });
+        watcher.look_at_all(world);
         let mesh = NavMesh::bake_with_areas(watcher.level(), settings, areas)?;
         Ok(self.add_navmesh(mesh))
     }
@@ -58,20 +58,31 @@ impl Fleet {
     /// that has only been moved may take some seconds.
     pub fn mark_changed<'w>(&mut self, world: impl Into<WorldView<'w>>, region: Bounds) {
         if let Some(watcher) = &mut self.watcher {
-            *self.drivers.level_mut() = None;
+            self.drivers.set_level(None);
             watcher.look_at(world, region);
         }
     }
 
+    /// Looks at every level collider and re-bakes all that has changed now, however long it takes and without a
+    /// tick. A game that builds while it is paused calls this before it asks a mesh about the next building.
+    pub fn update_navmeshes<'w>(&mut self, world: impl Into<WorldView<'w>>) {
+        let world = world.into();
+        self.drivers.set_level(None);
+        let watcher = self.watcher.get_or_insert_with(|| LevelWatcher::new(world, self.classifier.clone()));
+        watcher.look_at_all(world);
+        self.drivers.set_level(Some(watcher.level().clone()));
+        self.drivers.update_navmeshes();
+    }
+
     pub(super) fn watch_level(&mut self, world: WorldView) {
         // The level is copied on writing, so the drivers let go of it first.
-        *self.drivers.level_mut() = None;
+        self.drivers.set_level(None);
         if self.drivers.navmeshes().next().is_none() {
             self.watcher = None;
             return;
         }
         let watcher = self.watcher.get_or_insert_with(|| LevelWatcher::new(world, self.classifier.clone()));
         watcher.update(world, &mut (self.drivers.planning_budget() / WATCHING_SHARE));
-        *self.drivers.level_mut() = Some(watcher.level().clone());
+        self.drivers.set_level(Some(watcher.level().clone()));
     }
 }

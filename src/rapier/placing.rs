@@ -9,6 +9,8 @@ use crate::scene::DriverId;
 
 impl Fleet {
     /// Whether `car` could be spawned now: nothing is in the way, and no car is too near to stop for it.
+    ///
+    /// For a vehicle of your own, ask about a [`Car::new`] with its spec.
     pub fn is_clear<'w>(&self, car: &Car, world: impl Into<WorldView<'w>>) -> bool {
         let world = world.into();
         let state = car.state(super::up_against(world.gravity));

@@ -1,5 +1,7 @@
 //! Tests of the public API, in one binary so that Rapier is linked once.
 
+#[cfg(all(feature = "rapier", feature = "navmesh", feature = "racing"))]
+mod api;
 mod curves;
 mod fixtures;
 #[cfg(feature = "navmesh")]

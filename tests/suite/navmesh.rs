@@ -397,7 +397,7 @@ fn a_saved_mesh_loads_the_same_and_catches_up_with_its_level() {
     for at in (0..bytes.len()).step_by(97) {
         let mut damaged = bytes.clone();
         damaged[at] ^= 4;
-        assert!(NavMesh::from_bytes(&damaged).is_err() && NavMesh::from_bytes(&bytes[..at]).is_err());
+        assert!(NavMesh::from_bytes("mesh", &damaged).is_err() && NavMesh::from_bytes("mesh", &bytes[..at]).is_err());
     }
     std::fs::write(&file, [&bytes[..16], &[9], &bytes[17..]].concat()).unwrap();
     let message = NavMesh::load(&file).unwrap_err().to_string();

@@ -40,6 +40,12 @@ pub enum NoRoute {
     NoConnection,
 }
 
+impl From<NoRoute> for crate::error::Error {
+    fn from(cause: NoRoute) -> Self {
+        Self::invalid("route", cause.to_string())
+    }
+}
+
 /// The cheapest line for a vehicle's centre, in the plan frame. It touches the mesh's edge at its corners.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Corridor {

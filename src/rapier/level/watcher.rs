@@ -162,6 +162,14 @@ impl LevelWatcher {
         }
     }
 
+    /// Looks now at every collider that is or was in the world.
+    pub(crate) fn look_at_all(&mut self, world: WorldView) {
+        let last = world.colliders.iter().map(|(handle, _)| handle.into_raw_parts().0 + 1).max();
+        for index in 0..last.unwrap_or(0).max(self.census.slots.len() as u32) {
+            self.look(&world, index, &mut 0);
+        }
+    }
+
     fn adds_up(&self, world: &WorldView) -> bool {
         self.census.slots.len() - self.census.free.len() == world.colliders.len()
     }
