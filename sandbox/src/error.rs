@@ -25,6 +25,9 @@ pub enum Error {
         /// The system's error.
         cause: std::io::Error,
     },
+    /// A window cannot be opened, for this reason.
+    #[error("cannot open a window: {0}. To draw a run without one, use `wheelman run --plot run.svg`")]
+    NoWindow(String),
     /// The library refused something.
     #[error(transparent)]
     Library(#[from] wheelman::Error),

@@ -27,6 +27,8 @@ mod scenario;
 mod show;
 mod simulation;
 mod solids;
+#[cfg(feature = "viewer")]
+mod viewer;
 
 pub use error::{Error, Result};
 pub use output::{OutputFile, Summary, Trace};
@@ -34,3 +36,5 @@ pub use plot::{RunPlot, curve_plot};
 pub use scenario::{Scenario, load_curve};
 pub use show::Show;
 pub use simulation::{CarRun, Simulation};
+#[cfg(feature = "viewer")]
+pub use viewer::view;

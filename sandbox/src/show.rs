@@ -11,9 +11,12 @@ use crate::error::{Error, Result};
 use crate::names::Names;
 use crate::output::OutputFile;
 use crate::plot::WorldPlot;
+#[cfg(feature = "viewer")]
+use crate::viewer::Guest;
 
-/// Shows any world and fleet: in a window with the `viewer` feature, and otherwise as a plot, which is written to
-/// `target/TITLE.svg` when it is dropped.
+/// Shows any world and fleet: in a window with the `viewer` feature, and otherwise as a plot.
+///
+/// When it is dropped it writes the plot to `target/TITLE.svg`, or waits for the window to be closed.
 ///
 /// ```no_run
 /// # use wheelman::rapier::{Fleet, rapier3d::prelude::PhysicsWorld};
@@ -30,22 +33,39 @@ pub struct Show {
     title: String,
     names: Names,
     plot: WorldPlot,
+    #[cfg(feature = "viewer")]
+    window: Option<Guest>,
 }
 
 impl Show {
-    /// A show whose window or plot has this title.
+    /// A show whose window or plot has this title. If no window can be opened, it says so and plots.
     pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), names: Names::default(), plot: WorldPlot::default() }
+        let title = title.into();
+        Self {
+            #[cfg(feature = "viewer")]
+            window: Guest::open(&title).inspect_err(explain_plotting).ok(),
+            title,
+            names: Names::default(),
+            plot: WorldPlot::default(),
+        }
     }
 
     /// Names a car, which is otherwise `car 1`, `car 2` and so on.
     pub fn name(&mut self, car: DriverId, name: impl Into<String>) {
+        #[cfg(feature = "viewer")]
+        if let Some(window) = &mut self.window {
+            return window.name(car, name.into());
+        }
         self.names.set(car, name.into());
     }
 
     /// Call it after each step of the world. A window holds the loop to real time, or for as long as it is paused,
     /// and makes the user's changes to the world and the fleet. Closing it ends the program.
     pub fn frame(&mut self, world: &mut PhysicsWorld, fleet: &mut Fleet) {
+        #[cfg(feature = "viewer")]
+        if let Some(window) = &mut self.window {
+            return window.frame(world, fleet);
+        }
         self.names.meet(fleet);
         self.plot.record(world, fleet);
     }
@@ -63,10 +83,24 @@ impl Show {
 
 impl Drop for Show {
     fn drop(&mut self) {
+        if std::thread::panicking() {
+            return;
+        }
+        #[cfg(feature = "viewer")]
+        if let Some(window) = self.window.take() {
+            return window.linger();
+        }
         let _ = match self.write_plot() {
             Ok(file) => writeln!(std::io::stdout(), "Wrote {}", file.display()),
             Err(error) => writeln!(std::io::stderr(), "error: {error}"),
         };
+    }
+}
+
+#[cfg(feature = "viewer")]
+fn explain_plotting(error: &Error) {
+    if let Error::NoWindow(cause) = error {
+        let _ = writeln!(std::io::stderr(), "Cannot open a window: {cause}. Writing a plot instead.");
     }
 }
 

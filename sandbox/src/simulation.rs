@@ -152,6 +152,11 @@ impl Simulation {
         &self.fleet
     }
 
+    #[cfg(feature = "viewer")]
+    pub(crate) fn parts_mut(&mut self) -> (&mut PhysicsWorld, &mut Fleet) {
+        (&mut self.world, &mut self.fleet)
+    }
+
     /// One driver, to change its curve, tuning or orders.
     pub fn driver_mut(&mut self, id: DriverId) -> Result<&mut Driver> {
         Ok(self.fleet.driver_mut(id)?)

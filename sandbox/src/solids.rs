@@ -9,7 +9,7 @@ use wheelman::rapier::rapier3d::prelude::{Collider, ColliderHandle, PhysicsWorld
 /// The corners round a round shape.
 const SIDES: u32 = 24;
 /// A half-space is drawn this many metres to each side.
-const ENDLESS: f32 = 2000.0;
+pub(crate) const ENDLESS: f32 = 2000.0;
 
 pub(crate) type Triangle = [Vector; 3];
 

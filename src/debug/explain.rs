@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::scene::DriverId;
 
 impl Drivers {
-    /// One line for a person to read, such as `driving at 8.2 m/s, held to 6.0 m/s by the red van`. `name` is asked
+    /// One line for a person to read, such as `driving at 8.2 m/s, limited to 6.0 m/s by the red van`. `name` is asked
     /// what to call the other car, if there is one.
     ///
     /// The wording may change; programs should use [`Driver::status`](crate::Driver::status) and
@@ -37,7 +37,7 @@ impl Drivers {
             Status::Waiting => format!("waiting for {limit}"),
             _ => {
                 let gear = if allowed < 0.0 { " in reverse" } else { "" };
-                format!("{status}{gear} at {speed:.1} m/s, held to {:.1} m/s by {limit}", allowed.abs())
+                format!("{status}{gear} at {speed:.1} m/s, limited to {:.1} m/s by {limit}", allowed.abs())
             }
         })
     }

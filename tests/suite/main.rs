@@ -19,6 +19,8 @@ mod behaviors;
 #[cfg(feature = "rapier")]
 mod calibration;
 #[cfg(feature = "rapier")]
+mod debug_draw;
+#[cfg(feature = "rapier")]
 mod following;
 #[cfg(all(feature = "rapier", feature = "navmesh"))]
 mod go_to;

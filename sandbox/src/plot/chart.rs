@@ -42,7 +42,7 @@ pub(super) fn round_step(least: f32) -> f32 {
 }
 
 /// About `most` round values within a range, or fewer, with their labels.
-pub(super) fn ticks([low, high]: [f32; 2], most: f32) -> impl Iterator<Item = (f32, String)> {
+pub(crate) fn ticks([low, high]: [f32; 2], most: f32) -> impl Iterator<Item = (f32, String)> {
     let step = round_step((high - low) / most);
     let decimals = (-step.log10() - 0.01).ceil().max(0.0) as usize;
     let counts = (low / step - 0.001).ceil() as i32..=(high / step + 0.001).floor() as i32;

@@ -9,10 +9,13 @@ mod thumbnail;
 mod world;
 
 use chart::Chart;
+#[cfg(feature = "viewer")]
+pub(crate) use chart::ticks;
 pub use curves::curve_plot;
 use map::Map;
 use routes::Routes;
-use svg::{Frame, SERIES, Svg, label};
+pub(crate) use svg::label;
+use svg::{Frame, SERIES, Svg};
 use wheelman::Point;
 pub(crate) use world::WorldPlot;
 

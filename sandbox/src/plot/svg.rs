@@ -111,6 +111,6 @@ impl Svg {
 }
 
 /// A name, cut short if it would crowd the page.
-pub(super) fn label(name: &str) -> String {
+pub(crate) fn label(name: &str) -> String {
     name.char_indices().nth(MAX_LABEL_CHARS).map_or_else(|| name.into(), |(cut, _)| format!("{}…", &name[..cut]))
 }

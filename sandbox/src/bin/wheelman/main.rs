@@ -3,6 +3,7 @@
 mod calibrate;
 mod plot;
 mod run;
+mod view;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -29,6 +30,8 @@ enum Command {
     Plot(plot::Options),
     /// Measure a scenario's vehicle, and find the settings that suit it
     Calibrate(calibrate::Options),
+    /// Watch a scenario in a 3D window, and edit curves and paths as the cars drive
+    View(view::Options),
 }
 
 fn main() -> ExitCode {
@@ -36,6 +39,7 @@ fn main() -> ExitCode {
         Some(Command::Run(options)) => run::run(&options),
         Some(Command::Plot(options)) => plot::plot(&options),
         Some(Command::Calibrate(options)) => calibrate::calibrate(&options),
+        Some(Command::View(options)) => view::view(&options),
         None => run::run(&run::Options::default()),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
