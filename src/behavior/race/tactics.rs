@@ -14,6 +14,8 @@ const ROOM_SECONDS: f32 = 0.1;
 const ROOM_KEPT: f32 = 0.5;
 /// Each pair is for no aggression and for the most. A car is left room this many seconds before it draws level.
 const CONCEDING_SECONDS: (f32, f32) = (5.0, 2.0);
+/// One that is clearly quicker, and has pulled out, is left room from this many seconds behind.
+const YIELDING_GAP_SECONDS: (f32, f32) = (2.0, 1.0);
 /// The share by which we must be quicker to attack.
 const ADVANTAGE_NEEDED: (f32, f32) = (0.06, 0.015);
 /// The advantage is averaged over this many seconds, and counted up to this share.
@@ -21,7 +23,7 @@ const ADVANTAGE_SECONDS: f32 = 1.5;
 const MOST_ADVANTAGE: f32 = 0.3;
 /// We pull out this many seconds before we would have to brake, and no nearer than the second figure behind.
 const PULL_OUT_SECONDS: f32 = 2.5;
-const ATTACK_GAP_SECONDS: f32 = 1.1;
+const ATTACK_GAP_SECONDS: f32 = 1.3;
 /// A side is kept for at least this many seconds.
 const COMMITMENT: f32 = 3.0;
 /// A car this near the middle, where the verges are at 1, leaves the choice of side to the next corner.
@@ -88,7 +90,10 @@ impl Situation<'_> {
         let near = if rival.ahead > 0.0 {
             rival.gap < close || rival.meets_in(speed) < CONCEDING_SECONDS.1
         } else {
-            rival.gap < close + ROOM_SECONDS * speed || rival.meets_in(speed) < self.by_temper(CONCEDING_SECONDS)
+            // While our line crosses its lane it cannot close up, so a quicker car would never earn its room.
+            rival.gap < close + ROOM_SECONDS * speed
+                || rival.meets_in(speed) < self.by_temper(CONCEDING_SECONDS)
+                || rival.gap < self.by_temper(YIELDING_GAP_SECONDS) * speed && self.is_clearly_quicker(rival)
         };
         near && rival.aside.abs() > BESIDE_SHARE * rival.breadth && !rival.actor.is_standing()
     }

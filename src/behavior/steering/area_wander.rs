@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::containment::turn_back;
+use super::neighbors::View;
 use super::sight::free_run;
 use super::{CRUISE, FARTHEST, FLAT_OUT, Region};
 use crate::behavior::{Behavior, Context, Proposal, Status};
@@ -12,6 +13,9 @@ const DRAWS: usize = 24;
 const REACHED_RADII: f32 = 2.0;
 /// A goal is given up after this many seconds without getting nearer.
 const PATIENCE: f32 = 6.0;
+/// It holds its direction while something is within this many seconds of travel, and this many lengths more.
+const PASSING_TIME: f32 = 1.5;
+const PASSING_LENGTHS: f32 = 1.5;
 /// A turn to a new goal with a cosine below this is a drawback.
 const EASY_TURN: f32 = -0.3;
 
@@ -26,6 +30,9 @@ pub struct AreaWander {
     rng: Option<fastrand::Rng>,
     #[serde(skip)]
     goal: Option<Goal>,
+    /// The direction that it last aimed in.
+    #[serde(skip)]
+    way: Option<Vec2>,
     /// The seconds that are left of a pause.
     #[serde(skip)]
     resting: f32,
@@ -51,7 +58,7 @@ settings_of!(AreaWander {
 impl AreaWander {
     /// Orders to roam `region`.
     pub fn new(region: Region) -> Self {
-        Self { region, settings: AreaWanderSettings::default(), rng: None, goal: None, resting: 0.0 }
+        Self { region, settings: AreaWanderSettings::default(), rng: None, goal: None, way: None, resting: 0.0 }
     }
 
     /// The region that it roams.
@@ -94,6 +101,15 @@ impl AreaWander {
     }
 }
 
+/// Whether the car is moving, with something close ahead or beside it.
+fn is_passing(context: &Context) -> bool {
+    let speed = context.motion.speed;
+    let range = PASSING_TIME * speed + PASSING_LENGTHS * context.spec().length;
+    let mut is_near = false;
+    context.in_view(View { range, field_of_view: std::f32::consts::PI, same_tag: false }, |_, _| is_near = true);
+    is_near && speed > context.core.ability.speed_scale
+}
+
 impl Behavior for AreaWander {
     fn propose(&mut self, context: &mut Context) -> Proposal {
         let settings = self.settings;
@@ -118,7 +134,11 @@ impl Behavior for AreaWander {
         } else if goal.waited < PATIENCE && !is_stale {
             self.goal = Some(goal);
         }
-        let (way, mut intent) = (goal.at - context.at(), context.at_ease(context.making_for(goal.at, settings.speed)));
+        // Avoidance swerves by an angle from the aim, so an aim that swung while passing a car would spoil the swerve.
+        let straight = goal.at - context.motion.pose.at;
+        let way = self.way.filter(|_| is_passing(context) && !context.mind.displaced).unwrap_or(straight);
+        let mut intent = context.at_ease(context.making_for(goal.at, settings.speed));
+        intent.aim = if way == straight { intent.aim } else { context.heading_for(way, 0.0).aim };
         if let Some(back) = turn_back(context, &self.region, settings.margin) {
             let (pose, up) = (&context.motion.pose, context.up());
             let (needed, wanted) = (pose.angle_to(up.plan(back.aim.coords).xy() - pose.at), pose.angle_to(way));
@@ -127,6 +147,7 @@ impl Behavior for AreaWander {
             intent.speed = intent.speed.min(back.speed);
             intent.tightest *= 1.0 + back.urgency;
         }
+        self.way = Some(context.up().plan(intent.aim.coords).xy() - context.motion.pose.at);
         intent.with_stop_in(stop).into()
     }
 

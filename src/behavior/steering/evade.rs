@@ -29,9 +29,11 @@ const SECOND_TURNS: [f32; 7] = [0.0, 0.8, -0.8, 1.6, -1.6, 2.3, -2.3];
 const TURNING_ROOM: f32 = 1.5;
 /// The seconds that are lost for each radian of a turn.
 const TURN_TIME: f32 = 0.7;
-/// The threat is taken to do at least this share of the car's own speed, and at most this share: against a faster
-/// one every way would look equally lost.
-const THREAT_SPEED_SHARES: (f32, f32) = (0.4, 0.9);
+/// A threat at rest may be about to set off, so it is taken to do this share of the car's own speed, less half of what
+/// it is seen to do.
+const SETTING_OFF_SHARE: f32 = 0.8;
+/// It is taken to do at most this share: against a faster one every way would look equally lost.
+const FASTEST_SHARE: f32 = 0.9;
 /// The threat is taken to aim ahead of the car by this share of the distance between them.
 const THREAT_LEAD: f32 = 0.4;
 /// A close pass that is still far off can be put right, so this share of the way to it is added to its distance.
@@ -89,7 +91,7 @@ impl Evade {
             speed,
             vantage: Vantage::new(context, here),
             threat: predicted(context, threat, seconds),
-            threat_speed: threat_speed.clamp(THREAT_SPEED_SHARES.0 * speed, THREAT_SPEED_SHARES.1 * speed),
+            threat_speed: threat_speed.max(SETTING_OFF_SHARE * speed - 0.5 * threat_speed).min(FASTEST_SHARE * speed),
         };
         let away = direction_or(here - chase.threat, facing);
         let fan = (0..DIRECTIONS).map(|index| (turned(away, TAU * index as f32 / DIRECTIONS as f32), 0.0));

@@ -21,7 +21,7 @@ const CLEAR_WIDTHS: f32 = 1.0;
 /// The speed at which it gets out of the way or goes round to the back, in m/s for a sedan.
 const SHUNTING_SPEED: f32 = 6.0;
 /// Going round, it turns in this many turning radii behind its place.
-const RUN_UP_RADII: f32 = 2.5;
+const RUN_UP_RADII: f32 = 3.5;
 
 /// Keeps a place behind a leader, along the way that the leader has driven, and stops when that stops. In front of
 /// the leader, it gets out of the way and drops in behind. It never finishes.
@@ -101,10 +101,14 @@ impl FollowLeader {
         } else {
             settings.offset
         };
+        // Only its direction is passed on: the core would drive straight past a point inside the turning circle.
         let aim = trail.at(back + spec.axle_to_centre() - reach.max(excess.min((left - lane).abs()))).offset(0.0, lane);
         let in_the_way = is_ahead && left.abs() < clear && -back < lengths + WARNING_TIME * pace;
         if in_the_way && pace >= STANDING_SPEED {
-            return context.making_for(aim, shunting.max(pace.min(settings.speed))).with_urgency(2.0).into();
+            return context
+                .heading_for(aim - context.motion.pose.at, shunting.max(pace.min(settings.speed)))
+                .with_urgency(2.0)
+                .into();
         }
         // Beside a bend its own way is longer or shorter than the leader's.
         let [newer, older] = [-0.5, 0.5].map(|share| trail.at(back + share * reach).offset(0.0, lane));
@@ -117,7 +121,7 @@ impl FollowLeader {
         if speed < 0.5 * STANDING_SPEED * ability.speed_scale && context.motion.speed < STANDING_SPEED {
             return Proposal::Stop(Status::Waiting);
         }
-        Intent { stop, ..context.making_for(aim, speed) }.into()
+        Intent { stop, ..context.heading_for(aim - context.motion.pose.at, speed) }.into()
     }
 }
 
