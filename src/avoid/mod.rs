@@ -33,6 +33,9 @@ const BRAKING_SHARE: f32 = 0.92;
 const ACTUATION_DELAY: f32 = 0.05;
 /// A way that is merely slow is compared with the others this often, in seconds.
 const FAN_INTERVAL: f32 = 0.55;
+/// A car that will have to give way eases off by this many m/s², down to this many m/s for a sedan.
+const EASING: f32 = 2.5;
+const LEAST_EASED_SPEED: f32 = 5.0;
 /// An aim that has swung to a cosine below this since the last look is looked at again at once.
 const SAME_AIM: f32 = 0.95;
 
@@ -58,19 +61,13 @@ enum Subject {
     },
 }
 
-/// Something that a driver does not avoid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Exempt {
-    Driver(DriverId),
-    Body(BodyId),
-}
-
 /// One driver's avoidance.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Avoider {
     pub settings: Avoidance,
     pub modules: Vec<Arc<dyn ContextModule>>,
-    pub exempt: Vec<Exempt>,
+    /// Drivers whose cars it does not avoid.
+    pub exempt: Vec<DriverId>,
     pub inspected: bool,
     /// The last decision's map, if it is `inspected`.
     pub map: Option<Box<ContextMap>>,
@@ -79,6 +76,8 @@ pub(crate) struct Avoider {
     verdict: Verdict,
     danger: f32,
     speed_cap: f32,
+    /// The speed that it has eased off to for a crossing.
+    eased: f32,
     /// Seconds until the next look, and until the next comparison of ways.
     until_look: f32,
     until_fan: f32,
@@ -114,15 +113,11 @@ impl Avoider {
     }
 
     fn ignores(&self, other: &Actor, intent: &Intent) -> bool {
-        let is_other = |exempt: &Exempt| match *exempt {
-            Exempt::Driver(id) => other.driver == Some(id),
-            Exempt::Body(id) => other.body_id == Some(id),
-        };
         let is_quarry = |quarry| match quarry {
             Quarry::Car(slot) => other.driver.is_some_and(|id| id.slot == slot),
             Quarry::Body(number) => other.body_id == Some(BodyId::new(number)),
         };
-        intent.quarry.is_some_and(is_quarry) || self.exempt.iter().any(is_other)
+        intent.quarry.is_some_and(is_quarry) || other.driver.is_some_and(|id| self.exempt.contains(&id))
     }
 
     /// The line that the car is following, if it has one.
@@ -205,6 +200,13 @@ impl Avoider {
         let Verdict { room, recedes, by, .. } = self.verdict;
         context.mind.hindrance = by.map(|by| Hindrance { by, room, at: room + self.verdict.standoff });
         let mut pace = Pace::steady(self.speed_cap.min(self.swerve.map_or(f32::INFINITY, |swerve| swerve.speed)));
+        // Easing off early lets a crossing car by with far less braking than waiting for it would take.
+        let timely = self.verdict.timely_speed.max(LEAST_EASED_SPEED * context.core.ability.speed_scale);
+        let eased = self.eased.min(speed) - EASING * context.step();
+        self.eased = eased.max(timely);
+        if self.eased < pace.speed {
+            pace = Pace { speed: self.eased, acceleration: if eased > timely { -EASING } else { 0.0 } };
+        }
         if room.is_finite() {
             let stopping = Pace::stopping(room, Self::braking(context), self.delay());
             if stopping.speed < pace.speed {

@@ -31,7 +31,11 @@ pub(super) struct Rolled {
 
 /// What a candidate steers for.
 enum Guide<'a> {
-    Line { course: &'a Course, along: f32, lift: f32 },
+    Line {
+        course: &'a Course,
+        along: f32,
+        lift: f32,
+    },
     /// With the tightest bend to reach it by.
     Point(Vec2, f32),
     Bearing(Vec2),

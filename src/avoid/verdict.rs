@@ -16,6 +16,8 @@ pub(super) struct Verdict {
     /// How far beyond that room the thing itself is.
     pub standoff: f32,
     pub by: Option<Obstruction>,
+    /// The way will have cleared by the time that a car at this many m/s has to brake for it.
+    pub timely_speed: f32,
     pub danger: f32,
     /// How far along the way the greatest danger is.
     pub danger_at: f32,
@@ -36,6 +38,7 @@ impl Default for Verdict {
             recedes: 0.0,
             standoff: 0.0,
             by: None,
+            timely_speed: f32::INFINITY,
             danger: 0.0,
             danger_at: f32::INFINITY,
             head_on: false,

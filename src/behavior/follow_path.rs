@@ -176,7 +176,7 @@ impl FollowPath {
                 Manoeuvring::Planning => return Proposal::Stop(Status::Planning),
                 Manoeuvring::Drive(intent) => return intent.into(),
                 Manoeuvring::Done => return self.arrive(context),
-                Manoeuvring::Failed(_) => {
+                Manoeuvring::Failed => {
                     if context.time() >= *self.leaves_at.get_or_insert(context.time() + RETRY_SECONDS) {
                         (self.last_metres, self.leaves_at) = (None, None);
                     }

@@ -6,7 +6,7 @@ use super::Context;
 use super::itinerary::{Itinerary, Stride, add_standing_cars};
 use crate::control::Intent;
 use crate::geometry::Wall;
-use crate::plan::{Goal, ManoeuvreSearch, NoWay, spend};
+use crate::plan::{Goal, ManoeuvreSearch, spend};
 use crate::scene::Survey;
 
 /// A sedan plans once it is slower than this many m/s.
@@ -24,7 +24,7 @@ pub(crate) enum Manoeuvring {
     Drive(Intent),
     /// The car is at the goal: at rest, or rolling on if the goal was to join a line.
     Done,
-    Failed(NoWay),
+    Failed,
 }
 
 #[derive(Clone, Debug)]
@@ -59,7 +59,7 @@ impl Manoeuvre {
         loop {
             self.stage = match &mut self.stage {
                 Stage::Over(outcome) => return outcome.clone(),
-                Stage::Stopping if self.plans == MOST_PLANS => Stage::Over(Manoeuvring::Failed(NoWay::TooTight)),
+                Stage::Stopping if self.plans == MOST_PLANS => Stage::Over(Manoeuvring::Failed),
                 Stage::Stopping => {
                     if motion.speed.abs() > PLANNING_SPEED * context.core.ability.speed_scale || *context.work() == 0 {
                         return Manoeuvring::Planning;
@@ -78,7 +78,7 @@ impl Manoeuvre {
                     Poll::Ready(Ok(way)) => {
                         Stage::Driving(Itinerary::new(way.legs, matches!(self.goal, Goal::Join(_))))
                     }
-                    Poll::Ready(Err(why)) => Stage::Over(Manoeuvring::Failed(why)),
+                    Poll::Ready(Err(_)) => Stage::Over(Manoeuvring::Failed),
                 },
                 Stage::Driving(itinerary) => match itinerary.advance(context) {
                     Stride::Drive(intent) => return Manoeuvring::Drive(intent),

@@ -1,31 +1,23 @@
-//! One driver: its settings, and its tick of behaviour, recovery, avoidance and core.
+//! One driver, and what a game can read and change in it.
+
+mod thinking;
 
 use std::any::Any;
 use std::sync::Arc;
 
 use super::Readout;
-use crate::avoid::{Avoidance, Avoider, ContextMap, ContextModule, Exempt, Workspace};
-use crate::behavior::{Behavior, Context, EventKind, Fault, Mind, Progress, Proposal, Status, Work, World};
-use crate::control::{Core, Course, Intent, Restraint, Tuning};
+use crate::avoid::{Avoidance, Avoider, ContextMap, ContextModule};
+use crate::behavior::{Behavior, Fault, Mind, Progress, Status, Work};
+use crate::control::{Core, Intent, Tuning};
 use crate::cooperate::Cooperation;
 use crate::curve::Curve;
 use crate::error::{Result, in_range};
-use crate::geometry::{Up, length};
 use crate::recover::Recovery;
-use crate::scene::{Actor, DriverId, Role};
+use crate::scene::DriverId;
 use crate::vehicle::{Controls, Motion, VehicleSpec, VehicleState};
-
-/// A car that is further than this many of its lengths from where its velocity should have taken it was teleported.
-const TELEPORT_LENGTHS: f32 = 0.5;
 
 /// Its multiples spread evenly over 0..1, however many are taken.
 const GOLDEN_RATIO: f32 = 0.618_034;
-
-/// A car that avoidance holds below this many m/s is waiting.
-const HELD_SPEED: f32 = 0.1;
-
-/// Below this many m/s, a car that stops no longer steers.
-const PULLING_UP_SPEED: f32 = 0.5;
 
 /// The AI in one car.
 #[derive(Clone, Debug)]
@@ -200,8 +192,8 @@ impl Driver {
 
     /// Whether it drives as if the other driver's car were not there, and so may ram it.
     pub fn set_exempt(&mut self, other: DriverId, exempt: bool) {
-        self.avoider.exempt.retain(|&listed| listed != Exempt::Driver(other));
-        self.avoider.exempt.extend(exempt.then_some(Exempt::Driver(other)));
+        self.avoider.exempt.retain(|&listed| listed != other);
+        self.avoider.exempt.extend(exempt.then_some(other));
     }
 
     /// Its orders.
@@ -280,120 +272,4 @@ impl Driver {
         self.recovery.reset();
         self.cooperation = Cooperation::default();
     }
-
-    /// Takes in the car's state, and shows it to the other drivers.
-    pub(super) fn sense(&mut self, actor: &mut Actor, up: Up, gravity: f32, step: f32) {
-        let spec = &self.core.spec;
-        let Some(motion) = self.state.motion(up, spec).filter(|_| self.fault != Some(Fault::NoChassis)) else {
-            self.fault.get_or_insert(Fault::BadState);
-            actor.role = Role::Absent;
-            return;
-        };
-        let (speed, moved) = (length(motion.velocity), motion.centre - self.motion.centre);
-        let leeway = TELEPORT_LENGTHS * spec.length + 4.0 * speed * step;
-        let jumped = actor.role == Role::Absent || moved.dot(&moved) > leeway * leeway;
-        if jumped {
-            self.displace();
-            self.intent = None;
-        }
-        let rolled = length(motion.pose.at - self.motion.pose.at);
-        actor.travelled += rolled;
-        actor.delayed = actor.delayed * (1.0 - rolled / self.core.spec.length).max(0.0)
-            + if actor.waits_for.is_some() { step } else { 0.0 };
-        actor.side = self.avoider.settings.side.sign();
-        self.motion = motion;
-        self.core.observe(&motion, gravity, step);
-        (actor.driver, actor.body_id, actor.priority, actor.tag) =
-            (Some(self.mind.id), self.chassis, self.priority, self.mind.tag);
-        actor.body = self.core.spec.footprint(&motion.pose);
-        (actor.low, actor.high) = (motion.centre.z, motion.centre.z + self.core.spec.height);
-        (actor.velocity, actor.speed, actor.braking) = (motion.velocity, speed, self.core.ability.full_braking);
-        actor.standing = if actor.is_standing() && !jumped { actor.standing + step } else { 0.0 };
-        (actor.reaction, actor.turning_radius) = (self.avoider.reaction(), self.core.ability.lock.recip());
-        actor.role = match self.status {
-            _ if self.manual.is_some() => Role::Heedless,
-            status if status.is_finished() => Role::Parked,
-            _ if self.avoider.settings.traffic => Role::Cooperating,
-            _ => Role::Heedless,
-        };
-        if jumped || self.manual.is_some() {
-            actor.extrapolate(motion.yaw_rate);
-
-            self.avoider.forget();
-        }
-    }
-
-    pub(super) fn decide(&mut self, world: &World, workspace: &mut Workspace) {
-        let status = match (self.fault, self.manual) {
-            (Some(fault), _) => self.halt(Controls::STOP, Status::Faulted(fault)),
-            (None, Some(controls)) => {
-                self.core.inherit(controls);
-                self.halt(controls, Status::Manual)
-            }
-            (None, None) => self.drive(world, workspace),
-        };
-        if status != self.status && status.is_finished() && status != Status::Parked {
-            self.mind.events.push(EventKind::Finished(status));
-        }
-        self.status = status;
-    }
-
-    fn halt(&mut self, controls: Controls, status: Status) -> Status {
-        (self.controls, self.intent) = (controls, None);
-        status
-    }
-
-    fn drive(&mut self, world: &World, workspace: &mut Workspace) -> Status {
-        let mut context =
-            Context { world, core: &self.core, state: &self.state, motion: &self.motion, mind: &mut self.mind };
-        let mut proposal = self.behavior.propose(&mut context);
-        let was_diverted = context.mind.recovering && !context.mind.displaced;
-        self.slowed = self.slowed.map(|(share, left)| (share, left - world.step)).filter(|&(_, left)| left > 0.0);
-        match (&mut proposal, self.slowed) {
-            (Proposal::Drive(intent), _) if !intent.is_sane() => {
-                proposal = Proposal::Stop(Status::Faulted(Fault::BadIntent))
-            }
-            (Proposal::Drive(_), Some((0.0, _))) => proposal = Proposal::NoOpinion,
-            (Proposal::Drive(intent), Some((share, _))) => {
-                intent.speed = intent.speed.abs().min(share * context.max_speed()).copysign(intent.speed)
-            }
-            _ => {}
-        }
-        self.cooperation.review(&mut context, &mut proposal, &self.avoider);
-        let status = self.recovery.review(
-            &mut context,
-            &mut proposal,
-            self.avoider.settings.recovery && !self.cooperation.is_waiting(),
-        );
-        let diverted = self.cooperation.is_diverting() || self.recovery.is_diverting();
-        (context.mind.recovering, context.mind.displaced) = (diverted || was_diverted, was_diverted && !diverted);
-        let (intent, stopping) = match proposal {
-            Proposal::Drive(intent) => (Some(intent), None),
-            Proposal::Stop(status @ (Status::Overturned | Status::Lost)) => (None, Some(status)),
-            Proposal::Stop(status) => (pulling_up(self.intent.take(), &context), Some(status)),
-            Proposal::NoOpinion | Proposal::Slow(_) => {
-                (pulling_up(self.intent.take(), &context), Some(Status::Waiting))
-            }
-        };
-        let Some(intent) = intent else {
-            self.avoider.stand(&mut context);
-            let controls = self.core.halt();
-            return self.halt(controls, stopping.unwrap_or(status));
-        };
-        let restraint = self.avoider.restrain(&mut context, &intent, workspace);
-        self.controls = self.core.drive(&intent, &restraint, &self.motion, world.up, world.step);
-        self.intent = (!restraint.halts).then_some(intent);
-        let held = (self.cooperation.is_waiting() || restraint.pace.speed < HELD_SPEED)
-            && self.core.working.allowed_speed.abs().max(self.motion.speed.abs()) < HELD_SPEED;
-        stopping.unwrap_or(if held && status == Status::Driving { Status::Waiting } else { status })
-    }
-}
-
-/// A car that is told to stop while it is moving keeps to the way that it was on, which is known to be clear.
-fn pulling_up(last: Option<Intent>, context: &Context) -> Option<Intent> {
-    let mut intent = last.filter(|last| context.motion.speed * last.gear() > PULLING_UP_SPEED)?.with_stop_in(0.0);
-    if let Some(Course { line, place }) = &mut intent.course {
-        *place = line.project(context.motion.pose.at, place.along);
-    }
-    Some(intent)
 }

@@ -22,14 +22,6 @@ impl NavMesh {
         graph.locate(near, reach, rise).map(|spot| Ground { at: spot.at, cost: graph.cell(spot.polygon).cost })
     }
 
-    /// The cost of the straight line between two points, if all of it is on the mesh.
-    pub(crate) fn straight_cost(&self, from: Vec3, to: Vec2) -> Option<f32> {
-        let graph = Graph::new(self);
-        let start = graph.locate(from, 0.0, self.settings().vertical_reach())?;
-        let walk = graph.walk(start.polygon, from.xy(), to, &mut Vec::new());
-        (walk.share == 1.0 && walk.cost.is_finite()).then_some(walk.cost)
-    }
-
     /// Pushes the mesh's edges that touch `area` and bound the ground that can be reached from `from` without
     /// leaving the area. The mesh is on the left of each. Returns the work done.
     pub(crate) fn edges_near(&self, from: Vec3, area: &Area, edges: &mut Vec<[Vec3; 2]>) -> u32 {

@@ -23,8 +23,7 @@
 //   While `!mesh.is_current()`, a `NoRoute` may be about to stop being true.
 // - `Obstruction::rect` and `disc` block one search; `.with_toll(extra)` only makes them costly. Give true sizes.
 // - `GoalField::new(goal)`, kept for each mesh and goal, shares one search among a wave: `corridor(&mesh, start, work)`.
-// - `mesh.ground(near, reach)` gives height and cost, `straight_cost(from, to)` the cost of a clear line, and
-//   `edges_near(from, &area, &mut edges)` the boundary on one level.
+// - `mesh.ground(near, reach)` gives height and cost, and `edges_near(from, &area, &mut edges)` the boundary on one level.
 // - `mesh.revision()`, `changed_since(revision, &area)`, `opened_since(revision)` and `corridor.is_stale(&mesh)` tell
 //   when to plan again.
 //

@@ -129,8 +129,6 @@ fn the_ground_and_its_edges_are_those_of_one_level() {
     let mesh = lane().1;
     assert_eq!(mesh.ground(at(0.0, 10.0), 0.0), None);
     assert_abs_diff_eq!(mesh.ground(Vec3::new(0.0, 10.0, 4.2), 0.0).unwrap().at.z, 4.0, epsilon = 0.03);
-    assert_eq!(mesh.straight_cost(at(-50.0, 0.0), Vec2::new(50.0, 20.0)), None);
-    assert_abs_diff_eq!(mesh.straight_cost(at(-50.0, 0.0), Vec2::new(50.0, 0.0)).unwrap(), 100.0, epsilon = 0.01);
     let mut edges = Vec::new();
     mesh.edges_near(at(0.0, 0.0), &Area::around([Vec2::zeros()]).grown(10.0), &mut edges);
     assert!(

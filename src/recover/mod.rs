@@ -125,7 +125,7 @@ impl Recovery {
                     Some(own)
                 }
                 Manoeuvring::Done => None,
-                Manoeuvring::Failed(_) => {
+                Manoeuvring::Failed => {
                     let snag = *snag;
                     self.fall_back(context, intent, snag);
                     return Some(Proposal::NoOpinion);

@@ -94,8 +94,7 @@ impl Watch {
         }
         // A car that is rolling freely may be turning round, or coming back from an overshoot.
         let radius = spec.turning_radius().max(intent.tightest.recip());
-        let turning =
-            if self.held > 0.0 { 0.0 } else { (TAU * radius - self.gained.min(0.0)) / speed.max(1.0) };
+        let turning = if self.held > 0.0 { 0.0 } else { (TAU * radius - self.gained.min(0.0)) / speed.max(1.0) };
         (self.waited > PATIENCE_WITH_THE_UNSEEN + turning.min(PATIENCE_IN_A_QUEUE)).then_some(Snag::Unseen)
     }
 

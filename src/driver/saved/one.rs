@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::avoid::{Avoidance, ContextModule, Exempt};
+use crate::avoid::{Avoidance, ContextModule};
 use crate::behavior::{Progress, Registry, Status};
 use crate::control::Tuning;
 use crate::curve::Curve;
@@ -118,7 +118,7 @@ impl Record {
             let is_it = |name: &&String| registry.module(name).is_some_and(|named| Arc::ptr_eq(named, module));
             registry.modules.keys().find(is_it).cloned().ok_or("a context module needs `Registry::with_context_module`")
         };
-        let exempt = |exempt: &Exempt| if let Exempt::Driver(id) = *exempt { Some(id) } else { None };
+
         Ok(Self {
             id: driver.id(),
             tag: driver.tag(),
@@ -130,7 +130,7 @@ impl Record {
             avoidance: *driver.avoidance(),
             modules: driver.avoider.modules.iter().map(name_of).collect::<Result<_, _>>()?,
             priority: driver.priority(),
-            exempt: driver.avoider.exempt.iter().filter_map(exempt).collect(),
+            exempt: driver.avoider.exempt.clone(),
             slowed: driver.slowed.map(|(share, seconds)| (share, finite(seconds))),
             manual: driver.manual.map(|controls| [controls.steer(), controls.throttle(), controls.brake()]),
             random: driver.mind.rng.get_seed(),
@@ -153,7 +153,7 @@ impl Record {
         }
         driver.set_tag(self.tag);
         driver.set_priority(self.priority);
-        driver.avoider.exempt.extend(self.exempt.iter().copied().map(Exempt::Driver));
+        driver.avoider.exempt.clone_from(&self.exempt);
         if let Some((share, seconds)) = self.slowed {
             driver.slow(share, seconds.unwrap_or(f32::INFINITY)).map_err(|cause| format!("slowed: {cause}"))?;
         }

@@ -3,10 +3,14 @@
 //! A driver goes on only if the other car can still stop short of the ground that they share, and will. Otherwise
 //! it keeps a way to stop short itself. Both work this out from the same published trajectories, by the same order.
 
+mod following;
+mod precedence;
+
 use super::overlap::{Overlap, Slab, overlap};
 use super::sweep::{entry, first_contact};
 use super::verdict::{MASKED, Verdict};
 use crate::behavior::Obstruction;
+use crate::control::Pace;
 use crate::geometry::Rect;
 use crate::geometry::separation;
 use crate::scene::{Actor, Role, Traffic, Trajectory};
@@ -15,25 +19,15 @@ use crate::scene::{Actor, Role, Traffic, Trajectory};
 const ALIGNED: f32 = 0.7;
 /// Below this cosine, waiting for the other to pass would not do.
 const HEAD_ON: f32 = -0.93;
-/// In widths of the two cars' mean: the room left before a crossing, and to the car in front.
+/// In widths of the two cars' mean: the room left before a crossing.
 const CROSSING_STANDOFF: f32 = 0.6;
-const FOLLOWING_STANDOFF: f32 = 0.7;
 /// A car that will go less than this share of half its width stays where it is.
 const STAYING: f32 = 0.3;
 /// The side margin grows by this many metres for each m/s.
 const MARGIN_PER_SPEED: f32 = 0.012;
-/// In seconds: the lead that lets a car go ahead of one that outranks it, and the lead at which that one yields.
-/// Between the two both go, until one can no longer stop; they never both wait.
-const LEAD_TO_GO: f32 = 0.5;
-const LEAD_TO_BE_LET_GO: f32 = 1.0;
 /// The seconds to spare with which a car crosses ahead of something that will not give way.
 const CROSSING_SPARE: f32 = 0.8;
-/// A car moves up in rank for each this many seconds that it has been kept waiting, so that none starves.
-const SENIORITY_STEP: f32 = 4.0;
-/// A car lets one that has waited long go first if it has this many times the room that it needs to stop.
-const COURTESY_FACTOR: f32 = 1.3;
-/// Danger for each second lost behind a slower car, and at a crossing. Only the first is worth much of a swerve.
-const FOLLOWING_DANGER: f32 = 0.12;
+/// Danger for each second lost at a crossing, which is not worth much of a swerve, and the most for any delay.
 const CROSSING_DANGER: f32 = 0.015;
 const MOST_DELAY_DANGER: f32 = 0.45;
 /// The danger of a swerve that would make somebody else brake.
@@ -62,23 +56,6 @@ pub(super) struct Crossing {
     pub stop_at: f32,
 
     pub leaves: f32,
-}
-
-impl Actor {
-    /// The seconds until it has gone `distance` further, if nothing holds it.
-    fn time_to(&self, distance: f32) -> f32 {
-        self.trajectory.time_at(self.travelled + distance) - self.trajectory.time_at(self.travelled)
-    }
-
-    fn is_held_within(&self, distance: f32) -> bool {
-        self.hold - self.travelled < distance
-    }
-
-    fn outranks(&self, other: &Self) -> bool {
-        let rank =
-            |actor: &Self| (actor.priority, (actor.delayed / SENIORITY_STEP) as u32, std::cmp::Reverse(actor.driver));
-        rank(self) > rank(other)
-    }
 }
 
 struct Meeting<'a> {
@@ -179,144 +156,12 @@ impl Meeting<'_> {
         self.verdict.blocked_at(distance, self.me.horizon, self.me.actor.braking_distance());
     }
 
-    fn their_direction(&self) -> crate::geometry::Vec2 {
-        let nose = self.other.body.centre.facing;
-        match self.other.driver {
-            Some(_) => nose * nose.dot(&self.other.trajectory.steps[0].pose.facing).signum(),
-            None => self.other.trajectory.steps[0].pose.facing,
-        }
-    }
-
-    fn lengths(&self) -> f32 {
-        self.me.way.half.x + self.other.trajectory.half.x
-    }
-
-    /// Follows the other, if it is ahead on our way and going our way.
-    fn follows_from(&mut self, contact: f32) -> bool {
-        let (pose, direction) = (self.me.way.pose_at(contact), self.their_direction());
-        let alignment = pose.facing.dot(&direction);
-        let lead = contact + (self.other.body.centre.at - pose.at).dot(&pose.facing);
-        if alignment < ALIGNED || lead < 0.0 {
-            return false;
-        }
-        self.follow(lead, contact, alignment);
-        true
-    }
-
-    /// Whether the other is behind us on our way, which makes it the other's business.
-    fn is_followed(&self) -> bool {
-        let (me, way) = (self.me.way.steps[0].pose, &self.other.trajectory);
-        let behind = me.local(self.other.body.centre.at);
-        if behind.x > -self.lengths() || me.facing.dot(&self.their_direction()) < ALIGNED {
-            return false;
-        }
-        let there = way.pose_at(self.other.travelled + behind.norm());
-        there.local(me.at).y.abs() < 0.8 * self.width && there.facing.dot(&me.facing) > ALIGNED
-    }
-
-    /// Where we would have to stop if the car `lead` metres ahead braked as hard as either of us can.
-    fn room_behind(&self, leader: &Actor, lead: f32, alignment: f32) -> f32 {
-        let braking = self.me.actor.braking.max(self.other.braking);
-        lead - self.lengths() + 0.5 * (leader.speed * alignment).powi(2) / braking
-    }
-
-    /// Whether a car that is `lead` behind can drop in behind before it reaches the shared ground in `seconds`.
-    fn can_drop_behind(&self, (follower, leader): (&Actor, &Actor), lead: f32, seconds: f32, alignment: f32) -> bool {
-        let gap = lead - self.lengths()
-            + (leader.speed * alignment - follower.speed).min(0.0) * seconds.min(follower.reaction);
-        gap + 0.2 * follower.braking * seconds * seconds > 0.0
-            && follower.braking_distance()
-                <= self.room_behind(leader, lead, alignment)
-                    + follower.speed * (seconds - follower.reaction).min(0.0).max(-0.1)
-                    + 0.3 * follower.speed * seconds
-    }
-
-    /// Keeps behind a car whose centre is `lead` ahead, and whose way we join after `joins` metres.
-    fn follow(&mut self, lead: f32, joins: f32, alignment: f32) {
-        let (me, other) = (self.me, self.other);
-        let standoff = FOLLOWING_STANDOFF * self.width;
-        let (behind, short) = (self.room_behind(other, lead, alignment) - standoff, joins - standoff);
-        self.verdict.stop_within(
-            behind.max(short),
-            if behind > short { other.speed * alignment } else { 0.0 },
-            self.by(),
-        );
-        let stopping = me.actor.braking_distance();
-        if stopping > joins && !self.can_drop_behind((me.actor, other), lead, me.way.time_at(joins), alignment) {
-            return self.verdict.raise(MASKED + 1.0 - joins / stopping, joins);
-        }
-        if me.is_change && stopping > behind.max(short) {
-            self.verdict.raise(if stopping > behind.max(short) + standoff { MASKED } else { MOST_DELAY_DANGER }, joins);
-        }
-        if other.standing > QUEUE_PATIENCE && other.hold - other.travelled < self.width {
-            return self.verdict.blocked_at(joins, me.horizon, 0.0);
-        }
-        // Is it still in front of us as far ahead as we both can see?
-        let their_rest = other.trajectory.last().distance - other.travelled;
-        let shared = their_rest.min(me.way.last().distance - lead).max(0.0);
-        let apart = me.way.pose_at(lead + shared).local(other.trajectory.pose_at(other.travelled + shared).at);
-        if apart.y.abs() > self.width + self.margin || shared < self.width {
-            return;
-        }
-        let their_speed = if other.role == Role::Cooperating { shared / other.time_to(shared) } else { other.speed };
-        let my_speed = shared / (me.way.time_at(lead + shared) - me.way.time_at(lead));
-        let (seconds, room) = (me.way.last().time, (lead - self.lengths() - standoff).max(0.0));
-        let lost =
-            seconds * (1.0 - their_speed / my_speed) - (room - other.speed * me.actor.reaction).max(0.0) / my_speed;
-        self.verdict.raise((FOLLOWING_DANGER * lost).min(MOST_DELAY_DANGER), joins);
-    }
-
     /// The other is across our way, or facing us on it.
     fn stops_for_body(&mut self, contact: f32) {
         if self.other.standing > CROSSING_PATIENCE {
             self.blocked(contact);
         }
         self.verdict.stop_within(contact - CROSSING_STANDOFF * self.width, 0.0, self.by());
-    }
-
-    fn other_waits_for_traffic(&self) -> bool {
-        self.other
-            .waits_for
-            .and_then(|id| self.me.traffic.driver(id))
-            .is_some_and(|holder| !holder.is_standing() && holder.driver != self.me.actor.driver)
-    }
-
-    /// Whether we go first, when either could still give way.
-    fn has_precedence(&self, overlap: &Overlap) -> bool {
-        let (me, other, way) = (self.me.actor, self.other, self.me.way);
-        // Whoever is already stopping short of here leaves the way to whoever is not. That keeps a decision made.
-        match (me.is_held_within(overlap.mine.enters), other.is_held_within(overlap.theirs.enters)) {
-            (true, true) => {
-                return !(other.outranks(me) && other.delayed > SENIORITY_STEP && self.other_waits_for_traffic());
-            }
-            (false, true)
-                if other.delayed > me.delayed + 2.0 * SENIORITY_STEP
-                    && other.priority >= me.priority
-                    && overlap.mine.enters > COURTESY_FACTOR * me.stopping_distance()
-                    && (other.waits_for == me.driver || self.other_waits_for_traffic()) =>
-            {
-                return false;
-            }
-            (false, true) if other.priority <= me.priority || other.waits_for != me.driver => return true,
-            (true, false) if me.priority <= other.priority => return false,
-            _ => {}
-        }
-        // The time that each has left before it must decide.
-        let my_slack = way.time_at(overlap.mine.enters) - way.time_at(me.stopping_distance());
-        let their_slack = other.time_to(overlap.theirs.enters) - other.time_to(other.stopping_distance());
-        match me.priority.cmp(&other.priority) {
-            std::cmp::Ordering::Greater => true,
-            std::cmp::Ordering::Less => self.clears_first(overlap, other.stopping_distance()),
-            _ if me.outranks(other) => my_slack < their_slack + LEAD_TO_BE_LET_GO,
-            _ => my_slack + LEAD_TO_GO < their_slack,
-        }
-    }
-
-    /// Whether we are through, with time to spare, before the other is within `short` metres of our way.
-    fn clears_first(&self, overlap: &Overlap, short: f32) -> bool {
-        !overlap.mine.stays
-            && self.me.way.time_at(overlap.mine.leaves) + CROSSING_SPARE
-                < self.other.time_to(overlap.theirs.enters - short)
     }
 
     fn merge(&mut self, overlap: &Overlap) {
@@ -391,6 +236,14 @@ impl Meeting<'_> {
         if theirs.stays && (alignment < HEAD_ON || other.trajectory.stops) {
             self.verdict.head_on |= alignment < -ALIGNED;
             return self.verdict.blocked_at(mine.enters, me.horizon, 0.0);
+        }
+        if !theirs.stays && !other.is_standing() {
+            let timely = Pace::stopping(
+                mine.enters - CROSSING_STANDOFF * self.width,
+                me.actor.braking,
+                other.time_to(theirs.leaves) + 2.0 * me.actor.reaction,
+            );
+            self.verdict.timely_speed = self.verdict.timely_speed.min(timely.speed);
         }
         let lost = other.time_to(theirs.leaves) + other.standing - me.way.time_at(mine.enters);
         self.verdict.raise((CROSSING_DANGER * lost).min(MOST_DELAY_DANGER), mine.enters);

@@ -1,0 +1,136 @@
+//! One driver's tick: behaviour, cooperation, recovery, avoidance and core.
+
+use super::Driver;
+use crate::avoid::Workspace;
+use crate::behavior::{Context, EventKind, Fault, Proposal, Status, World};
+use crate::control::{Course, Intent};
+use crate::geometry::{Up, length};
+use crate::scene::{Actor, Role};
+use crate::vehicle::Controls;
+
+/// A car that is further than this many of its lengths from where its velocity should have taken it was teleported.
+const TELEPORT_LENGTHS: f32 = 0.5;
+
+/// A car that avoidance holds below this many m/s is waiting.
+const HELD_SPEED: f32 = 0.1;
+
+/// Below this many m/s, a car that stops no longer steers.
+const PULLING_UP_SPEED: f32 = 0.5;
+
+impl Driver {
+    /// Takes in the car's state, and shows it to the other drivers.
+    pub(in crate::driver) fn sense(&mut self, actor: &mut Actor, up: Up, gravity: f32, step: f32) {
+        let spec = &self.core.spec;
+        let Some(motion) = self.state.motion(up, spec).filter(|_| self.fault != Some(Fault::NoChassis)) else {
+            self.fault.get_or_insert(Fault::BadState);
+            actor.role = Role::Absent;
+            return;
+        };
+        let (speed, moved) = (length(motion.velocity), motion.centre - self.motion.centre);
+        let leeway = TELEPORT_LENGTHS * spec.length + 4.0 * speed * step;
+        let jumped = actor.role == Role::Absent || moved.dot(&moved) > leeway * leeway;
+        if jumped {
+            self.displace();
+            self.intent = None;
+        }
+        let rolled = length(motion.pose.at - self.motion.pose.at);
+        actor.travelled += rolled;
+        actor.delayed = actor.delayed * (1.0 - rolled / self.core.spec.length).max(0.0)
+            + if actor.waits_for.is_some() { step } else { 0.0 };
+        actor.side = self.avoider.settings.side.sign();
+        self.motion = motion;
+        self.core.observe(&motion, gravity, step);
+        (actor.driver, actor.body_id, actor.priority, actor.tag) =
+            (Some(self.mind.id), self.chassis, self.priority, self.mind.tag);
+        actor.body = self.core.spec.footprint(&motion.pose);
+        (actor.low, actor.high) = (motion.centre.z, motion.centre.z + self.core.spec.height);
+        (actor.velocity, actor.speed, actor.braking) = (motion.velocity, speed, self.core.ability.full_braking);
+        actor.standing = if actor.is_standing() && !jumped { actor.standing + step } else { 0.0 };
+        (actor.reaction, actor.turning_radius) = (self.avoider.reaction(), self.core.ability.lock.recip());
+        actor.role = match self.status {
+            _ if self.manual.is_some() => Role::Heedless,
+            status if status.is_finished() => Role::Parked,
+            _ if self.avoider.settings.traffic => Role::Cooperating,
+            _ => Role::Heedless,
+        };
+        if jumped || self.manual.is_some() {
+            actor.extrapolate(motion.yaw_rate);
+
+            self.avoider.forget();
+        }
+    }
+
+    pub(in crate::driver) fn decide(&mut self, world: &World, workspace: &mut Workspace) {
+        let status = match (self.fault, self.manual) {
+            (Some(fault), _) => self.halt(Controls::STOP, Status::Faulted(fault)),
+            (None, Some(controls)) => {
+                self.core.inherit(controls);
+                self.halt(controls, Status::Manual)
+            }
+            (None, None) => self.drive(world, workspace),
+        };
+        if status != self.status && status.is_finished() && status != Status::Parked {
+            self.mind.events.push(EventKind::Finished(status));
+        }
+        self.status = status;
+    }
+
+    fn halt(&mut self, controls: Controls, status: Status) -> Status {
+        (self.controls, self.intent) = (controls, None);
+        status
+    }
+
+    fn drive(&mut self, world: &World, workspace: &mut Workspace) -> Status {
+        let mut context =
+            Context { world, core: &self.core, state: &self.state, motion: &self.motion, mind: &mut self.mind };
+        let mut proposal = self.behavior.propose(&mut context);
+        let was_diverted = context.mind.recovering && !context.mind.displaced;
+        self.slowed = self.slowed.map(|(share, left)| (share, left - world.step)).filter(|&(_, left)| left > 0.0);
+        match (&mut proposal, self.slowed) {
+            (Proposal::Drive(intent), _) if !intent.is_sane() => {
+                proposal = Proposal::Stop(Status::Faulted(Fault::BadIntent))
+            }
+            (Proposal::Drive(_), Some((0.0, _))) => proposal = Proposal::NoOpinion,
+            (Proposal::Drive(intent), Some((share, _))) => {
+                intent.speed = intent.speed.abs().min(share * context.max_speed()).copysign(intent.speed)
+            }
+            _ => {}
+        }
+        self.cooperation.review(&mut context, &mut proposal, &self.avoider);
+        let status = self.recovery.review(
+            &mut context,
+            &mut proposal,
+            self.avoider.settings.recovery && !self.cooperation.is_waiting(),
+        );
+        let diverted = self.cooperation.is_diverting() || self.recovery.is_diverting();
+        (context.mind.recovering, context.mind.displaced) = (diverted || was_diverted, was_diverted && !diverted);
+        let (intent, stopping) = match proposal {
+            Proposal::Drive(intent) => (Some(intent), None),
+            Proposal::Stop(status @ (Status::Overturned | Status::Lost)) => (None, Some(status)),
+            Proposal::Stop(status) => (pulling_up(self.intent.take(), &context), Some(status)),
+            Proposal::NoOpinion | Proposal::Slow(_) => {
+                (pulling_up(self.intent.take(), &context), Some(Status::Waiting))
+            }
+        };
+        let Some(intent) = intent else {
+            self.avoider.stand(&mut context);
+            let controls = self.core.halt();
+            return self.halt(controls, stopping.unwrap_or(status));
+        };
+        let restraint = self.avoider.restrain(&mut context, &intent, workspace);
+        self.controls = self.core.drive(&intent, &restraint, &self.motion, world.up, world.step);
+        self.intent = (!restraint.halts).then_some(intent);
+        let held = (self.cooperation.is_waiting() || restraint.pace.speed < HELD_SPEED)
+            && self.core.working.allowed_speed.abs().max(self.motion.speed.abs()) < HELD_SPEED;
+        stopping.unwrap_or(if held && status == Status::Driving { Status::Waiting } else { status })
+    }
+}
+
+/// A car that is told to stop while it is moving keeps to the way that it was on, which is known to be clear.
+fn pulling_up(last: Option<Intent>, context: &Context) -> Option<Intent> {
+    let mut intent = last.filter(|last| context.motion.speed * last.gear() > PULLING_UP_SPEED)?.with_stop_in(0.0);
+    if let Some(Course { line, place }) = &mut intent.course {
+        *place = line.project(context.motion.pose.at, place.along);
+    }
+    Some(intent)
+}
