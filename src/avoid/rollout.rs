@@ -228,7 +228,7 @@ impl<'a> Roller<'a> {
         let wanted = curvature_reached(self.core, &aim, self.speed);
         let taken = stride.min(1.5 * STEP_TURN / wanted.abs());
         let speed = self.speed.max(LEAST_SPEED);
-        let by_wheel = Core::wheel_rate(&aim, matches!(self.guide, Guide::Line { .. })) * self.core.ability.lock;
+        let by_wheel = self.core.wheel_rate(&aim, matches!(self.guide, Guide::Line { .. })) * self.core.ability.lock;
         let travel = by_wheel.min(self.core.spec.yaw_acceleration(self.core.ability.gravity) / speed) * taken / speed;
         self.curvature = self.wheel + (wanted - self.wheel).clamp(-0.5 * travel, 0.5 * travel);
         self.wheel += (wanted - self.wheel).clamp(-travel, travel);

@@ -22,7 +22,7 @@ use crate::vehicle::{Controls, Motion, VehicleSpec};
 use grip::GripSense;
 
 /// The wheel turns by at most this many locks a second, so that a change of mind never jerks it. It may be quicker
-/// for the bends of a line that the car is on, to within this many radians.
+/// for the bends of a line that the car is on, to within this many radians, once it has caught up with that line.
 const WHEEL_RATE: f32 = 5.0;
 const TRACKING_WHEEL_RATE: f32 = 15.0;
 const TRACKING_ERROR: f32 = 0.12;
@@ -100,6 +100,8 @@ pub(crate) struct Core {
     grip: GripSense,
     /// Where the wheel is.
     steer: f32,
+    /// The wheel has caught up with the line that the car is on.
+    is_tracking: bool,
     /// The spec or the tuning has changed since `ability` was worked out.
     pub stale: bool,
 }
@@ -116,6 +118,7 @@ impl Core {
             working: Working::default(),
             grip: GripSense::new(),
             steer: 0.0,
+            is_tracking: false,
             stale: false,
         }
     }
@@ -139,15 +142,20 @@ impl Core {
         self.grip.let_go();
     }
 
+    /// Eases the wheel over to new orders.
+    pub fn change_mind(&mut self) {
+        self.is_tracking = false;
+    }
+
     /// Takes the wheel over where somebody else has left it.
     pub fn inherit(&mut self, controls: Controls) {
-        self.steer = controls.steer();
+        (self.steer, self.is_tracking) = (controls.steer(), false);
     }
 
     /// How fast the wheel may turn, in locks a second.
     #[inline]
-    pub fn wheel_rate(aim: &Aim, on_a_line: bool) -> f32 {
-        if on_a_line && aim.error.abs() < TRACKING_ERROR { TRACKING_WHEEL_RATE } else { WHEEL_RATE }
+    pub fn wheel_rate(&self, aim: &Aim, on_a_line: bool) -> f32 {
+        if on_a_line && self.is_tracking && aim.error.abs() < TRACKING_ERROR { TRACKING_WHEEL_RATE } else { WHEEL_RATE }
     }
 
     /// The curvature that the wheel is set for.
@@ -157,6 +165,7 @@ impl Core {
 
     /// Brakes as hard as it can. The wheel stays as it is, which keeps the car near the way that was found clear.
     pub fn halt(&mut self) -> Controls {
+        self.is_tracking = false;
         self.working = Working { pedal: -1.0, bound: Bound::Stop, ..Working::default() };
         Controls::new(self.steer, 0.0, 1.0)
     }
@@ -176,7 +185,9 @@ impl Core {
             gear,
             bound == Bound::Restraint && speed > pace.speed + self.tuning.speed_band,
         );
-        let most = Self::wheel_rate(&aim, intent.course.is_some()) * step;
+        let most = self.wheel_rate(&aim, intent.course.is_some()) * step;
+        let is_on_line = intent.course.is_some() && aim.error.abs() < TRACKING_ERROR;
+        self.is_tracking = is_on_line && (self.is_tracking || (wanted - self.steer).abs() <= most);
         self.steer += (wanted - self.steer).clamp(-most, most);
         let steer = self.steer;
         if speed.abs() < SETTING_OFF_SPEED && (wanted - steer).abs() > SETTING_OFF_LAG {

@@ -1,9 +1,11 @@
 use std::path::Path;
 
+use std::f32::consts::FRAC_PI_2;
+
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
-use crate::settings::{any, settings};
+use crate::settings::{Degrees, any, settings};
 use crate::storage;
 
 const VERSION: u32 = 1;
@@ -47,6 +49,9 @@ settings! {
         look_ahead: f32 = 1.2, 0.2..=50.0;
         /// How much further it aims at speed, in seconds of travel.
         look_ahead_time: f32 = 0.35, 0.0..=5.0;
+        /// The sideways lean from which it unwinds the wheel so as not to go over, in radians (degrees in files).
+        /// By default it never does. It is measured from the vertical, so an adverse camber counts.
+        max_lean: f32 = FRAC_PI_2, Degrees(1.0..=90.0);
         /// Which form of the tangent formula works the pedals.
         pedals: PedalMode = PedalMode::General, any();
         /// The tangent formula's `a`: twice the furthest that it presses a pedal.

@@ -217,6 +217,7 @@ impl Driver {
             self.displace();
         }
         (self.behavior, self.mind.progress) = (behavior, None);
+        self.core.change_mind();
         if self.manual.is_none() {
             self.status = Status::Driving;
         }

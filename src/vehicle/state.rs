@@ -103,6 +103,7 @@ impl VehicleState {
             speed: self.speed(),
             slide: sideways - yaw_rate * spec.axle_to_centre(),
             yaw_rate,
+            roll_rate: self.angular_velocity.dot(&self.forward),
             climb: forward.z,
             roof: up.plan(self.roof),
             grounded: self.grounded,
@@ -123,6 +124,8 @@ pub(crate) struct Motion {
     /// The rear axle's speed to the left.
     pub slide: f32,
     pub yaw_rate: f32,
+    /// Positive as it leans to the right, out of a left-hand bend.
+    pub roll_rate: f32,
     /// The sine of the nose's pitch.
     pub climb: f32,
     pub roof: Vec3,

@@ -371,7 +371,9 @@ fn stalled_cars_are_passed() -> Result<()> {
 fn a_player_who_announces_nothing_is_passed_without_contact() -> Result<()> {
     let track = circuit()?;
     let line = line_on(&track)?;
-    for (way, effort) in [(track.clone(), 0.75), (line.to_path()?, 0.8)] {
+    let on_the_line = [0.7, 0.75, 0.8, 0.85].map(|effort| line.to_path().map(|way| (way, effort)));
+    for run in [Ok((track.clone(), 0.75)), Ok((track.clone(), 0.9))].into_iter().chain(on_the_line) {
+        let (way, effort) = run?;
         let mut meeting = Meeting::new(&track, &line, 3);
         let player = meeting.enter(25.0, 0.0, Park)?;
         meeting.grid([Race::new(&line), skilled(&line, 0.8)?])?;
@@ -388,7 +390,9 @@ fn a_player_who_announces_nothing_is_passed_without_contact() -> Result<()> {
             assert!(meeting.fleet.time() < 400.0);
         }
         meeting.assert_clean();
-        assert_eq!(meeting.standings.order()[2].car(), &player, "at effort {effort}");
+        // The quicker players are a match for the less skilled racer.
+        let beaten_by = meeting.standings.order().iter().position(|standing| standing.car() == &player);
+        assert!(beaten_by >= Some(if effort <= 0.8 { 2 } else { 1 }), "at effort {effort}");
     }
     Ok(())
 }

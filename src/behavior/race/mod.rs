@@ -1,6 +1,7 @@
 //! Racing: the racing line when the track is clear, and a lane of it when it is not.
 
 mod bay;
+mod passing;
 mod racer;
 mod record;
 mod rivals;

@@ -32,6 +32,11 @@ impl Rival<'_> {
         self.actor.role == Role::Cooperating && !self.actor.is_standing()
     }
 
+    /// Whether it is under way and will leave no room, as a player may not.
+    pub fn is_heedless(&self) -> bool {
+        self.actor.role != Role::Cooperating && !self.actor.is_standing()
+    }
+
     /// The seconds until the two overlap, if we keep `speed`.
     pub fn meets_in(&self, speed: f32) -> f32 {
         self.gap.max(0.0) / ((speed - self.speed) * self.ahead.signum()).max(f32::MIN_POSITIVE)

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::UP_TO_SPEED;
 use super::shape::Shape;
 use crate::behavior::Context;
 use crate::control::Aim;
@@ -75,6 +76,17 @@ impl Whereabouts<'_> {
         Lane::Parallel(Lane::place(self.racing.lanes(self.station(0.0)), self.odometer.place.offset))
     }
 
+    /// The lane that the car is driving in, going by its place and speed alone.
+    fn present_lane(&self) -> Lane {
+        let place = &self.odometer.place;
+        let is_on_line = place.offset.abs() < ASTRAY_WIDTHS * self.context.spec().width;
+        if is_on_line && self.speed() > UP_TO_SPEED * self.racing.speed_at(place.along) {
+            Lane::Racing
+        } else {
+            self.parallel()
+        }
+    }
+
     /// The side, 1 for left, that the track bends to over the next `metres`.
     pub fn inside(&self, metres: f32) -> f32 {
         const SAMPLES: i32 = 16;
@@ -119,14 +131,14 @@ impl Whereabouts<'_> {
         let offset = place.offset.min(place.station.left).max(-place.station.right);
         let slope = if heading.x > 0.7 && offset == place.offset { slope } else { 0.0 };
         let offset = offset - slope * self.racing.station(number).pose.local(place.station.pose.at).x;
-        Shape::new(self.racing, self.parallel().mix(), (number, offset, slope * line.spacing()), lane, span)
+        Shape::new(self.racing, self.present_lane().mix(), (number, offset, slope * line.spacing()), lane, span)
     }
 }
 
 impl Stint {
-    /// Straight on from where the car is, between the edges.
+    /// Straight on from where the car is, in its present lane.
     pub fn begin(car: Whereabouts, pace: f32) -> Self {
-        let shape = car.shape_to(car.parallel(), car.span(car.context.spec().width));
+        let shape = car.shape_to(car.present_lane(), car.span(car.context.spec().width));
         Self::new(car, shape, pace, f32::INFINITY).0
     }
 

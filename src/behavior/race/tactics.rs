@@ -1,5 +1,6 @@
 //! Chooses a lane: to leave room, to pass, or to defend. Keeping cars apart is still avoidance's job.
 
+use super::passing::{Habits, Outlook, outlook};
 use super::rivals::Rival;
 use super::stint::{Stint, Whereabouts};
 use crate::racing::Lane;
@@ -39,11 +40,6 @@ const LIFT_SHARE: f32 = 0.12;
 /// A car that is quicker by this share has beaten us, and one so close behind has first call on the passing lane.
 const CLEARLY_QUICKER: f32 = 0.05;
 const FIRST_CALL_SECONDS: f32 = 1.5;
-/// A car that says nothing is taken to keep to the racing line while it crosses it at less than this slope.
-const ON_LINE_SLOPE: f32 = 0.03;
-/// It is passed only where our lane stays this many times the touching offset from it, for up to this many seconds.
-const HEEDLESS_SHARE: f32 = 1.4;
-const LONGEST_PASS: f32 = 6.0;
 /// From this aggression, it covers the inside from a car within this many seconds, before a corner this much slower.
 const DEFENDING_AGGRESSION: f32 = 0.7;
 const DEFENDING_SECONDS: f32 = 0.7;
@@ -55,6 +51,7 @@ struct Quarry {
     advantage: f32,
     /// The side that we are passing on, and for how many seconds we have been.
     attack: Option<(f32, f32)>,
+    habits: Habits,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -65,6 +62,8 @@ pub(super) struct Tactics {
     /// The car that it is left for will leave none in return.
     is_one_sided: bool,
     abreast_for: f32,
+    /// The pass that is under way has been played out, room and all.
+    has_played_out: bool,
     /// The speed to drop back to.
     pub lifting_to: Option<f32>,
 }
@@ -106,8 +105,9 @@ impl Situation<'_> {
     fn is_within_reach(&self, rival: &Rival) -> bool {
         let (speed, theirs, spec) = (self.car.speed(), rival.speed.max(0.0), self.car.context.spec());
         let reach = ATTACK_GAP_SECONDS * speed + self.braking_for(rival) + PULL_OUT_SECONDS * (speed - theirs).max(0.0);
+        let is_to_pass = rival.ahead > 0.0 || rival.is_heedless() && rival.gap < spec.length;
         let matters = !rival.actor.is_standing() || rival.offset.abs() < STALLED_SHARE * rival.breadth;
-        rival.ahead > 0.0 && rival.gap < reach + 3.0 * spec.length && matters
+        is_to_pass && rival.gap < reach + 3.0 * spec.length && matters
     }
 
     /// The share by which we would be faster than `rival`, where it is now.
@@ -155,25 +155,18 @@ impl Situation<'_> {
         if mean.abs() > MIDDLE { -mean.signum() } else { self.car.inside(CORNER_SECONDS * self.car.speed()) }
     }
 
-    /// Whether a car that looks out for nobody may cross the verge on `side` before we are past it.
-    fn may_squeeze(&self, rival: &Rival, side: f32) -> bool {
-        const SAMPLES: usize = 8;
-        if rival.cooperates() || rival.actor.is_standing() {
-            return false;
-        }
-        let (racing, length) = (self.car.racing, self.car.context.spec().length);
-        let ours = (self.car.speed() + PULL_OUT_SECONDS * self.car.push())
-            .min(self.stint.speed_at(PULL_OUT_SECONDS * self.car.speed()));
-        let closing = (ours - rival.speed).max(0.7 * length);
-        let (from, to) = (rival.gap.max(0.0) / closing, (rival.ahead + 2.0 * length) / closing);
-        let keeps_to_line = rival.offset.abs() < rival.breadth && rival.drift.abs() < ON_LINE_SLOPE * rival.speed;
-        let parallel = Lane::Parallel(Lane::place(racing.lanes(self.car.station(rival.ahead)), rival.offset));
-        (0..=SAMPLES).any(|sample| {
-            let seconds = (from + (to - from) * sample as f32 / SAMPLES as f32).min(LONGEST_PASS);
-            let lanes = racing.lanes(self.car.station(rival.ahead + seconds * rival.speed));
-            let theirs = if keeps_to_line { rival.offset } else { parallel.mix().dot(lanes) };
-            side * (Lane::Parallel(side).mix().dot(lanes) - theirs) < HEEDLESS_SHARE * rival.breadth
-        })
+    fn outlook(&self, lane: Lane, rival: &Rival, habits: &Habits) -> Outlook {
+        outlook(self.car, self.stint, lane, rival, habits)
+    }
+
+    /// The side and the lane in which a whole pass on a heedless car is on. Off the line a car loses time, so
+    /// until there is one it waits in the other's wake.
+    fn way_past(&self, rival: &Rival, quarry: &Quarry) -> Option<(f32, Lane)> {
+        let first = quarry.attack.map_or_else(|| self.side_to_pass(rival), |(side, _)| side);
+        let present = quarry.attack.map(|_| (first, self.stint.shape.lane));
+        let others = [first, -first].map(|side| [(side, Lane::Half(side)), (side, Lane::Parallel(side))]);
+        let mut ways = present.into_iter().chain(others.into_iter().flatten());
+        ways.find(|&(_, lane)| self.outlook(lane, rival, &quarry.habits) == Outlook::Passes)
     }
 
     fn defence(&self) -> Option<Lane> {
@@ -207,6 +200,12 @@ impl Tactics {
     /// The lane to race in, if the other cars decide it.
     pub fn choose(&mut self, situation: &Situation) -> Option<Lane> {
         let (attack, room) = (self.attack(situation), self.leave_room(situation));
+        if self.has_played_out
+            && situation.rivals.iter().filter(|rival| situation.is_owed_room(rival)).all(Rival::is_heedless)
+        {
+            (self.lifting_to, self.room) = (None, [0.0; 2]);
+            return attack;
+        }
         let close = ROOM_LENGTHS * situation.car.context.spec().length;
         let abreast = situation.rivals.first().filter(|rival| rival.gap < close && !rival.actor.is_standing());
         self.abreast_for = abreast.map_or(0.0, |_| self.abreast_for + situation.seconds);
@@ -217,7 +216,12 @@ impl Tactics {
         };
         let squeezes = |rival: &&Rival| {
             let is_near = rival.ahead > 0.0 && rival.gap < close + situation.braking_for(rival);
-            is_near && situation.may_squeeze(rival, -rival.aside.signum())
+            let habits = self.quarry.map_or(Habits::new(situation.car, rival), |quarry| quarry.habits);
+            let is_beside = rival.aside.abs() > BESIDE_SHARE * rival.breadth;
+            is_near
+                && is_beside
+                && rival.is_heedless()
+                && situation.outlook(situation.stint.shape.lane, rival, &habits) == Outlook::Squeezed
         };
         self.lifting_to = abreast
             .filter(has_won)
@@ -235,11 +239,23 @@ impl Tactics {
 
     fn attack(&mut self, situation: &Situation) -> Option<Lane> {
         let known = self.quarry.take();
+        self.has_played_out = false;
         let rival = situation.rivals.iter().find(|rival| situation.is_within_reach(rival))?;
         let (who, now) = ((rival.actor.driver, rival.actor.body_id), situation.advantage_over(rival));
-        let mut quarry =
-            known.filter(|known| known.who == who).unwrap_or(Quarry { who, advantage: 0.3 * now, attack: None });
+        let mut quarry = known.filter(|known| known.who == who).unwrap_or(Quarry {
+            who,
+            advantage: 0.3 * now,
+            attack: None,
+            habits: Habits::new(situation.car, rival),
+        });
         quarry.advantage += (now - quarry.advantage) * (situation.seconds / ADVANTAGE_SECONDS).min(1.0);
+        if rival.is_heedless() {
+            quarry.habits.watch(situation.car, rival, situation.seconds);
+            let best = situation.way_past(rival, &quarry);
+            self.quarry = Some(Quarry { attack: best.map(|(side, _)| (side, 0.0)), ..quarry });
+            self.has_played_out = best.is_some();
+            return best.map(|(_, lane)| lane);
+        }
         let handicap = if situation.is_on_the_line(rival) { 0.0 } else { LANE_HANDICAP };
         let has_first_call = |other: &Rival| {
             let is_near = other.ahead < 0.0 && other.gap < FIRST_CALL_SECONDS * other.speed;
@@ -250,10 +266,7 @@ impl Tactics {
         quarry.attack = match quarry.attack {
             Some((side, seconds)) if seconds < COMMITMENT => Some((side, seconds + situation.seconds)),
             Some(attack) if quarry.advantage > 0.0 && rival.aside.abs() > BESIDE_SHARE * rival.breadth => Some(attack),
-            _ if may_attack => {
-                let best = situation.side_to_pass(rival);
-                [best, -best].into_iter().find(|&side| !situation.may_squeeze(rival, side)).map(|side| (side, 0.0))
-            }
+            _ if may_attack => Some((situation.side_to_pass(rival), 0.0)),
             _ => None,
         };
         self.quarry = Some(quarry);

@@ -33,6 +33,8 @@ const CLASSIC_BRAKING_SHARE: f32 = 0.3;
 /// times as far as it safely did in the trials, and this many radians more.
 const TILT_FACTOR: f32 = 1.35;
 const TILT_MARGIN: f32 = 0.07;
+/// One that rolls over unwinds its wheel from the lean that it held on the skid pad, and at least this many radians.
+const LEAST_LEAN: f32 = 0.05;
 /// The spec's greatest power, in watts.
 const ENDLESS_POWER: f32 = 1.0e12;
 
@@ -111,7 +113,9 @@ fn run(rig: &mut dyn Rig) -> Result<Calibration> {
         SpecRole::Nothing => describing(given.with_grip(grip)?.with_max_steer(steering.lock)?, &drive, &brakes)?,
     };
     let plain = Tuning::default();
+    let max_lean = if limit.tips { limit.leant.clamp(LEAST_LEAN, plain.max_lean) } else { plain.max_lean };
     let tuning = plain
+        .with_max_lean(max_lean)?
         .with_look_ahead_time((LOOK_AHEAD_LAGS * measured.steering_lag).clamp(plain.look_ahead_time, 5.0))?
         .with_speed_band((BAND_DELAYS * drive.push * (drive.lag + step)).clamp(plain.speed_band, 100.0))?
         .with_braking_distance((0.5 * fast * fast / (CLASSIC_BRAKING_SHARE * brakes.slowing)).clamp(0.01, 1.0e4))?

@@ -33,7 +33,9 @@ fn wander_meanders_by_its_seed_and_not_by_the_step() {
     let end = |seed, rate| roam(Wander::new(), seed, rate, 15)[14].0;
     assert_eq!(end(1, 60.0), end(1, 60.0));
     assert_near((end(1, 30.0) - end(1, 120.0)).norm(), 0.0, 6.0);
-    assert!((end(1, 60.0) - end(2, 60.0)).norm() > 20.0);
+    // Any two walks may happen to end close together, so it is the mean that is judged.
+    let apart = [2, 3, 4, 5, 6].map(|seed| (end(1, 60.0) - end(seed, 60.0)).norm());
+    assert!(apart.iter().all(|&metres| metres > 1.0) && apart.iter().sum::<f32>() / 5.0 > 20.0, "{apart:?}");
     let turns: Vec<_> = roam(Wander::new(), 1, 60.0, 40).windows(2).map(|pair| turn(pair[0].1, pair[1].1)).collect();
     assert!(turns.iter().any(|&turn| turn > 8.0) && turns.iter().any(|&turn| turn < -8.0), "{turns:?}");
     assert!(turns.iter().all(|turn| turn.abs() < 30.0), "{turns:?}");
