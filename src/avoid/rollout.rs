@@ -19,6 +19,8 @@ const SETTLED_OFFSET: f32 = 0.04;
 const SETTLED_ANGLE: f32 = 0.015;
 /// Above this many m/s, a sedan's turning lags its wheel.
 const SWINGING_SPEED: f32 = 2.0;
+/// A swing of the wheel by more than this many locks takes several steps.
+const LONG_SWING: f32 = 0.7;
 /// Keeps times finite for a car that is told to stand, in m/s.
 const LEAST_SPEED: f32 = 0.3;
 
@@ -226,10 +228,14 @@ impl<'a> Roller<'a> {
         // Steering for the middle of the step makes the rollout right to second order.
         let (aim, allowed) = self.aim(&self.pose.rolled(0.5 * stride, self.curvature), 0.5 * stride);
         let wanted = curvature_reached(self.core, &aim, self.speed);
-        let taken = stride.min(1.5 * STEP_TURN / wanted.abs());
         let speed = self.speed.max(LEAST_SPEED);
-        let by_wheel = self.core.wheel_rate(&aim, matches!(self.guide, Guide::Line { .. })) * self.core.ability.lock;
-        let travel = by_wheel.min(self.core.spec.yaw_acceleration(self.core.ability.gravity) / speed) * taken / speed;
+        let by_wheel = self.core.wheel_rate(&aim, matches!(self.guide, Guide::Line { .. })) * ability.lock;
+        let (rate, swing) =
+            (by_wheel.min(spec.yaw_acceleration(ability.gravity) / speed) / speed, (wanted - self.wheel).abs());
+        // One arc would hide that the car first goes on turning the old way.
+        let swung_in = if swing > LONG_SWING * ability.lock { 0.5 * swing / rate } else { f32::INFINITY };
+        let taken = stride.min(1.5 * STEP_TURN / wanted.abs()).min(swung_in);
+        let travel = rate * taken;
         self.curvature = self.wheel + (wanted - self.wheel).clamp(-0.5 * travel, 0.5 * travel);
         self.wheel += (wanted - self.wheel).clamp(-travel, travel);
         self.pose = self.pose.rolled(taken, self.curvature);
