@@ -6,6 +6,7 @@ use wheelman::racing::{RacingLine, Standings};
 use wheelman::rapier::rapier3d::prelude::{ColliderBuilder, PhysicsWorld, Vector};
 use wheelman::rapier::{Car, Fleet};
 use wheelman::{Path, Point, Race, Racer, Up, VehicleSpec};
+use wheelman_sandbox::Show;
 
 const NAMES: [&str; 8] = ["Ash", "Birch", "Cedar", "Elm", "Hazel", "Larch", "Maple", "Rowan"];
 const LAPS: u32 = 4;
@@ -39,11 +40,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let line = RacingLine::new(&track, &VehicleSpec::sedan())?;
     println!("{:.0} m, which a sedan should lap in {:.2} s", line.length(), line.lap_time());
 
-    for slot in 0..NAMES.len() {
+    let mut show = Show::new("race");
+    for (slot, name) in NAMES.into_iter().enumerate() {
         let (at, heading) = beside(-0.003 * (slot + 1) as f32, if slot.is_multiple_of(2) { 2.5 } else { -2.5 });
         let racer = Racer::default().with_skill(0.3 + 0.1 * slot as f32)?.with_mistakes(0.3)?;
         let car = Car::sedan().at(at + Up::Y.vector() * 0.1).heading(heading).spawn(&mut world)?;
-        fleet.add(car, Race::new(&line).with_laps(LAPS).with_racer(racer));
+        show.name(fleet.add(car, Race::new(&line).with_laps(LAPS).with_racer(racer)), name);
     }
 
     let (mut standings, mut shown) = (Standings::new(&line, LAPS), 0);
@@ -51,17 +53,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         standings.update(fleet.time(), NAMES.into_iter().zip(fleet.iter().map(|driver| driver.state().position())))?;
         fleet.drive(&mut world)?;
         world.step();
+        show.frame(&mut world, &mut fleet);
         if standings.order().iter().all(|car| car.laps() > shown) {
             shown += 1;
             println!("\nAfter lap {shown}     gap  best lap");
             for car in standings.order() {
-                println!(
-                    "{:2} {:8} {:7.2} {:9.2}",
-                    car.position(),
-                    car.car(),
-                    car.gap(),
-                    car.best_lap().unwrap_or(0.0)
-                );
+                println!("{:2} {:8} {:7.2} {:9.2}", car.place(), car.car(), car.gap(), car.best_lap().unwrap_or(0.0));
             }
         }
     }

@@ -15,6 +15,9 @@ pages! {
     navigation: "docs/navigation.md",
     navmesh: "docs/navmesh.md",
     avoidance: "docs/avoidance.md",
+    behaviors: "docs/behaviors.md",
+    racing: "docs/racing.md",
     saving: "docs/saving.md",
+    viewer: "docs/viewer.md",
     file_formats: "docs/file-formats.md",
 }

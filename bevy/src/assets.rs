@@ -3,6 +3,7 @@
 use bevy::asset::io::Reader;
 use bevy::asset::{AssetLoader, AsyncReadExt, LoadContext};
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 use wheelman::{Curve, Path, Up};
 
 /// More than wheelman accepts of any file, so that it is wheelman that refuses one, and no file fills the memory.
@@ -14,9 +15,18 @@ pub struct CurveAsset(pub Curve);
 
 /// A path, from a CSV table, an OBJ polyline or a saved path. See [`Orders::along`](crate::Orders::along).
 ///
-/// Its loader's setting is the world's [`Up`] axis, which is Y by default.
+/// It is loaded with [`PathSettings`].
 #[derive(Asset, TypePath, Clone, Debug, Deref, DerefMut)]
 pub struct PathAsset(pub Path);
+
+/// How a [`PathAsset`] is loaded.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct PathSettings {
+    /// The world's up axis; Y by default.
+    pub up: Up,
+}
 
 #[derive(TypePath)]
 struct CurveLoader;
@@ -41,12 +51,12 @@ struct PathLoader;
 
 impl AssetLoader for PathLoader {
     type Asset = PathAsset;
-    type Settings = Up;
+    type Settings = PathSettings;
     type Error = BevyError;
 
-    async fn load(&self, reader: &mut dyn Reader, up: &Up, context: &mut LoadContext<'_>) -> Result<PathAsset> {
+    async fn load(&self, reader: &mut dyn Reader, settings: &PathSettings, context: &mut LoadContext<'_>) -> Result<PathAsset> {
         let bytes = read(reader).await?;
-        Ok(PathAsset(Path::from_bytes(context.path().path(), &bytes, *up)?))
+        Ok(PathAsset(Path::from_bytes(context.path().path(), &bytes, settings.up)?))
     }
 
     // Plain `csv` and `obj` are left to the game's other loaders. A typed handle finds this one under any name.

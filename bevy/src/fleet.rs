@@ -1,20 +1,20 @@
 //! The drivers of one Rapier context.
 
 use std::collections::BTreeMap;
-use std::ops::{Deref, DerefMut};
+use std::ops::Deref;
 
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy_rapier3d::prelude::RapierContextSimulation;
-use wheelman::rapier::Fleet;
-use wheelman::{Driver, DriverId};
+use wheelman::rapier::{Classifier, Fleet};
+use wheelman::{Driver, DriverId, Up};
 
 use crate::seat::Seat;
 
 /// The [`Fleet`] of a Rapier context, on that context's entity: take a `Single<&mut DriverFleet>`.
 ///
-/// It has each car's whole [`Driver`], and dereferences to the fleet for its seed, planning budget and classifier.
-/// Add and remove drivers through [`AiDriver`](crate::AiDriver), not here.
+/// It has each car's whole [`Driver`], and dereferences to the fleet for reading. Drivers are added and removed through
+/// [`AiDriver`](crate::AiDriver).
 #[derive(Component, Clone, Debug, Default)]
 pub struct DriverFleet {
     pub(crate) fleet: Fleet,
@@ -39,6 +39,31 @@ impl DriverFleet {
         self.fleet.driver_mut(self.seats.get(&car)?.id?).ok()
     }
 
+    /// Every driver, to change.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Driver> {
+        self.fleet.iter_mut()
+    }
+
+    /// See [`Fleet::set_seed`].
+    pub fn set_seed(&mut self, seed: u64) {
+        self.fleet.set_seed(seed);
+    }
+
+    /// See [`Fleet::set_planning_budget`].
+    pub fn set_planning_budget(&mut self, units: u32) {
+        self.fleet.set_planning_budget(units);
+    }
+
+    /// See [`Fleet::set_up`].
+    pub fn set_up(&mut self, up: Up) {
+        self.fleet.set_up(up);
+    }
+
+    /// See [`Fleet::set_classifier`].
+    pub fn set_classifier(&mut self, classifier: Classifier) {
+        self.fleet.set_classifier(classifier);
+    }
+
     /// The car of this driver.
     pub fn entity(&self, id: DriverId) -> Option<Entity> {
         self.entities.get(&id).copied()
@@ -53,11 +78,7 @@ impl Deref for DriverFleet {
     }
 }
 
-impl DerefMut for DriverFleet {
-    fn deref_mut(&mut self) -> &mut Fleet {
-        &mut self.fleet
-    }
-}
+
 
 pub(crate) fn equip_contexts(
     mut commands: Commands,

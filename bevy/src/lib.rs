@@ -17,7 +17,7 @@ mod plugin;
 mod seat;
 mod tick;
 
-pub use assets::{CurveAsset, PathAsset};
+pub use assets::{CurveAsset, PathAsset, PathSettings};
 pub use car::{CarSpec, car};
 pub use classes::ObstacleClass;
 pub use driver::{AiDriver, DriverEvent};

@@ -102,7 +102,7 @@ impl Navigation {
     }
 }
 
-/// `ours` are the meshes that this system has put into the fleet; the game may have added others.
+/// `ours` are the meshes that this system has put into the fleet.
 pub(crate) fn bake(
     navigation: Option<ResMut<Navigation>>,
     context: Single<(Physics, &mut DriverFleet), With<DefaultRapierContext>>,
@@ -116,7 +116,7 @@ pub(crate) fn bake(
     }
     let is_wanted = |id| navigation.as_ref().is_some_and(|navigation| navigation.ids().any(|known| known == id));
     for id in ours.extract_if(.., |id| !is_wanted(*id)) {
-        let _ = fleet.remove_navmesh(id);
+        let _ = fleet.fleet.remove_navmesh(id);
     }
     let Some(navigation) = navigation else { return };
     // A mesh is copied on writing, so the resource lets go of it while the fleet works.
@@ -127,8 +127,8 @@ pub(crate) fn bake(
     let Navigation { entries, areas, areas_changed, .. } = navigation;
     for Entry { settings, state } in entries {
         let added = match state {
-            State::Wanted => fleet.bake_navmesh_with_areas(physics.view(), *settings, areas.iter().cloned()),
-            State::Given(mesh) => Ok(fleet.add_navmesh(mesh.clone())),
+            State::Wanted => fleet.fleet.bake_navmesh_with_areas(physics.view(), *settings, areas.iter().cloned()),
+            State::Given(mesh) => Ok(fleet.fleet.add_navmesh(mesh.clone())),
             State::InFleet(_) | State::Failed => continue,
         };
         ours.extend(added.as_ref().ok());
@@ -139,7 +139,7 @@ pub(crate) fn bake(
     }
     if std::mem::take(areas_changed) {
         for &id in &*ours {
-            if let Err(error) = fleet.navmesh_mut(id).and_then(|mesh| mesh.set_areas(areas.iter().cloned())) {
+            if let Err(error) = fleet.fleet.navmesh_mut(id).and_then(|mesh| mesh.set_areas(areas.iter().cloned())) {
                 log::error!("A navmesh's areas could not be set: {error}");
             }
         }

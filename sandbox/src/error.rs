@@ -11,6 +11,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// A file that was named cannot be used.
     #[error("{}: {cause}", file.display())]
+    #[non_exhaustive]
     Input {
         /// The file, as it was named.
         file: PathBuf,
@@ -19,6 +20,7 @@ pub enum Error {
     },
     /// Writing failed part-way.
     #[error("{}: {cause}", file.display())]
+    #[non_exhaustive]
     Output {
         /// The file, as it was named.
         file: PathBuf,
@@ -34,7 +36,8 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn input(file: &Path, cause: impl ToString) -> Self {
+    /// An [`Input`](Self::Input) of your own.
+    pub fn input(file: &Path, cause: impl ToString) -> Self {
         Self::Input { file: file.into(), cause: cause.to_string() }
     }
 }

@@ -29,7 +29,7 @@ impl std::fmt::Debug for dyn ContextModule {
 }
 
 /// One way that the car could go: an offset from its line, or a bearing where it has no line.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Candidate {
     pub(super) swerve: Option<Swerve>,
     pub(super) way: Trajectory,
@@ -43,6 +43,12 @@ pub struct Candidate {
 }
 
 impl Candidate {
+    /// Not `Default`, which would let a module put a way without a single step into a map.
+    pub(super) fn blank() -> Self {
+        let (way, verdict, up, direction) = Default::default();
+        Self { swerve: None, way, verdict, up, direction, angle: 0.0, interest: 0.0, danger: 0.0, speed_cap: 0.0 }
+    }
+
     /// The level unit vector that it heads along.
     pub fn direction(&self) -> Vector {
         self.up.world(self.direction.push(0.0))
@@ -101,7 +107,7 @@ impl Candidate {
 }
 
 /// The candidates of one decision, from right to left.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct ContextMap {
     /// Those past `count` are spare buffers.
     pub(super) slots: Vec<Candidate>,
@@ -110,14 +116,16 @@ pub struct ContextMap {
 }
 
 impl ContextMap {
+    pub(super) const EMPTY: Self = Self { slots: Vec::new(), count: 0, chosen: 0 };
+
     /// The candidates.
     pub fn candidates(&self) -> &[Candidate] {
         &self.slots[..self.count]
     }
 
     /// The candidates, to score.
-    pub fn candidates_mut(&mut self) -> &mut [Candidate] {
-        &mut self.slots[..self.count]
+    pub fn candidates_mut(&mut self) -> impl ExactSizeIterator<Item = &mut Candidate> + DoubleEndedIterator {
+        self.slots[..self.count].iter_mut()
     }
 
     /// The index of the one that the driver took; 0 while they are being scored.
@@ -131,7 +139,7 @@ impl ContextMap {
 
     pub(super) fn next_slot(&mut self) -> &mut Candidate {
         self.count += 1;
-        self.slots.resize_with(self.slots.len().max(self.count), Candidate::default);
+        self.slots.resize_with(self.slots.len().max(self.count), Candidate::blank);
         &mut self.slots[self.count - 1]
     }
 }

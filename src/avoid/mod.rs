@@ -40,12 +40,18 @@ const LEAST_EASED_SPEED: f32 = 5.0;
 const SAME_AIM: f32 = 0.95;
 
 /// Buffers that one thread reuses from driver to driver.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Workspace {
     senses: Senses,
     best: Candidate,
     spare: Candidate,
     map: ContextMap,
+}
+
+impl Default for Workspace {
+    fn default() -> Self {
+        Self { senses: Senses::default(), best: Candidate::blank(), spare: Candidate::blank(), map: ContextMap::EMPTY }
+    }
 }
 
 /// What was last looked at. When it changes, the last look is worthless.
@@ -254,7 +260,7 @@ impl Avoider {
         self.draft.copy_from(&best.way);
         self.drafted = true;
         if self.inspected {
-            (**self.map.get_or_insert_default()).clone_from(map);
+            (**self.map.get_or_insert_with(|| Box::new(ContextMap::EMPTY))).clone_from(map);
         }
     }
 

@@ -8,7 +8,7 @@ use super::{ContextMap, ContextModule};
 use crate::behavior::Context;
 use crate::error::{Error, Result, in_range};
 use crate::geometry::Vector;
-use crate::scene::RayHit;
+use crate::scene::{Ray, RayHit};
 
 /// From 1 straight on, down a cosine to -1 at `within` radians and beyond.
 #[inline]
@@ -89,7 +89,7 @@ impl ContextModule for LineTraceDanger {
     fn score(&self, context: &Context, map: &mut ContextMap) {
         let from = context.state().position() + context.up().vector() * self.height;
         for candidate in map.candidates_mut() {
-            let hit = context.scene().ray(from, candidate.direction(), self.range);
+            let hit = context.scene().ray(&Ray::new(from, candidate.direction(), self.range));
             if let Some(hit) = hit.filter(|hit| self.filter.as_ref().is_none_or(|accepts| accepts(hit))) {
                 candidate.raise_danger(1.0 - (hit.distance() - 0.5 * context.spec().length) / self.range);
             }

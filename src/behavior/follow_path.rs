@@ -86,6 +86,11 @@ impl FollowPath {
         self.laps
     }
 
+    /// Changes the [`laps`](Self::laps), as when the flag falls early. It is too late once it has arrived.
+    pub fn set_laps(&mut self, laps: Option<u32>) {
+        self.laps = laps;
+    }
+
     /// Changes the path under the car, which rejoins it and keeps its count of laps.
     pub fn set_path(&mut self, path: Path) {
         if path != self.path {

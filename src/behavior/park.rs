@@ -8,4 +8,8 @@ impl Behavior for Park {
     fn propose(&mut self, _: &mut Context) -> Proposal {
         Proposal::Stop(Status::Parked)
     }
+
+    fn repeats(&self, current: &dyn Behavior) -> bool {
+        current.downcast_ref::<Self>().is_some()
+    }
 }

@@ -3,8 +3,8 @@
 use super::{Drivers, Tick};
 use crate::error::Result;
 use crate::geometry::separation;
-use crate::geometry::{Pose, Rect};
-use crate::scene::{DriverId, Prober, Survey};
+use crate::geometry::{Pose, Rect, Up};
+use crate::scene::{DriverId, Prober, Ray, Survey};
 use crate::vehicle::{VehicleSpec, VehicleState};
 
 /// The room that a free place has all round, in widths of the car.
@@ -17,9 +17,12 @@ const WARNING_TIME: f32 = 1.0;
 impl Drivers {
     /// Whether a car could be put there now: nothing is in the way, and no car is too near to stop for it.
     pub fn is_clear(&self, spec: &VehicleSpec, state: &VehicleState, tick: &Tick) -> bool {
-        state
-            .motion(self.up(), spec)
-            .is_some_and(|motion| self.is_free(spec, &motion.pose, motion.centre.z, None, tick))
+        self.is_clear_with_up(spec, state, tick, self.up())
+    }
+
+    /// A fleet does not know its world's up axis until its first tick.
+    pub(crate) fn is_clear_with_up(&self, spec: &VehicleSpec, state: &VehicleState, tick: &Tick, up: Up) -> bool {
+        state.motion(up, spec).is_some_and(|motion| self.is_free(spec, (&motion.pose, motion.centre.z, up), None, tick))
     }
 
     /// Where to put a car that has overturned or is lost: at rest, clear of everything, on the level that it was
@@ -47,14 +50,20 @@ impl Drivers {
                 ground(body.centre.at, height).unwrap_or(crate::scene::Footing::level(body.centre.at.push(height)));
             let supported =
                 !has_rays || body.corners().iter().all(|&corner| ground(corner, under.height_at(corner)).is_some());
-            (supported && self.is_free(spec, &pose, under.at.z, Some(id), tick)).then(|| {
+            (supported && self.is_free(spec, (&pose, under.at.z, up), Some(id), tick)).then(|| {
                 let (forward, roof) = (pose.facing.push(under.gradient.dot(&pose.facing)), (-under.gradient).push(1.0));
                 VehicleState::new(up.world(under.at), up.world(forward), up.world(roof))
             })
         }))
     }
 
-    fn is_free(&self, spec: &VehicleSpec, pose: &Pose, height: f32, own: Option<DriverId>, tick: &Tick) -> bool {
+    fn is_free(
+        &self,
+        spec: &VehicleSpec,
+        (pose, height, up): (&Pose, f32, Up),
+        own: Option<DriverId>,
+        tick: &Tick,
+    ) -> bool {
         let (body, room) = (spec.footprint(pose), ROOM * spec.width);
         let near = |other: &Rect| separation(&body, other) < room;
         let level = |low: f32, high: f32| low < height + spec.height && high > height;
@@ -62,7 +71,7 @@ impl Drivers {
         let cars = self
             .iter()
             .filter(|driver| Some(driver.id()) != own)
-            .filter_map(|driver| Some((driver.spec(), driver.state().motion(self.up(), driver.spec())?)));
+            .filter_map(|driver| Some((driver.spec(), driver.state().motion(up, driver.spec())?)));
         let taken = cars.into_iter().any(|(spec, motion)| {
             near(&spec.footprint(&motion.pose)) && level(motion.centre.z, motion.centre.z + spec.height)
         });
@@ -77,12 +86,10 @@ impl Drivers {
                     .take_while(|step| step.distance <= reach)
                     .any(|step| near(&step.sweep) && level(step.height, step.height + other.high - other.low));
         });
-        let prober = Prober { scene: tick.scene, up: self.up(), spec, passes: None };
+        let prober = Prober { scene: tick.scene, up, spec, passes: None };
         // Seen from a little above, the inside of a solid is a hit at no distance.
-        let inside = tick
-            .scene
-            .ray(self.up().point(body.centre.at, height + 0.5 * spec.height), self.up().vector(), 0.4 * spec.height)
-            .is_some();
+        let middle = up.point(body.centre.at, height + 0.5 * spec.height);
+        let inside = tick.scene.ray(&Ray::new(middle, up.vector(), 0.4 * spec.height)).is_some();
         !(taken || coming || inside)
             && Survey::along(&prober, body.area().grown(room), &[body.centre.at.push(height)])
                 .iter()

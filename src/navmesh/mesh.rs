@@ -36,7 +36,7 @@ impl NavMesh {
     /// Bakes a level for a `&VehicleSpec`, or with [`BakeSettings`].
     ///
     /// A level of more than 250,000 tiles is refused. A tile that cannot be baked is left empty, and listed in
-    /// [`failures`](Self::failures).
+    /// [`tile_failures`](Self::tile_failures).
     pub fn bake(level: &Level, settings: impl Into<BakeSettings>) -> Result<Self> {
         Self::bake_with_areas(level, settings, [])
     }

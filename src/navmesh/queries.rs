@@ -154,7 +154,7 @@ impl NavMesh {
     }
 
     /// Like [`route`](Self::route), but if the goal cannot be reached it leads to the nearest point that can.
-    pub fn route_towards(&self, from: impl Into<Point>, to: impl Into<Point>) -> Result<Route, NoRoute> {
+    pub fn route_or_nearest(&self, from: impl Into<Point>, to: impl Into<Point>) -> Result<Route, NoRoute> {
         let search = CorridorSearch::new(self.plan(from), self.plan(to)).or_nearest(true);
         search.finish(self).map(|corridor| self.route_of(corridor))
     }

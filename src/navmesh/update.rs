@@ -158,7 +158,7 @@ impl NavMesh {
     }
 
     /// The tiles whose last bake failed.
-    pub fn failures(&self) -> impl Iterator<Item = &TileFailure> {
+    pub fn tile_failures(&self) -> impl Iterator<Item = &TileFailure> {
         self.failures.values()
     }
 

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::route::RouteCache;
 use crate::error::{Error, Result, in_range};
@@ -17,19 +18,37 @@ const MAX_BANK_DEGREES: f32 = 60.0;
 const MAX_WAIT_SECONDS: f32 = 1.0e6;
 
 /// A point of a [`Path`], with what holds there.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Waypoint {
     at: Point,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default)]
     edges: Option<(f32, f32)>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default)]
     speed_limit: Option<f32>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default)]
     wait: Option<f32>,
     /// In degrees, as in files, so that saving loses nothing.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default)]
     bank: Option<f32>,
+}
+
+impl Serialize for Waypoint {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let Self { at, edges, speed_limit, wait, bank } = self;
+        let numbers = [("speed_limit", speed_limit), ("wait", wait), ("bank", bank)];
+        // Binary formats go by position, so only text may leave a field out.
+        let keeps_all = !to.is_human_readable();
+        let has_edges = keeps_all || edges.is_some();
+        let mut kept = numbers.iter().filter(|(_, number)| keeps_all || number.is_some());
+        let mut fields = to.serialize_struct("Waypoint", 1 + usize::from(has_edges) + kept.clone().count())?;
+        fields.serialize_field("at", at)?;
+        if has_edges {
+            fields.serialize_field("edges", edges)?;
+        }
+        kept.try_for_each(|(name, number)| fields.serialize_field(name, number))?;
+        fields.end()
+    }
 }
 
 impl Waypoint {

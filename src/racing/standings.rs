@@ -10,6 +10,7 @@ use crate::geometry::{Point, Vec2, checked_point};
 use crate::scene::DriverId;
 
 /// Gaps are read from the times at this many marks in each sector.
+/// Saved standings hold these marks, so another number needs another version of them.
 const MARKS_PER_SECTOR: usize = 32;
 const DEFAULT_SECTORS: usize = 3;
 const MOST_SECTORS: usize = 100;
@@ -169,7 +170,7 @@ impl<K> Standing<K> {
     }
 
     /// Its place in the race: 1 for the leader.
-    pub fn position(&self) -> usize {
+    pub fn place(&self) -> usize {
         self.position
     }
 

@@ -37,7 +37,7 @@ pub struct Fleet {
     /// The number of joints when `bodies` was filled in; `None` after a car has come or gone.
     joints_seen: Option<usize>,
     pub(super) classifier: Classifier,
-    pub(super) up: Option<Up>,
+    up: Option<Up>,
     #[cfg(feature = "navmesh")]
     pub(super) watcher: Option<super::LevelWatcher>,
 }
@@ -136,6 +136,10 @@ impl Fleet {
         self.drivers.iter_mut()
     }
 
+    pub(super) fn up_in(&self, world: &WorldView) -> Up {
+        self.up.unwrap_or_else(|| up_against(world.gravity))
+    }
+
     pub(super) fn scene<'a>(&'a self, world: WorldView<'a>) -> RapierScene<'a> {
         RapierScene { world, classifier: &self.classifier, cars: &self.bodies }
     }
@@ -174,6 +178,17 @@ impl Fleet {
         Ok(())
     }
 
+    /// Says whether any wheel of a [`Vehicle::new`] is on the ground, which is assumed until then. A driver that knows
+    /// does not take a jump for being stuck or for a loss of grip.
+    pub fn set_grounded(&mut self, id: DriverId, is_grounded: bool) -> Result<()> {
+        self.driver(id)?;
+        let Some(Mount { running: Running::Custom { grounded }, .. }) = &mut self.mounts[id.slot as usize] else {
+            return Err(Error::invalid("grounded", "is read from the wheels of a `Car` or an `Attachment`"));
+        };
+        *grounded = is_grounded;
+        Ok(())
+    }
+
     /// One whole tick: [`decide`](Self::decide), [`apply`](Self::apply) and [`update_vehicles`](Self::update_vehicles).
     pub fn drive<'w>(&mut self, world: impl Into<WorldMut<'w>>) -> Result<()> {
         let mut world = world.into();
@@ -192,7 +207,7 @@ impl Fleet {
     /// The same, lending data of the game's to its own behaviours through [`Context::game`](crate::Context::game).
     pub fn decide_with<'w>(&mut self, world: impl Into<WorldView<'w>>, game: &(dyn Any + Sync)) -> Result<()> {
         let world = world.into();
-        self.drivers.set_up(self.up.unwrap_or_else(|| up_against(world.gravity)));
+        self.drivers.set_up(self.up_in(&world));
         self.find_car_bodies(&world);
         #[cfg(feature = "navmesh")]
         self.watch_level(world);
@@ -203,8 +218,7 @@ impl Fleet {
             };
             let grounded = match &mount.running {
                 Running::Own { controller, .. } => is_grounded(controller),
-                Running::Attached { grounded, .. } => *grounded,
-                Running::Custom => true,
+                Running::Attached { grounded, .. } | Running::Custom { grounded } => *grounded,
             };
             driver.set_state(mount.frame.state(body).with_grounded(grounded));
         }

@@ -1,6 +1,6 @@
 //! A fleet's navmeshes, which follow its world's level colliders.
 
-use super::{Fleet, LevelWatcher, WorldView, up_against};
+use super::{Fleet, LevelWatcher, WorldView};
 use crate::behavior::NavMeshId;
 use crate::error::Result;
 use crate::geometry::Bounds;
@@ -30,7 +30,7 @@ impl Fleet {
         areas: impl IntoIterator<Item = NavArea>,
     ) -> Result<NavMeshId> {
         let world = world.into();
-        let settings = settings.into().with_up(self.up.unwrap_or_else(|| up_against(world.gravity)))?;
+        let settings = settings.into().with_up(self.up_in(&world))?;
         self.drivers.set_level(None);
         let watcher = self.watcher.get_or_insert_with(|| LevelWatcher::new(world, self.classifier.clone()));
         watcher.look_at_all(world);

@@ -13,8 +13,8 @@ impl Fleet {
     /// For a vehicle of your own, ask about a [`Car::new`] with its spec.
     pub fn is_clear<'w>(&self, car: &Car, world: impl Into<WorldView<'w>>) -> bool {
         let world = world.into();
-        let state = car.state(super::up_against(world.gravity));
-        self.drivers.is_clear(car.spec(), &state, &Tick::new(world.step).with_scene(&self.scene(world)))
+        let (up, scene) = (self.up_in(&world), self.scene(world));
+        self.drivers.is_clear_with_up(car.spec(), &car.state(up), &Tick::new(world.step).with_scene(&scene), up)
     }
 
     /// Where to put the chassis of a car that has overturned or is lost: clear of everything, on the level that it

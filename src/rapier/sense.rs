@@ -106,9 +106,9 @@ impl Scene for RapierScene<'_> {
         }
     }
 
-    fn ray(&self, from: Point, direction: Vector, reach: f32) -> Option<RayHit> {
+    fn ray(&self, ray: &crate::scene::Ray) -> Option<RayHit> {
         let senses = |handle, collider: &Collider| self.senses(handle, collider);
-        let ray = Ray::new(from.coords.into(), direction.into());
+        let (ray, reach) = (Ray::new(ray.origin().coords.into(), ray.direction().into()), ray.reach());
         let (collider, hit) =
             self.queries(QueryFilter::default().predicate(&senses)).cast_ray_and_get_normal(&ray, reach, true)?;
         let found = RayHit::new(hit.time_of_impact, hit.normal);

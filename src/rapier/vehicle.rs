@@ -51,7 +51,7 @@ pub(super) enum Running {
     /// The fleet, on a controller that the user lends it.
     Attached { wheels: Wheels, mass: f32, grounded: bool },
     /// The user.
-    Custom,
+    Custom { grounded: bool },
 }
 
 /// A vehicle in a Rapier world, ready for [`Fleet::add`](super::Fleet::add). It comes from
@@ -70,7 +70,7 @@ impl Vehicle {
     /// Any chassis body, such as that of a car of joints and motors. You apply its driver's controls; bodies that
     /// are jointed to it count as the car.
     pub fn new(chassis: RigidBodyHandle, spec: VehicleSpec, frame: ChassisFrame) -> Self {
-        Self { chassis, frame, running: Running::Custom, spec, state: None }
+        Self { chassis, frame, running: Running::Custom { grounded: true }, spec, state: None }
     }
 
     /// Its chassis body.

@@ -57,7 +57,7 @@ impl Body {
     }
 
     /// The centre of its box.
-    pub fn centre(&self) -> Point {
+    pub fn position(&self) -> Point {
         self.centre
     }
 

@@ -1,6 +1,6 @@
 //! Feels for the ground with rays, telling slopes from ledges and drops.
 
-use super::{BodyId, Scene};
+use super::{BodyId, Ray, Scene};
 use crate::geometry::{Up, Vec2, Vec3, length};
 use crate::vehicle::{Motion, VehicleSpec};
 
@@ -68,7 +68,8 @@ impl Prober<'_> {
     /// The first surface that can be driven on, from `above` metres over `expected` down to a car's length below.
     pub fn cast(&self, expected: Vec3, above: f32) -> Option<Footing> {
         let top = expected.z + above;
-        let hit = self.scene.ray(self.up.point(expected.xy(), top), -self.up.vector(), above + self.spec.length)?;
+        let down = Ray::new(self.up.point(expected.xy(), top), -self.up.vector(), above + self.spec.length);
+        let hit = self.scene.ray(&down)?;
         if self.passes.is_some() && hit.body() == self.passes {
             return Some(Footing::level(expected));
         }

@@ -6,7 +6,7 @@ use wheelman::rapier::rapier3d::control::{DynamicRayCastVehicleController, Wheel
 use wheelman::rapier::rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder};
 use wheelman::rapier::{Attachment, Car, ChassisFrame};
 use wheelman::{
-    Behavior, Body, BodyId, Context, Controls, Drivers, FollowPath, GoTo, Intent, Path, PathShape, Point, Proposal,
+    Behavior, Body, BodyId, Context, Controls, Drivers, FollowPath, GoTo, Intent, Path, PathShape, Proposal, Ray,
     RayHit, Scene, Solids, Status, Tick, Vector, VehicleSpec, VehicleState, Waypoint,
 };
 
@@ -92,9 +92,9 @@ impl Scene for Nonsense {
         solids.triangle([triple(rng, 50.0), triple(rng, 50.0), [3.0, 9.0, 3.0]]);
     }
 
-    fn ray(&self, from: Point, _: Vector, reach: f32) -> Option<RayHit> {
-        let rng = &mut Rng::with_seed(self.0 ^ u64::from(from.x.to_bits()));
-        Some(RayHit::new(number(rng, 3, reach), [number(rng, 6, 0.1), number(rng, 6, 0.1) + 0.9, 0.0]))
+    fn ray(&self, ray: &Ray) -> Option<RayHit> {
+        let rng = &mut Rng::with_seed(self.0 ^ u64::from(ray.origin().x.to_bits()));
+        Some(RayHit::new(number(rng, 3, ray.reach()), [number(rng, 6, 0.1), number(rng, 6, 0.1) + 0.9, 0.0]))
     }
 
     fn moving_bodies(&self, report: &mut dyn FnMut(Body)) {

@@ -27,10 +27,12 @@ fn path_v1() {
     let waypoints = [
         Waypoint::new([0.0, 0.0, 0.0]),
         Waypoint::new([60.0, 1.0, 0.0]).with_edges(4.0, 3.5).with_speed_limit(12.0),
-        Waypoint::new([60.0, 0.0, 40.0]).with_wait(2.0),
+        Waypoint::new([60.0, 0.0, 40.0]).with_wait(2.0).with_bank(10.0_f32.to_radians()),
     ];
     let path = Path::load(fixture("path-v1.toml")).unwrap();
     assert_eq!((path.shape(), path.waypoints()), (PathShape::Loop, &waypoints[..]));
+    #[cfg(feature = "navmesh")]
+    assert_eq!(postcard::from_bytes::<Path>(&postcard::to_stdvec(&path).unwrap()).unwrap(), path);
 }
 
 #[test]

@@ -351,3 +351,16 @@ fn it_takes_another_way_round_a_queue() {
     town.run(id, 7.5);
     assert!(town.orders(id).route(wheelman::Up::Y).any(|point| point.z > 30.0));
 }
+
+#[test]
+fn a_goal_that_is_turned_on_the_way_or_after_arrival_is_parked_at() {
+    let mut town = Town::new();
+    let id = town.add(Car::sedan(), GoTo::new(at(50.0, 0.0)).with_heading(0.0));
+    town.run(id, 2.0);
+    for heading in [FRAC_PI_2, PI] {
+        town.fleet.driver_mut(id).unwrap().behavior_mut().downcast_mut::<GoTo>().unwrap().set_heading(Some(heading));
+        assert_eq!(town.run(id, 40.0), Status::Arrived);
+        let forward = town.fleet.driver(id).unwrap().state().forward();
+        assert!(forward.angle(&wheelman::Up::Y.direction(heading)) < 0.1, "{forward}");
+    }
+}

@@ -58,7 +58,7 @@ impl Scene {
 
     fn bake(&self) -> NavMesh {
         let mesh = NavMesh::bake(&self.level, VehicleSpec::sedan()).unwrap();
-        assert_eq!(mesh.failures().next(), None);
+        assert_eq!(mesh.tile_failures().next(), None);
         mesh
     }
 
@@ -264,7 +264,7 @@ fn an_unreachable_goal_is_told_with_its_reason() {
     assert_eq!(scene.route(&mesh, indoors, outside), Err(NoRoute::StartOffMesh));
     assert_eq!(scene.route(&mesh, outside, yard), Err(NoRoute::NoConnection));
     assert_eq!(scene.route(&mesh, yard, outside), Err(NoRoute::NoConnection));
-    let nearest = mesh.route_towards(scene.at(outside), scene.at(yard)).unwrap();
+    let nearest = mesh.route_or_nearest(scene.at(outside), scene.at(yard)).unwrap();
     assert!(!nearest.is_complete());
     assert_abs_diff_eq!(scene.trace(&nearest).last().unwrap().x, 48.9, epsilon = 0.6);
     assert!((0..50).all(|seed| {
@@ -364,12 +364,12 @@ fn a_tile_that_fails_keeps_its_polygons_and_is_reported() {
     let floor = |n: u8| scene.solid([10.0, 2.0 * f32::from(n), 10.0], [14.0, 2.0 * f32::from(n) + 0.1, 14.0]);
     let floors: Vec<_> = (1..80).map(floor).collect();
     let failed = mesh.update(&scene.level, &mut { u32::MAX });
-    assert!(failed.len() == 1 && failed[0].cause().contains("floors") && mesh.failures().eq(&failed));
+    assert!(failed.len() == 1 && failed[0].cause().contains("floors") && mesh.tile_failures().eq(&failed));
     assert!(failed[0].bounds().overlaps(&Bounds::new([12.0, 0.0, 12.0], [12.0, 0.0, 12.0])));
     assert_eq!(mesh.cast_ray([0.0; 3], [30.0, 0.0, 30.0]), None);
     assert!(floors[1..].iter().all(|&floor| scene.level.remove(floor)));
     settle(&mut mesh, &scene.level);
-    assert_eq!(mesh.failures().count(), 0);
+    assert_eq!(mesh.tile_failures().count(), 0);
 }
 
 #[test]
@@ -434,7 +434,7 @@ fn bad_input_is_refused_or_answered() {
         assert!(message.contains("vertex 1"), "{message}");
         assert!(NavArea::closed([here, far, here]).is_err() && NavArea::new([here; 3], bad).is_err());
         assert_eq!(
-            (mesh.route(far, here), mesh.route_towards(here, far)),
+            (mesh.route(far, here), mesh.route_or_nearest(here, far)),
             (Err(NoRoute::StartOffMesh), Err(NoRoute::GoalOffMesh))
         );
         assert!(mesh.cast_ray(here, far).is_some() && mesh.cast_ray(far, here).is_some());

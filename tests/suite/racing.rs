@@ -330,8 +330,7 @@ fn the_quick_come_through_the_field_and_all_park_off_the_line() -> Result<()> {
     meeting.until(|meeting| meeting.fleet.iter().all(|driver| driver.status() == Status::Arrived))?;
     meeting.assert_clean();
     let order = meeting.standings.order();
-    let places: Vec<_> =
-        meeting.cars.iter().filter_map(|id| meeting.standings.of(id)).map(|car| car.position()).collect();
+    let places: Vec<_> = meeting.cars.iter().filter_map(|id| meeting.standings.of(id)).map(|car| car.place()).collect();
     assert!(places[4] == 1 && places[2].max(places[3]) == 3, "{places:?}");
     for car in order {
         let time = car.finish_time().expect("a finisher") as f32;

@@ -255,3 +255,26 @@ fn a_user_s_vehicle_that_has_stood_long_enough_to_sleep_reverses_without_a_leap(
     drive_attached(&mut rig, id, &mut controller, 1);
     assert!(rig.speed(id) < -1.0 && rig.position(id).y.abs() < 0.15);
 }
+
+#[test]
+fn a_place_is_judged_by_the_worlds_up_axis_before_the_first_tick() {
+    let mut rig = Rig::bare();
+    rig.world.gravity = [0.0, 0.0, -9.81].into();
+    rig.add(Car::sedan(), 10.0, wheelman::Park);
+    assert!(rig.fleet.is_clear(&Car::sedan().at([0.0, 2.6, 0.0]), &rig.world));
+    assert!(!rig.fleet.is_clear(&Car::sedan().at([0.0, 1.9, 0.0]), &rig.world));
+}
+
+#[test]
+fn a_vehicle_of_ones_own_can_be_said_to_fly() {
+    let mut rig = Rig::new();
+    let chassis = Car::sedan().spawn(&mut rig.world).unwrap().chassis();
+    let frame = wheelman::rapier::ChassisFrame::new([0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]).unwrap();
+    let id =
+        rig.fleet.add(wheelman::rapier::Vehicle::new(chassis, wheelman::VehicleSpec::sedan(), frame), wheelman::Park);
+    for grounded in [false, true] {
+        rig.fleet.set_grounded(id, grounded).unwrap();
+        rig.step();
+        assert_eq!(rig.fleet.driver(id).unwrap().state().is_grounded(), grounded);
+    }
+}

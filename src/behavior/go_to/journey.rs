@@ -9,13 +9,15 @@ use super::upkeep::{Edition, News, Upkeep};
 use crate::behavior::itinerary::{Itinerary, Stride};
 use crate::behavior::{Context, Progress, Proposal, Status, Unreachable};
 use crate::control::Intent;
-use crate::geometry::{Vec3, length};
+use crate::geometry::{Vec3, length, wrap};
 use crate::plan::Sample;
 
 /// A way that opens is taken if it is shorter than this share of what remains.
 const WORTHWHILE: f32 = 0.9;
 /// A goal is planned for again when it has moved by this share of the distance to it.
 const GOAL_MOVE: f32 = 0.1;
+/// And never for a move or a turn of less than this share of its tolerance.
+const TOLERANCE_SHARE: f32 = 0.4;
 /// Seconds before it tries again, where no change of a mesh will tell it when to.
 const RETRY_SECONDS: f64 = 5.0;
 /// That time doubles with each failure, up to this many times.
@@ -65,6 +67,8 @@ pub(super) struct Journey {
     next_queue_look: f64,
     /// A route has led into something that it did not know of.
     wary: bool,
+    /// The goal's heading, if it had one, when the car last planned.
+    heading: Option<Option<f32>>,
     routes_taken: u32,
     /// Planners that have failed since the last route.
     failures: i32,
@@ -99,6 +103,7 @@ impl Journey {
     }
 
     pub fn advance(&mut self, orders: &Orders, aim: &Aim, context: &mut Context) -> Proposal {
+        self.heading.get_or_insert(orders.heading);
         let mind = &context.mind;
         if let Some(intent) = self.route.as_ref().and_then(|route| route.intent.clone())
             && mind.recovering
@@ -111,7 +116,7 @@ impl Journey {
             self.rest.take_if(|rest| rest.status != Status::Arrived);
         }
         if let Some(rest) = self.rest.as_ref().filter(|rest| rest.status == Status::Arrived) {
-            if rest.aim == aim.at || aim.is_reached(context) {
+            if rest.aim == aim.at && !self.has_turned(orders) || aim.is_reached(context) {
                 return Proposal::Stop(Status::Arrived);
             }
             self.rest = None;
@@ -125,6 +130,13 @@ impl Journey {
         self.consider_queues(orders, aim, context);
         self.plan(orders, context);
         self.drive(orders, aim, context)
+    }
+
+    fn has_turned(&self, orders: &Orders) -> bool {
+        match (self.heading.flatten(), orders.heading) {
+            (Some(planned), Some(now)) => wrap(now - planned).abs() > TOLERANCE_SHARE * orders.heading_tolerance,
+            (planned, now) => planned.is_none() && now.is_some(),
+        }
     }
 
     fn arrive(&mut self, orders: &Orders, aim: &Aim, context: &mut Context) -> Proposal {
@@ -141,7 +153,10 @@ impl Journey {
 
     fn consider_planning(&mut self, orders: &Orders, aim: &Aim, context: &mut Context) {
         let distance = length((aim.at - context.motion.centre).xy());
-        let has_moved = |from: Vec3| (aim.at - from).norm() > (GOAL_MOVE * distance).max(0.4 * orders.tolerance);
+        let has_turned = self.has_turned(orders);
+        let has_moved = |from: Vec3| {
+            has_turned || (aim.at - from).norm() > (GOAL_MOVE * distance).max(TOLERANCE_SHARE * orders.tolerance)
+        };
         let mut to_beat = f32::INFINITY;
         let wanted = match (&mut self.route, &self.rest) {
             (Some(route), _) => {
@@ -182,6 +197,7 @@ impl Journey {
         self.must_stop = (self.must_stop || wanted && is_reversing && to_beat.is_infinite()) && !is_at_rest(context);
         if wanted && self.planner.is_none() && !self.must_stop && !is_reversing {
             self.planner = Some(Box::new(Planner::new(aim.clone(), to_beat, self.wary)));
+            self.heading = Some(orders.heading);
             self.began = (orders.edition(context), context.time());
         }
     }

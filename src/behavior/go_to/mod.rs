@@ -73,7 +73,8 @@ impl GoTo {
         Self { orders, journey: Journey::default(), target_gone: false }
     }
 
-    /// Parks facing this heading, in radians; see [`Up`]. It applies only when the goal is a point.
+    /// Parks facing this heading, in radians; see [`Up`]. It applies only when the goal is a point. A heading that is not
+    /// finite, like such a point, gives [`Status::Faulted`].
     pub fn with_heading(mut self, heading: f32) -> Self {
         self.orders.heading = Some(heading);
         self
@@ -121,6 +122,16 @@ impl GoTo {
     /// move makes worthwhile.
     pub fn set_target(&mut self, target: impl Into<Target>) {
         self.orders.target = target.into();
+    }
+
+    /// The heading that it is to park at, in radians.
+    pub fn heading(&self) -> Option<f32> {
+        self.orders.heading
+    }
+
+    /// Turns the goal, or with `None` frees it. Like [`set_target`](Self::set_target), it may be called at every tick.
+    pub fn set_heading(&mut self, heading: Option<f32>) {
+        self.orders.heading = heading;
     }
 
     /// The way that the rear axle has still to go, in a world with this `up` axis, for drawing.

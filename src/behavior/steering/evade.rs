@@ -67,7 +67,7 @@ settings_of!(Evade {
     /// if the threat is still coming.
     trigger: f32 = 60.0, 0.1..=FARTHEST;
     /// The furthest ahead that it predicts, in seconds. At 0 it runs from the threat itself.
-    look_ahead: f32 = 1.5, 0.0..=600.0;
+    look_ahead_time: f32 = 1.5, 0.0..=600.0;
 });
 target_of!(Evade);
 
@@ -84,7 +84,7 @@ impl Evade {
         let speed = top.min(context.motion.speed.max(0.0) + SPEED_IN_HAND).max(1.0);
         let closing = closing_speed(direction_or(way, facing), context.motion.velocity, threat_speed);
         // Never as far as the meeting itself, or a car could find itself behind the point and run at the threat.
-        let seconds = (0.5 * distance / closing.max(threat_speed).max(f32::EPSILON)).min(self.settings.look_ahead)
+        let seconds = (0.5 * distance / closing.max(threat_speed).max(f32::EPSILON)).min(self.settings.look_ahead_time)
             * ramp(distance, 0.0, FADE_LENGTHS * context.spec().length);
         let chase = Chase {
             context,

@@ -46,7 +46,7 @@ settings_of!(Pursue {
     /// The most speed, in m/s. By default only the driver limits it.
     speed: f32 = FLAT_OUT, 0.0..=FLAT_OUT;
     /// The furthest ahead that it predicts, in seconds. At 0 it aims at the target itself.
-    look_ahead: f32 = 10.0, 0.0..=600.0;
+    look_ahead_time: f32 = 10.0, 0.0..=600.0;
     /// Whether it drives into the target. If not, it matches the target's velocity as it closes.
     ram: bool = false, any();
     /// How near it comes if it does not ram, footprint to footprint, in metres.
@@ -95,7 +95,7 @@ impl Pursue {
             // Telling avoidance where it will stop keeps it from swerving for what lies behind the target.
             stop = if length(velocity) < SETTLED_SPEED { room.max(0.0) } else { stop };
         }
-        let seconds = (distance / closing.max(f32::EPSILON)).min(settings.look_ahead) * trust;
+        let seconds = (distance / closing.max(f32::EPSILON)).min(settings.look_ahead_time) * trust;
         Intent { stop, ..context.making_for(predicted(context, target, seconds) + astern, speed) }
     }
 }

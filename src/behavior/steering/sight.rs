@@ -2,7 +2,7 @@
 
 use crate::behavior::Context;
 use crate::geometry::{Vec2, Vec3, length};
-use crate::scene::Footing;
+use crate::scene::{Footing, Ray};
 
 /// A ray follows the ground through at most this many changes of slope.
 const MOST_SLOPES: usize = 4;
@@ -60,7 +60,7 @@ fn along_the_ground(context: &Context, ground: Footing, direction: Vec2, reach: 
     for _ in 0..MOST_SLOPES {
         let ray = direction.push(gradient.dot(&direction)).normalize();
         let level = length(ray.xy());
-        let hit = context.scene().ray(up.world(origin).into(), up.world(ray), (reach - run) / level);
+        let hit = context.scene().ray(&Ray::new(up.world(origin), up.world(ray), (reach - run) / level));
         let Some(hit) = hit else { break };
         let normal = up.plan(hit.normal());
         run += hit.distance() * level;

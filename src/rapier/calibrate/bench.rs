@@ -82,7 +82,7 @@ impl<'a> Bench<'a> {
         let role = match vehicle.running {
             Running::Own { .. } => SpecRole::Physics,
             Running::Attached { .. } => SpecRole::Commands,
-            Running::Custom => SpecRole::Nothing,
+            Running::Custom { .. } => SpecRole::Nothing,
         };
         let id = fleet.add(vehicle.with_spec(spec), Park);
         let (motion, acceleration, course, upright, leant) = Default::default();

@@ -16,7 +16,7 @@ fn crossing(pursue: impl Fn(Pursue) -> wheelman::Result<Pursue>) -> (Yard, Drive
 #[test]
 fn prediction_catches_sooner_than_a_tail_chase() {
     let [led, trailed] = [10.0, 0.0].map(|seconds| {
-        let (mut yard, chaser, _) = crossing(|pursue| pursue.with_ram(true)?.with_look_ahead(seconds));
+        let (mut yard, chaser, _) = crossing(|pursue| pursue.with_ram(true)?.with_look_ahead_time(seconds));
         yard.arrival(chaser, 25.0)
     });
     // At best they meet after 7.2 s.

@@ -52,7 +52,7 @@ pub fn run(options: &Options) -> Result<()> {
 
     if let Some(threads) = options.threads {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).use_current_thread().build_global();
-        pool.map_err(|cause| Error::Input { file: "--threads".into(), cause: cause.to_string() })?;
+        pool.map_err(|cause| Error::input("--threads".as_ref(), cause))?;
     }
     let mut simulation = Simulation::new(scenario)?;
     let mut progress = Progress::new();
@@ -92,7 +92,7 @@ pub fn refuse_overwriting<'a>(
     let mut taken: Vec<PathBuf> = inputs.map(|file| identity(file)).collect();
     for file in outputs.filter(|file| file.is_file() || !file.exists()) {
         if taken.contains(&identity(file)) {
-            return Err(Error::Input { file: file.clone(), cause: "is already read or written by this run".into() });
+            return Err(Error::input(file, "is already read or written by this run"));
         }
         taken.push(identity(file));
     }
