@@ -105,3 +105,41 @@ impl Record {
         NavMesh::of(Tiles::new(settings, tiles.collect::<Result<Vec<_>>>()?), areas)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::navmesh::Level;
+
+    /// The checksum stops accidents, so it is put right here to reach the checks behind it.
+    #[test]
+    fn a_mangled_mesh_with_a_good_checksum_is_refused_or_answers_queries() {
+        let mut level = Level::new();
+        level.add_box(Bounds::new([0.0, -1.0, 0.0], [30.0, 0.0, 20.0])).unwrap();
+        level.add_box(Bounds::new([12.0, 0.0, 0.0], [14.0, 3.0, 12.0])).unwrap();
+        let ramp = [[18.0, 0.0, 14.0], [22.0, 0.6, 14.0], [22.0, 0.6, 19.0], [18.0, 0.0, 19.0]];
+        level.add_surface(ramp, [[0, 1, 2], [0, 2, 3]]).unwrap();
+        let bytes = NavMesh::bake(&level, BakeSettings::default()).unwrap().to_bytes().unwrap();
+        let (head, body) = (&bytes[..MAGIC.len() + 4], &bytes[MAGIC.len() + 12..]);
+        let (from, to, mut loaded) = ([4.0, 0.0, 4.0], [26.0, 0.0, 4.0], 0);
+        for seed in 0..std::env::var("WHEELMAN_SEEDS").map_or(3000, |seeds| seeds.parse().unwrap()) {
+            let (mut rng, mut body) = (fastrand::Rng::with_seed(seed), body.to_vec());
+            for _ in 0..rng.usize(1..4) {
+                // Most of the file is heights, which matter least.
+                let end = if rng.bool() { body.len().min(200) } else { body.len() };
+                body[rng.usize(..end)] = [0, 1, 127, 255, rng.u8(..)][rng.usize(..5)];
+            }
+            let outcome = std::panic::catch_unwind(|| {
+                let mesh = NavMesh::from_bytes("mesh", &[head, &checksum(&body), &body].concat())?;
+                let route = mesh.route_or_nearest(from, to);
+                assert!(route.is_err() || route.is_ok_and(|route| route.length().is_finite()));
+                Ok::<_, Error>((mesh.nearest_point(to, 5.0), mesh.polygons().count()))
+            });
+            match outcome.unwrap_or_else(|_| panic!("seed {seed}")) {
+                Ok(_) => loaded += 1,
+                Err(error) => assert!(error.to_string().starts_with("mesh: is damaged"), "{error}"),
+            }
+        }
+        assert!(loaded > 300, "only {loaded} reached the queries");
+    }
+}

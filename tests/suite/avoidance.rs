@@ -277,13 +277,20 @@ fn the_shipped_modules_pull_push_and_widen() {
 
 #[test]
 fn cars_that_converge_from_all_sides_go_round_without_stopping() {
-    let mut rig = Rig::new();
-    for angle in (0..14).map(|index| index as f32 * std::f32::consts::TAU / 14.0) {
-        let (x, y) = (55.0 * angle.cos(), 55.0 * angle.sin());
-        rig.send(Car::sedan(), 10.0, &[(x, y), (-x, -y)]);
+    for count in [8, 11, 14] {
+        let mut rig = Rig::new();
+        for angle in (0..count).map(|index| index as f32 * std::f32::consts::TAU / count as f32) {
+            let (x, y) = (55.0 * angle.cos(), 55.0 * angle.sin());
+            rig.send(Car::sedan(), 10.0, &[(x, y), (-x, -y)]);
+        }
+        rig.watch(20.0, |rig| {
+            for state in rig.fleet.iter().map(|driver| driver.state()) {
+                let out = state.position().coords.norm();
+                assert!(out > 0.9 * count as f32 && (out > 45.0 || state.speed() > 3.0), "{count} cars: {state:?}");
+            }
+        });
+        rig.assert_clean();
     }
-    rig.watch(25.0, |rig| assert!(rig.fleet.iter().all(|driver| driver.state().position().coords.norm() > 12.0)));
-    rig.assert_clean();
 }
 
 #[test]

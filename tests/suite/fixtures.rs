@@ -109,3 +109,20 @@ fn saved_game_v1() {
     rig.assert_clean();
     assert!(rig.position(ids[0]).coords.norm() < 1.0 && (rig.position(ids[2]) - at(90.0, -60.0)).norm() < 1.0);
 }
+
+/// Two named cars, in their second lap of three.
+#[cfg(all(feature = "rapier", feature = "racing"))]
+#[test]
+fn standings_v1() {
+    use crate::rig::{oval, path};
+
+    let track = path(&oval(60.0, 25.0)).looped().with_width(14.0).unwrap();
+    let line = racing::RacingLine::new(&track, &VehicleSpec::sedan()).unwrap();
+    let saved = serde_json::from_slice(&std::fs::read(fixture("standings-v1.json")).unwrap()).unwrap();
+    let standings = racing::Standings::<String>::restore(&saved, &line).unwrap();
+    for (standing, (name, seconds)) in standings.order().iter().zip([("Birch", 16.0), ("Ash", 20.0)]) {
+        assert_eq!((standing.car().as_str(), standing.laps()), (name, 1));
+        assert!((standing.best_lap().unwrap() - seconds).abs() < 0.3, "{standing:?}");
+    }
+    assert_eq!(standings.order().len(), 2);
+}

@@ -188,7 +188,7 @@ fn mangled_files_give_a_sound_path_or_an_error_that_names_them() {
     ];
     let splinters = ["\n", "\r", ",", ";", "\"", "-", ".", "#", " ", "\\", "0", "1e39", "nan", "é", "−", "x", "l 1 1"];
     let (mut rng, mut loaded) = (fastrand::Rng::with_seed(4), 0);
-    for round in 0..6000 {
+    for round in 0..std::env::var("WHEELMAN_SEEDS").map_or(6000, |seeds| seeds.parse().unwrap()) {
         let (name, sample) = samples[round % samples.len()];
         let mut bytes = sample.as_bytes().to_vec();
         for _ in 0..rng.usize(1..5) {

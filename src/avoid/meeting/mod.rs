@@ -119,7 +119,9 @@ pub(super) fn meet(me: &Party, other: &Actor, verdict: &mut Verdict) -> Option<C
     } else {
         meeting.cross(&overlap, contact)
     }
-    (other.role == Role::Cooperating).then(|| meeting.crossing(&overlap))
+    // A roundabout has room for all who join it, so nobody need wait outside for the car ahead to move on.
+    let joins_ring = me.actor.ring.is_some() && other.ring.is_some();
+    (other.role == Role::Cooperating && !joins_ring).then(|| meeting.crossing(&overlap))
 }
 
 impl Meeting<'_> {

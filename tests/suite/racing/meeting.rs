@@ -1,0 +1,92 @@
+//! A race, with a referee for contact and for the edges of the track.
+
+use super::*;
+
+pub struct Meeting {
+    pub world: PhysicsWorld,
+    pub fleet: Fleet,
+    pub track: Path,
+    pub standings: Standings,
+    pub cars: Vec<DriverId>,
+    /// The least room between two cars, and the furthest that one's centre has been from the middle of the track.
+    pub closest: f32,
+    pub widest: f32,
+}
+
+impl Meeting {
+    pub fn new(track: &Path, line: &RacingLine, laps: u32) -> Self {
+        let mut world = PhysicsWorld::new();
+        world.colliders.insert(ColliderBuilder::cuboid(2000.0, 1.0, 2000.0).translation(Vec3::NEG_Y));
+        let (fleet, track, standings) = (Fleet::new(), track.clone(), Standings::new(line, laps));
+        Self { world, fleet, track, standings, cars: Vec::new(), closest: f32::MAX, widest: 0.0 }
+    }
+
+    /// A sedan on the first straight.
+    pub fn enter(&mut self, ahead: f32, left: f32, orders: impl Into<Box<dyn Behavior>>) -> Result<DriverId> {
+        let height = self.track.waypoints()[0].position().y;
+        self.cars.push(self.fleet.add(Car::sedan().at([ahead, height, -left]).spawn(&mut self.world)?, orders));
+        Ok(self.cars[self.cars.len() - 1])
+    }
+
+    pub fn grid(&mut self, field: impl IntoIterator<Item = Race>) -> Result<()> {
+        let slot = |place: usize| (-5.0 - 8.0 * place as f32, if place.is_multiple_of(2) { 2.5 } else { -2.5 });
+        field
+            .into_iter()
+            .enumerate()
+            .try_for_each(|(place, race)| self.enter(slot(place).0, slot(place).1, race).map(drop))
+    }
+
+    pub fn step(&mut self) -> Result<()> {
+        let positions = self.fleet.iter().map(|driver| (driver.id(), driver.state().position()));
+        self.standings.update(self.fleet.time(), positions)?;
+        self.fleet.drive(&mut self.world)?;
+        self.world.step();
+        let hull = |id: DriverId| Ok(&self.world.colliders[self.world.bodies[self.fleet.chassis(id)?].colliders()[0]]);
+        let hulls = self.cars.iter().copied().map(hull).collect::<Result<Vec<_>>>()?;
+        for (index, one) in hulls.iter().enumerate() {
+            for other in hulls[..index].iter().filter(|other| other.translation().distance(one.translation()) < 6.0) {
+                let apart = distance(one.position(), one.shape(), other.position(), other.shape()).expect("two boxes");
+                self.closest = self.closest.min(apart.distance);
+            }
+        }
+        if ((self.fleet.time() * 60.0).round() as u32).is_multiple_of(8) {
+            let racing = self
+                .fleet
+                .iter()
+                .filter(|driver| self.standings.of(&driver.id()).is_some_and(|car| car.finish_time().is_none()));
+            self.widest =
+                racing.map(|driver| distance_to(&self.track, driver.state().position())).fold(self.widest, f32::max);
+        }
+        Ok(())
+    }
+
+    pub fn until(&mut self, done: impl Fn(&Self) -> bool) -> Result<()> {
+        while !done(self) {
+            assert!(
+                self.fleet.time() < 400.0,
+                "it never ends: {:?}",
+                self.fleet.iter().map(|car| (car.status(), car.progress())).collect::<Vec<_>>()
+            );
+            self.step()?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(&mut self) -> Result<()> {
+        self.until(|meeting| meeting.standings.is_over())
+    }
+
+    pub fn has_finished(&self, id: DriverId) -> bool {
+        self.standings.of(&id).is_some_and(|car| car.finish_time().is_some())
+    }
+
+    pub fn race(&self, id: DriverId) -> &Race {
+        self.fleet.driver(id).ok().and_then(|driver| driver.behavior().downcast_ref()).expect("a racer")
+    }
+
+    #[track_caller]
+    pub fn assert_clean(&self) {
+        assert!(self.closest > 0.1, "two cars came within {} m", self.closest);
+        assert!(self.widest < HALF_WIDTH, "a car was {} m from the middle", self.widest);
+    }
+}
