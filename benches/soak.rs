@@ -78,7 +78,7 @@ fn main() -> wheelman::Result<()> {
     let mut rng = fastrand::Rng::with_seed(seed as u64);
     let (mut world, mut fleet) = (town(&mut rng), Fleet::new());
     for spec in [VehicleSpec::sedan(), VehicleSpec::truck()] {
-        fleet.bake_navmesh(&world, &spec)?;
+        fleet.bake_navmesh(&world, spec)?;
     }
     let mut errands = Vec::new();
     while errands.len() < CARS {

@@ -18,7 +18,7 @@ fn main() -> wheelman::Result<()> {
         block([55.0 * side, 4.0, -55.0], [50.0, 8.0, 50.0]);
     }
     // Pursuers find their way round the blocks on it, and the thief sees dead ends.
-    fleet.bake_navmesh(&world, &VehicleSpec::sedan())?;
+    fleet.bake_navmesh(&world, VehicleSpec::sedan())?;
 
     let thief = fleet.add(Car::sedan().spawn(&mut world)?, Park);
     show.name(thief, "thief");

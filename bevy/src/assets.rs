@@ -54,7 +54,12 @@ impl AssetLoader for PathLoader {
     type Settings = PathSettings;
     type Error = BevyError;
 
-    async fn load(&self, reader: &mut dyn Reader, settings: &PathSettings, context: &mut LoadContext<'_>) -> Result<PathAsset> {
+    async fn load(
+        &self,
+        reader: &mut dyn Reader,
+        settings: &PathSettings,
+        context: &mut LoadContext<'_>,
+    ) -> Result<PathAsset> {
         let bytes = read(reader).await?;
         Ok(PathAsset(Path::from_bytes(context.path().path(), &bytes, settings.up)?))
     }

@@ -78,8 +78,6 @@ impl Deref for DriverFleet {
     }
 }
 
-
-
 pub(crate) fn equip_contexts(
     mut commands: Commands,
     bare: Query<Entity, (With<RapierContextSimulation>, Without<DriverFleet>)>,

@@ -64,7 +64,7 @@ pub(crate) fn seat_drivers(
             let stays = car.is_some_and(|car| car.driver.id() == seat.id && seat.is_kept(car.driver, fleet));
             if let Some(id) = seat.id.filter(|_| !stays) {
                 entities.remove(&id);
-                                let _ = fleet.remove(id);
+                let _ = fleet.remove(id);
             }
             stays
         });

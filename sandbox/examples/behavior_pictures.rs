@@ -16,7 +16,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             simulation.step()?;
             plot.record(&simulation);
         }
-        let mut picture = OutputFile::create(&pictures.join(entry.file_name()).with_extension("svg"))?;
+        let mut picture = OutputFile::create(pictures.join(entry.file_name()).with_extension("svg"))?;
         picture.write(plot.to_thumbnail(&simulation).as_bytes())?;
         picture.finish()?;
     }

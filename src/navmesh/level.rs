@@ -110,6 +110,7 @@ impl Level {
     }
 
     /// A level of many parts at once, and their ids.
+    #[cfg(feature = "rapier")]
     pub(crate) fn of(parts: Vec<Arc<dyn Part>>) -> (Self, Vec<PartId>) {
         let ids: Vec<_> = (0..parts.len() as u64).map(PartId).collect();
         let pairs = || ids.iter().copied().zip(&parts);

@@ -20,7 +20,7 @@ fn barrier() -> ColliderBuilder {
 }
 
 fn bake(world: &PhysicsWorld) -> NavMesh {
-    let mesh = bake_navmesh(world, &VehicleSpec::sedan()).unwrap();
+    let mesh = bake_navmesh(world, VehicleSpec::sedan()).unwrap();
     assert_eq!(mesh.tile_failures().next(), None);
     mesh
 }

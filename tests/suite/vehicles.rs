@@ -216,7 +216,8 @@ fn a_user_s_vehicle_drives_whatever_its_axes_wheels_and_drive() {
         friction_slip: 1.2,
         ..WheelTuning::default()
     };
-    let cases: [(Vector, f32, &[f32], &[usize], WheelTuning); 5] = [
+    type Case<'a> = (Vector, f32, &'a [f32], &'a [usize], WheelTuning);
+    let cases: [Case; 5] = [
         (Vector::X, 1.0, &[1.3, -1.3], &[0, 1, 2, 3], WheelTuning::default()),
         (Vector::X, -1.0, &[1.3, -1.3], &[0, 1], firm),
         (Vector::Z, 1.0, &[-1.3, 1.3], &[0, 1], firm),

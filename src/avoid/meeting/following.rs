@@ -63,7 +63,7 @@ impl Meeting<'_> {
         gap + 0.2 * follower.braking * seconds * seconds > 0.0
             && follower.braking_distance()
                 <= self.room_behind(leader, lead, alignment)
-                    + follower.speed * (seconds - follower.reaction).min(0.0).max(-0.1)
+                    + follower.speed * (seconds - follower.reaction).clamp(-0.1, 0.0)
                     + 0.3 * follower.speed * seconds
     }
 

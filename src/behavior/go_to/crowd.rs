@@ -42,6 +42,7 @@ pub(super) fn lane(context: &Context) -> Option<f32> {
 
 /// A queue on a car's route.
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "navmesh"), expect(dead_code, reason = "only routes on a mesh use it"))]
 pub(super) struct Jam {
     /// Every queuing car in sight, as another way may have its queue too.
     pub cars: Vec<Vec3>,

@@ -38,6 +38,7 @@ pub(super) fn stayers(context: &Context, aim: &Aim, area: &Area) -> Vec<Stayer> 
 
 pub(super) struct Sensed<'a, 'w> {
     pub context: &'a Context<'w>,
+    #[cfg_attr(not(feature = "navmesh"), expect(dead_code, reason = "only routes on a mesh use it"))]
     pub orders: &'a Orders,
     pub stayers: &'a [Stayer],
     /// The way is level, so there is no need to feel for the ground.

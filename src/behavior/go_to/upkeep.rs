@@ -16,6 +16,7 @@ const SPOILING_GAP: f32 = 0.3;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum News {
     /// Something stands on the route, this many metres on.
+    #[cfg_attr(not(feature = "navmesh"), expect(dead_code, reason = "only routes on a mesh use it"))]
     Spoilt(f32),
     /// A car stands on the route, this many metres on.
     Car(f32),
