@@ -143,20 +143,14 @@ impl Game {
     fn build(&mut self) {
         let Some(&(weapon, corners)) = PLANS.get(self.plans_done) else { return };
         let site = block(corners, 5.0);
-        let is_in_the_way = |driver: &Driver| {
-            let (at, reach) = (driver.state().position(), driver.spec().length() + 1.5 * driver.state().speed().abs());
-            site.grown(reach).overlaps(&Bounds::new(at, at))
-        };
-        // The meshes must know of the last tower before they are asked about the next.
-        let is_baking = self.fleet.navmeshes().any(|(_, mesh)| !mesh.is_current());
-        if self.gold < TOWER_COST || is_baking || self.fleet.iter().any(is_in_the_way) {
+        if self.gold < TOWER_COST || !self.fleet.is_free_of_cars(site) {
             return;
         }
         self.plans_done += 1;
         let in_field = self.enemies.iter().filter(|enemy| !enemy.by_road).flat_map(|enemy| self.fleet.driver(enemy.id));
         let starts: Vec<Point> = in_field.map(|driver| driver.state().position()).chain([FIELD_GATE]).collect();
         let (time, at) = (self.fleet.time(), middle(site));
-        if self.fleet.navmeshes().any(|(_, mesh)| mesh.would_cut_off(site, starts.iter().copied(), BASE)) {
+        if self.fleet.would_cut_off(&self.world, site, starts, BASE) {
             return println!("{time:5.1} s  refused a tower at ({}, {}): it would seal off the base", at.x, at.z);
         }
         self.add_solid(site);

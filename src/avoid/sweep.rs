@@ -5,6 +5,8 @@ use crate::scene::{Step, Trajectory};
 
 /// However near a thing already is, a car may not come nearer than this many metres.
 const TOUCHING: f32 = 0.035;
+/// Within this many metres it is in contact already, and may scrape by as much to get away.
+const IN_CONTACT: f32 = 0.008;
 /// A car that is already inside its margin may give up this share of the gap, or it could never leave.
 const CREEP_SHARE: f32 = 0.08;
 /// The shortest advance in a search for contact, as a share of the car's width.
@@ -47,6 +49,9 @@ pub(super) fn first_contact(
         }
         let margin = *kept.get_or_insert_with(|| {
             let now = gap(&body(way.steps[0].pose));
+            if now < IN_CONTACT {
+                return now - IN_CONTACT;
+            }
             margin.min(now * (1.0 - CREEP_SHARE)).max(TOUCHING.min(margin).min(now - 1.0e-3))
         });
         let span = to.distance - from.distance;

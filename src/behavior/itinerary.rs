@@ -197,7 +197,7 @@ fn line_of(leg: &Leg, context: &Context) -> Line {
 
 /// Adds the outlines of the other cars in `area`, on the level at `height`, that have stood for `seconds` or have
 /// no wish to move.
-pub(super) fn add_standing_cars(context: &Context, area: &Area, height: f32, seconds: f32, walls: &mut Vec<Wall>) {
+pub(crate) fn add_standing_cars(context: &Context, area: &Area, height: f32, seconds: f32, walls: &mut Vec<Wall>) {
     let (middle, spec): (Vec2, _) = (0.5 * (area.min + area.max), context.spec());
     context.world.traffic.within(middle, length(area.max - middle) + spec.length, |actor| {
         let stays = actor.is_standing() && (actor.role == crate::scene::Role::Parked || actor.standing >= seconds);

@@ -26,6 +26,7 @@ pub use go_to::GoTo;
 pub use go_to::NavMeshId;
 #[cfg(feature = "navmesh")]
 pub(crate) use go_to::{NavMeshes, Wish};
+pub(crate) use itinerary::{Itinerary, Stride, add_standing_cars};
 pub(crate) use manoeuvre::{Manoeuvre, Manoeuvring};
 pub use park::Park;
 #[cfg(feature = "racing")]

@@ -104,7 +104,8 @@ pub enum EventKind {
     Stuck,
     /// The car or body that was its target has been removed.
     TargetGone,
-    /// Its status became this finished one: arrived, blocked, overturned and so on.
+    /// Its status became this finished one: arrived, blocked, overturned and so on. A car that keeps trying from
+    /// one place says only once that it is blocked, or that its goal is unreachable.
     Finished(Status),
 }
 

@@ -23,6 +23,11 @@ impl Drivers {
             return Ok(reason(status).map_or_else(|| status.to_string(), |reason| format!("{status}: {reason}")));
         }
         let limit = match readout.limited_by() {
+            SpeedLimit::Cruise
+                if readout.allowed_speed().abs() < driver.tuning().max_speed().min(driver.spec().top_speed()) =>
+            {
+                "its orders".into()
+            }
             SpeedLimit::Cruise => "its cruising speed".into(),
             SpeedLimit::Corner => "a corner".into(),
             SpeedLimit::Posted => "a speed limit".into(),

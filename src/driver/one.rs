@@ -12,6 +12,7 @@ use crate::control::{Core, Intent, Tuning};
 use crate::cooperate::Cooperation;
 use crate::curve::Curve;
 use crate::error::{Result, in_range};
+use crate::geometry::Vec3;
 use crate::recover::Recovery;
 use crate::scene::DriverId;
 use crate::vehicle::{Controls, Motion, VehicleSpec, VehicleState};
@@ -26,8 +27,10 @@ pub struct Driver {
     pub(super) avoider: Avoider,
     pub(super) recovery: Recovery,
     pub(super) cooperation: Cooperation,
-    /// The share of its speed that it is held to, and for how many more seconds.
-    pub(super) slowed: Option<(f32, f32)>,
+    /// Shares of its speed that it is held to, and for how many more seconds.
+    pub(super) slowed: Vec<(f32, f32)>,
+    /// The ways of being unable to go on that it has told of, and where it was.
+    told: Vec<(Status, Vec3)>,
     pub(super) mind: Mind,
     behavior: Box<dyn Behavior>,
     state: VehicleState,
@@ -68,7 +71,8 @@ impl Driver {
             core: Core::new(spec),
             recovery: Recovery::default(),
             cooperation: Cooperation::default(),
-            slowed: None,
+            slowed: Vec::new(),
+            told: Vec::new(),
             avoider: Avoider::new((id.slot as f32 * GOLDEN_RATIO).fract()),
             mind,
             behavior,
@@ -218,6 +222,7 @@ impl Driver {
         }
         (self.behavior, self.mind.progress) = (behavior, None);
         self.core.change_mind();
+        self.told.clear();
         if self.manual.is_none() {
             self.status = Status::Driving;
         }
@@ -237,10 +242,26 @@ impl Driver {
         }
     }
 
-    /// Holds it to a `share` of its top speed for some seconds, replacing any earlier slowing. A share of 0 stuns it.
+    /// Holds it to a `share` of its top speed for some seconds, or stuns it with a share of 0. Where slowings
+    /// overlap, the strongest counts.
     pub fn slow(&mut self, share: f32, seconds: f32) -> Result<()> {
-        self.slowed = Some((in_range("share", share, 0.0..=1.0)?, in_range("seconds", seconds, 0.0..=f32::INFINITY)?));
+        let new = (in_range("share", share, 0.0..=1.0)?, in_range("seconds", seconds, 0.0..=f32::INFINITY)?);
+        let covers = |one: (f32, f32), other: (f32, f32)| one.0 <= other.0 && one.1 >= other.1;
+        if !self.slowed.iter().any(|&old| covers(old, new)) {
+            self.slowed.retain(|&old| !covers(new, old));
+            self.slowed.push(new);
+        }
         Ok(())
+    }
+
+    /// The share of its top speed that it is [slowed](Self::slow) to just now; 1 if it is not.
+    pub fn slowed_to(&self) -> f32 {
+        self.slowed.iter().fold(1.0, |least, &(share, _)| share.min(least))
+    }
+
+    /// Ends every slowing.
+    pub fn clear_slowing(&mut self) {
+        self.slowed.clear();
     }
 
     /// A number of the game's choosing, such as a team or an entity; 0 at first.

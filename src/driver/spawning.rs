@@ -3,14 +3,19 @@
 use super::{Drivers, Tick};
 use crate::error::Result;
 use crate::geometry::separation;
-use crate::geometry::{Pose, Rect, Up};
-use crate::scene::{DriverId, Prober, Ray, Survey};
+use crate::geometry::{Area, Bounds, Pose, Rect, Up, Vec2, unit};
+use crate::recover::Foothold;
+use crate::scene::{DriverId, Footing, Prober, Ray, Survey};
 use crate::vehicle::{VehicleSpec, VehicleState};
 
 /// The room that a free place has all round, in widths of the car.
 const ROOM: f32 = 0.25;
+/// The room that a building site leaves to cars, in metres.
+const SITE_ROOM: f32 = 0.3;
 /// A respawn is sought at this many places back along the route, a length apart.
 const PLACES: usize = 24;
+/// Then, away from a road, at half as many in each of these directions, in degrees from the nose.
+const BEARINGS: [f32; 8] = [180.0, 135.0, -135.0, 90.0, -90.0, 45.0, -45.0, 0.0];
 /// A place is not free if a car will be there within its stopping distance and this many more seconds.
 const WARNING_TIME: f32 = 1.0;
 
@@ -25,6 +30,14 @@ impl Drivers {
         state.motion(up, spec).is_some_and(|motion| self.is_free(spec, (&motion.pose, motion.centre.z, up), None, tick))
     }
 
+    /// Whether something could be built in `site` now: no car is in it, or too near to stop for it.
+    pub fn is_free_of_cars(&self, site: Bounds) -> bool {
+        let [one, other] = [site.min(), site.max()].map(|corner| self.up().plan(corner.coords));
+        let Area { min, max } = Area::around([one.xy(), other.xy()]);
+        let body = Rect { centre: Pose::new(0.5 * (min + max), 0.0), half: 0.5 * (max - min) };
+        !self.is_in_traffic(&body, SITE_ROOM, (one.z, other.z), self.up(), None)
+    }
+
     /// Where to put a car that has overturned or is lost: at rest, clear of everything, on the level that it was
     /// driving on and facing along its route. `None` if no such place is free just now.
     pub fn respawn_state(&self, id: DriverId, tick: &Tick) -> Result<Option<VehicleState>> {
@@ -32,22 +45,23 @@ impl Drivers {
         let Some(foothold) = driver.recovery.foothold() else { return Ok(None) };
         let (spec, up) = (driver.spec(), self.up());
         let prober = Prober { scene: tick.scene, up, spec, passes: None };
-        let place = |back: f32| match &foothold.line {
-            Some((line, along)) => {
-                let station = line.at(along - back);
-                (station.pose, station.height + foothold.lift)
-            }
-            None => (Pose { at: foothold.pose.offset(-back, 0.0), ..foothold.pose }, foothold.height),
+        let on_line = foothold.line.iter().flat_map(|(line, along)| {
+            let stations = (0..PLACES).map(move |index| line.at(along - index as f32 * spec.length));
+            stations.map(|station| (station.pose, station.height + foothold.lift))
+        });
+        let surface = |at: Vec2, height: f32, above: f32| {
+            prober.cast(at.push(height), above).filter(|ground| ground.at.z > height - spec.height)
         };
-        let places = || (0..PLACES).map(|index| place(index as f32 * spec.length));
-        let ground = |at: crate::geometry::Vec2, height: f32| {
-            prober.cast(at.push(height), 2.0 * spec.max_step).filter(|ground| ground.at.z > height - spec.height)
-        };
-        let has_rays = places().any(|(pose, height)| ground(pose.at, height).is_some());
-        Ok(places().find_map(|(pose, height)| {
+        let ground = |at: Vec2, height: f32| surface(at, height, 2.0 * spec.max_step);
+        let start = surface(foothold.pose.at, foothold.height, 0.5 * spec.height);
+        let has_rays = start.is_some() || on_line.clone().any(|(pose, height)| ground(pose.at, height).is_some());
+        // Beside a road there may be ground, but it is no place to put a car.
+        let has_edges = foothold.line.as_ref().is_some_and(|(line, along)| line.at(*along).left.is_finite());
+        let around = (!has_edges).then(|| places_around(&prober, foothold, start)).into_iter().flatten();
+        Ok(on_line.chain(around).find_map(|(pose, height)| {
             let body = spec.footprint(&pose);
-            let under =
-                ground(body.centre.at, height).unwrap_or(crate::scene::Footing::level(body.centre.at.push(height)));
+            let under = surface(body.centre.at, height, 0.5 * spec.height)
+                .unwrap_or(Footing::level(body.centre.at.push(height)));
             let supported =
                 !has_rays || body.corners().iter().all(|&corner| ground(corner, under.height_at(corner)).is_some());
             (supported && self.is_free(spec, (&pose, under.at.z, up), Some(id), tick)).then(|| {
@@ -57,16 +71,10 @@ impl Drivers {
         }))
     }
 
-    fn is_free(
-        &self,
-        spec: &VehicleSpec,
-        (pose, height, up): (&Pose, f32, Up),
-        own: Option<DriverId>,
-        tick: &Tick,
-    ) -> bool {
-        let (body, room) = (spec.footprint(pose), ROOM * spec.width);
-        let near = |other: &Rect| separation(&body, other) < room;
-        let level = |low: f32, high: f32| low < height + spec.height && high > height;
+    /// Whether a car is within `room` metres of `body` between two heights, or is too near to stop for it.
+    fn is_in_traffic(&self, body: &Rect, room: f32, (bottom, top): (f32, f32), up: Up, own: Option<DriverId>) -> bool {
+        let near = |other: &Rect| separation(body, other) < room;
+        let level = |low: f32, high: f32| low < top && high > bottom;
         // Drivers' own states include the cars that were added since the last tick.
         let cars = self
             .iter()
@@ -86,13 +94,40 @@ impl Drivers {
                     .take_while(|step| step.distance <= reach)
                     .any(|step| near(&step.sweep) && level(step.height, step.height + other.high - other.low));
         });
+        taken || coming
+    }
+
+    fn is_free(
+        &self,
+        spec: &VehicleSpec,
+        (pose, height, up): (&Pose, f32, Up),
+        own: Option<DriverId>,
+        tick: &Tick,
+    ) -> bool {
+        let (body, room) = (spec.footprint(pose), ROOM * spec.width);
         let prober = Prober { scene: tick.scene, up, spec, passes: None };
         // Seen from a little above, the inside of a solid is a hit at no distance.
         let middle = up.point(body.centre.at, height + 0.5 * spec.height);
         let inside = tick.scene.ray(&Ray::new(middle, up.vector(), 0.4 * spec.height)).is_some();
-        !(taken || coming || inside)
+        !(inside || self.is_in_traffic(&body, room, (height, height + spec.height), up, own))
             && Survey::along(&prober, body.area().grown(room), &[body.centre.at.push(height)])
                 .iter()
                 .all(|wall| body.gap_to_wall(wall) >= room)
     }
+}
+
+/// Places that a car could have driven to from its foothold, nearest first and by choice behind it.
+fn places_around(prober: &Prober, foothold: &Foothold, ground: Option<Footing>) -> Vec<(Pose, f32)> {
+    let (pose, spec) = (foothold.pose, prober.spec);
+    let mut walks = BEARINGS.map(|_| Some(ground.unwrap_or(Footing::level(pose.at.push(foothold.height)))));
+    let mut places = vec![(pose, foothold.height)];
+    for lengths in 1..=PLACES / 2 {
+        for (walk, bearing) in walks.iter_mut().zip(BEARINGS) {
+            let at = pose.at + unit(pose.heading() + bearing.to_radians()) * (lengths as f32 * spec.length);
+            *walk = walk
+                .and_then(|from| if ground.is_some() { prober.walk(from, at).ok() } else { Some(from.carried_to(at)) });
+            places.extend(walk.map(|footing| (Pose { at, ..pose }, footing.at.z)));
+        }
+    }
+    places
 }

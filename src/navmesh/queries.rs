@@ -166,8 +166,9 @@ impl NavMesh {
     /// Whether building `obstacle` would leave any of `starts` without the route to `goal` that it has now. The
     /// mesh is not changed.
     ///
-    /// It errs towards yes by up to two cells, so that a gap which it lets through is still there once baked. It
-    /// knows only of what has been baked, so see that the mesh [`is_current`](Self::is_current).
+    /// It errs towards yes, so that a gap which it lets through is still there once baked and leaves a vehicle as long
+    /// as the mesh's `reach` room to turn into it. It knows only of what has been baked; `Fleet::would_cut_off` first
+    /// brings the meshes up to date.
     pub fn would_cut_off(
         &self,
         obstacle: Bounds,
@@ -176,9 +177,12 @@ impl NavMesh {
     ) -> bool {
         /// What voxels and simplified outlines may take from a gap, in cells.
         const BAKING_LOSS: f32 = 2.0;
+        /// The room that a vehicle takes to swing into a gap, in its lengths.
+        const SWING: f32 = 0.3;
         let (settings, goal) = (self.settings(), self.plan(goal));
         let (one, other) = (self.plan(obstacle.min()), self.plan(obstacle.max()));
-        let margin = (f32::from(settings.clearance_cells()) + BAKING_LOSS) * settings.cell_size;
+        let margin = f32::from(settings.clearance_cells()) * settings.cell_size
+            + (BAKING_LOSS * settings.cell_size).max(SWING * settings.reach);
         let solid = Area::around([one.xy(), other.xy()].map(|at| at.map(|x| x.clamp(-WORLD_LIMIT, WORLD_LIMIT))));
         let Area { min, max } = solid.grown(margin);
         let outline = [min, Vec2::new(max.x, min.y), max, Vec2::new(min.x, max.y)];

@@ -6,12 +6,14 @@
 //!
 //! [`Poll::Pending`]: std::task::Poll::Pending
 
+mod inching;
 mod leg;
 mod manoeuvre;
 mod route;
 mod shots;
 mod walls;
 
+pub(crate) use inching::inch_out;
 pub(crate) use leg::{Leg, Sample};
 pub(crate) use manoeuvre::{Effort, Goal, Manoeuvre, ManoeuvreSearch, NoWay};
 pub(crate) use route::{Misfit, RouteFit, Surroundings, Trip};

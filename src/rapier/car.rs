@@ -48,12 +48,14 @@ pub struct Car {
     at: Point,
     heading: f32,
     speed: f32,
+    /// In place of the three above.
+    exact: Option<VehicleState>,
 }
 
 impl Car {
     /// A car to this spec, at rest at the origin.
     pub fn new(spec: VehicleSpec) -> Self {
-        Self { spec, at: Point::origin(), heading: 0.0, speed: 0.0 }
+        Self { spec, at: Point::origin(), heading: 0.0, speed: 0.0, exact: None }
     }
 
     /// A [`VehicleSpec::sedan`].
@@ -71,7 +73,7 @@ impl Car {
         Self::new(VehicleSpec::kart())
     }
 
-    /// Standing on this point of the ground.
+    /// Standing level on this point of the ground.
     pub fn at(self, at: impl Into<Point>) -> Self {
         Self { at: at.into(), ..self }
     }
@@ -86,6 +88,11 @@ impl Car {
         Self { speed, ..self }
     }
 
+    /// Placed, tilted and moving just as in `state`, whatever else it is told: on a slope, or from a saved game.
+    pub fn in_state(self, state: VehicleState) -> Self {
+        Self { exact: Some(state), ..self }
+    }
+
     /// What it can do.
     pub fn spec(&self) -> &VehicleSpec {
         &self.spec
@@ -93,7 +100,8 @@ impl Car {
 
     pub(super) fn state(&self, up: Up) -> VehicleState {
         let forward = up.direction(self.heading);
-        VehicleState::new(self.at, forward, up.vector()).with_velocity(forward * self.speed)
+        self.exact
+            .unwrap_or_else(|| VehicleState::new(self.at, forward, up.vector()).with_velocity(forward * self.speed))
     }
 
     /// Adds the car to a world.
@@ -109,18 +117,28 @@ impl Car {
         gravity: impl Into<Vector>,
     ) -> Result<Vehicle> {
         let (spec, gravity) = (&self.spec, gravity.into());
-        let at = checked_point("the car's position", self.at)?;
-        let heading = in_range("heading", self.heading, -1.0e4..=1.0e4)?;
-        let speed = in_range("speed", self.speed, -1000.0..=1000.0)?;
+        checked_point("the car's position", self.at)?;
+        in_range("heading", self.heading, -1.0e4..=1.0e4)?;
+        in_range("speed", self.speed, -1000.0..=1000.0)?;
         let weight = in_range("gravity", gravity.norm(), 1.0e-3..=1.0e4)? / EARTH_GRAVITY;
         if spec.rear_overhang + spec.wheelbase > 1.001 * spec.length {
             return Err(Error::invalid("wheelbase", "with rear_overhang, it must fit within the length"));
         }
         let up = up_against(gravity);
-        let (forward, roof) = (Vec3::from(up.direction(heading)), Vec3::from(up.vector()));
+        let state = self.state(up);
+        let (forward, roof) = (Vec3::from(state.forward()), Vec3::from(state.roof()));
+        if state.motion(up, spec).is_none() || forward.cross(roof).length() < 0.99 {
+            return Err(Error::invalid(
+                "the car's state",
+                "holds a number that no vehicle could have, or its roof is not square to its nose",
+            ));
+        }
         let rotation = Rotation::from_mat3(&Matrix::from_cols(forward, roof, forward.cross(roof)));
-        let body =
-            RigidBodyBuilder::dynamic().pose(Pose::from_parts(at.coords.into(), rotation)).linvel(forward * speed);
+        let pose = Pose::from_parts(state.position().coords.into(), rotation.normalize());
+        let body = RigidBodyBuilder::dynamic()
+            .pose(pose)
+            .linvel(state.velocity().into())
+            .angvel(state.angular_velocity().into());
         let chassis = bodies.insert(body.can_sleep(false));
         let tall = spec.scale().powf(HEIGHT_EXPONENT);
         colliders.insert_with_parent(self.hull(tall), chassis, bodies);
@@ -131,7 +149,7 @@ impl Car {
             frame: ChassisFrame { ground: Vec3::ZERO, forward: Vec3::X, roof: Vec3::Y },
             running: Running::Own { wheels, controller, surface_grip: 1.0 },
             spec: *spec,
-            state: Some(self.state(up)),
+            state: Some(state),
         })
     }
 

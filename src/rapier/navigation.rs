@@ -3,7 +3,7 @@
 use super::{Fleet, LevelWatcher, WorldView};
 use crate::behavior::NavMeshId;
 use crate::error::Result;
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, Point};
 use crate::navmesh::{BakeSettings, NavArea, NavMesh};
 
 /// Looking for changes may take up to this share of the planning budget, on top of it.
@@ -72,6 +72,21 @@ impl Fleet {
         watcher.look_at_all(world);
         self.drivers.set_level(Some(watcher.level().clone()));
         self.drivers.update_navmeshes();
+    }
+
+    /// Whether building `obstacle` would cut any of `starts` off from `goal`, on any of the fleet's meshes: see
+    /// [`NavMesh::would_cut_off`]. It [updates the meshes](Self::update_navmeshes) first, so it knows of what was
+    /// built in this very tick. Give it the spawn points, and the places of the cars that are on their way.
+    pub fn would_cut_off<'w>(
+        &mut self,
+        world: impl Into<WorldView<'w>>,
+        obstacle: Bounds,
+        starts: impl IntoIterator<Item = impl Into<Point>>,
+        goal: impl Into<Point>,
+    ) -> bool {
+        self.update_navmeshes(world);
+        let (starts, goal): (Vec<Point>, _) = (starts.into_iter().map(Into::into).collect(), goal.into());
+        self.navmeshes().any(|(_, mesh)| mesh.would_cut_off(obstacle, starts.iter().copied(), goal))
     }
 
     pub(super) fn watch_level(&mut self, world: WorldView) {

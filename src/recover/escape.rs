@@ -1,16 +1,19 @@
-//! The ways out: a planned manoeuvre back onto the line, or simply backing off.
+//! The ways out: a planned manoeuvre back onto the line, inching away from what is touching, or simply backing off.
 
-use crate::behavior::{Context, Manoeuvre};
+use crate::behavior::{Context, Itinerary, Manoeuvre, add_standing_cars};
 use crate::control::{Course, Intent};
-use crate::geometry::{Pose, Vec2, Wall, length};
+use crate::geometry::{Area, Pose, Vec2, Wall, length};
 use crate::path::Station;
-use crate::plan::Goal;
+use crate::plan::{Goal, inch_out};
+use crate::scene::Survey;
 
 /// A manoeuvre may rejoin the line at this many places, each this many lengths after the last.
 const JOINS: usize = 8;
 const JOIN_SPACING: f32 = 0.7;
 /// A manoeuvre to a stop ends within this share of a width of it.
 const STOP_TOLERANCE: f32 = 0.15;
+/// A way out is looked for within this many lengths.
+const WAY_OUT_LENGTHS: f32 = 2.5;
 /// Backing off goes from the first to the sum of these many lengths, at this many m/s for a sedan.
 const BACKING_LENGTHS: (f32, f32) = (0.8, 1.0);
 const BACKING_SPEED: f32 = 2.5;
@@ -47,6 +50,15 @@ pub(super) fn way_round(context: &Context, intent: &Intent) -> Option<Manoeuvre>
         Goal::Join(joins)
     };
     Some(Manoeuvre::new(goal).within(road_edges(course, clear_of + (JOINS + 2) as f32 * spec.length, spec.length)))
+}
+
+/// A move that wins room, for a car that is too near to something to steer at all.
+pub(super) fn way_out(context: &Context, intent: &Intent) -> Option<Itinerary> {
+    let (spec, motion) = (context.spec(), context.motion);
+    let area = Area::around([motion.centre.xy()]).grown(WAY_OUT_LENGTHS * spec.length);
+    let mut walls = Survey::around(&context.prober(), area, motion);
+    add_standing_cars(context, &area, motion.centre.z, 0.0, &mut walls);
+    inch_out(spec, (motion.pose, motion.centre.z), -intent.gear(), &walls).map(|leg| Itinerary::new(vec![leg], false))
 }
 
 /// The edges of the road as walls, for `reach` metres either way in steps of `step`.

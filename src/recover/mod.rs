@@ -6,9 +6,9 @@ mod watch;
 
 pub(crate) use mishap::Foothold;
 
-use crate::behavior::{Context, EventKind, Manoeuvre, Manoeuvring, Proposal, Status};
+use crate::behavior::{Context, EventKind, Itinerary, Manoeuvre, Manoeuvring, Proposal, Status, Stride};
 use crate::control::Intent;
-use escape::{Backing, way_round};
+use escape::{Backing, way_out, way_round};
 use mishap::Mishaps;
 use watch::{Snag, Watch, headway};
 
@@ -25,6 +25,7 @@ enum Stage {
     #[default]
     Watching,
     Manoeuvring(Box<Manoeuvre>, Snag),
+    Inching(Box<Itinerary>),
     Backing(Backing),
     /// For this many more seconds.
     Resting(f32, Snag),
@@ -48,7 +49,7 @@ impl Recovery {
 
     /// Whether it is driving the car in place of the behaviour.
     pub fn is_diverting(&self) -> bool {
-        matches!(self.stage, Stage::Manoeuvring(..) | Stage::Backing(_))
+        matches!(self.stage, Stage::Manoeuvring(..) | Stage::Inching(_) | Stage::Backing(_))
     }
 
     /// Starts afresh, for new orders or after a teleport.
@@ -118,6 +119,10 @@ impl Recovery {
                 return instead;
             }
             Stage::Backing(backing) => backing.intent(context),
+            Stage::Inching(way) => match way.advance(context) {
+                Stride::Drive(own) => Some(own),
+                Stride::Adrift | Stride::Done => None,
+            },
             Stage::Manoeuvring(manoeuvre, snag) => match manoeuvre.advance(context) {
                 Manoeuvring::Planning => return Some(Proposal::NoOpinion),
                 Manoeuvring::Drive(own) => {
@@ -137,7 +142,7 @@ impl Recovery {
             return None;
         };
         match self.watch.observe(context, &own) {
-            Some(_) if matches!(self.stage, Stage::Backing(_)) => self.enter(Stage::Watching),
+            Some(_) if matches!(self.stage, Stage::Inching(_) | Stage::Backing(_)) => self.enter(Stage::Watching),
             Some(snag) => self.try_again(context, intent, snag),
             None => {}
         }
@@ -163,7 +168,11 @@ impl Recovery {
         // Where a search has failed among fixed things, one more from further back is enough.
         let searched = snag == Snag::Fixed && intent.course.is_some() && self.tries > 1;
         self.blocked |= searched || self.tries > most_tries(snag);
-        let stage = if self.blocked {
+        // Every other try is left to chance, in case what holds the car cannot be sensed.
+        let is_sensed = snag != Snag::Unseen || self.tries.is_multiple_of(2);
+        let stage = if let Some(way) = is_sensed.then(|| way_out(context, intent)).flatten() {
+            Stage::Inching(Box::new(way))
+        } else if self.blocked {
             Stage::Resting(BLOCKED_RETRY, snag)
         } else {
             Stage::Backing(Backing::new(context, intent, self.tries))

@@ -30,13 +30,7 @@ impl Behavior for Charge {
 /// Makes the saved cars again in `rig`'s world.
 pub fn restore(mut rig: Rig, saved: &SavedGame, registry: &Registry) -> Rig {
     rig.fleet = Fleet::restore(saved, registry, |driver| {
-        let state = driver.state();
-        let car = Car::new(*driver.spec()).at([state.position().x, 0.0, state.position().z]);
-        let vehicle = car.heading(Up::Y.heading(state.forward())).spawn(&mut rig.world)?;
-        let body = &mut rig.world.bodies[vehicle.chassis()];
-        body.set_linvel(state.velocity().into(), true);
-        body.set_angvel(state.angular_velocity().into(), true);
-        Ok::<_, Error>(vehicle)
+        Car::new(*driver.spec()).in_state(*driver.state()).spawn(&mut rig.world)
     })
     .unwrap();
     rig

@@ -7,8 +7,8 @@ use super::flee::alarm;
 use super::pursue::{SPEED_IN_HAND, closing_speed, predicted};
 use super::sight::Vantage;
 use super::tracked::{Tracked, without_threat};
-use super::{FARTHEST, FLAT_OUT};
-use crate::behavior::{Behavior, Context, Proposal, Sighting, Target};
+use super::{FARTHEST, FLAT_OUT, Region};
+use crate::behavior::{Behavior, Context, Proposal, Sighting, Status, Target};
 use crate::geometry::{Vec2, Wall, length};
 
 /// Once it is running, it runs until the threat is this many times the trigger distance away; further, if the threat
@@ -44,6 +44,8 @@ const LEAST_LEG_TIME: f32 = 1.0;
 const LOYALTY: f32 = 0.1;
 /// A chase is played through in steps of this many seconds.
 const PLAY_STEP: f32 = 1.0;
+/// It reckons with this many of the nearest threats.
+const MOST_THREATS: usize = 3;
 /// The least urgency while it runs.
 const LEAST_URGENCY: f32 = 0.2;
 
@@ -53,6 +55,10 @@ const LEAST_URGENCY: f32 = 0.2;
 #[serde(deny_unknown_fields)]
 pub struct Evade {
     target: Tracked,
+    #[serde(default)]
+    others: Vec<Tracked>,
+    #[serde(default)]
+    region: Option<Region>,
     #[serde(default)]
     settings: EvadeSettings,
     /// The direction that it is running in, and the seconds until it chooses again.
@@ -74,39 +80,83 @@ target_of!(Evade);
 impl Evade {
     /// Orders to keep away from `target`.
     pub fn new(target: impl Into<Target>) -> Self {
-        Self { target: Tracked::new(target), settings: EvadeSettings::default(), running: None }
+        Self {
+            target: Tracked::new(target),
+            others: Vec::new(),
+            region: None,
+            settings: EvadeSettings::default(),
+            running: None,
+        }
     }
 
-    fn choose(&self, context: &Context, threat: &Sighting) -> Vec2 {
-        let (here, facing, way) = (context.at(), context.facing(), context.at() - threat.at());
-        let (distance, threat_speed) = (length(way), length(threat.plan_velocity));
+    /// Keeps away from this one too.
+    pub fn and_from(mut self, threat: impl Into<Target>) -> Self {
+        self.others.push(Tracked::new(threat));
+        self
+    }
+
+    /// Takes the edge of `region` for a wall, so that it does not run to where a [`Containment`](crate::Containment)
+    /// would turn it back.
+    pub fn within(self, region: Region) -> Self {
+        Self { region: Some(region), ..self }
+    }
+
+    /// The threat that is nearest, or why the first cannot be found.
+    fn nearest(&mut self, context: &mut Context) -> Result<Sighting, Status> {
+        let (here, first) = (context.at(), self.target.find(context));
+        let others = self.others.iter_mut().filter_map(|other| other.find(context).ok());
+        let nearer = |a: &Sighting, b: &Sighting| length(a.at() - here).total_cmp(&length(b.at() - here));
+        others.chain(first.clone().ok()).min_by(nearer).map_or(first, Ok)
+    }
+
+    fn choose(&self, context: &Context, nearest: &Sighting) -> Vec2 {
+        let here = context.at();
         let top = self.settings.speed.min(context.max_speed());
         let speed = top.min(context.motion.speed.max(0.0) + SPEED_IN_HAND).max(1.0);
-        let closing = closing_speed(direction_or(way, facing), context.motion.velocity, threat_speed);
-        // Never as far as the meeting itself, or a car could find itself behind the point and run at the threat.
-        let seconds = (0.5 * distance / closing.max(threat_speed).max(f32::EPSILON)).min(self.settings.look_ahead_time)
-            * ramp(distance, 0.0, FADE_LENGTHS * context.spec().length);
-        let chase = Chase {
-            context,
-            speed,
-            vantage: Vantage::new(context, here),
-            threat: predicted(context, threat, seconds),
-            threat_speed: threat_speed.max(SETTING_OFF_SHARE * speed - 0.5 * threat_speed).min(FASTEST_SHARE * speed),
-        };
-        let away = direction_or(here - chase.threat, facing);
+        let mut threats = [self.threat(context, nearest, speed); MOST_THREATS];
+        if !self.others.is_empty() {
+            let all = self.others.iter().chain([&self.target]).filter_map(|threat| context.locate(threat.get()));
+            let mut all: Vec<Sighting> = all.collect();
+            all.sort_by(|a, b| length(a.at() - here).total_cmp(&length(b.at() - here)));
+            threats.iter_mut().zip(&all).for_each(|(threat, seen)| *threat = self.threat(context, seen, speed));
+        }
+        let count = MOST_THREATS.min(1 + self.others.len());
+        let (vantage, region) = (Vantage::new(context, here), self.region.as_ref());
+        let chase = Chase { context, region, speed, vantage, threats, count };
+        let away = direction_or(here - threats[0].at, context.facing());
         let fan = (0..DIRECTIONS).map(|index| (turned(away, TAU * index as f32 / DIRECTIONS as f32), 0.0));
         let present = self.running.map(|(direction, _)| (direction, LOYALTY * speed));
         let scored = fan.chain(present).map(|(direction, bonus)| (chase.worth(direction) + bonus, direction));
         scored.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(away, |best| best.1)
     }
+
+    /// What to expect of something, for a car that runs at `speed`.
+    fn threat(&self, context: &Context, seen: &Sighting, speed: f32) -> Threat {
+        let way = context.at() - seen.at();
+        let (distance, its_speed) = (length(way), length(seen.plan_velocity));
+        let closing = closing_speed(direction_or(way, context.facing()), context.motion.velocity, its_speed);
+        // Never as far as the meeting itself, or a car could find itself behind the point and run at the threat.
+        let seconds = (0.5 * distance / closing.max(its_speed).max(f32::EPSILON)).min(self.settings.look_ahead_time)
+            * ramp(distance, 0.0, FADE_LENGTHS * context.spec().length);
+        let speed = its_speed.max(SETTING_OFF_SHARE * speed - 0.5 * its_speed).min(FASTEST_SHARE * speed);
+        Threat { at: predicted(context, seen, seconds), speed }
+    }
 }
 
-/// A chase played through in the mind, against a threat that steers for where the car is going.
+#[derive(Clone, Copy)]
+struct Threat {
+    at: Vec2,
+    speed: f32,
+}
+
+/// A chase played through in the mind, against threats that steer for where the car is going.
 struct Chase<'a, 'c> {
     context: &'a Context<'c>,
+    region: Option<&'a Region>,
     speed: f32,
-    threat: Vec2,
-    threat_speed: f32,
+    /// The first `count` of them, nearest first.
+    threats: [Threat; MOST_THREATS],
+    count: usize,
     vantage: Vantage<'a, 'c>,
 }
 
@@ -115,9 +165,9 @@ struct Chase<'a, 'c> {
 struct Flight {
     at: Vec2,
     facing: Vec2,
-    threat: Vec2,
+    threats: [Threat; MOST_THREATS],
     time: f32,
-    /// The least distance between the two so far.
+    /// The least distance to a threat so far.
     nearest: f32,
 }
 
@@ -125,17 +175,18 @@ impl Chase<'_, '_> {
     /// Moves the car by `way` over some seconds, and the threat after it.
     fn play(&self, flight: &mut Flight, way: Vec2, seconds: f32) {
         let steps = (seconds / PLAY_STEP).ceil().max(1.0);
-        let (end, stride, pursuit) = (flight.at + way, way / steps, self.threat_speed * seconds / steps);
+        let (end, stride, step) = (flight.at + way, way / steps, seconds / steps);
         for _ in 0..steps as usize {
-            let (before, left) = (flight.at - flight.threat, length(end - flight.at));
-            let lead = (length(before) * THREAT_LEAD).min(left);
-            let aim = before + direction_or(way, Vec2::zeros()) * lead;
-            flight.threat += aim * (pursuit / length(aim).max(f32::EPSILON)).min(1.0);
-            flight.at += stride;
-            let passing = Wall { a: before, b: flight.at - flight.threat, radius: 0.0 };
-            flight.time += seconds / steps;
-            flight.nearest =
-                flight.nearest.min(passing.distance_to(Vec2::zeros()) + DISCOUNT * self.speed * flight.time);
+            let (from, left) = (flight.at, length(end - flight.at));
+            (flight.at, flight.time) = (from + stride, flight.time + step);
+            for threat in &mut flight.threats[..self.count] {
+                let before = from - threat.at;
+                let aim = before + direction_or(way, Vec2::zeros()) * (length(before) * THREAT_LEAD).min(left);
+                threat.at += aim * (threat.speed * step / length(aim).max(f32::EPSILON)).min(1.0);
+                let passing = Wall { a: before, b: flight.at - threat.at, radius: 0.0 };
+                flight.nearest =
+                    flight.nearest.min(passing.distance_to(Vec2::zeros()) + DISCOUNT * self.speed * flight.time);
+            }
         }
     }
 
@@ -145,7 +196,10 @@ impl Chase<'_, '_> {
         let turning = TURN_TIME * flight.facing.dot(&direction).clamp(-1.0, 1.0).acos();
         self.play(&mut flight, Vec2::zeros(), turning);
         let reach = self.speed * (time - flight.time).max(0.0);
-        let run = (vantage.free_run(direction, reach + room) - room).max(0.0);
+        let inside = self
+            .region
+            .map_or(reach + room, |region| region.run(flight.at, direction, reach + room, self.context.up()));
+        let run = (vantage.free_run(direction, inside) - room).max(0.0);
         self.play(&mut flight, direction * run, run / self.speed);
         Flight { facing: direction, ..flight }
     }
@@ -154,7 +208,7 @@ impl Chase<'_, '_> {
     /// while the threat comes on, which is what makes that a bad way.
     fn worth(&self, direction: Vec2) -> f32 {
         let (at, facing) = (self.context.at(), self.context.facing());
-        let start = Flight { at, facing, threat: self.threat, time: 0.0, nearest: f32::MAX };
+        let start = Flight { at, facing, threats: self.threats, time: 0.0, nearest: f32::MAX };
         let first = self.leg(start, &self.vantage, direction, FIRST_LEG_TIME);
         let vantage = Vantage::new(self.context, first.at);
         let worth = |turn: f32| {
@@ -172,7 +226,7 @@ impl Chase<'_, '_> {
 
 impl Behavior for Evade {
     fn propose(&mut self, context: &mut Context) -> Proposal {
-        let threat = match self.target.find(context) {
+        let threat = match self.nearest(context) {
             Ok(threat) => threat,
             Err(why) => return without_threat(why),
         };
@@ -194,5 +248,5 @@ impl Behavior for Evade {
             .into()
     }
 
-    repeats_by!(target, settings);
+    repeats_by!(target, others, region, settings);
 }

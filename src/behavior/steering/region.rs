@@ -86,6 +86,22 @@ impl Region {
         !sides(corners, up).any(|side| parts(side.a, side.b, from, to) && parts(from, to, side.a, side.b))
     }
 
+    /// The metres, up to `reach`, that can be driven from `from` in `direction` before the edge, or further outside.
+    pub(super) fn run(&self, from: Vec2, direction: Vec2, reach: f32, up: Up) -> f32 {
+        const MOST_STRIDES: usize = 32;
+        let (floor, least) = (self.depth(from, up).min(0.0), reach / MOST_STRIDES as f32);
+        let (mut run, mut depth) = (0.0, self.depth(from, up));
+        for _ in 0..MOST_STRIDES {
+            let next = (run + depth.max(least)).min(reach);
+            depth = self.depth(from + direction * next, up);
+            if depth < floor || run == reach {
+                break;
+            }
+            run = next;
+        }
+        run
+    }
+
     /// The direction in which the depth grows fastest, at no particular length.
     pub(super) fn inward(&self, at: Vec2, up: Up) -> Vec2 {
         /// In metres: long enough for `f32` far from the origin.

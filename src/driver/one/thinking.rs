@@ -11,6 +11,9 @@ use crate::vehicle::Controls;
 /// A car that is further than this many of its lengths from where its velocity should have taken it was teleported.
 const TELEPORT_LENGTHS: f32 = 0.5;
 
+/// Being blocked is news again this many lengths further on.
+const NEWS_LENGTHS: f32 = 2.0;
+
 /// A car that avoidance holds below this many m/s is waiting.
 const HELD_SPEED: f32 = 0.1;
 
@@ -69,10 +72,23 @@ impl Driver {
             }
             (None, None) => self.drive(world, workspace),
         };
-        if status != self.status && status.is_finished() && status != Status::Parked {
+        if status != self.status && status.is_finished() && status != Status::Parked && self.is_news(status) {
             self.mind.events.push(EventKind::Finished(status));
         }
         self.status = status;
+    }
+
+    /// A car that tries again and again from one place says only once that it cannot go on.
+    fn is_news(&mut self, status: Status) -> bool {
+        let (here, near) = (self.motion.centre, NEWS_LENGTHS * self.core.spec.length);
+        if !matches!(status, Status::Blocked | Status::Unreachable(_)) {
+            self.told.clear();
+            return true;
+        }
+        self.told.retain(|&(_, at)| (at - here).norm() < near);
+        let is_new = self.told.iter().all(|&(told, _)| told != status);
+        self.told.extend(is_new.then_some((status, here)));
+        is_new
     }
 
     fn halt(&mut self, controls: Controls, status: Status) -> Status {
@@ -85,13 +101,16 @@ impl Driver {
             Context { world, core: &self.core, state: &self.state, motion: &self.motion, mind: &mut self.mind };
         let mut proposal = self.behavior.propose(&mut context);
         let was_diverted = context.mind.recovering && !context.mind.displaced;
-        self.slowed = self.slowed.map(|(share, left)| (share, left - world.step)).filter(|&(_, left)| left > 0.0);
-        match (&mut proposal, self.slowed) {
+        self.slowed.retain_mut(|(_, left)| {
+            *left -= world.step;
+            *left > 0.0
+        });
+        match (&mut proposal, self.slowed.iter().map(|&(share, _)| share).reduce(f32::min)) {
             (Proposal::Drive(intent), _) if !intent.is_sane() => {
                 proposal = Proposal::Stop(Status::Faulted(Fault::BadIntent))
             }
-            (Proposal::Drive(_), Some((0.0, _))) => proposal = Proposal::NoOpinion,
-            (Proposal::Drive(intent), Some((share, _))) => {
+            (Proposal::Drive(_), Some(0.0)) => proposal = Proposal::NoOpinion,
+            (Proposal::Drive(intent), Some(share)) => {
                 intent.speed = intent.speed.abs().min(share * context.max_speed()).copysign(intent.speed)
             }
             _ => {}

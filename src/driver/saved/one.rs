@@ -65,8 +65,8 @@ pub(super) struct Record {
     modules: Vec<String>,
     priority: i32,
     exempt: Vec<DriverId>,
-    /// The share of its speed, and the seconds left.
-    slowed: Option<(f32, Option<f32>)>,
+    /// Shares of its speed, and the seconds left of each.
+    slowed: Vec<(f32, Option<f32>)>,
     /// Steering, throttle and brake, if somebody else has the wheel.
     manual: Option<[f32; 3]>,
     random: u64,
@@ -131,7 +131,7 @@ impl Record {
             modules: driver.avoider.modules.iter().map(name_of).collect::<Result<_, _>>()?,
             priority: driver.priority(),
             exempt: driver.avoider.exempt.clone(),
-            slowed: driver.slowed.map(|(share, seconds)| (share, finite(seconds))),
+            slowed: driver.slowed.iter().map(|&(share, seconds)| (share, finite(seconds))).collect(),
             manual: driver.manual.map(|controls| [controls.steer(), controls.throttle(), controls.brake()]),
             random: driver.mind.rng.get_seed(),
             arrived: driver.status == Status::Arrived,
@@ -154,7 +154,7 @@ impl Record {
         driver.set_tag(self.tag);
         driver.set_priority(self.priority);
         driver.avoider.exempt.clone_from(&self.exempt);
-        if let Some((share, seconds)) = self.slowed {
+        for &(share, seconds) in &self.slowed {
             driver.slow(share, seconds.unwrap_or(f32::INFINITY)).map_err(|cause| format!("slowed: {cause}"))?;
         }
         if self.arrived {
