@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use wheelman::rapier::rapier3d::prelude::{ColliderBuilder, PhysicsWorld};
 use wheelman::rapier::{Car, Fleet};
-use wheelman::{Bounds, Driver, DriverId, FollowPath, GoTo, Path, Point, Result, Status, VehicleSpec};
+use wheelman::{Bounds, DriverId, FollowPath, GoTo, Path, Point, Result, Status, VehicleSpec};
 use wheelman_sandbox::Show;
 
 const FIELD_GATE: Point = Point::new(8.0, 0.0, 0.0);

@@ -36,8 +36,12 @@ const FAN_INTERVAL: f32 = 0.55;
 /// A car that will have to give way eases off by this many m/s², down to this many m/s for a sedan.
 const EASING: f32 = 2.5;
 const LEAST_EASED_SPEED: f32 = 5.0;
-/// An aim that has swung to a cosine below this since the last look is looked at again at once.
-const SAME_AIM: f32 = 0.95;
+/// Something that moves on at this share of the car's speed is being followed, not stopped for.
+const FOLLOWING_SHARE: f32 = 0.7;
+/// An aim is looked at again at once when it has swung by this many widths where the car could stop, within these
+/// limits in radians.
+const SWING_WIDTHS: f32 = 0.5;
+const SWING: (f32, f32) = (0.04, 0.32);
 
 /// Buffers that one thread reuses from driver to driver.
 #[derive(Clone, Debug)]
@@ -79,6 +83,8 @@ pub(crate) struct Avoider {
     pub map: Option<Box<ContextMap>>,
     subject: Subject,
     swerve: Option<Swerve>,
+    /// The swerve of the way that it was on before it had to stop.
+    last_swerve: Option<Swerve>,
     verdict: Verdict,
     danger: f32,
     speed_cap: f32,
@@ -180,6 +186,9 @@ impl Avoider {
             return Restraint::NONE;
         }
         self.verdict.room += (self.verdict.recedes - speed) * context.step();
+        if !matches!(self.subject, Subject::Stop) {
+            self.last_swerve = self.swerve;
+        }
         let is_new = self.changes_subject(context, intent);
         if self.is_due(context.step()) || is_new {
             if let Some(Quarry::Body(number)) = intent.quarry {
@@ -200,7 +209,7 @@ impl Avoider {
             {
                 // The way that it was on left room to stop, and the new one does not.
                 self.stand(context);
-                return Restraint { halts: true, ..Restraint::NONE };
+                return Restraint { halts: true, swerve: self.last_swerve, ..Restraint::NONE };
             }
         }
         let Verdict { room, recedes, by, .. } = self.verdict;
@@ -223,7 +232,12 @@ impl Avoider {
                 };
             }
         }
-        Restraint { swerve: self.swerve, pace, halts: false }
+        Restraint {
+            swerve: self.swerve,
+            pace,
+            halts: false,
+            spares_grip: recedes > FOLLOWING_SHARE * speed && intent.stop > room,
+        }
     }
 
     fn changes_subject(&mut self, context: &Context, intent: &Intent) -> bool {
@@ -233,7 +247,9 @@ impl Avoider {
         match (&mut self.subject, &intent.course) {
             (Subject::Line(line), Some(course)) if Arc::ptr_eq(line, &course.line) => return false,
             (Subject::Aim { direction: before, gear }, None) if *gear == intent.gear() => {
-                let swung = before.dot(&direction()) < SAME_AIM;
+                let angle =
+                    (SWING_WIDTHS * context.spec().width / context.actor().stopping_distance()).clamp(SWING.0, SWING.1);
+                let swung = before.dot(&direction()) < 1.0 - 0.5 * angle * angle;
                 *before = if swung { direction() } else { *before };
                 return swung;
             }

@@ -21,6 +21,8 @@ const SETTLED_ANGLE: f32 = 0.015;
 const SWINGING_SPEED: f32 = 2.0;
 /// A swing of the wheel by more than this many locks takes several steps.
 const LONG_SWING: f32 = 0.7;
+/// At the limit of cornering, a car still slows at this share of its braking.
+const LEAST_SPARE: f32 = 0.5;
 /// Keeps times finite for a car that is told to stand, in m/s.
 const LEAST_SPEED: f32 = 0.3;
 
@@ -84,7 +86,12 @@ pub(super) fn roll(
         let allowed =
             allowed.min(ability.cruise(intent)).min(ability.stopping(intent.stop - distance, roller.gear).speed);
         let push = (spec.drive_force(before) - spec.drag * before * before).max(0.0) / spec.mass;
-        let least = (before * before - 2.0 * ability.braking * stride).max(0.0).sqrt();
+        // A car that is cornering hard has little grip left to brake with.
+        let used = before * before * roller.curvature / (spec.grip * ability.gravity);
+
+        let braking = ability.braking
+            * if roller.settled { 1.0 } else { (1.0 - used * used).max(LEAST_SPARE * LEAST_SPARE).sqrt() };
+        let least = (before * before - 2.0 * braking * stride).max(0.0).sqrt();
         roller.speed = allowed.min((before * before + 2.0 * push * stride).sqrt()).max(least);
         time += 2.0 * stride / (before + roller.speed).max(LEAST_SPEED);
         out.push(Pose { at: roller.pose.offset(lead, 0.0), ..roller.pose }, distance, time, roller.height);

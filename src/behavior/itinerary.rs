@@ -32,6 +32,8 @@ const EXACT_GAP: f32 = 0.4;
 const DRIFT: f32 = 0.4;
 /// The same where avoidance is free to take it round things, in car lengths.
 const DETOUR_LENGTHS: f32 = 3.0;
+/// Above this multiple of the speed that its bends allow, a car cannot keep to a line.
+const OVERRUN_SHARE: f32 = 1.04;
 
 /// What an [`Itinerary`] asks for in one tick.
 pub(crate) enum Stride {
@@ -95,18 +97,30 @@ impl Itinerary {
         nose.x > 0.0 && nose.y.abs() < sample.gap.max(0.0) + 0.25 * DRIFT * spec.scale()
     }
 
+    /// Whether the car is going too fast to brake for the bends ahead, as it may be after planning on the move.
+    pub fn is_overrun(&mut self, context: &Context) -> bool {
+        let (along, speed) = (self.along, context.motion.speed);
+        self.present_line(context)
+            .is_some_and(|line| speed > OVERRUN_SHARE * line.at(along).speed * context.core.ability.pace_on(line, 1.0))
+    }
+
+    fn present_line(&mut self, context: &Context) -> Option<&Line> {
+        let leg = self.legs.get(self.leg)?;
+        Some(self.line.get_or_insert_with(|| {
+            let mut line = line_of(leg, context);
+            line.elbow_room = elbow_room(&self.legs[self.leg..], context.spec());
+            Arc::new(line)
+        }))
+    }
+
     pub fn advance(&mut self, context: &Context) -> Stride {
         let (spec, motion, ability) = (context.spec(), context.motion, &context.core.ability);
-        let Some(leg) = self.legs.get(self.leg) else { return Stride::Done };
-        let is_last = self.leg + 1 == self.legs.len();
-        let line = self.line.get_or_insert_with(|| {
-            let mut line = line_of(leg, context);
-            line.elbow_room = elbow_room(&self.legs[self.leg..], spec);
-            Arc::new(line)
-        });
-        let place = line.project(motion.pose.at, self.along + motion.speed.abs() * context.step());
-        self.along = place.along;
+        let expected = self.along + motion.speed.abs() * context.step();
+        let Some(line) = self.present_line(context) else { return Stride::Done };
+        let place = line.project(motion.pose.at, expected);
         let stop = line.length() - place.along;
+        self.along = place.along;
+        let (leg, is_last) = (&self.legs[self.leg], self.is_on_last_leg());
 
         let is_still = motion.speed.abs() < STOPPED_SPEED * ability.speed_scale;
         self.standing = if is_still { self.standing + context.step() } else { 0.0 };

@@ -13,6 +13,8 @@ const STEERING_LEAD: f32 = 0.075;
 const JOINING_SHARE: f32 = 0.35;
 /// A car turns towards a point within about this many seconds of travel.
 const TURNING_TIME: f32 = 1.5;
+/// It does so with this share of its grip. The rest is for braking meanwhile, and for crests.
+const TURNING_GRIP_SHARE: f32 = 0.88;
 /// Slip angles are measured as if the car did at least this many m/s.
 const LEAST_SLIP_SPEED: f32 = 3.0;
 /// The room kept from the edge of the road when swerving, as a share of the car's width.
@@ -109,8 +111,10 @@ impl Aim {
     /// For a car that wants to turn by `error`.
     #[inline]
     pub fn at_bearing(ability: &Ability, error: f32, speed: f32) -> Self {
-        // Never so short that a right angle takes more than the turning time at the limit of grip.
-        let sweeping = speed * (speed * error.abs().min(FRAC_PI_2) / ability.cornering).min(TURNING_TIME) * 2.0;
+        // Never so short that a right angle takes more than the turning time on that grip.
+        let sweeping = speed
+            * (speed * error.abs().min(FRAC_PI_2) / (TURNING_GRIP_SHARE * ability.cornering)).min(TURNING_TIME)
+            * 2.0;
         Self { error, reach: ability.reach(speed).max(sweeping), curvature: 0.0, stretch: 1.0 }
     }
 

@@ -29,6 +29,11 @@ const TRACKING_ERROR: f32 = 0.12;
 /// Below this many m/s, a car waits to set off until its wheel is within this share of a lock of where it should be.
 const SETTING_OFF_SPEED: f32 = 0.15;
 const SETTING_OFF_LAG: f32 = 0.4;
+/// Above this many m/s, it comes off the brake as its tail slides out by from this many radians to twice as many.
+const SLIDING_SPEED: f32 = 10.0;
+const SLIDING_ANGLE: f32 = 0.03;
+/// However hard it is cornering, a car that spares its grip may brake this much.
+const LEAST_SPARED_BRAKE: f32 = 0.35;
 
 /// A speed along the way of travel, and the acceleration that keeps to it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -59,12 +64,15 @@ impl Pace {
 pub(crate) struct Restraint {
     pub swerve: Option<Swerve>,
     pub pace: Pace,
-    /// The intent cannot be turned to safely yet: brake, with the wheel where it is.
+    /// The intent cannot be turned to safely yet: brake on the line that the car was on, with the swerve that it was
+    /// making, or else with the wheel where it is.
     pub halts: bool,
+    /// Nothing stands in its way, so holding a bend matters more than braking.
+    pub spares_grip: bool,
 }
 
 impl Restraint {
-    pub const NONE: Self = Self { swerve: None, pace: Pace::FREE, halts: false };
+    pub const NONE: Self = Self { swerve: None, pace: Pace::FREE, halts: false, spares_grip: false };
 }
 
 /// Which of the core's inputs set the speed.
@@ -194,11 +202,24 @@ impl Core {
             pace = Pace::steady(0.0);
         }
         let (pedal, throttle, brake) = pedals::press(self, pace, intent.stop, speed, motion.climb * gear);
+        let can_wait =
+            bound == Bound::Cruise || restraint.spares_grip && matches!(bound, Bound::Restraint | Bound::Stop);
+        let brake = if can_wait { brake.min(self.spare_brake(&aim, speed)) } else { brake };
+        let slip = if speed > SLIDING_SPEED { motion.slide.abs() / speed } else { 0.0 };
+        let brake = brake.min((2.0 - slip / SLIDING_ANGLE).max(LEAST_SPARED_BRAKE));
         // A turn that the lock or the curve does not give is not one that the tyres failed to make.
         let steered = steer.abs() * self.ability.lock;
         self.grip.ask(aim.curvature_wanted().clamp(-steered, steered) * gear);
         self.working = Working { curve_input, allowed_speed: pace.speed * gear, pedal, bound };
         Controls::new(steer, throttle * gear, brake)
+    }
+
+    /// The brake pedal that leaves the tyres enough to hold the bend of `aim`. Any more would run the car wide.
+    fn spare_brake(&self, aim: &Aim, speed: f32) -> f32 {
+        let grip = self.spec.grip * self.grip_found() * self.ability.gravity;
+        let used = speed * speed * aim.curvature_wanted().abs().min(self.ability.lock) / grip;
+        let spare = self.spec.grip_aspect * grip * (1.0 - used * used).max(0.0).sqrt();
+        (spare * self.spec.mass / self.spec.brake_force).max(LEAST_SPARED_BRAKE)
     }
 
     fn allowed(&self, intent: &Intent, restraint: &Restraint, aim: &Aim, speed: f32) -> (Pace, Bound) {

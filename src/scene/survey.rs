@@ -75,7 +75,14 @@ impl Survey {
                     }
                 }
                 Piece::Ball { centre, radius } => {
-                    let Some(footing) = self.ground.nearest_by(|at| length(at - centre.xy())) else { return };
+                    let away = |at: Vec2| length(at - centre.xy());
+                    // A ray that has landed on top of a boulder has not found the ground that it lies on.
+                    let beside = self.ground.nearest_by(|at| if away(at) > radius { away(at) } else { f32::MAX });
+                    let is_steep = |beside: &&Footing| {
+                        away(beside.at.xy()) > radius
+                            && beside.height_at(centre.xy()) - centre.z < radius * spec.max_slope.cos()
+                    };
+                    let Some(footing) = beside.filter(is_steep).or(self.ground.nearest_by(away)) else { return };
                     let height = centre.z - footing.height_at(centre.xy());
                     let square = radius * radius - (height - height.max(bumper).min(roof)).powi(2);
                     self.walls.extend((square > 0.0).then(|| Wall {

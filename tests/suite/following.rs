@@ -236,3 +236,17 @@ fn random_sparse_paths_are_driven_to_their_ends() {
         assert!((rig.position(id) - at(end.0, end.1)).norm() < 0.5, "seed {seed}");
     }
 }
+
+#[test]
+fn of_slowings_that_overlap_the_strongest_counts() {
+    let mut rig = Rig::new();
+    let id = rig.send(Car::sedan(), 10.0, &[(0.0, 0.0), (400.0, 0.0)]);
+    for (share, seconds) in [(0.0, 3.0), (0.8, 1.0), (0.5, 8.0)] {
+        rig.fleet.driver_mut(id).unwrap().slow(share, seconds).unwrap();
+    }
+    for (seconds, share) in [(2.5, 0.0), (5.0, 0.5), (4.0, 1.0)] {
+        rig.wait(seconds);
+        assert_eq!(rig.fleet.driver(id).unwrap().slowed_to(), share);
+        assert!((rig.speed(id) - 10.0 * share).abs() < 0.2);
+    }
+}

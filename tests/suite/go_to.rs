@@ -364,3 +364,38 @@ fn a_goal_that_is_turned_on_the_way_or_after_arrival_is_parked_at() {
         assert!(forward.angle(&wheelman::Up::Y.direction(heading)) < 0.1, "{forward}");
     }
 }
+
+#[test]
+fn a_tower_is_allowed_only_if_a_truck_can_still_turn_through() {
+    let mut allowed = 0;
+    for lane in [4.0, 5.0, 8.0] {
+        let mut town = Town::new();
+        town.bake(VehicleSpec::truck());
+        // Built in the same tick as the question.
+        town.block(20.0, lane - 60.0, 24.0, 60.0);
+        let tower = wheelman::Bounds::new([24.0 + lane, 0.0, -60.0], [28.0 + lane, 3.0, -30.0]);
+        let (start, goal) = (at(0.0, -45.0), at(60.0, -20.0));
+        if !town.fleet.would_cut_off(&town.world, tower, [start], goal) {
+            town.block(24.0 + lane, -60.0, 28.0 + lane, -30.0);
+            let id = town.add(Car::truck().at(start), GoTo::new(goal).with_tolerance(4.0).unwrap());
+            assert_eq!(town.run(id, 90.0), Status::Arrived, "in a lane of {lane} m");
+            allowed += 1;
+        }
+    }
+    assert_eq!(allowed, 1);
+}
+
+#[test]
+fn a_site_is_free_unless_a_car_is_on_it_or_too_near_to_stop() {
+    let mut town = Town::new();
+    let id = town.add(Car::sedan().speed(12.0), GoTo::new(at(110.0, 0.0)));
+    town.run(id, 4.0);
+    let here = town.position(id).x;
+    let is_free = |x: f32, z: f32| {
+        town.fleet.is_free_of_cars(wheelman::Bounds::new(at(here + x, z), [here + x + 2.0, 3.0, z + 2.0]))
+    };
+    assert_eq!(
+        [(0.0, 0.0), (10.0, 0.0), (45.0, 0.0), (10.0, 4.0), (-8.0, 0.0)].map(|(x, z)| is_free(x, z)),
+        [false, false, true, true, true]
+    );
+}

@@ -169,3 +169,50 @@ fn a_car_that_will_park_in_a_lane_lets_one_that_goes_further_in_first() {
     rig.run(60.0);
     rig.assert_clean();
 }
+
+#[test]
+fn cars_that_are_door_to_door_inch_apart_whichever_way_they_are_bound() {
+    for (gap, bearing) in [-0.01, 0.01, 0.1].into_iter().flat_map(|gap| [1.6_f32, 3.1, 4.7].map(|way| (gap, way))) {
+        let mut rig = Rig::new();
+        let goal = at(150.0 * bearing.cos(), 150.0 * bearing.sin());
+        let cars =
+            [0.0, 1.8 + gap].map(|left| rig.add(Car::sedan().at(at(0.0, left)), 10.0, wheelman::Seek::new(goal)));
+        rig.wait(20.0);
+        assert!(cars.iter().all(|&car| rig.position(car).coords.norm() > 12.0), "gap {gap}, bearing {bearing}");
+    }
+}
+
+#[test]
+fn a_car_that_keeps_trying_from_one_place_says_once_that_it_cannot_go_on() {
+    let mut rig = Rig::new();
+    for (from, to) in
+        [((-4.0, -2.5), (4.0, -1.5)), ((-4.0, 1.5), (4.0, 2.5)), ((-4.0, -2.0), (-3.0, 2.0)), ((3.0, -2.0), (4.0, 2.0))]
+    {
+        rig.wall(from, to);
+    }
+    rig.add(Car::sedan(), 10.0, wheelman::GoTo::new(at(40.0, 0.0)));
+    rig.wait(40.0);
+    assert_eq!(rig.events.iter().filter(|event| matches!(event.kind(), EventKind::Finished(_))).count(), 1);
+}
+
+#[test]
+fn a_car_spawns_on_a_hillside_at_speed_and_a_wreck_there_is_put_back_clear_of_a_crowd() {
+    let (mut rig, tilt) = (Rig::bare(), Rotation::from_rotation_z(0.2));
+    rig.fix(ColliderBuilder::cuboid(200.0, 1.0, 200.0).translation(tilt * Vector::NEG_Y).rotation(Vector::Z * 0.2));
+    let state =
+        |x: f32, z: f32| wheelman::VehicleState::new(tilt * Vector::new(x, 0.0, z), tilt * Vector::X, tilt * Vector::Y);
+    let moving = state(0.0, 30.0).with_velocity(tilt * Vector::X * 15.0);
+    let runner = rig.add(Car::sedan().in_state(moving), 15.0, wheelman::Seek::new(state(190.0, 30.0).position()));
+    let [wreck, ..] = [0.0, -5.0].map(|x| rig.add(Car::sedan().in_state(state(x, 0.0)), 10.0, wheelman::Park));
+    rig.wait(1.0);
+    assert!(rig.speed(runner) > 14.5 && rig.touched.is_none());
+
+    let body = rig.body(wreck);
+    body.set_translation(body.translation() + Vector::Y * 1.8, true);
+    body.set_rotation(tilt * Rotation::from_rotation_x(3.1), true);
+    rig.wait(3.0);
+    rig.add(Car::sedan().in_state(state(0.0, 2.0)), 10.0, wheelman::Park);
+    let pose = rig.fleet.respawn_pose(wreck, &rig.world).unwrap().expect("a place");
+    let place = tilt.inverse() * pose.translation;
+    assert!(place.y.abs() < 0.1 && (2.0..10.0).contains(&place.length()), "{place}");
+}

@@ -30,7 +30,7 @@ impl Behavior for Charge {
 /// Makes the saved cars again in `rig`'s world.
 pub fn restore(mut rig: Rig, saved: &SavedGame, registry: &Registry) -> Rig {
     rig.fleet = Fleet::restore(saved, registry, |driver| {
-        Car::new(*driver.spec()).in_state(*driver.state()).spawn(&mut rig.world)
+        Car::new(*driver.spec()).in_state(driver.state()).spawn(&mut rig.world)
     })
     .unwrap();
     rig

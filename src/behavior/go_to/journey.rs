@@ -246,6 +246,10 @@ impl Journey {
             self.must_stop = !is_optional;
             return;
         }
+        if itinerary.is_overrun(context) {
+            // It keeps to its old way, or slows, and plans again from further on.
+            return;
+        }
         let remaining = itinerary.remaining();
         let is_nearer = self.fruitless.1.is_none_or(|least| remaining < least - context.spec().length);
         let is_new_goal = self.route.as_ref().is_some_and(|route| route.aim != aim);

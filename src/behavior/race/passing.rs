@@ -5,7 +5,7 @@ use super::stint::{Stint, Whereabouts};
 use crate::racing::Lane;
 
 /// A pass is played out for this many seconds, in steps of the second figure.
-const HORIZON: f32 = 9.0;
+const HORIZON: f32 = 13.0;
 const STEP: f32 = 0.25;
 /// The other car is taken to keep to the racing line while it crosses it at less than this slope.
 const ON_LINE_SLOPE: f32 = 0.03;

@@ -150,13 +150,19 @@ impl Stint {
         let stations = shape.stations(car.racing, car.axle_station() - STATIONS_BEHIND, count);
         let mut line = Line::new(stations, spacing, false, *limits);
         let place = line.project(car.context.motion.pose.at, STATIONS_BEHIND as f32 * spacing);
-        let speeds = flat_out((line.stations(), spacing, false), (spec, limits), start.max(car.speed() / pace), *top);
+        // A move across the track may begin with a kink behind the car, which must not slow it.
+        let passed = ((place.along / spacing) as usize).min(line.stations().len() - 2);
+        let run = |spec: &VehicleSpec, start: f32, top: f32| {
+            let ahead = flat_out((&line.stations()[passed..], spacing, false), (spec, limits), start, top);
+            [vec![ahead[0]; passed], ahead].concat()
+        };
+        let speeds = run(spec, start.max(car.speed() / pace), *top);
         if pace < 1.0 {
             line.set_speeds(speeds.iter().map(|speed| speed * pace));
         } else {
             // Only the tyres hold it back out of a bend, in case the engine has more than its spec says.
             let strong = VehicleSpec { engine_force: f32::INFINITY, power: f32::INFINITY, ..*spec };
-            let gripping = flat_out((line.stations(), spacing, false), (&strong, limits), f32::INFINITY, f32::INFINITY);
+            let gripping = run(&strong, f32::INFINITY, f32::INFINITY);
             line.set_speeds(gripping.into_iter());
         }
         (Self { line: Arc::new(line), place, shape, pace, flat_out: speeds.into(), made_for }, place.station.speed)
@@ -174,7 +180,7 @@ impl Stint {
     }
 
     fn start(&self) -> f32 {
-        self.speed_at(-(STATIONS_BEHIND as f32) * self.line.spacing()) / self.pace
+        self.speed_at(0.0) / self.pace
     }
 
     /// Draws the line further, or for another pace, if it is time to.

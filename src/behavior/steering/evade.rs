@@ -106,7 +106,7 @@ impl Evade {
         let (here, first) = (context.at(), self.target.find(context));
         let others = self.others.iter_mut().filter_map(|other| other.find(context).ok());
         let nearer = |a: &Sighting, b: &Sighting| length(a.at() - here).total_cmp(&length(b.at() - here));
-        others.chain(first.clone().ok()).min_by(nearer).map_or(first, Ok)
+        others.chain(first.ok()).min_by(nearer).map_or(first, Ok)
     }
 
     fn choose(&self, context: &Context, nearest: &Sighting) -> Vec2 {

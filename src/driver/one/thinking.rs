@@ -3,7 +3,7 @@
 use super::Driver;
 use crate::avoid::Workspace;
 use crate::behavior::{Context, EventKind, Fault, Proposal, Status, World};
-use crate::control::{Course, Intent};
+use crate::control::{Course, Intent, Restraint};
 use crate::geometry::{Up, length};
 use crate::scene::{Actor, Role};
 use crate::vehicle::Controls;
@@ -125,18 +125,22 @@ impl Driver {
         (context.mind.recovering, context.mind.displaced) = (diverted || was_diverted, was_diverted && !diverted);
         let (intent, stopping) = match proposal {
             Proposal::Drive(intent) => (Some(intent), None),
-            Proposal::Stop(status @ (Status::Overturned | Status::Lost)) => (None, Some(status)),
+            Proposal::Stop(status @ (Status::Overturned | Status::Lost | Status::Faulted(_))) => (None, Some(status)),
             Proposal::Stop(status) => (pulling_up(self.intent.take(), &context), Some(status)),
             Proposal::NoOpinion | Proposal::Slow(_) => {
                 (pulling_up(self.intent.take(), &context), Some(Status::Waiting))
             }
         };
-        let Some(intent) = intent else {
+        let Some(mut intent) = intent else {
             self.avoider.stand(&mut context);
             let controls = self.core.halt();
             return self.halt(controls, stopping.unwrap_or(status));
         };
-        let restraint = self.avoider.restrain(&mut context, &intent, workspace);
+        let mut restraint = self.avoider.restrain(&mut context, &intent, workspace);
+        let last_line = self.intent.take_if(|last| restraint.halts && last.course.is_some());
+        if let Some(last) = pulling_up(last_line, &context) {
+            (intent, restraint) = (last, Restraint { halts: false, spares_grip: true, ..restraint });
+        }
         self.controls = self.core.drive(&intent, &restraint, &self.motion, world.up, world.step);
         self.intent = (!restraint.halts).then_some(intent);
         let held = (self.cooperation.is_waiting() || restraint.pace.speed < HELD_SPEED)

@@ -1,6 +1,6 @@
 //! Pursue and evade.
 
-use wheelman::{Avoidance, Evade, Move, Park, Pursue};
+use wheelman::{Avoidance, Evade, Move, Park, Pursue, Region};
 
 use super::*;
 
@@ -92,4 +92,16 @@ fn an_evader_passes_up_a_dead_end() {
     yard.order(chaser, Pursue::new(runner));
     assert_within(yard.range(20.0, |yard| yard.apart(runner, chaser)), 15.0, 200.0);
     assert!(yard.at(runner).norm() > 150.0 && !yard.touched);
+}
+
+#[test]
+fn an_evader_keeps_from_every_threat_and_within_its_region() {
+    let mut yard = Yard::new();
+    let [west, east] = [-25.0, 25.0].map(|east| yard.car((east, 0.0, 0.0), 10.0, Park));
+    let region =
+        Region::outline([(-40.0, -15.0), (40.0, -15.0), (40.0, 300.0), (-40.0, 300.0)].map(|(x, y)| point(x, y)));
+    let thief = yard.car((0.0, 0.0, 0.0), 15.0, Evade::new(west).and_from(east).within(region.unwrap()));
+    yard.run(8.0);
+    let at = yard.at(thief);
+    assert!(at.x.abs() < 40.0 && at.y > 45.0, "{at}");
 }
