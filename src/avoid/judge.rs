@@ -8,7 +8,7 @@ use super::verdict::Verdict;
 use super::{Avoider, Candidate};
 use crate::behavior::{Context, Obstruction};
 use crate::control::{Intent, Swerve};
-use crate::geometry::Area;
+use crate::geometry::{Area, separation};
 use crate::scene::{Actor, Trajectory};
 
 /// The margin to walls grows by this many metres for each m/s.
@@ -80,11 +80,14 @@ impl<'a> Judge<'a> {
         neighbours.clear();
         if self.avoider.settings.traffic {
             traffic.crossing(&area, |index| {
-                let other = &traffic.actors[index];
-                if index != self.context.id().slot as usize && !self.avoider.ignores(other, self.intent) {
+                if index != self.context.id().slot as usize {
                     neighbours.push(index);
                 }
             });
+            neighbours.iter().for_each(|&index| traffic.actors[index].warm());
+            neighbours.retain(|&index| !self.avoider.ignores(&traffic.actors[index], self.intent));
+            let ways = neighbours.iter().map(|&index| &traffic.actors[index].trajectory);
+            ways.filter(|other| separation(&other.hull, &way.hull) < 0.0).for_each(Trajectory::warm);
         }
         self.senses.area = area;
     }

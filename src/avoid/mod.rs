@@ -107,6 +107,12 @@ impl Avoider {
         Self { until_look: phase * settings.think_interval, speed_cap: f32::INFINITY, settings, ..Self::default() }
     }
 
+    /// See `Driver::warm`.
+    #[inline]
+    pub fn warm(&self) {
+        std::hint::black_box((self.swerve.is_some(), self.last_swerve.is_some(), self.verdict.room, self.until_look));
+    }
+
     /// The seconds that may pass before the car acts on something new.
     pub fn reaction(&self) -> f32 {
         self.settings.think_interval + ACTUATION_DELAY

@@ -2,6 +2,7 @@
 
 mod record;
 
+use std::hint::black_box;
 use std::sync::Arc;
 
 use super::{Behavior, Context, EventKind, Manoeuvre, Manoeuvring, Progress, Proposal, Status};
@@ -38,6 +39,8 @@ pub struct FollowPath {
     /// Makes up the last of the way, when the car comes to its end beside the line.
     last_metres: Option<Box<Manoeuvre>>,
     arrived: bool,
+    /// From the rear axle to the centre of the car, in metres.
+    lead: f32,
 }
 
 /// Where the car is on its route. Distances are those of the car's centre.
@@ -68,6 +71,7 @@ impl FollowPath {
             leaves_at: None,
             last_metres: None,
             arrived: false,
+            lead: 0.0,
         }
     }
 
@@ -96,6 +100,20 @@ impl FollowPath {
         if path != self.path {
             (self.path, self.cursor, self.leaves_at, self.last_metres, self.arrived) = (path, None, None, None, false);
             self.bookmark = None;
+        }
+    }
+
+    /// See `Driver::warm`.
+    #[inline]
+    pub(crate) fn warm(&self) {
+        if let Some(cursor) = self.cursor.as_ref().filter(|_| !self.arrived) {
+            black_box((
+                self.path.shape(),
+                self.travelled,
+                cursor.route.up(),
+                cursor.section().marks.get(cursor.mark).copied(),
+            ));
+            cursor.section().line.warm(cursor.along - self.lead);
         }
     }
 
@@ -137,7 +155,7 @@ impl FollowPath {
         let (line, lead) = (&cursor.section().line, context.spec().axle_to_centre());
         let place = line.project(context.motion.pose.at, cursor.along - lead + context.motion.speed * context.step());
         let moved = line.between(cursor.along, place.along + lead);
-        cursor.along = place.along + lead;
+        (cursor.along, self.lead) = (place.along + lead, lead);
         cursor.to_mark -= moved;
         self.travelled += f64::from(moved);
         while cursor.to_mark <= 0.0 && cursor.waiting_mark != Some(cursor.mark) {
@@ -170,7 +188,7 @@ impl FollowPath {
         let remaining = self.remaining(cursor);
         context.mind.progress =
             Some(Progress { travelled: self.travelled as f32, remaining: remaining.max(0.0), laps: self.laps_done });
-        let line = cursor.section().line.clone();
+        let line = &cursor.section().line;
         let to_turn = if line.is_loop() { f32::INFINITY } else { line.length() - cursor.along };
         let to_wait = cursor.waiting_mark.map_or(f32::INFINITY, |mark| cursor.distance_to(mark));
         let stop = remaining.min(to_turn).min(to_wait);
@@ -190,7 +208,7 @@ impl FollowPath {
             }
         }
         if stop > window || context.motion.speed.abs() > STOPPED_SPEED * ability.speed_scale {
-            return context.follow(&line, place, stop).into();
+            return context.follow(line, place, stop).into();
         }
         if let Some(mark) = cursor.waiting_mark.filter(|&mark| mark == cursor.mark && to_wait <= window) {
             let seconds = self.path.waypoints()[cursor.section().marks[mark].1].wait().unwrap_or(0.0);

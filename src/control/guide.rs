@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use super::{Ability, Core, Intent};
-use crate::geometry::{Pose, Up, Vec2, left_of, length, wrap};
+use crate::geometry::{Pose, Up, Vec2, atan, left_of, length, wrap};
 use crate::path::{Line, Place};
 use crate::vehicle::Motion;
 
@@ -81,7 +81,7 @@ impl Aim {
         }
         // Nor can the approach be steeper than the car can turn out of.
         let most = (1.5 * astray.abs() * ability.lock).sqrt().min(STEEPEST_APPROACH);
-        let approach = (astray / reach).atan().clamp(-most, most);
+        let approach = atan(astray / reach).clamp(-most, most);
         let heading = place.station.pose.angle_to(direction);
         let mut error = wrap(approach - heading);
         if error.abs() > PI - ABOUT_TURN {

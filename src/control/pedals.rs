@@ -3,6 +3,7 @@
 use std::f32::consts::FRAC_PI_4;
 
 use super::{Core, Pace, PedalMode};
+use crate::geometry::tan;
 
 /// The classic form's angle is held to this many times 45°, short of the pole at 2 where it would change sign.
 const POLE_GUARD: f32 = 1.9;
@@ -34,7 +35,7 @@ pub fn classic_tangent(a: f32, c: f32, max_speed: f32, speed: f32) -> f32 {
 /// `allowed` is the classic form's `max_speed * c`. It, `speed` and `band` are in m/s. A positive result is
 /// throttle and a negative one is brake.
 pub fn general_tangent(a: f32, band: f32, allowed: f32, speed: f32) -> f32 {
-    or_zero(0.5 * a * (FRAC_PI_4 * ((allowed - speed) / band).clamp(-1.0, 1.0)).tan())
+    or_zero(0.5 * a * tan(FRAC_PI_4 * ((allowed - speed) / band).clamp(-1.0, 1.0)))
 }
 
 fn or_zero(pedal: f32) -> f32 {

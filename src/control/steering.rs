@@ -3,6 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use super::{Aim, Core, SteeringMode};
+use crate::geometry::atan;
 use crate::vehicle::Motion;
 
 /// The wheel asks for at most this multiple of the grip: steering past the limit takes the braking away.
@@ -31,7 +32,7 @@ pub(super) fn steer(core: &Core, aim: &Aim, motion: &Motion, gear: f32, must_sto
                 let cornering = YAW_GAIN * shortfall * speed - righting(core, motion, wanted);
                 wanted += cornering / speed.max(YAW_GAIN_SPEED * core.ability.speed_scale).powi(2);
             }
-            (core.spec.wheelbase * wanted).atan()
+            atan(core.spec.wheelbase * wanted)
         }
     };
     let input = angle * gear / core.spec.max_steer;

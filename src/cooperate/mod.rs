@@ -31,6 +31,11 @@ impl Cooperation {
         self.passage.waits_for.is_some()
     }
 
+    #[inline]
+    pub fn warm(&self) {
+        std::hint::black_box(self.roundabout.as_ref().map(|roundabout| roundabout.ring.radius));
+    }
+
     /// Changes the proposal to fit what has been agreed.
     pub fn review(&mut self, context: &mut Context, proposal: &mut Proposal, avoider: &Avoider) {
         let intent = match proposal {

@@ -194,11 +194,15 @@ impl Drivers {
             self.iter_mut().for_each(|driver| *driver.controls_mut() = crate::Controls::STOP);
             return Err(error);
         }
-        for (driver, actor) in self.slots.iter_mut().zip(&mut self.traffic.actors) {
-            if let Some(driver) = driver {
-                driver.sense(actor, self.up, tick.gravity, tick.step);
+        let (up, gravity, step) = (self.up, tick.gravity, tick.step);
+        super::spread::for_each_batch(&mut self.slots, &mut self.traffic.actors, |slots, actors| {
+            for (driver, actor) in slots.iter().zip(&*actors) {
+                driver.iter().for_each(|driver| driver.warm_senses(actor));
             }
-        }
+            for (driver, actor) in slots.iter_mut().zip(actors) {
+                driver.iter_mut().for_each(|driver| driver.sense(actor, up, gravity, step));
+            }
+        });
         self.traffic.index(self.slots.len(), tick.scene, self.up);
         self.share_planning_budget();
         let Tick { step, gravity, scene, game } = *tick;
@@ -213,11 +217,16 @@ impl Drivers {
             step,
             time: self.time,
         };
-        super::spread::for_each(&mut self.slots, &mut self.workspaces, |slot, workspace| {
-            if let Some(driver) = slot {
-                driver.decide(&world, workspace);
-            }
-        });
+        super::spread::for_each(
+            &mut self.slots,
+            &mut self.workspaces,
+            |slot| slot.iter().for_each(Driver::warm),
+            |slot, workspace| {
+                if let Some(driver) = slot {
+                    driver.decide(&world, workspace);
+                }
+            },
+        );
         self.collect();
         self.time += f64::from(step);
         Ok(())

@@ -14,4 +14,5 @@ pub use drivers::{Drivers, Event};
 pub use one::Driver;
 pub use readout::{Readout, SpeedLimit};
 pub use saved::{SavedDriver, SavedGame};
+pub(crate) use spread::WARMED_TOGETHER;
 pub use tick::Tick;

@@ -3,6 +3,7 @@
 //! The public API speaks in world coordinates. Inside, everything works in the *plan frame*: x and y span the
 //! map, z is height, and angles run anticlockwise. [`Up`] converts between the two.
 
+mod angles;
 mod bounds;
 mod pose;
 mod separation;
@@ -10,6 +11,7 @@ mod shapes;
 mod side;
 mod up;
 
+pub(crate) use angles::{atan, atan2, tan};
 pub use bounds::Bounds;
 pub(crate) use pose::{Pose, Vec2, Vec3, left_of, length, unit, wrap};
 pub(crate) use separation::{reaches, separation};

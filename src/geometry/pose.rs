@@ -74,7 +74,7 @@ impl Pose {
     #[inline]
     pub fn angle_to(&self, direction: Vec2) -> f32 {
         let local = self.local_direction(direction);
-        local.y.atan2(local.x)
+        super::atan2(local.y, local.x)
     }
 
     /// The same place, facing the other way.

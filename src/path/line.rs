@@ -141,6 +141,18 @@ impl Line {
         (&self.stations[index], &self.stations[index + 1], position - index as f32)
     }
 
+    /// Brings the stations at `along`, and just ahead, into the cache.
+    #[inline]
+    pub fn warm(&self, along: f32) {
+        const STATIONS: usize = 5;
+        let ahead = self.stations.iter().skip((along * self.per_metre) as usize).take(STATIONS);
+        std::hint::black_box((
+            ahead.fold(0, |bits, station| bits ^ station.speed.to_bits()),
+            self.limits.braking,
+            self.reverse,
+        ));
+    }
+
     /// The line at `along`. Past its ends, an open line runs straight on.
     #[inline]
     pub fn at(&self, along: f32) -> Station {

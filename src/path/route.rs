@@ -70,6 +70,11 @@ impl Route {
         })
     }
 
+    #[inline]
+    pub fn up(&self) -> Up {
+        self.fit.up
+    }
+
     /// Whether it will still do after a change of spec or gravity.
     pub fn suits(&self, spec: &VehicleSpec, up: Up, gravity: f32) -> bool {
         let near = |now: f32, then: f32| now < then * REPLAN_FACTOR && then < now * REPLAN_FACTOR;

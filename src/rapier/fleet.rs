@@ -1,6 +1,7 @@
 //! Drivers, with the Rapier vehicles that they drive.
 
 use std::any::Any;
+use std::hint::black_box;
 
 use rapier3d::control::DynamicRayCastVehicleController;
 use rapier3d::parry::query::DefaultQueryDispatcher;
@@ -12,7 +13,7 @@ use super::sense::RapierScene;
 use super::vehicle::Running;
 use super::{ChassisFrame, Classifier, Vehicle, WorldMut, WorldView, up_against};
 use crate::behavior::{Behavior, Fault};
-use crate::driver::{Driver, Drivers, Tick};
+use crate::driver::{Driver, Drivers, Tick, WARMED_TOGETHER};
 use crate::error::{Error, Result, in_range};
 use crate::geometry::{Up, Vector};
 use crate::scene::DriverId;
@@ -23,6 +24,22 @@ pub(super) struct Mount {
     chassis: RigidBodyHandle,
     pub frame: ChassisFrame,
     running: Running,
+}
+
+impl Mount {
+    fn apply(&mut self, driver: &Driver, world: &mut WorldMut) {
+        let (spec, state) = (driver.spec(), driver.state());
+        if let Running::Own { wheels, controller, surface_grip } = &mut self.running {
+            wheels.write(controller, (driver.controls(), spec, state), &world.view());
+            set_tyres(controller, spec.grip * *surface_grip, world.step);
+        }
+        let Some(body) = world.bodies.get_mut(self.chassis) else { return };
+        match &self.running {
+            Running::Own { wheels, .. } => add_friction(body, wheels, (spec, state), world.gravity, world.step),
+            // Reverse does not wake a body, and a sleeping one stores up its springs' impulses and then leaps.
+            _ => body.wake_up(true),
+        }
+    }
 }
 
 /// All the drivers in one Rapier world. Call [`drive`](Self::drive) before each step of the world.
@@ -239,22 +256,22 @@ impl Fleet {
 
     /// Writes the controls to the wheels of every [`Car`](super::Car), and keeps every chassis awake.
     pub fn apply<'w>(&mut self, world: impl Into<WorldMut<'w>>) {
-        let world = world.into();
-        for (driver, mount) in self.drivers.iter().zip(self.mounts.iter_mut().flatten()) {
-            if driver.fault.is_some() || !world.view().has_step() {
-                continue;
+        let mut world = world.into();
+        if !world.view().has_step() {
+            return;
+        }
+        let mut drivers = self.drivers.iter();
+        for batch in self.mounts.chunks_mut(WARMED_TOGETHER) {
+            for mount in batch.iter().flatten() {
+                if let Running::Own { wheels, controller, .. } = &mount.running {
+                    wheels.warm(controller);
+                    black_box(
+                        world.bodies.get(mount.chassis).map(|body| (body.linvel(), body.mass(), body.is_dynamic())),
+                    );
+                }
             }
-            let (spec, state) = (driver.spec(), driver.state());
-            if let Running::Own { wheels, controller, surface_grip } = &mut mount.running {
-                wheels.write(controller, (driver.controls(), spec, state), &world.view());
-                set_tyres(controller, spec.grip * *surface_grip, world.step);
-            }
-            let Some(body) = world.bodies.get_mut(mount.chassis) else { continue };
-            match &mount.running {
-                Running::Own { wheels, .. } => add_friction(body, wheels, (spec, state), world.gravity, world.step),
-                // Reverse does not wake a body, and a sleeping one stores up its springs' impulses and then leaps.
-                _ => body.wake_up(true),
-            }
+            let cars = batch.iter_mut().flatten().zip(&mut drivers).filter(|(_, driver)| driver.fault.is_none());
+            cars.for_each(|(mount, driver)| mount.apply(driver, &mut world));
         }
     }
 

@@ -1,10 +1,13 @@
 //! Writes a driver's controls to ray-cast wheels.
 
+use std::hint::black_box;
+
 use rapier3d::control::DynamicRayCastVehicleController;
 use rapier3d::math::Vector as Vec3;
 use rapier3d::prelude::RigidBody;
 
 use super::WorldView;
+use crate::geometry::{atan2, tan};
 use crate::vehicle::{Controls, VehicleSpec, VehicleState};
 
 /// The brakes take away at most this share of the speed in a step, so that they never reverse it.
@@ -37,20 +40,33 @@ impl Wheels {
         Self { roles, anchor: None }
     }
 
+    /// See `Driver::warm`.
+    #[inline]
+    pub fn warm(&self, controller: &DynamicRayCastVehicleController) {
+        for (wheel, role) in controller.wheels().iter().zip(&self.roles) {
+            black_box((
+                wheel.engine_force,
+                wheel.friction_slip,
+                wheel.raycast_info().ground_object.is_some(),
+                role.drive,
+            ));
+        }
+    }
+
     pub fn write(
         &mut self,
         controller: &mut DynamicRayCastVehicleController,
         (controls, spec, state): (Controls, &VehicleSpec, &VehicleState),
         world: &WorldView,
     ) {
-        let curvature = (controls.steer() * spec.max_steer).tan() / spec.wheelbase;
+        let curvature = tan(controls.steer() * spec.max_steer) / spec.wheelbase;
         let drive = controls.throttle() * spec.drive_force(state.speed());
         let brakes = controls.brake() * spec.brake_force;
         let resistance = self.resistance(brakes, drive, spec, state, world);
         for (wheel, role) in controller.wheels_mut().iter_mut().zip(&self.roles) {
             if let Some((ahead, left)) = role.steers_at {
                 // Each wheel follows its own circle: at one angle they would scrub, and widen the turn.
-                wheel.steering = (ahead * curvature).atan2(1.0 - left * curvature);
+                wheel.steering = atan2(ahead * curvature, 1.0 - left * curvature);
             }
             // Rapier's brake is an impulse, and only acts where the engine force is exactly zero.
             wheel.brake = role.brake * brakes * world.step;

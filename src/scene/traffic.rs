@@ -76,6 +76,14 @@ pub(crate) struct Actor {
 }
 
 impl Actor {
+    /// Brings it into the cache; see `Driver::warm`.
+    #[inline]
+    pub fn warm(&self) {
+        let Self { role, body, speed, delayed, trajectory, waits_for, elbow_room, driver, .. } = self;
+        std::hint::black_box((*role, body.half.x, *speed, *delayed, trajectory.hull.half.x, trajectory.area.min.x));
+        std::hint::black_box((waits_for.is_some(), elbow_room.is_some(), driver.is_some()));
+    }
+
     pub fn is_standing(&self) -> bool {
         self.speed < STANDING_SPEED
     }

@@ -40,6 +40,12 @@ impl Trajectory {
         self.steps.push(Step { pose, distance, time, height, sweep: Rect { centre: pose, half: self.half } });
     }
 
+    /// Brings its steps into the cache; see `Driver::warm`.
+    #[inline]
+    pub fn warm(&self) {
+        std::hint::black_box(self.steps.iter().fold(0, |bits, step| bits ^ step.distance.to_bits()));
+    }
+
     /// Stays where it is.
     pub fn stand(&mut self, body: &Rect, height: f32) {
         self.begin(body.half);

@@ -1,8 +1,11 @@
 //! One driver's tick: behaviour, cooperation, recovery, avoidance and core.
 
+use std::hint::black_box;
+use std::sync::Arc;
+
 use super::Driver;
 use crate::avoid::Workspace;
-use crate::behavior::{Context, EventKind, Fault, Proposal, Status, World};
+use crate::behavior::{Context, EventKind, Fault, FollowPath, Proposal, Status, World};
 use crate::control::{Course, Intent, Restraint};
 use crate::geometry::{Up, length};
 use crate::scene::{Actor, Role};
@@ -21,6 +24,20 @@ const HELD_SPEED: f32 = 0.1;
 const PULLING_UP_SPEED: f32 = 0.5;
 
 impl Driver {
+    /// Reads what [`sense`](Self::sense) is about to; see [`warm`](Self::warm).
+    #[inline]
+    pub(in crate::driver) fn warm_senses(&self, actor: &Actor) {
+        black_box((
+            self.core.spec.length,
+            self.core.ability.lock,
+            self.core.grip_found(),
+            self.motion.centre.x,
+            self.state.position().x,
+        ));
+        black_box((self.avoider.settings.think_interval, self.mind.tag, self.status));
+        actor.warm();
+    }
+
     /// Takes in the car's state, and shows it to the other drivers.
     pub(in crate::driver) fn sense(&mut self, actor: &mut Actor, up: Up, gravity: f32, step: f32) {
         let spec = &self.core.spec;
@@ -61,6 +78,35 @@ impl Driver {
 
             self.avoider.forget();
         }
+    }
+
+    /// Reads what its decision is about to. A large fleet does not fit in the cache, and a short loop over several
+    /// cars waits for their memory all at once, where deciding would wait for each link of each chain in turn.
+    #[inline]
+    pub(crate) fn warm(&self) {
+        if let Some(Course { line, place }) = self.intent.as_ref().and_then(|intent| intent.course.as_ref()) {
+            black_box(Arc::strong_count(line));
+            line.warm(place.along);
+        }
+        let (core, mind) = (&self.core, &self.mind);
+        black_box((
+            core.spec.length,
+            core.spec.max_slope,
+            core.tuning.speed_band,
+            core.ability.lock,
+            core.curve.is_identity(),
+        ));
+        black_box((
+            mind.displaced,
+            mind.events.len(),
+            self.motion.speed,
+            self.motion.pose.at.x,
+            self.slowed.len(),
+            self.recovery.is_diverting(),
+        ));
+        self.avoider.warm();
+        self.cooperation.warm();
+        self.behavior.downcast_ref().into_iter().for_each(FollowPath::warm);
     }
 
     pub(in crate::driver) fn decide(&mut self, world: &World, workspace: &mut Workspace) {
