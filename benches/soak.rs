@@ -107,9 +107,13 @@ fn main() -> wheelman::Result<()> {
             let active = world.contact_pairs().filter(|pair| pair.has_any_active_contact());
             let now: BTreeSet<_> =
                 active.map(|pair| [pair.collider1, pair.collider2].map(ColliderHandle::into_raw_parts)).collect();
-            for [(one, _), _] in now.difference(&touching) {
-                let place = world.colliders.get_unknown_gen(*one).map(|(collider, _)| collider.translation());
-                println!("contact at {:.2} s near {place:.0?}", fleet.time());
+            for pair in now.difference(&touching) {
+                println!("contact at {:.2} s", fleet.time());
+                let bodies = pair.iter().filter_map(|&(index, _)| world.colliders.get_unknown_gen(index)?.0.parent());
+                for id in bodies.filter_map(|body| fleet.driver_of(body)) {
+                    let at = fleet.driver(id)?.state().position();
+                    println!("  at {at:.0?}: {}", fleet.explain(id, |_| "a car")?);
+                }
                 contacts += 1;
             }
             touching = now;

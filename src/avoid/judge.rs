@@ -8,7 +8,7 @@ use super::verdict::Verdict;
 use super::{Avoider, Candidate};
 use crate::behavior::{Context, Obstruction};
 use crate::control::{Intent, Swerve};
-use crate::geometry::{Area, separation};
+use crate::geometry::{Area, length, separation};
 use crate::scene::{Actor, Trajectory};
 
 /// The margin to walls grows by this many metres for each m/s.
@@ -28,6 +28,9 @@ const STOPPING_FACTOR: f32 = 1.25;
 /// It looks ahead as if it had gained this many m/s.
 const SPEED_IN_HAND: f32 = 6.0;
 const OFF_ROAD_DANGER: f32 = 0.9;
+/// Cars are at close quarters within this many widths, plus this many seconds at the speed between them.
+const CLOSE_WIDTHS: f32 = 0.3;
+const CLOSE_SECONDS: f32 = 0.4;
 
 /// Buffers that one thread reuses from driver to driver.
 #[derive(Clone, Debug, Default)]
@@ -64,6 +67,16 @@ impl<'a> Judge<'a> {
     pub fn neighbours(&self) -> impl Iterator<Item = &'a Actor> {
         let actors = &self.context.world.traffic.actors;
         self.senses.neighbours.iter().map(|&index| &actors[index])
+    }
+
+    /// Whether the car is moving, and another is very near or soon may be.
+    pub fn is_at_close_quarters(&self) -> bool {
+        let me = self.actor;
+        let is_close = |other: &Actor| {
+            let reach = CLOSE_WIDTHS * self.context.spec().width + CLOSE_SECONDS * length(me.velocity - other.velocity);
+            separation(&me.body, &other.body) < reach
+        };
+        !me.is_standing() && self.neighbours().any(is_close)
     }
 
     /// Makes sure that all within `spread` metres of `way` has been sensed.

@@ -33,6 +33,8 @@ const BRAKING_SHARE: f32 = 0.92;
 const ACTUATION_DELAY: f32 = 0.05;
 /// A way that is merely slow is compared with the others this often, in seconds.
 const FAN_INTERVAL: f32 = 0.55;
+/// At close quarters it looks again after this share of its usual interval, before a small error becomes a contact.
+const CLOSE_LOOK_SHARE: f32 = 0.35;
 /// A car that will have to give way eases off by this many m/s², down to this many m/s for a sedan.
 const EASING: f32 = 2.5;
 const LEAST_EASED_SPEED: f32 = 5.0;
@@ -268,8 +270,11 @@ impl Avoider {
 
     fn look(&mut self, context: &Context, intent: &Intent, workspace: &mut Workspace) {
         let Workspace { senses, best, spare, map } = workspace;
-        let choice =
-            fan::choose(&mut Judge::new(context, intent, self, senses), best, spare, map, self.until_fan <= 0.0);
+        let mut judge = Judge::new(context, intent, self, senses);
+        let choice = fan::choose(&mut judge, best, spare, map, self.until_fan <= 0.0);
+        if judge.is_at_close_quarters() {
+            self.until_look = self.until_look.min(CLOSE_LOOK_SHARE * self.settings.think_interval);
+        }
         if choice.fanned {
             self.until_fan = FAN_INTERVAL;
         }

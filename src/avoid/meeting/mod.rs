@@ -274,6 +274,10 @@ impl Meeting<'_> {
         if contact.is_none() && overlap.mine.enters <= 0.0 && overlap.theirs.enters > 0.0 && !overlap.mine.stays {
             // We are in its way and it is not yet in ours: the safest thing is to get clear.
             let late = me.way.time_at(overlap.mine.leaves) > other.time_to(overlap.theirs.enters);
+            // Unless there is no time to, and we have hardly moved: it is counting on us to stay where we are.
+            if late && !heedless && me.actor.braking_distance() < me.way.half.y {
+                self.verdict.stop_within(0.0, 0.0, self.by());
+            }
             return self.verdict.raise(if late { MASKED } else { MOST_DELAY_DANGER }, 0.0);
         }
         let passes = !overlap.theirs.stays && overlap.mine.enters > 0.0;
