@@ -1,6 +1,6 @@
 //! 200 cars on random errands in a generated town, while obstacles come and go.
 //!
-//!     cargo bench --bench soak -- [MINUTES] [SEED]
+//!     cargo bench --bench soak -- [MINUTES] [SEED] [CARS]
 
 use std::collections::{BTreeSet, VecDeque};
 use std::f32::consts::FRAC_PI_2;
@@ -75,13 +75,14 @@ fn memory() -> Option<f32> {
 fn main() -> wheelman::Result<()> {
     let mut numbers = std::env::args().filter_map(|word| word.parse::<usize>().ok());
     let (minutes, seed) = (numbers.next().unwrap_or(60), numbers.next().unwrap_or(0));
+    let cars = numbers.next().unwrap_or(CARS);
     let mut rng = fastrand::Rng::with_seed(seed as u64);
     let (mut world, mut fleet) = (town(&mut rng), Fleet::new());
     for spec in [VehicleSpec::sedan(), VehicleSpec::truck()] {
         fleet.bake_navmesh(&world, spec)?;
     }
     let mut errands = Vec::new();
-    while errands.len() < CARS {
+    while errands.len() < cars {
         let (at, heading) = kerbside(&mut rng);
         let car = match errands.len() % 10 {
             0 => Car::truck(),

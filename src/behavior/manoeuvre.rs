@@ -6,7 +6,7 @@ use super::Context;
 use super::itinerary::{Itinerary, Stride, add_standing_cars};
 use crate::control::Intent;
 use crate::geometry::Wall;
-use crate::plan::{Goal, ManoeuvreSearch, spend};
+use crate::plan::{Effort, Goal, ManoeuvreSearch, spend};
 use crate::scene::Survey;
 
 /// A sedan plans once it is slower than this many m/s.
@@ -42,11 +42,21 @@ pub(crate) struct Manoeuvre {
     stage: Stage,
     plans: u32,
     limits: Vec<Wall>,
+    effort: Effort,
+    /// The seconds that it may still spend standing for a plan.
+    patience: f32,
 }
 
 impl Manoeuvre {
     pub fn new(goal: Goal) -> Self {
-        Self { goal, stage: Stage::Stopping, plans: 0, limits: Vec::new() }
+        Self {
+            goal,
+            stage: Stage::Stopping,
+            plans: 0,
+            limits: Vec::new(),
+            effort: Effort::Thorough,
+            patience: f32::INFINITY,
+        }
     }
 
     /// Keeps clear of these walls too, such as the edges of a road.
@@ -54,7 +64,23 @@ impl Manoeuvre {
         Self { limits, ..self }
     }
 
+    /// Searches only this hard, and fails after standing for `seconds` without a plan.
+    pub fn hurried(self, effort: Effort, seconds: f32) -> Self {
+        Self { effort, patience: seconds, ..self }
+    }
+
     pub fn advance(&mut self, context: &mut Context) -> Manoeuvring {
+        let outcome = self.proceed(context);
+        if matches!(outcome, Manoeuvring::Planning) {
+            self.patience -= context.step();
+            if self.patience < 0.0 {
+                self.stage = Stage::Over(Manoeuvring::Failed);
+            }
+        }
+        outcome
+    }
+
+    fn proceed(&mut self, context: &mut Context) -> Manoeuvring {
         let (spec, motion) = (context.spec(), context.motion);
         loop {
             self.stage = match &mut self.stage {
@@ -71,7 +97,7 @@ impl Manoeuvre {
                     add_standing_cars(context, &area, height, 0.0, &mut walls);
                     spend(context.work(), SURVEY_WORK.0 + SURVEY_WORK.1 * walls.len() as u32);
                     let search = ManoeuvreSearch::new(spec, motion.pose, height, self.goal.clone(), walls, area);
-                    Stage::Searching(Box::new(search))
+                    Stage::Searching(Box::new(search.with_effort(self.effort)))
                 }
                 Stage::Searching(search) => match search.advance(context.work()) {
                     Poll::Pending => return Manoeuvring::Planning,

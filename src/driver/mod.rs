@@ -14,5 +14,6 @@ pub use drivers::{Drivers, Event};
 pub use one::Driver;
 pub use readout::{Readout, SpeedLimit};
 pub use saved::{SavedDriver, SavedGame};
+#[cfg(feature = "rapier")]
 pub(crate) use spread::WARMED_TOGETHER;
 pub use tick::Tick;

@@ -8,6 +8,7 @@ pub(crate) use mishap::Foothold;
 
 use crate::behavior::{Context, EventKind, Itinerary, Manoeuvre, Manoeuvring, Proposal, Status, Stride};
 use crate::control::Intent;
+use crate::plan::Effort;
 use escape::{Backing, way_out, way_round};
 use mishap::Mishaps;
 use watch::{Snag, Watch, headway};
@@ -17,6 +18,9 @@ const MOST_TRIES: u32 = 4;
 const MOST_TRIES_IN_TRAFFIC: u32 = 24;
 /// Getting this many lengths past where it was stuck wipes the slate.
 const FREE_LENGTHS: f32 = 1.5;
+/// The most seconds that a car stands for a plan: among other drivers, and elsewhere for each try that it has had.
+const PLANNING_IN_TRAFFIC: f32 = 3.0;
+const PLANNING_FOR_EACH_TRY: f32 = 8.0;
 /// A blocked car looks for a way round again this often, in seconds.
 const BLOCKED_RETRY: f32 = 8.0;
 
@@ -158,7 +162,14 @@ impl Recovery {
         let circling = context.motion.speed.abs() > 1.0;
         let worth_planning = (snag != Snag::Unseen || circling) && (self.blocked || self.tries <= most_tries(snag));
         match worth_planning.then(|| way_round(context, intent)).flatten() {
-            Some(manoeuvre) => self.enter(Stage::Manoeuvring(Box::new(manoeuvre), snag)),
+            Some(manoeuvre) => {
+                // In a jam every car wants a plan at once, and one that stands for long waiting for its share is the jam.
+                let manoeuvre = match snag {
+                    Snag::Traffic => manoeuvre.hurried(Effort::Quick, PLANNING_IN_TRAFFIC),
+                    _ => manoeuvre.hurried(Effort::Thorough, PLANNING_FOR_EACH_TRY * self.tries as f32),
+                };
+                self.enter(Stage::Manoeuvring(Box::new(manoeuvre), snag));
+            }
             None => self.fall_back(context, intent, snag),
         }
     }

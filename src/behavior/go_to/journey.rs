@@ -25,6 +25,8 @@ const MOST_DOUBLINGS: i32 = 3;
 const QUEUE_LOOK_SECONDS: f64 = 1.0;
 /// How long a car waits for a mesh to be baked before it takes "no route" for an answer, in seconds.
 const BAKING_PATIENCE: f64 = 3.0;
+/// How long a car looks for a way round others that are held up too, in seconds.
+const TRAFFIC_PATIENCE: f64 = 6.0;
 /// After this many routes that got it no nearer, a car is blocked.
 const MOST_FRUITLESS: u32 = 10;
 /// The share of its brakes with which a car pulls up to plan.
@@ -213,6 +215,9 @@ impl Journey {
 
     fn plan(&mut self, orders: &Orders, context: &mut Context) {
         let Some(planner) = &mut self.planner else { return };
+        if context.time() > self.began.1 + TRAFFIC_PATIENCE {
+            planner.settle_for_queuing();
+        }
         let mut budget = *context.work();
         let poll = planner.advance(orders, context, &mut budget);
         *context.work() = budget;

@@ -18,6 +18,8 @@ const RAY_WORK: u32 = 8;
 pub(super) struct Stayer {
     pub body: Rect,
     pub height: f32,
+    /// It has no wish to move.
+    pub is_parked: bool,
 }
 
 /// The cars in `area` that routes should go round.
@@ -30,7 +32,7 @@ pub(super) fn stayers(context: &Context, aim: &Aim, area: &Area) -> Vec<Stayer> 
     context.world.traffic.within(middle, length(area.max - middle), |actor| {
         let is_target = aim.body == Some(actor.body);
         if stays(actor) && !is_target && actor.driver != Some(context.id()) {
-            found.push(Stayer { body: actor.body, height: actor.low });
+            found.push(Stayer { body: actor.body, height: actor.low, is_parked: actor.role == Role::Parked });
         }
     });
     found

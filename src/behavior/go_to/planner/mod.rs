@@ -112,6 +112,13 @@ impl Planner {
         Self { jam: Some(jam), ..Self::new(aim, f32::MAX, false) }
     }
 
+    /// Gives up looking for a way round drivers who only wait their turn, and plans to queue behind them.
+    pub fn settle_for_queuing(&mut self) {
+        if self.stayers.iter().any(|stayer| !stayer.is_parked) && !self.is_optional() && !self.settles {
+            *self = Self { queues: true, ..Self::new(self.aim.clone(), self.to_beat, self.wary) };
+        }
+    }
+
     /// Whether the car has a good route, which this can only improve on.
     pub fn is_optional(&self) -> bool {
         self.to_beat.is_finite()
