@@ -29,6 +29,8 @@ pub(crate) struct Work {
     pub units: u32,
     /// It asked in this tick, so it joins the queue.
     pub wanted: bool,
+    /// It drives on meanwhile, so cars that stand for their plans come first.
+    pub can_wait: bool,
     /// It is in the queue for a share.
     pub queued: bool,
     /// The shares that it has had since it began asking.

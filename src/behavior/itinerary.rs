@@ -34,6 +34,8 @@ const DRIFT: f32 = 0.4;
 const DETOUR_LENGTHS: f32 = 3.0;
 /// Above this multiple of the speed that its bends allow, a car cannot keep to a line.
 const OVERRUN_SHARE: f32 = 1.04;
+/// A car can steer back onto a line whose direction has this cosine with its own.
+const REJOINING_COSINE: f32 = 0.7;
 
 /// What an [`Itinerary`] asks for in one tick.
 pub(crate) enum Stride {
@@ -95,6 +97,19 @@ impl Itinerary {
         let sample = &leg.samples[passed];
         let nose = sample.pose.local(motion.pose.offset(spec.wheelbase, 0.0));
         nose.x > 0.0 && nose.y.abs() < sample.gap.max(0.0) + 0.25 * DRIFT * spec.scale()
+    }
+
+    /// Whether the car is still beside an open stretch of the present leg, and facing along it.
+    pub fn can_be_rejoined(&self, context: &Context) -> bool {
+        let (spec, motion) = (context.spec(), context.motion);
+        self.line.as_ref().filter(|line| !line.exact).is_some_and(|line| {
+            let Place { along, offset, station } = line.project(motion.pose.at, self.along);
+            let is_near = offset.abs().max((station.height - motion.centre.z).abs()) < spec.width.max(spec.height)
+                && (along - self.along).abs() < DETOUR_LENGTHS * spec.length;
+            is_near
+                && station.pose.facing.dot(&motion.pose.facing) > REJOINING_COSINE
+                && along + DETOUR_LENGTHS * spec.length < line.length()
+        })
     }
 
     /// Whether the car is going too fast to brake for the bends ahead, as it may be after planning on the move.

@@ -15,6 +15,8 @@ const LEAST_SHARE: u32 = 5_000;
 /// figure, so that a few hopeless ones cannot hold up everybody's routes.
 const DELAY_PER_SHARE: f64 = 0.005;
 const LONGEST_DELAY: f64 = 1.0;
+/// A search that only looks for something better goes this many seconds further back.
+const OPTIONAL_DELAY: f64 = 3.0;
 
 /// Something that happened to a driver in the last tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -272,11 +274,13 @@ impl Drivers {
             if mind.work.wanted && !mind.work.queued {
                 self.planners.push_back(slot);
                 mind.work.queued = true;
-                mind.work.due = self.time + (f64::from(mind.work.served) * DELAY_PER_SHARE).min(LONGEST_DELAY);
+                mind.work.due = self.time
+                    + (f64::from(mind.work.served) * DELAY_PER_SHARE).min(LONGEST_DELAY)
+                    + if mind.work.can_wait { OPTIONAL_DELAY } else { 0.0 };
             } else if !mind.work.wanted {
                 mind.work.served = 0;
             }
-            (mind.work.units, mind.work.wanted) = (0, false);
+            (mind.work.units, mind.work.wanted, mind.work.can_wait) = (0, false, false);
             if !mind.events.is_empty() {
                 self.events.extend(mind.events.drain(..).map(|kind| Event { driver: mind.id, kind }));
             }

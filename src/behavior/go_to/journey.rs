@@ -114,7 +114,9 @@ impl Journey {
             return intent.into();
         }
         if mind.displaced {
-            (self.route, self.planner) = (None, None);
+            // After backing off for traffic the route is as good as ever, and a jam would otherwise starve the planners.
+            self.route.take_if(|route| route.good_until.is_some() || !route.itinerary.can_be_rejoined(context));
+            self.planner = None;
             self.rest.take_if(|rest| rest.status != Status::Arrived);
         }
         if let Some(rest) = self.rest.as_ref().filter(|rest| rest.status == Status::Arrived) {
@@ -163,8 +165,9 @@ impl Journey {
         let wanted = match (&mut self.route, &self.rest) {
             (Some(route), _) => {
                 let remaining = route.itinerary.remaining();
-                match self.upkeep.news(orders, aim, &route.itinerary, context) {
-                    Some(News::Car(_)) if route.queues => {
+                let news = self.upkeep.news(orders, aim, &route.itinerary, context);
+                match news.map(|news| if route.queues && matches!(news, News::Car(_)) { News::Queue } else { news }) {
+                    Some(News::Queue) => {
                         // Until a way round is found, the car keeps its place behind them.
                         (to_beat, self.upkeep.next_look) = (f32::MAX, context.time() + RETRY_SECONDS);
                     }
@@ -221,6 +224,7 @@ impl Journey {
         let mut budget = *context.work();
         let poll = planner.advance(orders, context, &mut budget);
         *context.work() = budget;
+        context.mind.work.can_wait = planner.is_optional();
         let Poll::Ready(outcome) = poll else { return };
         let (aim, is_optional) = (planner.aim.at, planner.is_optional());
         match outcome {

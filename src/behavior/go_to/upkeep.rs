@@ -18,8 +18,10 @@ pub(super) enum News {
     /// Something stands on the route, this many metres on.
     #[cfg_attr(not(feature = "navmesh"), expect(dead_code, reason = "only routes on a mesh use it"))]
     Spoilt(f32),
-    /// A car stands on the route, this many metres on.
+    /// A car is parked on the route, this many metres on.
     Car(f32),
+    /// A driver who wants to move on has long stood on it.
+    Queue,
     /// There may now be a shorter way.
     #[cfg(feature = "navmesh")]
     Opening,
@@ -85,16 +87,16 @@ impl Upkeep {
             return None;
         }
         let mut ahead = route.ahead().take_while(|(distance, _)| *distance < reach).step_by(2);
-        let spoilt = ahead.find(|(_, sample)| {
+        ahead.find_map(|(distance, sample)| {
             let body = spec.footprint(&sample.pose);
             let around = body.area().grown(SPOILING_GAP * spec.scale());
-            cars.iter().any(|car| {
+            let car = cars.iter().find(|car| {
                 car.body.area().overlaps(&around)
                     && (car.height - sample.height).abs() < spec.height
                     && spoils(context, body.gap_to(&car.body), sample.gap)
-            })
-        });
-        spoilt.map(|(distance, _)| News::Car(distance))
+            })?;
+            Some(if car.is_parked { News::Car(distance) } else { News::Queue })
+        })
     }
 
     /// Checks the stretches of the route where the mesh has changed against what is there now.
