@@ -48,6 +48,8 @@ pub(super) struct Judge<'a> {
     pub actor: &'a Actor,
     pub horizon: f32,
     pub exact: bool,
+    /// The car is on the move and has just been given another line, which nobody has seen yet.
+    pub is_rerouted: bool,
     senses: &'a mut Senses,
 }
 
@@ -61,7 +63,7 @@ impl<'a> Judge<'a> {
             .max(LEAST_LENGTHS * spec.length);
         let exact = intent.course.as_ref().is_some_and(|course| course.line.exact);
         senses.area = Area::EMPTY;
-        Self { context, intent, avoider, actor: context.actor(), horizon, exact, senses }
+        Self { context, intent, avoider, actor: context.actor(), horizon, exact, is_rerouted: false, senses }
     }
 
     pub fn neighbours(&self) -> impl Iterator<Item = &'a Actor> {
@@ -169,7 +171,7 @@ impl<'a> Judge<'a> {
                 horizon: self.horizon,
                 margin,
                 standoff,
-                is_change,
+                is_change: is_change || self.is_rerouted,
             },
             &mut verdict,
         );

@@ -202,7 +202,7 @@ impl Avoider {
             if let Some(Quarry::Body(number)) = intent.quarry {
                 context.mind.passes = Some(BodyId::new(number));
             }
-            self.look(context, intent, workspace);
+            self.look(context, intent, is_new && speed > WRONG_WAY && intent.course.is_some(), workspace);
             if context.time() == 0.0 {
                 // A Rapier world answers no query before its first step.
                 self.look_again();
@@ -268,9 +268,10 @@ impl Avoider {
         true
     }
 
-    fn look(&mut self, context: &Context, intent: &Intent, workspace: &mut Workspace) {
+    fn look(&mut self, context: &Context, intent: &Intent, is_rerouted: bool, workspace: &mut Workspace) {
         let Workspace { senses, best, spare, map } = workspace;
         let mut judge = Judge::new(context, intent, self, senses);
+        judge.is_rerouted = is_rerouted;
         let choice = fan::choose(&mut judge, best, spare, map, self.until_fan <= 0.0);
         if judge.is_at_close_quarters() {
             self.until_look = self.until_look.min(CLOSE_LOOK_SHARE * self.settings.think_interval);

@@ -34,6 +34,8 @@ const DRIFT: f32 = 0.4;
 const DETOUR_LENGTHS: f32 = 3.0;
 /// Above this multiple of the speed that its bends allow, a car cannot keep to a line.
 const OVERRUN_SHARE: f32 = 1.04;
+/// Nor can a sedan that would drift from it at more than this many m/s before it has swung round.
+const MOST_STRAYING: f32 = 0.6;
 /// A car can steer back onto a line whose direction has this cosine with its own.
 const REJOINING_COSINE: f32 = 0.7;
 
@@ -112,11 +114,17 @@ impl Itinerary {
         })
     }
 
-    /// Whether the car is going too fast to brake for the bends ahead, as it may be after planning on the move.
+    /// Whether the car is going too fast to brake for the bends ahead, or to swing into the first of them, as it may be
+    /// after planning on the move.
     pub fn is_overrun(&mut self, context: &Context) -> bool {
         let (along, speed) = (self.along, context.motion.speed);
-        self.present_line(context)
-            .is_some_and(|line| speed > OVERRUN_SHARE * line.at(along).speed * context.core.ability.pace_on(line, 1.0))
+        let Some(line) = self.present_line(context) else { return false };
+        let (station, ability) = (line.at(along), &context.core.ability);
+        let swing = station.curvature * speed - context.motion.yaw_rate;
+        let lag = 0.5 * swing * swing.abs() / context.spec().yaw_acceleration(ability.gravity);
+        let askew = context.motion.pose.facing.perp(&station.pose.facing) + lag;
+        speed > OVERRUN_SHARE * station.speed * ability.pace_on(line, 1.0)
+            || !line.reverse && askew.abs() * speed > MOST_STRAYING * ability.speed_scale
     }
 
     fn present_line(&mut self, context: &Context) -> Option<&Line> {

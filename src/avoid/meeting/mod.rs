@@ -50,11 +50,17 @@ pub(super) struct Party<'a> {
     pub is_change: bool,
 }
 
+impl Party<'_> {
+    /// The metres in which it can stop on this way. Turning onto a new one takes time and grip from its brakes.
+    pub fn stopping(&self) -> f32 {
+        if self.is_change { self.actor.stopping_distance() } else { self.actor.braking_distance() }
+    }
+}
+
 /// Ground that the car should not stand on: it would be across another's way.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Crossing {
     pub stop_at: f32,
-
     pub leaves: f32,
 }
 
@@ -155,7 +161,7 @@ impl Meeting<'_> {
 
     fn blocked(&mut self, distance: f32) {
         self.verdict.stop_within(distance - self.me.standoff, 0.0, self.by());
-        self.verdict.blocked_at(distance, self.me.horizon, self.me.actor.braking_distance());
+        self.verdict.blocked_at(distance, self.me.horizon, self.me.stopping());
     }
 
     /// The other is across our way, or facing us on it.
@@ -284,7 +290,7 @@ impl Meeting<'_> {
         if passes && other.time_to(overlap.theirs.leaves) < me.way.time_at(overlap.mine.enters) {
             self.verdict.raise(if me.is_change { MOST_DELAY_DANGER } else { 0.0 }, room);
         } else {
-            self.verdict.blocked_at(room, me.horizon, me.actor.braking_distance());
+            self.verdict.blocked_at(room, me.horizon, me.stopping());
         }
         let standoff = if overlap.alignment < -ALIGNED { me.standoff } else { CROSSING_STANDOFF * self.width };
         self.verdict.stop_within(room - standoff, -other.speed * (-overlap.alignment).max(0.0), self.by());

@@ -11,8 +11,8 @@ const COMPANY: (usize, f32) = (3, 7.0);
 const TRAFFIC: (usize, f32) = (3, 60.0);
 /// A queue is this many drivers who have been held for this many seconds, within this many lengths of the route.
 const QUEUE: (usize, f32, f32) = (4, 2.0, 2.0);
-/// How far round itself a car looks for queues, in lengths, and the most cars that it counts.
-const QUEUE_SIGHT: f32 = 25.0;
+/// How far round itself a car looks for queues, in lengths or in seconds at its speed, and the most cars that it counts.
+const QUEUE_SIGHT: (f32, f32) = (25.0, 15.0);
 const MOST_QUEUING: usize = 48;
 
 fn is_fellow(context: &Context, actor: &Actor) -> bool {
@@ -33,19 +33,24 @@ pub(super) fn lane(context: &Context) -> Option<f32> {
         return Some(on_the_left / count as f32);
     }
     // In traffic that goes every way, all that took the shortest way round a corner would meet at its apex.
-    let mut others = 0;
-    context.world.traffic.within(motion.centre.xy(), TRAFFIC.1 * spec.length, |actor| {
+    is_in_traffic(context).then(|| 0.5 - 0.5 * context.actor().side)
+}
+
+/// Whether there are drivers about who go other ways than the car.
+pub(super) fn is_in_traffic(context: &Context) -> bool {
+    let (motion, mut others) = (context.motion, 0);
+    context.world.traffic.within(motion.centre.xy(), TRAFFIC.1 * context.spec().length, |actor| {
         others += usize::from(is_fellow(context, actor) && actor.body.centre.facing.dot(&motion.pose.facing) < 0.7);
     });
-    (others >= TRAFFIC.0).then(|| 0.5 - 0.5 * context.actor().side)
+    others >= TRAFFIC.0
 }
 
 /// A queue on a car's route.
 #[derive(Clone, Debug)]
 #[cfg_attr(not(feature = "navmesh"), expect(dead_code, reason = "only routes on a mesh use it"))]
 pub(super) struct Jam {
-    /// Every queuing car in sight, as another way may have its queue too.
-    pub cars: Vec<Vec3>,
+    /// Every queuing car in sight, as another way may have its queue too, with the seconds that it has been held up.
+    pub cars: Vec<(Vec3, f32)>,
     pub route: Vec<Vec2>,
 }
 
@@ -54,9 +59,10 @@ pub(super) fn jam(context: &Context, route: &Itinerary) -> Option<Jam> {
     const STRIDE: usize = 12;
     let (spec, here) = (context.spec(), context.motion.centre.xy());
     let mut cars = Vec::new();
-    context.world.traffic.within(here, QUEUE_SIGHT * spec.length, |actor| {
+    let sight = (QUEUE_SIGHT.0 * spec.length).max(QUEUE_SIGHT.1 * context.motion.speed);
+    context.world.traffic.within(here, sight, |actor| {
         if is_fellow(context, actor) && actor.standing > QUEUE.1 && actor.waits_for.is_some() {
-            cars.extend((cars.len() < MOST_QUEUING).then(|| actor.body.centre.at.push(actor.low)));
+            cars.extend((cars.len() < MOST_QUEUING).then(|| (actor.body.centre.at.push(actor.low), actor.delayed)));
         }
     });
     if cars.len() < QUEUE.0 {
@@ -64,7 +70,8 @@ pub(super) fn jam(context: &Context, route: &Itinerary) -> Option<Jam> {
     }
     let route: Vec<_> = route.ahead().step_by(STRIDE).map(|(_, sample)| sample.pose.at).collect();
     let reach = QUEUE.2 * spec.length;
-    let is_ahead =
-        |car: &&Vec3| length(car.xy() - here) > reach && route.iter().any(|at| length(car.xy() - at) < reach);
+    let is_ahead = |(car, _): &&(Vec3, f32)| {
+        length(car.xy() - here) > reach && route.iter().any(|at| length(car.xy() - at) < reach)
+    };
     (cars.iter().filter(is_ahead).count() >= QUEUE.0).then_some(Jam { cars, route })
 }

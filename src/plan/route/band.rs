@@ -153,9 +153,13 @@ impl Band {
         // A raw corner is far past the lock, and at full weight would be eased by going through the walls.
         let firmness = (0.01 * 4.0_f32.powi(self.rounds as i32)).min(1.0);
         let (most, side) = (LOCK_SHARE * trip.most_curvature(done), 1.0_f32.copysign(curvature));
+        let weight = firmness * OVERSTEER_COST * radius * radius;
         if curvature.abs() > 0.25 * most || most * radius < 0.5 {
-            let weight = firmness * OVERSTEER_COST * radius * radius;
             bound(most - curvature.abs(), bend.map(|slope| -side * slope), weight);
+        }
+        if let Some((rightmost, leftmost)) = trip.swing(done) {
+            bound(curvature - rightmost.min(most), bend, weight);
+            bound(leftmost.max(-most) - curvature, bend.map(|slope| -slope), weight);
         }
         if is_end || left < self.overhang {
             return;

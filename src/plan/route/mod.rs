@@ -316,7 +316,13 @@ impl RouteFit {
             _ => Goal::Pose { pose, tolerance, heading_tolerance: 0.02 },
         };
         let speed = if index == 0 { self.trip.speed } else { 0.0 };
-        let trip = Trip { start: leg.samples[0].pose, speed, goal, ..self.trip.clone() };
+        let trip = Trip {
+            start: leg.samples[0].pose,
+            speed,
+            yaw_rate: self.trip.yaw_rate.filter(|_| index == 0),
+            goal,
+            ..self.trip.clone()
+        };
         let corridor: Vec<_> = leg.samples.iter().map(|sample| sample.pose.at.push(sample.height)).collect();
         Stage::Smoothing(index, Some(Box::new(Self { effort: None, ..Self::new(trip, &corridor, Effort::Quick) })))
     }

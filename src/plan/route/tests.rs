@@ -31,7 +31,7 @@ fn among(blocks: &[[Wall; 4]]) -> Plain {
 
 fn trip(spec: VehicleSpec, start: Pose, (x, y): (f32, f32)) -> Trip {
     let goal = Goal::Point { at: Vec2::new(x, y), tolerance: 0.5 };
-    Trip { spec, start, speed: 0.0, max_speed: 12.0, gravity: 9.81, lane: None, goal }
+    Trip { spec, start, speed: 0.0, yaw_rate: None, max_speed: 12.0, gravity: 9.81, lane: None, goal }
 }
 
 /// The legs through `corners`, checked to be drivable, and their least gap.
@@ -90,6 +90,17 @@ fn a_moving_car_is_given_no_bend_that_it_cannot_take() {
     let (legs, _) = fit(&moving((60.0, 60.0)), &[], &Plain::default()).unwrap();
     assert!(legs[0].samples[0].curvature * 400.0 < 9.0);
     assert_eq!(fit(&moving((-60.0, 5.0)), &[], &Plain::default()), Err(Misfit::TooFast));
+}
+
+#[test]
+fn a_route_begins_with_the_turning_that_the_car_has() {
+    let first_bend = |yaw_rate| {
+        let truck = trip(VehicleSpec::truck(), Pose::default(), (70.0, 50.0));
+        let (legs, _) = fit(&Trip { speed: 10.0, yaw_rate, ..truck }, &[], &Plain::default()).unwrap();
+        legs[0].samples[0].curvature
+    };
+    let (from_any, from_right) = (first_bend(None), first_bend(Some(-0.3)));
+    assert!(from_any > 0.0 && from_right < 0.0, "{from_any} and {from_right} a metre");
 }
 
 #[test]

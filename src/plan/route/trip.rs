@@ -5,6 +5,8 @@ use crate::plan::Goal;
 /// The shares of its grip and of its brakes that a moving car may need to take up a new route.
 const CORNERING_SHARE: f32 = 0.8;
 const BRAKING_SHARE: f32 = 0.6;
+/// A route may begin with the turning that a moving car can reach in this many seconds.
+const SWING_LEAD: f32 = 0.1;
 /// How far from a sedan on its own walls are looked for, in metres.
 const SIGHT: f32 = 2.2;
 /// A company spreads over this many widths, where there is room.
@@ -19,6 +21,8 @@ pub(crate) struct Trip {
     pub start: Pose,
     /// Forwards, in m/s.
     pub speed: f32,
+    /// In rad/s, if it is turning as it begins the route.
+    pub yaw_rate: Option<f32>,
     pub max_speed: f32,
     pub gravity: f32,
     /// Where it is across a company of cars, from 0 at the left to 1 at the right. It keeps that place at corners.
@@ -57,6 +61,14 @@ impl Trip {
     pub(super) fn most_curvature(&self, done: f32) -> f32 {
         let square = (self.speed * self.speed - 2.0 * self.braking() * done).max(f32::EPSILON);
         (self.cornering() / square).min(self.spec.turning_radius().recip())
+    }
+
+    /// The curvatures that it can have swung to after `done` metres, while that still limits it.
+    pub(super) fn swing(&self, done: f32) -> Option<(f32, f32)> {
+        let (present, square) = (self.yaw_rate? / self.speed, self.speed * self.speed);
+        let change =
+            CORNERING_SHARE * self.spec.yaw_acceleration(self.gravity) * (done + SWING_LEAD * self.speed) / square;
+        (change < 2.0 * self.most_curvature(done)).then_some((present - change, present + change))
     }
 
     /// The radius that would not slow it, `done` metres from the start and `left` from the goal.

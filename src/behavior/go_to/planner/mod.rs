@@ -73,6 +73,9 @@ pub(super) struct Planner {
     jam: Option<Jam>,
     stayers: Vec<Stayer>,
     queues: bool,
+    /// Its shortest way begins by turning round in traffic, so it is weighing the ways ahead.
+    #[cfg(feature = "navmesh")]
+    prefers_ahead: bool,
     blocks: Vec<Vec3>,
     /// The first corridor, until it has been tried with every effort.
     shortest: Option<Vec<Vec3>>,
@@ -97,6 +100,8 @@ impl Planner {
             jam: None,
             stayers: Vec::new(),
             queues: false,
+            #[cfg(feature = "navmesh")]
+            prefers_ahead: false,
             blocks: Vec::new(),
             shortest: None,
             is_flat: true,
@@ -213,6 +218,7 @@ impl Planner {
             spec: *context.spec(),
             start: context.motion.pose,
             speed: context.motion.speed.max(0.0),
+            yaw_rate: (!is_at_rest(context)).then_some(context.motion.yaw_rate),
             max_speed: context.max_speed(),
             gravity: context.world.gravity,
             lane: crowd::lane(context),

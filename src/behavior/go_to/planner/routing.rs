@@ -1,18 +1,39 @@
 //! The planner's corridors, where there is a navmesh.
 
-use super::{Orders, Outcome, Planner, Stage, Step};
+use super::{Orders, Outcome, PARKING_RADII, Planner, Stage, Step};
+use crate::behavior::go_to::crowd::is_in_traffic;
 use crate::behavior::{Context, Unreachable};
-use crate::geometry::{Vec2, Vec3, Wall, length};
+use crate::geometry::{Pose, Rect, Vec2, Vec3, Wall, length};
 use crate::navmesh::{Corridor, CorridorSearch, NoRoute, Obstruction};
 use crate::plan::{Goal, spend};
 
-/// The ground within a length of a queuing car costs this much more a metre.
-const QUEUE_TOLL: f32 = 2.0;
+/// The ground within a length of a queuing car costs this much more a metre, and as much again for each of these
+/// seconds that it has been held up.
+const QUEUE_TOLL: (f32, f32) = (2.0, 8.0);
+/// In traffic, a car goes up to this many lengths further rather than shunt round across the street.
+const TURNING_ROUND_LENGTHS: f32 = 30.0;
 /// A corridor is another way than the car's route if it gets this many car lengths from it.
 const ANOTHER_WAY_LENGTHS: f32 = 5.0;
 
 fn distance_to(line: impl Iterator<Item = Vec2> + Clone, point: Vec2) -> f32 {
     line.clone().zip(line.skip(1)).map(|(a, b)| Wall { a, b, radius: 0.0 }.distance_to(point)).fold(f32::MAX, f32::min)
+}
+
+/// Whether a corridor leads back past the car, to a goal that is too far off to simply reverse to.
+fn turns_round(corridor: &Corridor, context: &Context) -> bool {
+    let (spec, pose) = (context.spec(), context.motion.pose);
+    let mut places = corridor.points.iter().map(|point| pose.local(point.xy()));
+    corridor.length > PARKING_RADII * spec.turning_radius()
+        && places.find(|&place| length(place) > 2.0 * spec.length).is_some_and(|place| place.x < 0.0)
+}
+
+/// A strip behind the car, as wide as it needs to turn in one go. Where there is that room, a corridor goes round it.
+fn toll_behind(context: &Context) -> Obstruction {
+    let (spec, motion) = (context.spec(), context.motion);
+    let centre = Pose { at: motion.pose.offset(-spec.width, 0.0), ..motion.pose };
+    let strip = Rect { centre, half: Vec2::new(0.0, 2.0 * spec.turning_radius()) };
+    // The mesh's clearance gives it a depth of about a width.
+    Obstruction::rect(strip, motion.centre.z).with_toll(TURNING_ROUND_LENGTHS * spec.length / spec.width)
 }
 
 impl Planner {
@@ -30,9 +51,8 @@ impl Planner {
     pub(super) fn first_corridor(&mut self, orders: &Orders, context: &Context, budget: &mut u32) -> Step {
         let is_clear = |corridor: &&Corridor| {
             let line = corridor.points.iter().map(|point| point.xy());
-            let clear_of = |body: &crate::geometry::Rect| {
-                distance_to(line.clone(), body.centre.at) > length(body.half) + context.spec().length
-            };
+            let clear_of =
+                |body: &Rect| distance_to(line.clone(), body.centre.at) > length(body.half) + context.spec().length;
             self.stayers.iter().all(|stayer| clear_of(&stayer.body))
         };
         let shared = self.wanted_goal().and_then(|goal| context.world.navmeshes.waves.corridor(context.id(), goal));
@@ -47,7 +67,9 @@ impl Planner {
         let cars = self.stayers.iter().map(|stayer| Obstruction::rect(stayer.body, stayer.height));
         let blocks = self.blocks.iter().map(|&at| Obstruction::disc(at, spec.width));
         let queue = self.jam.iter().flat_map(|jam| &jam.cars);
-        let tolls = queue.map(|&at| Obstruction::disc(at, spec.length).with_toll(QUEUE_TOLL));
+        let toll = |delay: f32| QUEUE_TOLL.0 * (1.0 + delay / QUEUE_TOLL.1);
+        let tolls = queue.map(|&(at, delay)| Obstruction::disc(at, spec.length).with_toll(toll(delay)));
+        let tolls = tolls.chain(self.prefers_ahead.then(|| toll_behind(context)));
         let search = CorridorSearch::new(context.motion.centre, self.aim.at).avoiding(cars.chain(blocks).chain(tolls));
         Stage::Routing(Box::new(search.or_nearest(self.settles || self.leeway(context) > 0.0)))
     }
@@ -79,6 +101,10 @@ impl Planner {
                 return self.fall_back(orders, context, budget);
             }
         };
+        if !self.prefers_ahead && turns_round(&corridor, context) && is_in_traffic(context) {
+            self.prefers_ahead = true;
+            return Ok(self.route(context));
+        }
         if let Some(jam) = &self.jam {
             spend(budget, (jam.route.len() * corridor.points.len() / 16) as u32);
             let apart = |point: &Vec3| distance_to(jam.route.iter().copied(), point.xy());

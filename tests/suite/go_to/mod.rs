@@ -1,5 +1,7 @@
 //! `GoTo` on real Rapier cars. Places are (x, z) on the ground.
 
+mod in_traffic;
+
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use wheelman::navmesh::NavArea;
@@ -314,42 +316,6 @@ fn random_trips_among_blocks_end_at_the_goal_untouched() {
         let id = town.add(Car::new(spec).at(start).heading(TAU * rng.f32()), orders);
         town.assert_arrives(id, goal, 0.5, 60.0);
     }
-}
-
-#[test]
-fn a_wave_with_one_goal_all_gets_there() {
-    let mut town = Town::new();
-    town.block(30.0, -60.0, 32.0, 15.0);
-    town.bake(VehicleSpec::sedan());
-    let orders = GoTo::new(at(80.0, -10.0)).with_tolerance(5.0).unwrap().without_stopping();
-    let mut wave: Vec<_> =
-        (0..6).map(|i| town.add(Car::sedan().at(at(-20.0, 7.0 * i as f32)), orders.clone())).collect();
-    for _ in 0..40 * 60 {
-        let Some(&first) = wave.first() else { break };
-        town.run(first, 0.02);
-        for id in wave.extract_if(.., |id| town.status(*id) == Status::Arrived).collect::<Vec<_>>() {
-            town.fleet.despawn(id, &mut town.world).unwrap();
-        }
-    }
-    assert!(wave.is_empty());
-}
-
-#[test]
-fn it_takes_another_way_round_a_queue() {
-    let mut town = Town::with_two_ways();
-    town.bake(VehicleSpec::sedan());
-    // A stunned driver heads the queue. It has not yet stood for long enough to count as an obstacle.
-    for x in [66.0, 59.0, 52.0, 45.0, 38.0, 31.0] {
-        let queuing = town.add(
-            Car::sedan().at(at(x, 0.0)),
-            FollowPath::new(Path::new([at(x, 0.0), at(110.0, 0.0)]).unwrap().with_width(3.0).unwrap()),
-        );
-        town.fleet.driver_mut(queuing).unwrap().slow(0.0, if x == 66.0 { 60.0 } else { 0.0 }).unwrap();
-    }
-    let id = town.add(Car::sedan().at(at(-35.0, 0.0)), GoTo::new(at(100.0, 10.0)));
-    town.fleet.driver_mut(id).unwrap().slow(0.02, 5.0).unwrap();
-    town.run(id, 7.5);
-    assert!(town.orders(id).route(wheelman::Up::Y).any(|point| point.z > 30.0));
 }
 
 #[test]
