@@ -48,7 +48,7 @@ pub(super) struct Judge<'a> {
     pub actor: &'a Actor,
     pub horizon: f32,
     pub exact: bool,
-    /// The car is on the move and has just been given another line, which nobody has seen yet.
+    /// The car is on the move and has just been given another route, which nobody has seen yet.
     pub is_rerouted: bool,
     senses: &'a mut Senses,
 }

@@ -202,7 +202,8 @@ impl Avoider {
             if let Some(Quarry::Body(number)) = intent.quarry {
                 context.mind.passes = Some(BodyId::new(number));
             }
-            self.look(context, intent, is_new && speed > WRONG_WAY && intent.course.is_some(), workspace);
+            let is_found = intent.course.as_ref().is_some_and(|course| course.line.is_found);
+            self.look(context, intent, is_new && is_found && speed > WRONG_WAY, workspace);
             if context.time() == 0.0 {
                 // A Rapier world answers no query before its first step.
                 self.look_again();

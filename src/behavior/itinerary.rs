@@ -131,6 +131,7 @@ impl Itinerary {
         let leg = self.legs.get(self.leg)?;
         Some(self.line.get_or_insert_with(|| {
             let mut line = line_of(leg, context);
+            line.is_found = true;
             line.elbow_room = elbow_room(&self.legs[self.leg..], context.spec());
             Arc::new(line)
         }))

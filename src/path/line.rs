@@ -69,6 +69,8 @@ pub(crate) struct Line {
     pub reverse: bool,
     /// It was fitted closely between obstacles: avoidance may stop the car on it, but not steer it off.
     pub exact: bool,
+    /// A planner found it. Unlike a racer's change of lane, it takes no account of the cars that are moving nearby.
+    pub is_found: bool,
     /// If it is part of a manoeuvre with reversing, the ground that the rest of that needs.
     pub elbow_room: Option<Rect>,
 }
@@ -91,6 +93,7 @@ impl Line {
             limits,
             reverse: false,
             exact: false,
+            is_found: false,
             elbow_room: None,
         }
     }
