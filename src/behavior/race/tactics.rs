@@ -210,7 +210,10 @@ impl Tactics {
         let abreast = situation.rivals.first().filter(|rival| rival.gap < close && !rival.actor.is_standing());
         self.abreast_for = abreast.map_or(0.0, |_| self.abreast_for + situation.seconds);
         let has_won = |rival: &&Rival| {
-            let is_through = rival.ahead > 0.0 && self.quarry.is_none_or(|quarry| quarry.advantage < CLEARLY_QUICKER);
+            // A clearly slower car drops back for us. If we did for it too, each would slow the other to a stop.
+            let concedes = rival.is_slower_by(situation.car.context.actor()).is_some_and(|by| by > CLEARLY_QUICKER);
+            let is_through =
+                rival.ahead > 0.0 && !concedes && self.quarry.is_none_or(|quarry| quarry.advantage < CLEARLY_QUICKER);
             self.abreast_for > situation.by_temper(LONGEST_ABREAST)
                 && (is_through || situation.is_clearly_quicker(rival))
         };
