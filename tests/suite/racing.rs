@@ -262,6 +262,27 @@ fn the_quick_come_through_the_field_and_all_park_off_the_line() -> Result<()> {
 }
 
 #[test]
+fn cars_abreast_in_a_hairpin_do_not_wave_each_other_through() -> Result<()> {
+    let track = twice(&[(150.0, 0.0), (25.0 * PI, 180.0), (150.0, 0.0)])?;
+    let line = line_on(&track)?;
+    for seed in 0..6 {
+        let (mut meeting, mut rng) = (Meeting::new(&track, &line, 2), fastrand::Rng::with_seed(seed));
+        meeting.grid((0..6).map(|_| Race::new(&line)))?;
+        for (place, &id) in meeting.cars.iter().enumerate() {
+            meeting.fleet.driver_mut(id)?.tuning_mut().set_max_speed(18.0 + 3.0 * (place as f32 + rng.f32()))?;
+        }
+        meeting.until(|meeting| meeting.fleet.time() > 8.0)?;
+        while meeting.fleet.time() < 50.0 {
+            meeting.step()?;
+            let slowest = meeting.fleet.iter().map(|driver| driver.state().speed()).fold(f32::MAX, f32::min);
+            assert!(slowest > 7.0, "seed {seed}: {slowest} m/s at {} s", meeting.fleet.time());
+        }
+        meeting.assert_clean();
+    }
+    Ok(())
+}
+
+#[test]
 fn stalled_cars_are_passed() -> Result<()> {
     let track = circuit()?;
     let line = line_on(&track)?;
