@@ -2,7 +2,7 @@
 
 use crate::behavior::Context;
 use crate::behavior::itinerary::Itinerary;
-use crate::geometry::{Vec2, Vec3, length};
+use crate::geometry::{Pose, Rect, Vec2, Vec3, length, separation};
 use crate::scene::{Actor, Role};
 
 /// This many cars within this many lengths, facing much the same way, are company to spread out among.
@@ -14,6 +14,8 @@ const QUEUE: (usize, f32, f32) = (4, 2.0, 2.0);
 /// How far round itself a car looks for queues, in lengths or in seconds at its speed, and the most cars that it counts.
 const QUEUE_SIGHT: (f32, f32) = (25.0, 15.0);
 const MOST_QUEUING: usize = 48;
+/// A car backs out of a queue once it has been held up for this many seconds, if this many lengths behind it are free.
+const BACKING_OUT: (f32, f32) = (30.0, 1.0);
 
 fn is_fellow(context: &Context, actor: &Actor) -> bool {
     actor.role == Role::Cooperating && actor.driver != Some(context.id())
@@ -52,6 +54,8 @@ pub(super) struct Jam {
     /// Every queuing car in sight, as another way may have its queue too, with the seconds that it has been held up.
     pub cars: Vec<(Vec3, f32)>,
     pub route: Vec<Vec2>,
+    /// The car has waited in it so long that it would turn round to get away.
+    pub is_gridlock: bool,
 }
 
 pub(super) fn jam(context: &Context, route: &Itinerary) -> Option<Jam> {
@@ -73,5 +77,19 @@ pub(super) fn jam(context: &Context, route: &Itinerary) -> Option<Jam> {
     let is_ahead = |(car, _): &&(Vec3, f32)| {
         length(car.xy() - here) > reach && route.iter().any(|at| length(car.xy() - at) < reach)
     };
-    (cars.iter().filter(is_ahead).count() >= QUEUE.0).then_some(Jam { cars, route })
+    (cars.iter().filter(is_ahead).count() >= QUEUE.0).then(|| Jam { cars, route, is_gridlock: would_back_out(context) })
+}
+
+/// Gridlock is undone from the outside in, so only the last car of each queue tries to leave.
+pub(super) fn would_back_out(context: &Context) -> bool {
+    let (me, reach) = (context.actor(), BACKING_OUT.1 * context.spec().length);
+    if me.delayed < BACKING_OUT.0 || !me.is_standing() {
+        return false;
+    }
+    let centre = Pose { at: me.body.centre.offset(-me.body.half.x - 0.5 * reach, 0.0), ..me.body.centre };
+    let (behind, mut is_free) = (Rect { centre, half: Vec2::new(0.5 * reach, me.body.half.y) }, true);
+    context.world.traffic.within(centre.at, 2.0 * reach, |actor| {
+        is_free &= actor.driver == me.driver || separation(&actor.body, &behind) > 0.0;
+    });
+    is_free
 }

@@ -4,6 +4,7 @@ use std::task::Poll;
 
 use super::Orders;
 use super::aim::Aim;
+use super::crowd;
 use super::planner::{Found, Outcome, Planner, is_at_rest};
 use super::upkeep::{Edition, News, Upkeep};
 use crate::behavior::itinerary::{Itinerary, Stride};
@@ -133,6 +134,11 @@ impl Journey {
         self.consider_planning(orders, aim, context);
         self.consider_queues(orders, aim, context);
         self.plan(orders, context);
+        if self.planner.as_ref().is_some_and(|planner| planner.leaves_gridlock()) {
+            // This also keeps recovery from shuffling the car about, which would spoil the search.
+            return Proposal::Stop(Status::Planning);
+        }
+
         self.drive(orders, aim, context)
     }
 
@@ -208,23 +214,32 @@ impl Journey {
     }
 
     fn consider_queues(&mut self, orders: &Orders, aim: &Aim, context: &Context) {
-        let is_free = self.planner.is_none() && !self.must_stop && context.time() >= self.next_queue_look;
+        let gives_way =
+            |planner: &Planner| planner.is_optional() && !planner.leaves_gridlock() && crowd::would_back_out(context);
+        let is_free =
+            !self.must_stop && context.time() >= self.next_queue_look && self.planner.as_deref().is_none_or(gives_way);
         let Some(route) = self.route.as_ref().filter(|_| is_free && self.upkeep.edition.is_some()) else { return };
-        let jam = super::crowd::jam(context, &route.itinerary);
-        self.next_queue_look = context.time() + if jam.is_some() { RETRY_SECONDS } else { QUEUE_LOOK_SECONDS };
-        self.planner = jam.map(|jam| Box::new(Planner::round(aim.clone(), jam)));
+        self.next_queue_look = context.time() + QUEUE_LOOK_SECONDS;
+        let Some(jam) = crowd::jam(context, &route.itinerary) else { return };
+        self.next_queue_look = context.time() + RETRY_SECONDS + if jam.is_gridlock { TRAFFIC_PATIENCE } else { 0.0 };
+        self.planner = Some(Box::new(Planner::round(aim.clone(), jam)));
+
         self.began = (orders.edition(context), context.time());
     }
 
     fn plan(&mut self, orders: &Orders, context: &mut Context) {
         let Some(planner) = &mut self.planner else { return };
         if context.time() > self.began.1 + TRAFFIC_PATIENCE {
+            if planner.leaves_gridlock() {
+                self.planner = None;
+                return;
+            }
             planner.settle_for_queuing();
         }
         let mut budget = *context.work();
         let poll = planner.advance(orders, context, &mut budget);
         *context.work() = budget;
-        context.mind.work.can_wait = planner.is_optional();
+        context.mind.work.can_wait = planner.is_optional() && !planner.leaves_gridlock();
         let Poll::Ready(outcome) = poll else { return };
         let (aim, is_optional) = (planner.aim.at, planner.is_optional());
         match outcome {

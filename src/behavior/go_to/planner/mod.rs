@@ -129,6 +129,11 @@ impl Planner {
         self.to_beat.is_finite()
     }
 
+    /// Whether the car stands for this search, which is for a way out of a queue that does not move.
+    pub fn leaves_gridlock(&self) -> bool {
+        self.jam.as_ref().is_some_and(|jam| jam.is_gridlock)
+    }
+
     pub fn advance(&mut self, orders: &Orders, context: &Context, budget: &mut u32) -> Poll<Outcome> {
         while *budget > 0 {
             let sensed = Sensed { context, orders, stayers: &self.stayers, is_flat: self.is_flat };
@@ -142,8 +147,10 @@ impl Planner {
                 },
                 Stage::Fitting(fit) => match fit.advance(&sensed, budget) {
                     Poll::Pending => break,
-                    // Turning round in a queue would only make it worse.
-                    Poll::Ready(Ok(legs)) if self.jam.is_some() && legs.iter().any(|leg| leg.reverse) => {
+                    // Turning round in a queue that will move on would only make it worse.
+                    Poll::Ready(Ok(legs))
+                        if self.jam.is_some() && !self.leaves_gridlock() && legs.iter().any(|leg| leg.reverse) =>
+                    {
                         Err(Outcome::NoBetter)
                     }
                     Poll::Ready(Ok(legs)) => Err(self.found(legs)),
