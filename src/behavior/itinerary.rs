@@ -26,16 +26,20 @@ const SPEED_FOR_ROOM: f32 = 30.0;
 const STEERING_TIME: f32 = 0.12;
 /// The share of its grip that a car corners with: away from a race track, the rest is wanted for surprises.
 const CORNERING_SHARE: f32 = 0.7;
+/// And the share of its agility with which it swings from one bend into another.
+const SWINGING_SHARE: f32 = 0.6;
 /// With less room than this many metres, avoidance must not steer the car off its line.
 const EXACT_GAP: f32 = 0.4;
 /// A car is adrift when it is this many metres further from its line than the line is from the walls.
 const DRIFT: f32 = 0.4;
 /// The same where avoidance is free to take it round things, in car lengths.
 const DETOUR_LENGTHS: f32 = 3.0;
-/// Above this multiple of the speed that its bends allow, a car cannot keep to a line.
-const OVERRUN_SHARE: f32 = 1.04;
-/// Nor can a sedan that would drift from it at more than this many m/s before it has swung round.
+/// Above this share of the speed that its bends allow, a car has too little grip in hand to take up a line.
+const OVERRUN_SHARE: f32 = 0.92;
+/// Nor can a sedan that would drift from it at more than this many m/s before it has swung round. An offset from it
+/// counts as the drift that would cause that in this many metres.
 const MOST_STRAYING: f32 = 0.6;
+const OFFSET_BASE: f32 = 10.0;
 /// A car can steer back onto a line whose direction has this cosine with its own.
 const REJOINING_COSINE: f32 = 0.7;
 
@@ -122,9 +126,11 @@ impl Itinerary {
         let (station, ability) = (line.at(along), &context.core.ability);
         let swing = station.curvature * speed - context.motion.yaw_rate;
         let lag = 0.5 * swing * swing.abs() / context.spec().yaw_acceleration(ability.gravity);
+        let offset = station.pose.local(context.motion.pose.at).y / context.spec().scale();
         let askew = context.motion.pose.facing.perp(&station.pose.facing) + lag;
         speed > OVERRUN_SHARE * station.speed * ability.pace_on(line, 1.0)
-            || !line.reverse && askew.abs() * speed > MOST_STRAYING * ability.speed_scale
+            || !line.reverse
+                && askew.abs().max(offset.abs() / OFFSET_BASE) * speed > MOST_STRAYING * ability.speed_scale
     }
 
     fn present_line(&mut self, context: &Context) -> Option<&Line> {
@@ -209,6 +215,8 @@ fn elbow_room(legs: &[Leg], spec: &VehicleSpec) -> Option<Rect> {
 fn line_of(leg: &Leg, context: &Context) -> Line {
     let (spec, limits) = (context.spec(), context.limits());
     let (radius, pace) = (spec.turning_radius(), context.core.ability.speed_scale);
+    let (agility, swing) =
+        (spec.yaw_acceleration(limits.gravity), (0.5 * spec.wheelbase / leg.spacing).ceil() as usize);
     let station = |(index, sample): (usize, &Sample)| {
         let mut station = match leg.reverse {
             false => Station::new(sample.pose, sample.height, sample.curvature),
@@ -220,7 +228,9 @@ fn line_of(leg: &Leg, context: &Context) -> Line {
         let for_steering = leg.spacing.max(0.15 * spec.length) / (wheel_travel * STEERING_TIME);
         let for_room = pace * (CREEPING_SPEED + SPEED_FOR_ROOM * (sample.gap.max(0.0) / spec.scale()).powi(2));
         let for_grip = (CORNERING_SHARE * limits.cornering / sample.curvature.abs()).sqrt();
-        station.limit = station.limit.min(for_steering).min(for_room).min(for_grip);
+        let change = (leg.samples.get(index + swing).unwrap_or(sample).curvature - sample.curvature).abs();
+        let for_swing = (SWINGING_SHARE * agility * swing as f32 * leg.spacing / change).sqrt();
+        station.limit = station.limit.min(for_steering).min(for_room).min(for_grip).min(for_swing);
         if leg.reverse {
             let (straight, locked) = REVERSING_SPEED;
             let speed = straight + (locked - straight) * (sample.curvature.abs() * radius).min(1.0).sqrt();

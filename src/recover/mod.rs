@@ -21,6 +21,8 @@ const FREE_LENGTHS: f32 = 1.5;
 /// The most seconds that a car stands for a plan: among other drivers, and elsewhere for each try that it has had.
 const PLANNING_IN_TRAFFIC: f32 = 3.0;
 const PLANNING_FOR_EACH_TRY: f32 = 8.0;
+/// After this many seconds held up by others, its searches seldom succeed, and go behind those of cars that can leave.
+const DEEP_IN_A_JAM: f32 = 30.0;
 /// A blocked car looks for a way round again this often, in seconds.
 const BLOCKED_RETRY: f32 = 8.0;
 
@@ -128,7 +130,10 @@ impl Recovery {
                 Stride::Adrift | Stride::Done => None,
             },
             Stage::Manoeuvring(manoeuvre, snag) => match manoeuvre.advance(context) {
-                Manoeuvring::Planning => return Some(Proposal::NoOpinion),
+                Manoeuvring::Planning => {
+                    context.mind.work.can_wait = context.actor().delayed > DEEP_IN_A_JAM;
+                    return Some(Proposal::NoOpinion);
+                }
                 Manoeuvring::Drive(own) => {
                     self.blocked = false;
                     Some(own)

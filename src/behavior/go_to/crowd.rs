@@ -65,7 +65,10 @@ pub(super) fn jam(context: &Context, route: &Itinerary) -> Option<Jam> {
     let mut cars = Vec::new();
     let sight = (QUEUE_SIGHT.0 * spec.length).max(QUEUE_SIGHT.1 * context.motion.speed);
     context.world.traffic.within(here, sight, |actor| {
-        if is_fellow(context, actor) && actor.standing > QUEUE.1 && actor.waits_for.is_some() {
+        if is_fellow(context, actor)
+            && actor.standing > QUEUE.1
+            && (actor.waits_for.is_some() || actor.delayed > QUEUE.1)
+        {
             cars.extend((cars.len() < MOST_QUEUING).then(|| (actor.body.centre.at.push(actor.low), actor.delayed)));
         }
     });

@@ -239,7 +239,7 @@ impl Journey {
         let mut budget = *context.work();
         let poll = planner.advance(orders, context, &mut budget);
         *context.work() = budget;
-        context.mind.work.can_wait = planner.is_optional() && !planner.leaves_gridlock();
+        context.mind.work.can_wait = planner.can_wait(context);
         let Poll::Ready(outcome) = poll else { return };
         let (aim, is_optional) = (planner.aim.at, planner.is_optional());
         match outcome {

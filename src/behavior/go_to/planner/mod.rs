@@ -134,6 +134,12 @@ impl Planner {
         self.jam.as_ref().is_some_and(|jam| jam.is_gridlock)
     }
 
+    /// Whether other cars' searches may go first. A way round a queue is of use only until the car has joined it.
+    pub fn can_wait(&self, context: &Context) -> bool {
+        let is_urgent = self.leaves_gridlock() || self.jam.is_some() && !context.actor().is_standing();
+        self.is_optional() && !is_urgent
+    }
+
     pub fn advance(&mut self, orders: &Orders, context: &Context, budget: &mut u32) -> Poll<Outcome> {
         while *budget > 0 {
             let sensed = Sensed { context, orders, stayers: &self.stayers, is_flat: self.is_flat };
