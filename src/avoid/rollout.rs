@@ -14,6 +14,9 @@ const STEP_SHARE: f32 = 0.45;
 const SETTLED_STEP_TIME: f32 = 0.6;
 const SETTLED_STEP_LENGTHS: f32 = 1.5;
 const SETTLED_BOW: f32 = 0.03;
+/// Between close walls, a step is at most this many lengths or this share of the way so far. A longer one would cut
+/// off the tip of the nose's swing where one bend turns into another.
+const CRAMPED_STEP: (f32, f32) = (0.04, 0.3);
 /// It is on its line within this share of its width and this many radians.
 const SETTLED_OFFSET: f32 = 0.04;
 const SETTLED_ANGLE: f32 = 0.015;
@@ -79,9 +82,11 @@ pub(super) fn roll(
     out.begin(Vec2::new(0.5 * spec.length, 0.5 * spec.width));
     let travel = if roller.gear < 0.0 { context.motion.pose.reversed() } else { context.motion.pose };
     out.push(Pose { at: travel.offset(lead, 0.0), ..travel }, 0.0, 0.0, roller.height);
+    let is_cramped = intent.course.as_ref().is_some_and(|course| course.line.exact);
     while distance < end - 1.0e-3 && out.steps.len() < MOST_STEPS {
         let before = roller.speed;
-        let (stride, allowed) = roller.step(end - distance);
+        let finest = if is_cramped { (CRAMPED_STEP.0 * spec.length).max(CRAMPED_STEP.1 * distance) } else { end };
+        let (stride, allowed) = roller.step((end - distance).min(finest));
         distance += stride;
         let allowed =
             allowed.min(ability.cruise(intent)).min(ability.stopping(intent.stop - distance, roller.gear).speed);
@@ -193,7 +198,7 @@ impl<'a> Roller<'a> {
                 self.off_road = place.offset > station.left.max(width) - 0.5 * width
                     || -place.offset > station.right.max(width) - 0.5 * width;
                 (*along, self.height) = (place.along, station.height + *lift);
-                let aim = Aim::on_line(ability, &place, pose.facing, offset, speed, vigour);
+                let aim = Aim::on_line(ability, line, &place, pose.facing, offset, speed, vigour);
                 (aim, line.speed_at(place.along, ability.pace_on(line, aim.stretch)).0)
             }
         };

@@ -31,6 +31,8 @@ pub(crate) struct Ability {
     /// The curvature at full lock.
     pub lock: f32,
     pub max_speed: f32,
+    /// From the rear axle to the front of the car, in metres.
+    pub nose: f32,
     /// The car's size beside a sedan's.
     pub scale: f32,
     /// Speeds that suit a sedan's size are multiplied by this.
@@ -50,6 +52,7 @@ impl Ability {
             full_braking,
             lock: spec.turning_radius().recip(),
             max_speed: tuning.max_speed.min(spec.top_speed()),
+            nose: spec.length - spec.rear_overhang,
             scale: spec.scale(),
             speed_scale: spec.scale().sqrt().min(1.0),
             look_ahead: tuning.look_ahead * spec.wheelbase,

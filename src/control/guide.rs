@@ -72,7 +72,15 @@ impl Aim {
 
     /// For a car at `place` that travels in `direction` at `speed`, wanting to be `offset` left of the line.
     #[inline]
-    pub fn on_line(ability: &Ability, place: &Place, direction: Vec2, offset: f32, speed: f32, vigour: f32) -> Self {
+    pub fn on_line(
+        ability: &Ability,
+        line: &Line,
+        place: &Place,
+        direction: Vec2,
+        offset: f32,
+        speed: f32,
+        vigour: f32,
+    ) -> Self {
         let astray = offset - place.offset;
         // Aiming further ahead when far off makes the approach one steady push out and one back.
         let mut reach = ability.reach(speed);
@@ -81,7 +89,9 @@ impl Aim {
         }
         // Nor can the approach be steeper than the car can turn out of.
         let most = (1.5 * astray.abs() * ability.lock).sqrt().min(STEEPEST_APPROACH);
-        let approach = atan(astray / reach).clamp(-most, most);
+        // Between close walls the nose must not cross the line, or a small offset of the axle would swing it wide.
+        let over = if line.exact && !line.reverse { reach.max(ability.nose) } else { reach };
+        let approach = atan(astray / over).clamp(-most, most);
         let heading = place.station.pose.angle_to(direction);
         let mut error = wrap(approach - heading);
         if error.abs() > PI - ABOUT_TURN {
@@ -152,5 +162,5 @@ pub(super) fn aim(core: &Core, intent: &Intent, swerve: Option<&Swerve>, motion:
     place.station.curvature = course.line.curvature_at(place.along + motion.speed.abs() * STEERING_LEAD);
     let (shift, vigour) = swerve.map_or((0.0, Aim::joining_vigour(ability)), |swerve| (swerve.shift, swerve.vigour));
     let offset = Aim::offset_within_edges(&course.line, &place, shift, ability.reach(speed), core.spec.width);
-    Aim::on_line(ability, &place, Aim::direction_of_travel(motion, gear), offset, speed, vigour)
+    Aim::on_line(ability, &course.line, &place, Aim::direction_of_travel(motion, gear), offset, speed, vigour)
 }

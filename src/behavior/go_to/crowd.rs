@@ -86,7 +86,7 @@ pub(super) fn jam(context: &Context, route: &Itinerary) -> Option<Jam> {
 /// Gridlock is undone from the outside in, so only the last car of each queue tries to leave.
 pub(super) fn would_back_out(context: &Context) -> bool {
     let (me, reach) = (context.actor(), BACKING_OUT.1 * context.spec().length);
-    if me.delayed < BACKING_OUT.0 || !me.is_standing() {
+    if me.delayed.max(me.standing) < BACKING_OUT.0 || !me.is_standing() {
         return false;
     }
     let centre = Pose { at: me.body.centre.offset(-me.body.half.x - 0.5 * reach, 0.0), ..me.body.centre };

@@ -28,6 +28,8 @@ const QUEUE_LOOK_SECONDS: f64 = 1.0;
 const BAKING_PATIENCE: f64 = 3.0;
 /// How long a car looks for a way round others that are held up too, in seconds.
 const TRAFFIC_PATIENCE: f64 = 6.0;
+/// It looks for a way out of gridlock for this share of the time that it has been in it, up to this many seconds.
+const GRIDLOCK_PATIENCE: (f32, f32) = (0.2, 30.0);
 /// After this many routes that got it no nearer, a car is blocked.
 const MOST_FRUITLESS: u32 = 10;
 /// The share of its brakes with which a car pulls up to plan.
@@ -221,7 +223,7 @@ impl Journey {
         let Some(route) = self.route.as_ref().filter(|_| is_free && self.upkeep.edition.is_some()) else { return };
         self.next_queue_look = context.time() + QUEUE_LOOK_SECONDS;
         let Some(jam) = crowd::jam(context, &route.itinerary) else { return };
-        self.next_queue_look = context.time() + RETRY_SECONDS + if jam.is_gridlock { TRAFFIC_PATIENCE } else { 0.0 };
+        self.next_queue_look = context.time() + RETRY_SECONDS;
         self.planner = Some(Box::new(Planner::round(aim.clone(), jam)));
 
         self.began = (orders.edition(context), context.time());
@@ -229,11 +231,14 @@ impl Journey {
 
     fn plan(&mut self, orders: &Orders, context: &mut Context) {
         let Some(planner) = &mut self.planner else { return };
-        if context.time() > self.began.1 + TRAFFIC_PATIENCE {
-            if planner.leaves_gridlock() {
+        let (seconds, actor) = (context.time() - self.began.1, context.actor());
+        if planner.leaves_gridlock() {
+            self.next_queue_look = context.time() + RETRY_SECONDS;
+            if seconds as f32 > (GRIDLOCK_PATIENCE.0 * actor.delayed.max(actor.standing)).min(GRIDLOCK_PATIENCE.1) {
                 self.planner = None;
                 return;
             }
+        } else if seconds > TRAFFIC_PATIENCE {
             planner.settle_for_queuing();
         }
         let mut budget = *context.work();
