@@ -47,12 +47,22 @@ pub(super) fn is_in_traffic(context: &Context) -> bool {
     others >= TRAFFIC.0
 }
 
+/// A car in a queue.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "navmesh"), expect(dead_code, reason = "only routes on a mesh use it"))]
+pub(super) struct Queuer {
+    pub at: Vec3,
+    pub length: f32,
+    /// The seconds that it has been held up.
+    pub delay: f32,
+}
+
 /// A queue on a car's route.
 #[derive(Clone, Debug)]
 #[cfg_attr(not(feature = "navmesh"), expect(dead_code, reason = "only routes on a mesh use it"))]
 pub(super) struct Jam {
-    /// Every queuing car in sight, as another way may have its queue too, with the seconds that it has been held up.
-    pub cars: Vec<(Vec3, f32)>,
+    /// Every queuing car in sight, as another way may have its queue too.
+    pub cars: Vec<Queuer>,
     pub route: Vec<Vec2>,
     /// The car has waited in it so long that it would turn round to get away.
     pub is_gridlock: bool,
@@ -69,7 +79,8 @@ pub(super) fn jam(context: &Context, route: &Itinerary) -> Option<Jam> {
             && actor.standing > QUEUE.1
             && (actor.waits_for.is_some() || actor.delayed > QUEUE.1)
         {
-            cars.extend((cars.len() < MOST_QUEUING).then(|| (actor.body.centre.at.push(actor.low), actor.delayed)));
+            let (at, length) = (actor.body.centre.at.push(actor.low), 2.0 * actor.body.half.x);
+            cars.extend((cars.len() < MOST_QUEUING).then_some(Queuer { at, length, delay: actor.delayed }));
         }
     });
     if cars.len() < QUEUE.0 {
@@ -77,7 +88,7 @@ pub(super) fn jam(context: &Context, route: &Itinerary) -> Option<Jam> {
     }
     let route: Vec<_> = route.ahead().step_by(STRIDE).map(|(_, sample)| sample.pose.at).collect();
     let reach = QUEUE.2 * spec.length;
-    let is_ahead = |(car, _): &&(Vec3, f32)| {
+    let is_ahead = |Queuer { at: car, .. }: &&Queuer| {
         length(car.xy() - here) > reach && route.iter().any(|at| length(car.xy() - at) < reach)
     };
     (cars.iter().filter(is_ahead).count() >= QUEUE.0).then(|| Jam { cars, route, is_gridlock: would_back_out(context) })

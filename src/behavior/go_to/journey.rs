@@ -28,8 +28,7 @@ const QUEUE_LOOK_SECONDS: f64 = 1.0;
 const BAKING_PATIENCE: f64 = 3.0;
 /// How long a car looks for a way round others that are held up too, in seconds.
 const TRAFFIC_PATIENCE: f64 = 6.0;
-/// It looks for a way out of gridlock for this share of the time that it has been in it, up to this many seconds.
-const GRIDLOCK_PATIENCE: (f32, f32) = (0.2, 30.0);
+
 /// After this many routes that got it no nearer, a car is blocked.
 const MOST_FRUITLESS: u32 = 10;
 /// The share of its brakes with which a car pulls up to plan.
@@ -231,14 +230,11 @@ impl Journey {
 
     fn plan(&mut self, orders: &Orders, context: &mut Context) {
         let Some(planner) = &mut self.planner else { return };
-        let (seconds, actor) = (context.time() - self.began.1, context.actor());
-        if planner.leaves_gridlock() {
-            self.next_queue_look = context.time() + RETRY_SECONDS;
-            if seconds as f32 > (GRIDLOCK_PATIENCE.0 * actor.delayed.max(actor.standing)).min(GRIDLOCK_PATIENCE.1) {
-                self.planner = None;
+        if context.time() > self.began.1 + TRAFFIC_PATIENCE {
+            if planner.leaves_gridlock() {
+                (self.planner, self.next_queue_look) = (None, context.time() + RETRY_SECONDS);
                 return;
             }
-        } else if seconds > TRAFFIC_PATIENCE {
             planner.settle_for_queuing();
         }
         let mut budget = *context.work();
@@ -269,6 +265,8 @@ impl Journey {
 
     fn take_up(&mut self, found: Found, aim: Vec3, is_optional: bool, context: &Context) {
         let mut itinerary = Itinerary::new(found.legs, false);
+        // A way round a queue that comes too late is looked for again at once, before the car has joined the queue.
+        let queue_look = std::mem::replace(&mut self.next_queue_look, context.time());
 
         if !itinerary.catch_up(context) {
             // The car has gone another way meanwhile.
@@ -292,6 +290,7 @@ impl Journey {
             good_until: None,
             intent: None,
         });
+        self.next_queue_look = queue_look;
         let pause = if found.queues { RETRY_SECONDS } else { 0.0 };
         self.upkeep = Upkeep { edition: self.began.0, next_look: context.time() + pause };
         (self.rest, self.failures, self.routes_taken) = (None, 0, self.routes_taken + 1);

@@ -7,8 +7,8 @@ use crate::geometry::{Pose, Rect, Vec2, Vec3, Wall, length};
 use crate::navmesh::{Corridor, CorridorSearch, NoRoute, Obstruction};
 use crate::plan::{Goal, spend};
 
-/// The ground within a length of a queuing car costs this much more a metre, and as much again for each of these
-/// seconds that it has been held up.
+/// The ground within both cars' lengths of a queuing car costs this much more a metre, and as much again for each of
+/// these seconds that it has been held up. Any less ground, and corridors would thread the gaps in a queue.
 const QUEUE_TOLL: (f32, f32) = (2.0, 8.0);
 /// In traffic, a car goes up to this many lengths further rather than shunt round across the street.
 const TURNING_ROUND_LENGTHS: f32 = 30.0;
@@ -68,7 +68,7 @@ impl Planner {
         let blocks = self.blocks.iter().map(|&at| Obstruction::disc(at, spec.width));
         let queue = self.jam.iter().flat_map(|jam| &jam.cars);
         let toll = |delay: f32| QUEUE_TOLL.0 * (1.0 + delay / QUEUE_TOLL.1);
-        let tolls = queue.map(|&(at, delay)| Obstruction::disc(at, spec.length).with_toll(toll(delay)));
+        let tolls = queue.map(|car| Obstruction::disc(car.at, spec.length + car.length).with_toll(toll(car.delay)));
         let tolls = tolls.chain(self.prefers_ahead.then(|| toll_behind(context)));
         let search = CorridorSearch::new(context.motion.centre, self.aim.at).avoiding(cars.chain(blocks).chain(tolls));
         Stage::Routing(Box::new(search.or_nearest(self.settles || self.leeway(context) > 0.0)))
