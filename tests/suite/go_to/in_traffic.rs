@@ -20,8 +20,8 @@ fn a_wave_with_one_goal_all_gets_there() {
     assert!(wave.is_empty());
 }
 
-#[test]
-fn it_takes_another_way_round_a_queue() {
+/// Two ways, of which the short one is full of cars that wait.
+fn town_with_a_queue() -> Town {
     let mut town = Town::with_two_ways();
     town.bake(VehicleSpec::sedan());
     // A stunned driver heads the queue. It has not yet stood for long enough to count as an obstacle.
@@ -32,6 +32,20 @@ fn it_takes_another_way_round_a_queue() {
         );
         town.fleet.driver_mut(queuing).unwrap().slow(0.0, if x == 66.0 { 60.0 } else { 0.0 }).unwrap();
     }
+    town
+}
+
+#[test]
+fn the_last_car_backs_out_of_a_queue_that_never_moves() {
+    let mut town = town_with_a_queue();
+    let id = town.add(Car::sedan().at(at(24.0, 0.0)), GoTo::new(at(100.0, 10.0)));
+    town.assert_arrives(id, at(100.0, 10.0), 0.5, 59.0);
+    assert!(town.went_round());
+}
+
+#[test]
+fn it_takes_another_way_round_a_queue() {
+    let mut town = town_with_a_queue();
     let id = town.add(Car::sedan().at(at(-35.0, 0.0)), GoTo::new(at(100.0, 10.0)));
     town.fleet.driver_mut(id).unwrap().slow(0.02, 5.0).unwrap();
     town.run(id, 7.5);
