@@ -52,7 +52,7 @@ impl Ability {
             full_braking,
             lock: spec.turning_radius().recip(),
             max_speed: tuning.max_speed.min(spec.top_speed()),
-            nose: spec.length - spec.rear_overhang,
+            nose: spec.axle_to_nose(),
             scale: spec.scale(),
             speed_scale: spec.scale().sqrt().min(1.0),
             look_ahead: tuning.look_ahead * spec.wheelbase,

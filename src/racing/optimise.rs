@@ -67,7 +67,7 @@ impl Optimiser<'_> {
     /// How far the point at `index` may move to the left, at least and at most, as measured `ahead` metres on.
     pub fn play(&self, draft: &Draft, index: usize, ahead: f32) -> (f64, f64) {
         let (station, along) = (&draft.stations[index], draft.knots[index].z as f32 + ahead);
-        let (pose, nose) = (station.pose.rolled(ahead, station.curvature), self.spec.length - self.spec.rear_overhang);
+        let (pose, nose) = (station.pose.rolled(ahead, station.curvature), self.spec.axle_to_nose());
         let [right, left] = [-1.0, 1.0].map(|side: f32| {
             let inward = side * station.curvature.clamp(-self.lock(), self.lock());
             // The line is the rear axle's, and the nose swings wide of it.

@@ -116,6 +116,11 @@ impl VehicleSpec {
         0.5 * self.length - self.rear_overhang
     }
 
+    /// From the rear axle to the front of the car, in metres.
+    pub(crate) fn axle_to_nose(&self) -> f32 {
+        self.length - self.rear_overhang
+    }
+
     /// The footprint with the rear axle at `pose`.
     #[inline]
     pub(crate) fn footprint(&self, pose: &Pose) -> Rect {

@@ -28,7 +28,6 @@ const QUEUE_LOOK_SECONDS: f64 = 1.0;
 const BAKING_PATIENCE: f64 = 3.0;
 /// How long a car looks for a way round others that are held up too, in seconds.
 const TRAFFIC_PATIENCE: f64 = 6.0;
-
 /// After this many routes that got it no nearer, a car is blocked.
 const MOST_FRUITLESS: u32 = 10;
 /// The share of its brakes with which a car pulls up to plan.
@@ -139,7 +138,6 @@ impl Journey {
             // This also keeps recovery from shuffling the car about, which would spoil the search.
             return Proposal::Stop(Status::Planning);
         }
-
         self.drive(orders, aim, context)
     }
 
@@ -220,11 +218,10 @@ impl Journey {
         let is_free =
             !self.must_stop && context.time() >= self.next_queue_look && self.planner.as_deref().is_none_or(gives_way);
         let Some(route) = self.route.as_ref().filter(|_| is_free && self.upkeep.edition.is_some()) else { return };
-        self.next_queue_look = context.time() + QUEUE_LOOK_SECONDS;
-        let Some(jam) = crowd::jam(context, &route.itinerary) else { return };
-        self.next_queue_look = context.time() + RETRY_SECONDS;
+        let jam = crowd::jam(context, &route.itinerary);
+        self.next_queue_look = context.time() + if jam.is_some() { RETRY_SECONDS } else { QUEUE_LOOK_SECONDS };
+        let Some(jam) = jam else { return };
         self.planner = Some(Box::new(Planner::round(aim.clone(), jam)));
-
         self.began = (orders.edition(context), context.time());
     }
 
@@ -265,16 +262,13 @@ impl Journey {
 
     fn take_up(&mut self, found: Found, aim: Vec3, is_optional: bool, context: &Context) {
         let mut itinerary = Itinerary::new(found.legs, false);
-        // A way round a queue that comes too late is looked for again at once, before the car has joined the queue.
-        let queue_look = std::mem::replace(&mut self.next_queue_look, context.time());
-
-        if !itinerary.catch_up(context) {
-            // The car has gone another way meanwhile.
+        let has_left_it = !itinerary.catch_up(context);
+        if has_left_it {
             self.must_stop = !is_optional;
-            return;
         }
-        if itinerary.is_overrun(context) {
-            // It keeps to its old way, or slows, and plans again from further on.
+        if has_left_it || itinerary.is_overrun(context) {
+            // It keeps to its old way, or slows, and plans again from further on: at once, if it is nearing a queue.
+            self.next_queue_look = context.time();
             return;
         }
         let remaining = itinerary.remaining();
@@ -290,7 +284,6 @@ impl Journey {
             good_until: None,
             intent: None,
         });
-        self.next_queue_look = queue_look;
         let pause = if found.queues { RETRY_SECONDS } else { 0.0 };
         self.upkeep = Upkeep { edition: self.began.0, next_look: context.time() + pause };
         (self.rest, self.failures, self.routes_taken) = (None, 0, self.routes_taken + 1);

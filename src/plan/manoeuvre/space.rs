@@ -125,7 +125,7 @@ impl Space {
     /// Rolls from a pose whose gap is `gap` until the move ends or a wall is too near.
     pub fn sweep(&self, from: &Pose, gap: f32, roll: Roll, budget: &mut u32) -> Sweep {
         let (margin, comfort, bend) = (self.margin_of(&self.tier), self.comfort(), roll.curvature.abs());
-        let nose = (self.spec.length - self.spec.rear_overhang).max(self.spec.rear_overhang);
+        let nose = self.spec.axle_to_nose().max(self.spec.rear_overhang);
         // No corner moves faster than this beside the axle, so a stride of one gap cannot jump a wall.
         let corner_speed = ((1.0 + 0.5 * bend * self.spec.width).powi(2) + (bend * nose).powi(2)).sqrt();
         let squeeze = |gap: f32| (1.0 - gap / comfort).max(0.0).powi(2);

@@ -164,7 +164,7 @@ impl Band {
         if is_end || left < self.overhang {
             return;
         }
-        let nose = (((spec.length - spec.rear_overhang) / h).round() as usize + index).min(last);
+        let nose = ((spec.axle_to_nose() / h).round() as usize + index).min(last);
         let line_ahead = pose.local(self.knots[nose].pose.at).y;
         let (stance, section) =
             (Stance { pose, curvature, stride: h.min(left - self.overhang), line_ahead }, corridor.section(along));

@@ -38,7 +38,7 @@ pub(super) struct Stance {
 
 /// The nearest wall to each corner, and the nearest end of a wall to each side: left and right by turns.
 pub(super) fn of_walls(spec: &VehicleSpec, stance: &Stance, section: &Section, budget: &mut u32) -> [Contact; 6] {
-    let (front, rear, half) = (spec.length - spec.rear_overhang, -spec.rear_overhang, 0.5 * spec.width);
+    let (front, rear, half) = (spec.axle_to_nose(), -spec.rear_overhang, 0.5 * spec.width);
     let sight = section.index.sight();
     let corners = [Vec2::new(front, half), Vec2::new(front, -half), Vec2::new(rear, half), Vec2::new(rear, -half)];
     let mut contacts = [Contact::NONE; 6];
