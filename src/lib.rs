@@ -41,13 +41,27 @@ pub mod rapier;
 
 pub use nalgebra;
 
-pub use avoid::*;
-pub use behavior::*;
-pub use control::*;
-pub use curve::*;
-pub use driver::*;
+pub use avoid::{
+    Avoidance, Candidate, ContextMap, ContextModule, DirectionInterest, GaussianSmoothing, LineTraceDanger,
+};
+#[cfg(feature = "navmesh")]
+pub use behavior::NavMeshId;
+pub use behavior::{
+    Alignment, AlignmentSettings, AreaWander, AreaWanderSettings, Arrive, ArriveSettings, Balanced, Behavior, Blend,
+    Cohesion, CohesionSettings, Containment, ContainmentSettings, Context, Evade, EvadeSettings, EventKind, Fault,
+    Flee, FleeSettings, Flock, FlockSettings, FollowLeader, FollowLeaderSettings, FollowPath, GoTo, Move, MoveSettings,
+    Park, Priority, PrioritySettings, Progress, Proposal, Pursue, PursueSettings, Queuing, QueuingSettings, Region,
+    Registry, RelativeWander, RelativeWanderSettings, Seek, SeekSettings, Separation, SeparationSettings, Sequence,
+    SequenceSettings, Sighting, SimpleWander, SimpleWanderSettings, Slow, SlowSettings, Slowing, Status, Strength,
+    StrengthSettings, Target, Unreachable, WallApproach, WallApproachSettings, Wander, WanderSettings,
+};
+#[cfg(feature = "racing")]
+pub use behavior::{Race, Racer};
+pub use control::{Intent, PedalMode, SteeringMode, Tuning, classic_tangent, general_tangent};
+pub use curve::{Curve, Interpolation, Key};
+pub use driver::{Driver, Drivers, Event, Readout, SavedDriver, SavedGame, SpeedLimit, Tick};
 pub use error::{Error, Result};
 pub use geometry::{Bounds, Point, Side, Up, Vector};
-pub use path::*;
-pub use scene::*;
+pub use path::{Path, PathShape, Waypoint};
+pub use scene::{Body, BodyId, DriverId, Ray, RayHit, Scene, Solids};
 pub use vehicle::{Controls, VehicleSpec, VehicleState};

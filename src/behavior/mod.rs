@@ -17,7 +17,9 @@ mod target;
 
 use std::any::Any;
 
-pub use combine::*;
+pub use combine::{
+    Balanced, Blend, Priority, PrioritySettings, Sequence, SequenceSettings, Strength, StrengthSettings,
+};
 pub use context::Context;
 pub(crate) use context::{Hindrance, Mind, Obstruction, Work, World};
 pub use follow_path::FollowPath;
@@ -35,7 +37,13 @@ pub use registry::Registry;
 pub(crate) use registry::Saving;
 pub use slowing::Slowing;
 pub use status::{EventKind, Fault, Progress, Status, Unreachable};
-pub use steering::*;
+pub use steering::{
+    Alignment, AlignmentSettings, AreaWander, AreaWanderSettings, Arrive, ArriveSettings, Cohesion, CohesionSettings,
+    Containment, ContainmentSettings, Evade, EvadeSettings, Flee, FleeSettings, Flock, FlockSettings, FollowLeader,
+    FollowLeaderSettings, Move, MoveSettings, Pursue, PursueSettings, Queuing, QueuingSettings, Region, RelativeWander,
+    RelativeWanderSettings, Seek, SeekSettings, Separation, SeparationSettings, SimpleWander, SimpleWanderSettings,
+    Slow, SlowSettings, WallApproach, WallApproachSettings, Wander, WanderSettings,
+};
 pub use target::{Sighting, Target};
 
 use crate::control::Intent;
