@@ -98,6 +98,8 @@ pub(crate) struct Avoider {
     /// The trajectory to publish at the end of this tick.
     draft: Trajectory,
     pub drafted: bool,
+    /// The seconds that its car's brakes take to bite.
+    pub pedal_lag: f32,
     /// It has just changed its way.
     pub changed: bool,
 }
@@ -117,7 +119,7 @@ impl Avoider {
 
     /// The seconds that may pass before the car acts on something new.
     pub fn reaction(&self) -> f32 {
-        self.settings.think_interval + ACTUATION_DELAY
+        self.settings.think_interval + ACTUATION_DELAY + self.pedal_lag
     }
 
     /// The seconds at speed that it allows for before braking.

@@ -90,10 +90,9 @@ pub(super) fn roll(
         distance += stride;
         let allowed =
             allowed.min(ability.cruise(intent)).min(ability.stopping(intent.stop - distance, roller.gear).speed);
-        let push = (spec.drive_force(before) - spec.drag * before * before).max(0.0) / spec.mass;
+        let push = context.model().push(before);
         // A car that is cornering hard has little grip left to brake with.
-        let used = before * before * roller.curvature / (spec.grip * ability.gravity);
-
+        let used = before * before * roller.curvature / ability.grip;
         let braking = ability.braking
             * if roller.settled { 1.0 } else { (1.0 - used * used).max(LEAST_SPARE * LEAST_SPARE).sqrt() };
         let least = (before * before - 2.0 * braking * stride).max(0.0).sqrt();
@@ -199,12 +198,12 @@ impl<'a> Roller<'a> {
                     || -place.offset > station.right.max(width) - 0.5 * width;
                 (*along, self.height) = (place.along, station.height + *lift);
                 let aim = Aim::on_line(ability, line, &place, pose.facing, offset, speed, vigour);
-                (aim, line.speed_at(place.along, ability.pace_on(line, aim.stretch)).0)
+                (aim, self.core.pace_on(line, place.along, aim.stretch).speed)
             }
         };
         let shaped_for =
             self.swerve.filter(|_| aim.error.abs() > SETTLED_ANGLE).map_or(f32::INFINITY, |swerve| swerve.speed);
-        (aim, allowed.min(ability.speed_for(&aim, self.gear)).min(shaped_for))
+        (aim, allowed.min(self.core.speed_for(&aim, self.gear)).min(shaped_for))
     }
 
     /// Moves on by at most `most` metres, and returns how far it went and the speed that is allowed there.
@@ -229,7 +228,7 @@ impl<'a> Roller<'a> {
             (self.curvature, self.settled) =
                 (station.curvature / stretch, shift == 0.0 || stretch > 0.7 && bend * shift.abs() < 0.2);
             self.wheel = self.curvature;
-            return (stride * stretch, (station.speed * ability.pace_on(line, stretch)).min(station.limit));
+            return (stride * stretch, self.core.speed_at(line, (*along, &station), stretch));
         }
         let straight = self.curvature.abs() * long < 0.1 * SETTLED_ANGLE && !matches!(self.guide, Guide::Line { .. });
         let stride = if straight {
@@ -243,7 +242,7 @@ impl<'a> Roller<'a> {
         let speed = self.speed.max(LEAST_SPEED);
         let by_wheel = self.core.wheel_rate(&aim, matches!(self.guide, Guide::Line { .. })) * ability.lock;
         let (rate, swing) =
-            (by_wheel.min(spec.yaw_acceleration(ability.gravity) / speed) / speed, (wanted - self.wheel).abs());
+            (by_wheel.min(self.core.model().yaw_acceleration(speed) / speed) / speed, (wanted - self.wheel).abs());
         // One arc would hide that the car first goes on turning the old way.
         let swung_in = if swing > LONG_SWING * ability.lock { 0.5 * swing / rate } else { f32::INFINITY };
         let taken = stride.min(1.5 * STEP_TURN / wanted.abs()).min(swung_in);

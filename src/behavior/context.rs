@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::{EventKind, Progress};
 use crate::control::{Core, Course, Intent};
 use crate::geometry::Up;
-use crate::path::{Limits, Line, Place};
+use crate::path::{Line, Place};
 use crate::scene::{Actor, DriverId, Prober, Scene, Traffic};
-use crate::vehicle::{Motion, VehicleSpec, VehicleState};
+use crate::vehicle::{Model, Motion, Surfaces, VehicleSpec, VehicleState};
 
 /// What all drivers share in one tick.
 pub(crate) struct World<'a> {
@@ -18,7 +18,7 @@ pub(crate) struct World<'a> {
     pub navmeshes: &'a super::NavMeshes,
     pub game: &'a (dyn Any + Sync),
     pub up: Up,
-    pub gravity: f32,
+    pub surfaces: &'a Surfaces,
     pub step: f32,
     pub time: f64,
 }
@@ -102,7 +102,7 @@ impl<'a> Context<'a> {
         self.state
     }
 
-    /// What its car can do.
+    /// What its car can do, with the lock that it has been found to have.
     pub fn spec(&self) -> &'a VehicleSpec {
         &self.core.spec
     }
@@ -162,9 +162,8 @@ impl<'a> Context<'a> {
         Prober { scene: self.world.scene, up: self.world.up, spec: &self.core.spec, passes: self.mind.passes }
     }
 
-    /// For making a [`Line`] for this car.
-    pub(crate) fn limits(&self) -> Limits {
-        Limits::new(&self.core.spec, self.world.gravity)
+    pub(crate) fn model(&self) -> &'a Model {
+        self.core.model()
     }
 
     /// The intent to follow `line` from `place`, and to stop after `stop` metres.

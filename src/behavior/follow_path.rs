@@ -120,9 +120,10 @@ impl FollowPath {
     /// Finds the car's place afresh, counting any way that it was carried as travelled.
     fn join(&mut self, context: &Context, before: Option<Cursor>) -> Cursor {
         let (spec, motion, world) = (context.spec(), context.motion, context.world);
+        let gravity = context.model().gravity();
         let kept =
-            before.as_ref().map(|cursor| &cursor.route).filter(|route| route.suits(spec, world.up, world.gravity));
-        let route = kept.cloned().unwrap_or_else(|| Route::shared(&self.path, spec, world.up, world.gravity));
+            before.as_ref().map(|cursor| &cursor.route).filter(|route| route.suits(spec, world.up, gravity));
+        let route = kept.cloned().unwrap_or_else(|| Route::shared(&self.path, spec, world.up, gravity));
         let turn_cost = spec.turning_radius();
         let offer = |(index, section): (usize, &Section)| {
             let (along, cost) = section.line.nearest(motion.centre, motion.pose.facing, turn_cost);
@@ -251,7 +252,7 @@ impl Behavior for FollowPath {
         let mut cursor = match self.cursor.take() {
             Some(cursor)
                 if (!context.mind.displaced || context.mind.recovering)
-                    && cursor.route.suits(context.spec(), context.up(), context.world.gravity) =>
+                    && cursor.route.suits(context.spec(), context.up(), context.model().gravity()) =>
             {
                 cursor
             }

@@ -125,10 +125,10 @@ impl Itinerary {
         let Some(line) = self.present_line(context) else { return false };
         let (station, ability) = (line.at(along), &context.core.ability);
         let swing = station.curvature * speed - context.motion.yaw_rate;
-        let lag = 0.5 * swing * swing.abs() / context.spec().yaw_acceleration(ability.gravity);
+        let lag = 0.5 * swing * swing.abs() / context.model().yaw_acceleration(speed);
         let offset = station.pose.local(context.motion.pose.at).y / context.spec().scale();
         let askew = context.motion.pose.facing.perp(&station.pose.facing) + lag;
-        speed > OVERRUN_SHARE * station.speed * ability.pace_on(line, 1.0)
+        speed > OVERRUN_SHARE * station.speed * ability.share_of(line, 1.0)
             || !line.reverse
                 && askew.abs().max(offset.abs() / OFFSET_BASE) * speed > MOST_STRAYING * ability.speed_scale
     }
@@ -213,10 +213,11 @@ fn elbow_room(legs: &[Leg], spec: &VehicleSpec) -> Option<Rect> {
 }
 
 fn line_of(leg: &Leg, context: &Context) -> Line {
-    let (spec, limits) = (context.spec(), context.limits());
+    let (spec, model) = (context.spec(), context.model());
+    let slow = 0.5 * model.typical_speed();
     let (radius, pace) = (spec.turning_radius(), context.core.ability.speed_scale);
     let (agility, swing) =
-        (spec.yaw_acceleration(limits.gravity), (0.5 * spec.wheelbase / leg.spacing).ceil() as usize);
+        (model.yaw_acceleration(slow), (0.5 * spec.wheelbase / leg.spacing).ceil() as usize);
     let station = |(index, sample): (usize, &Sample)| {
         let mut station = match leg.reverse {
             false => Station::new(sample.pose, sample.height, sample.curvature),
@@ -225,9 +226,9 @@ fn line_of(leg: &Leg, context: &Context) -> Line {
         let next = leg.samples.get(index + 1).unwrap_or(sample);
         // Over a step in curvature the wheels lag, and the car strays by more the faster it goes.
         let wheel_travel = (next.curvature - sample.curvature).abs() * radius;
-        let for_steering = leg.spacing.max(0.15 * spec.length) / (wheel_travel * STEERING_TIME);
+        let for_steering = leg.spacing.max(0.15 * spec.length) / (wheel_travel * (STEERING_TIME + model.at(slow).steering_lag));
         let for_room = pace * (CREEPING_SPEED + SPEED_FOR_ROOM * (sample.gap.max(0.0) / spec.scale()).powi(2));
-        let for_grip = (CORNERING_SHARE * limits.cornering / sample.curvature.abs()).sqrt();
+        let for_grip = (CORNERING_SHARE * model.cornering(slow) / sample.curvature.abs()).sqrt();
         let change = (leg.samples.get(index + swing).unwrap_or(sample).curvature - sample.curvature).abs();
         let for_swing = (SWINGING_SHARE * agility * swing as f32 * leg.spacing / change).sqrt();
         station.limit = station.limit.min(for_steering).min(for_room).min(for_grip).min(for_swing);
@@ -238,7 +239,7 @@ fn line_of(leg: &Leg, context: &Context) -> Line {
         }
         station
     };
-    let mut line = Line::new(leg.samples.iter().enumerate().map(station).collect(), leg.spacing, false, limits);
+    let mut line = Line::new(leg.samples.iter().enumerate().map(station).collect(), leg.spacing, false, model);
     line.reverse = leg.reverse;
     line
 }

@@ -40,7 +40,7 @@ pub use status::{EventKind, Fault, Progress, Status, Unreachable};
 pub use steering::{
     Alignment, AlignmentSettings, AreaWander, AreaWanderSettings, Arrive, ArriveSettings, Cohesion, CohesionSettings,
     Containment, ContainmentSettings, Evade, EvadeSettings, Flee, FleeSettings, Flock, FlockSettings, FollowLeader,
-    FollowLeaderSettings, Move, MoveSettings, Pursue, PursueSettings, Queuing, QueuingSettings, Region, RelativeWander,
+    FollowLeaderSettings, Move, MoveSettings, Pursue, PursueSettings, Queuing, QueuingSettings, RelativeWander,
     RelativeWanderSettings, Seek, SeekSettings, Separation, SeparationSettings, SimpleWander, SimpleWanderSettings,
     Slow, SlowSettings, WallApproach, WallApproachSettings, Wander, WanderSettings,
 };

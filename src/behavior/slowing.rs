@@ -50,7 +50,7 @@ impl Context<'_> {
     /// The speed that an intent comes to here, with its line's bends and limits counted in. It has no sign.
     pub(crate) fn speed_of(&self, intent: &Intent) -> f32 {
         let ability = &self.core.ability;
-        let on_line = |Course { line, place }: &Course| line.speed_at(place.along, ability.pace_on(line, 1.0)).0;
+        let on_line = |Course { line, place }: &Course| self.core.pace_on(line, place.along, 1.0).speed;
         ability.cruise(intent).min(intent.course.as_ref().map_or(f32::INFINITY, on_line))
     }
 }

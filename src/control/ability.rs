@@ -1,8 +1,8 @@
 //! What a car can do just now, in the terms that driving needs.
 
 use super::{Aim, Intent, Pace, Tuning};
-use crate::path::Line;
-use crate::vehicle::VehicleSpec;
+use crate::path::{Basis, Line};
+use crate::vehicle::{Experience, VehicleSpec};
 
 /// The share of braking used to stop at a goal.
 const STOPPING_SHARE: f32 = 0.75;
@@ -17,6 +17,8 @@ const REVERSE_SPEED: f32 = 5.0;
 /// The seconds of travel, up to this many metres, that are looked ahead however small the car is.
 const TYRE_LAG: f32 = 0.3;
 const TYRE_LAG_METRES: f32 = 2.5;
+/// It aims further ahead by this share of the lag of its steering.
+const LAG_LOOK_AHEAD: f32 = 0.5;
 /// Steering corrections below this share of grip do not slow the car.
 const FREE_CORRECTION: f32 = 0.3;
 
@@ -26,9 +28,10 @@ pub(crate) struct Ability {
     pub cornering: f32,
     pub braking: f32,
     pub gravity: f32,
-    /// The hardest braking, whatever the effort.
+    /// The hardest cornering and braking, whatever the effort.
+    pub grip: f32,
     pub full_braking: f32,
-    /// The curvature at full lock.
+    /// The curvature at full lock, at a crawl.
     pub lock: f32,
     pub max_speed: f32,
     /// From the rear axle to the front of the car, in metres.
@@ -39,25 +42,45 @@ pub(crate) struct Ability {
     pub speed_scale: f32,
     look_ahead: f32,
     look_ahead_time: f32,
+    /// The seconds by which its brakes are later than those of a car that answers at once.
+    pub pedal_lag: f32,
+    /// What it can keep up, as lines measure that.
+    basis: Basis,
 }
 
 impl Ability {
-    pub fn new(spec: &VehicleSpec, tuning: &Tuning, gravity: f32, grip_found: f32) -> Self {
-        let share = tuning.effort * tuning.effort;
-        let full_braking = spec.braking(gravity) * grip_found;
-        Self {
-            cornering: spec.grip * gravity * grip_found * share,
-            braking: full_braking * share,
-            gravity,
-            full_braking,
-            lock: spec.turning_radius().recip(),
-            max_speed: tuning.max_speed.min(spec.top_speed()),
-            nose: spec.axle_to_nose(),
-            scale: spec.scale(),
-            speed_scale: spec.scale().sqrt().min(1.0),
-            look_ahead: tuning.look_ahead * spec.wheelbase,
-            look_ahead_time: tuning.look_ahead_time,
-        }
+    /// For a vehicle of this `shape` at `speed`, that would have to stop on the share `ahead` of ordinary grip.
+    pub fn new(shape: &VehicleSpec, tuning: &Tuning, known: &Experience, speed: f32, ahead: f32) -> Self {
+        let mut ability = Self {
+            cornering: 0.0,
+            braking: 0.0,
+            gravity: known.model.gravity(),
+            grip: 0.0,
+            full_braking: 0.0,
+            lock: shape.turning_radius().recip(),
+            max_speed: tuning.max_speed.min(known.model.top_speed()),
+            nose: shape.axle_to_nose(),
+            scale: shape.scale(),
+            speed_scale: known.model.pace(),
+            look_ahead: tuning.look_ahead * shape.wheelbase,
+            look_ahead_time: 0.0,
+            pedal_lag: 0.0,
+            basis: Basis { cornering: 0.0, braking: 0.0 },
+        };
+        ability.update(tuning, known, speed, ahead);
+        ability
+    }
+
+    /// Works out again all that varies with the speed and the ground.
+    pub fn update(&mut self, tuning: &Tuning, known: &Experience, speed: f32, ahead: f32) {
+        let (model, share) = (&known.model, tuning.effort * tuning.effort);
+        self.grip = model.cornering(speed) * known.underfoot;
+        self.full_braking = model.braking_from(speed) * ahead.min(1.0);
+        (self.cornering, self.braking) = (share * self.grip, share * self.full_braking);
+        self.look_ahead_time = tuning.look_ahead_time + crate::knob("LLA", LAG_LOOK_AHEAD) * known.here.lag();
+        self.pedal_lag = known.here.pedal_lag;
+        let (basis, share) = (Basis::of(model), share * known.slippery.share());
+        self.basis = Basis { cornering: share * basis.cornering, braking: share * basis.braking };
     }
 
     /// The distance over which steering corrects an error, at `speed`.
@@ -78,29 +101,28 @@ impl Ability {
 
     /// The share of a line's planned speeds that this car can keep, on a parallel `stretch` times as long.
     #[inline]
-    pub fn pace_on(&self, line: &Line, stretch: f32) -> f32 {
-        line.limits.pace(self.cornering * stretch.min(1.0), self.braking)
+    pub fn share_of(&self, line: &Line, stretch: f32) -> f32 {
+        (self.basis.cornering * stretch.min(1.0) / line.basis.cornering).min(self.basis.braking / line.basis.braking).sqrt()
     }
 
     #[inline]
     pub fn stopping(&self, distance: f32, gear: f32) -> Pace {
         // Braking in reverse loads the axle with the weaker brakes.
         let share = if gear < 0.0 { 0.5 * STOPPING_SHARE } else { STOPPING_SHARE };
-        if distance.is_finite() { Pace::stopping(distance, share * self.braking, STOP_EASING) } else { Pace::FREE }
+        if distance.is_finite() { Pace::stopping(distance, share * self.braking, STOP_EASING + self.pedal_lag) } else { Pace::FREE }
     }
 
-    /// The speed at which the turn that `aim` asks for can be made. A line's own bends are in its profile.
+    /// The curvature that the speed must allow for, to make the turn of `aim`. A line's own bends are in its profile.
     #[inline]
-    pub fn speed_for(&self, aim: &Aim, gear: f32) -> f32 {
+    pub fn demand(&self, aim: &Aim, gear: f32) -> f32 {
         let wanted = aim.curvature_wanted().abs().min(self.lock);
-        let demand = if gear < 0.0 {
+        if gear < 0.0 {
             wanted / REVERSE_TURNING_SHARE
         } else {
             let own = aim.curvature.abs().min(wanted);
             let extra = wanted - own;
             // Small corrections fit in the profile's reserve; large ones replace it.
             (extra / TURNING_SHARE).max(extra + own * (1.0 - FREE_CORRECTION))
-        };
-        (self.cornering / demand).sqrt()
+        }
     }
 }

@@ -2,12 +2,13 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
+use super::steering::YAW_GAIN;
 use super::{Ability, Core, Intent};
 use crate::geometry::{Pose, Up, Vec2, atan, left_of, length, wrap};
 use crate::path::{Line, Place};
-use crate::vehicle::Motion;
+use crate::vehicle::{Capability, Motion};
 
-/// The line's bend is read this many seconds ahead, which is about how late the car answers the wheel.
+/// The line's bend is read this many seconds ahead at least, which is about how late any car answers the wheel.
 const STEERING_LEAD: f32 = 0.075;
 /// The share of its grip with which a car makes for a line that it is far from.
 const JOINING_SHARE: f32 = 0.35;
@@ -44,6 +45,8 @@ pub(crate) struct Aim {
     pub reach: f32,
     /// The path's own bend.
     pub curvature: f32,
+    /// How fast that is growing, in 1/m for each second.
+    pub tightening: f32,
     /// The length of the parallel that is being driven, over the line's.
     pub stretch: f32,
 }
@@ -100,7 +103,7 @@ impl Aim {
         // Far from the line or across it, its bend says little about the bend to drive.
         let relevance = direction.dot(&place.station.pose.facing).max(0.0);
         let stretch = place.station.stretch(place.offset);
-        Self { error, reach, curvature: place.station.curvature * relevance / stretch.max(0.5), stretch }
+        Self { error, reach, curvature: place.station.curvature * relevance / stretch.max(0.5), tightening: 0.0, stretch }
     }
 
     /// For a car at `pose` (facing its way of travel) that wants to reach `point`.
@@ -125,7 +128,7 @@ impl Aim {
         let sweeping = speed
             * (speed * error.abs().min(FRAC_PI_2) / (TURNING_GRIP_SHARE * ability.cornering)).min(TURNING_TIME)
             * 2.0;
-        Self { error, reach: ability.reach(speed).max(sweeping), curvature: 0.0, stretch: 1.0 }
+        Self { error, reach: ability.reach(speed).max(sweeping), curvature: 0.0, tightening: 0.0, stretch: 1.0 }
     }
 
     /// The car goes where its velocity points, which at the limit is not quite where its nose does.
@@ -158,9 +161,16 @@ pub(super) fn aim(core: &Core, intent: &Intent, swerve: Option<&Swerve>, motion:
             }
         };
     };
-    let mut place = course.place;
-    place.station.curvature = course.line.curvature_at(place.along + motion.speed.abs() * STEERING_LEAD);
+    let (mut place, lead) = (course.place, lead(&core.known.here));
+    place.station.curvature = course.line.curvature_at(place.along + motion.speed.abs() * lead);
     let (shift, vigour) = swerve.map_or((0.0, Aim::joining_vigour(ability)), |swerve| (swerve.shift, swerve.vigour));
     let offset = Aim::offset_within_edges(&course.line, &place, shift, ability.reach(speed), core.spec.width);
-    Aim::on_line(ability, &course.line, &place, Aim::direction_of_travel(motion, gear), offset, speed, vigour)
+    let aim = Aim::on_line(ability, &course.line, &place, Aim::direction_of_travel(motion, gear), offset, speed, vigour);
+    Aim { tightening: (place.station.curvature - course.place.station.curvature) / lead, ..aim }
+}
+
+/// The seconds ahead at which a line's bend is read. Steering for a shortfall of yaw takes up some of the lag.
+#[inline]
+pub(super) fn lead(here: &Capability) -> f32 {
+    STEERING_LEAD.max(crate::knob("LEAD", 1.0) * (here.drift + here.steering_lag / (1.0 + YAW_GAIN)))
 }

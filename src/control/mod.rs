@@ -1,11 +1,12 @@
 //! The one steering core: nothing else makes steering, throttle or brake.
 
 mod ability;
-mod grip;
 mod guide;
 mod intent;
+mod outlook;
 mod pedals;
 mod steering;
+mod traction;
 mod tuning;
 
 pub(crate) use ability::Ability;
@@ -17,9 +18,11 @@ pub(crate) use steering::curvature_reached;
 pub use tuning::{PedalMode, SteeringMode, Tuning};
 
 use crate::curve::Curve;
-use crate::geometry::Up;
-use crate::vehicle::{Controls, Motion, VehicleSpec};
-use grip::GripSense;
+use crate::geometry::{Up, tan};
+use crate::path::{Line, Station};
+use crate::vehicle::{Controls, EARTH_GRAVITY, Experience, Handling, Model, Motion, Setting, Surfaces, VehicleSpec};
+use outlook::{Footing, Outlook};
+use traction::{LEAST_BRAKE, Traction};
 
 /// The wheel turns by at most this many locks a second, so that a change of mind never jerks it. It may be quicker
 /// for the bends of a line that the car is on, to within this many radians, once it has caught up with that line.
@@ -29,11 +32,8 @@ const TRACKING_ERROR: f32 = 0.12;
 /// Below this many m/s, a car waits to set off until its wheel is within this share of a lock of where it should be.
 const SETTING_OFF_SPEED: f32 = 0.15;
 const SETTING_OFF_LAG: f32 = 0.4;
-/// Above this many m/s, it comes off the brake as its tail slides out by from this many radians to twice as many.
-const SLIDING_SPEED: f32 = 10.0;
-const SLIDING_ANGLE: f32 = 0.03;
-/// However hard it is cornering, a car that spares its grip may brake this much.
-const LEAST_SPARED_BRAKE: f32 = 0.35;
+/// The line's speed is read this many seconds ahead, which is about how late the pedals of any car act.
+const PEDAL_LEAD: f32 = 0.02;
 
 /// A speed along the way of travel, and the acceleration that keeps to it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -86,6 +86,16 @@ pub(crate) enum Bound {
     Restraint,
 }
 
+/// What a car was doing in the last tick.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Way<'a> {
+    pub course: Option<&'a Course>,
+    /// How far to the left of that it meant to be, in metres.
+    pub shift: f32,
+    /// Its driver had the wheel.
+    pub is_driving: bool,
+}
+
 /// The core's working in one tick.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Working {
@@ -100,54 +110,101 @@ pub(crate) struct Working {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Core {
+    /// The model's [shape](Model::shape).
     pub spec: VehicleSpec,
     pub tuning: Tuning,
     pub curve: Curve,
     pub ability: Ability,
     pub working: Working,
-    grip: GripSense,
+    pub known: Experience,
+    outlook: Outlook,
+    footing: Footing,
+    traction: Traction,
     /// Where the wheel is.
     steer: f32,
     /// The wheel has caught up with the line that the car is on.
     is_tracking: bool,
-    /// The spec or the tuning has changed since `ability` was worked out.
-    pub stale: bool,
+    /// The revision of the model that `spec` and `ability` come from; `None` once the tuning has changed.
+    revision: Option<u32>,
 }
 
 impl Core {
     pub fn new(spec: VehicleSpec) -> Self {
-        let tuning = Tuning::default();
-        let ability = Ability::new(&spec, &tuning, crate::vehicle::EARTH_GRAVITY, 1.0);
+        let (tuning, known) = (Tuning::default(), Experience::new(Model::new(&spec, EARTH_GRAVITY)));
         Self {
             spec,
             tuning,
             curve: Curve::default(),
-            ability,
+            ability: Ability::new(&spec, &tuning, &known, 0.0, 1.0),
             working: Working::default(),
-            grip: GripSense::new(),
+            known,
+            outlook: Outlook::default(),
+            footing: Footing { stated: 1.0, ahead: 1.0 },
+            traction: Traction::default(),
             steer: 0.0,
             is_tracking: false,
-            stale: false,
+            revision: None,
         }
     }
 
-    /// The share of the spec's grip that the car has been found to have.
-    pub fn grip_found(&self) -> f32 {
-        self.grip.share()
+    #[inline]
+    pub fn model(&self) -> &Model {
+        &self.known.model
     }
 
-    /// Takes in how the car answered the last inputs.
-    pub fn observe(&mut self, motion: &Motion, gravity: f32, step: f32) {
-        let learnt = self.grip.observe(motion, self.spec.grip * gravity, self.spec.grip_aspect, step);
-        if learnt || self.stale || gravity != self.ability.gravity {
-            self.ability = Ability::new(&self.spec, &self.tuning, gravity, self.grip.share());
-            self.stale = false;
+    pub fn set_spec(&mut self, spec: &VehicleSpec) {
+        self.known.model.rebase(spec, self.known.model.gravity());
+        self.spec = self.model().shape();
+    }
+
+    pub fn set_handling(&mut self, handling: &Handling) {
+        self.known.replace_model(self.model().clone().with_handling(handling));
+        self.spec = self.model().shape();
+    }
+
+    pub fn tuning_mut(&mut self) -> &mut Tuning {
+        self.revision = None;
+        &mut self.tuning
+    }
+
+    /// The share of the expected grip that the car has been found to have where it is.
+    pub fn grip_found(&self) -> f32 {
+        self.known.underfoot / self.footing.stated
+    }
+
+    /// Takes in how the car answered `controls`.
+    pub fn observe(&mut self, motion: &Motion, controls: Controls, way: Way, gravity: f32, step: f32) {
+        if gravity != self.model().gravity() {
+            self.known.model.rebase(&self.model().spec().clone(), gravity);
+        }
+        let on_line = way.course.map(|Course { place, .. }| {
+            let (station, ahead) = (&place.station, self.spec.axle_to_centre());
+            (station.pose.offset(ahead, 0.0).push(station.height), (place.offset - way.shift).abs())
+        });
+        let (before, stated_grip) = ((self.known.underfoot, self.known.slippery.share()), self.footing.stated);
+        self.known.observe(motion, controls, Setting { stated_grip, on_line, is_driving: way.is_driving }, step);
+        if self.revision.replace(self.model().revision()) != self.revision {
+            self.spec = self.model().shape();
+            self.ability = Ability::new(&self.spec, &self.tuning, &self.known, motion.speed, self.footing.ahead);
+        } else if !self.model().is_plain() || before != (self.known.underfoot, self.known.slippery.share()) {
+            self.ability.update(&self.tuning, &self.known, motion.speed, self.footing.ahead);
+        }
+    }
+
+    /// Looks at the ground that `intent` leads over.
+    #[inline]
+    pub fn look_ahead(&mut self, intent: &Intent, motion: &Motion, surfaces: &Surfaces) {
+        let footing = self.outlook.review(intent.course.as_ref(), motion, &self.known, surfaces);
+        if footing != self.footing {
+            self.known.underfoot *= footing.stated / self.footing.stated;
+            self.footing = footing;
+            self.ability.update(&self.tuning, &self.known, motion.speed, footing.ahead);
         }
     }
 
     /// Forgets the last inputs, after a teleport or while somebody else drives.
     pub fn let_go(&mut self) {
-        self.grip.let_go();
+        self.known.slides.let_go();
     }
 
     /// Eases the wheel over to new orders.
@@ -168,19 +225,57 @@ impl Core {
 
     /// The curvature that the wheel is set for.
     pub fn curvature(&self) -> f32 {
-        (self.steer * self.spec.max_steer).tan() / self.spec.wheelbase
+        tan(self.steer * self.known.here.lock) / self.spec.wheelbase
+    }
+
+    /// The speed that a line allows this driver at `along`, on a parallel `stretch` times as long.
+    #[inline]
+    pub fn pace_on(&self, line: &Line, along: f32, stretch: f32) -> Pace {
+        let planned = |share: f32| {
+            let (speed, acceleration) = line.speed_at(along, share);
+            Pace { speed, acceleration }
+        };
+        let Some(own) = self.outlook.pace(line, along) else { return planned(self.ability.share_of(line, stretch)) };
+        let share = self.tuning.effort * stretch.min(1.0).sqrt();
+        let own = Pace { speed: share * own.speed, acceleration: share * share * own.acceleration };
+        let most = planned(if line.is_paced { self.ability.share_of(line, stretch) } else { f32::MAX });
+        if own.speed < most.speed { own } else { most }
+    }
+
+    /// The same where the station at `along` is at hand.
+    #[inline]
+    pub fn speed_at(&self, line: &Line, (along, station): (f32, &Station), stretch: f32) -> f32 {
+        match self.outlook.pace(line, along) {
+            None => (station.speed * self.ability.share_of(line, stretch)).min(station.limit),
+            Some(_) => self.pace_on(line, along, stretch).speed,
+        }
+    }
+
+    /// The speed at which the turn that `aim` asks for can be made.
+    #[inline]
+    pub fn speed_for(&self, aim: &Aim, gear: f32) -> f32 {
+        let demand = self.ability.demand(aim, gear);
+        let by_grip = (self.ability.cornering / demand).sqrt();
+        by_grip.min(self.model().fastest_within_lock(demand.min(aim.curvature_wanted().abs())))
     }
 
     /// Brakes as hard as it can. The wheel stays as it is, which keeps the car near the way that was found clear.
-    pub fn halt(&mut self) -> Controls {
+    pub fn halt(&mut self, motion: &Motion, step: f32) -> Controls {
         self.is_tracking = false;
         self.working = Working { pedal: -1.0, bound: Bound::Stop, ..Working::default() };
-        Controls::new(self.steer, 0.0, 1.0)
+        Controls::new(self.steer, 0.0, self.unlocked(1.0, motion, true, step))
+    }
+
+    fn unlocked(&mut self, brake: f32, motion: &Motion, is_urgent: bool, step: f32) -> f32 {
+        match self.tuning.pedals {
+            PedalMode::General => self.traction.brake(brake, &self.known, motion.speed, is_urgent, step),
+            PedalMode::Classic => brake,
+        }
     }
 
     pub fn drive(&mut self, intent: &Intent, restraint: &Restraint, motion: &Motion, up: Up, step: f32) -> Controls {
         if restraint.halts {
-            return self.halt();
+            return self.halt(motion, step);
         }
         let gear = intent.gear();
         let speed = motion.speed * gear;
@@ -205,26 +300,35 @@ impl Core {
         let can_wait =
             bound == Bound::Cruise || restraint.spares_grip && matches!(bound, Bound::Restraint | Bound::Stop);
         let brake = if can_wait { brake.min(self.spare_brake(&aim, speed)) } else { brake };
-        let slip = if speed > SLIDING_SPEED { motion.slide.abs() / speed } else { 0.0 };
-        let brake = brake.min((2.0 - slip / SLIDING_ANGLE).max(LEAST_SPARED_BRAKE));
+        let brake = Traction::brake_in_slide(brake, &self.known, motion, gear);
+        let brake = self.unlocked(brake, motion, matches!(bound, Bound::Restraint | Bound::Stop), step);
         // A turn that the lock or the curve does not give is not one that the tyres failed to make.
-        let steered = steer.abs() * self.ability.lock;
-        self.grip.ask(aim.curvature_wanted().clamp(-steered, steered) * gear);
+        let steered = steer.abs() * self.known.here.curvature;
+        let curvature = aim.curvature_wanted().clamp(-steered, steered);
+        self.known.slides.ask(curvature * gear, brake);
+        let throttle = match self.tuning.pedals {
+            PedalMode::General => {
+                self.traction.throttle(throttle, &self.known, (motion, gear), (curvature * speed * speed).abs(), step)
+            }
+            PedalMode::Classic => throttle,
+        };
+        if crate::knob("TR", 0.0) > 0.0 && let Some(c) = &intent.course { // KNOB
+            let k = &self.known; let h = &k.here;
+            eprintln!("T,{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}", step, speed, pace.speed, c.place.offset, c.place.station.curvature*speed*speed, k.feel.across, k.feel.along, steer, throttle, brake, k.slip(motion), h.cornering, h.curvature*speed*speed, h.steering_lag, h.drift, h.traction, h.braking, k.underfoot, self.pace_on(&c.line, c.place.along, 1.0).speed);
+        }
         self.working = Working { curve_input, allowed_speed: pace.speed * gear, pedal, bound };
         Controls::new(steer, throttle * gear, brake)
     }
 
     /// The brake pedal that leaves the tyres enough to hold the bend of `aim`. Any more would run the car wide.
     fn spare_brake(&self, aim: &Aim, speed: f32) -> f32 {
-        let grip = self.spec.grip * self.grip_found() * self.ability.gravity;
-        let used = speed * speed * aim.curvature_wanted().abs().min(self.ability.lock) / grip;
-        let spare = self.spec.grip_aspect * grip * (1.0 - used * used).max(0.0).sqrt();
-        (spare * self.spec.mass / self.spec.brake_force).max(LEAST_SPARED_BRAKE)
+        let here = self.known.here.on(self.known.underfoot);
+        let used = speed * speed * aim.curvature_wanted().abs().min(here.curvature) / here.cornering;
+        let lengthwise = if self.model().is_plain() { self.spec.grip_aspect * here.cornering } else { here.retardation };
+        (lengthwise * (1.0 - used * used).max(0.0).sqrt() / here.brakes).max(LEAST_BRAKE)
     }
 
     fn allowed(&self, intent: &Intent, restraint: &Restraint, aim: &Aim, speed: f32) -> (Pace, Bound) {
-        /// The line's speed is read this many seconds ahead, which is about how late the pedals act.
-        const PEDAL_LEAD: f32 = 0.02;
         let ability = &self.ability;
         let mut least = (Pace::steady(ability.cruise(intent)), Bound::Cruise);
         let mut bound = |pace: Pace, by: Bound| {
@@ -233,12 +337,11 @@ impl Core {
             }
         };
         if let Some(Course { line, place }) = &intent.course {
-            let (allowed, acceleration) =
-                line.speed_at(place.along + speed * PEDAL_LEAD, ability.pace_on(line, aim.stretch));
+            let pace = self.pace_on(line, place.along + speed * (PEDAL_LEAD + ability.pedal_lag), aim.stretch);
             let posted = place.station.limit < place.station.speed;
-            bound(Pace { speed: allowed, acceleration }, if posted { Bound::Posted } else { Bound::Bend });
+            bound(pace, if posted { Bound::Posted } else { Bound::Bend });
         }
-        bound(Pace::steady(ability.speed_for(aim, intent.gear())), Bound::Bend);
+        bound(Pace::steady(self.speed_for(aim, intent.gear())), Bound::Bend);
         bound(ability.stopping(intent.stop, intent.gear()), Bound::Stop);
         bound(restraint.pace, Bound::Restraint);
         least

@@ -12,6 +12,8 @@ const POLE_GUARD: f32 = 1.9;
 const HOLDING_SPEED: f32 = 0.03;
 const GEAR_CHANGE_SPEED: f32 = 0.5;
 const CLASSIC_CRAWL: f32 = 1.5;
+/// The speed band is at least what a full pedal does in this many of its lags, or the pedal would hunt.
+const BAND_LAGS: f32 = 1.3;
 
 /// The classic tangent formula: `(a*c/2) * tan(45° * (max_speed*c - speed) / max_speed)`.
 ///
@@ -44,16 +46,17 @@ fn or_zero(pedal: f32) -> f32 {
 
 /// The formula's result, the throttle and the brake. `speed` and `climb` are along the way of travel.
 pub(super) fn press(core: &Core, pace: Pace, stop: f32, speed: f32, climb: f32) -> (f32, f32, f32) {
-    let (spec, tuning, ability) = (&core.spec, &core.tuning, &core.ability);
+    let (here, tuning, ability) = (&core.known.here, &core.tuning, &core.ability);
     if pace.speed < HOLDING_SPEED * ability.speed_scale || speed < -GEAR_CHANGE_SPEED * ability.speed_scale {
         return (-1.0, 0.0, 1.0);
     }
     let general = |a: f32, pace: Pace| {
-        let force = spec.mass * (pace.acceleration + ability.gravity * climb) + spec.drag * speed * speed;
-        let needed = force / if force > 0.0 { spec.drive_force(speed) } else { spec.brake_force };
+        let push = pace.acceleration + ability.gravity * climb + core.model().drag(speed);
+        let needed = push / if push > 0.0 { here.engine } else { here.brakes };
+        let band = tuning.speed_band.max(BAND_LAGS * here.pedal_lag * here.engine.max(here.brakes));
         // Far from the allowed speed, its slope is no guide: braking for it could stall a car that is at rest.
-        let trust = (1.0 - (pace.speed - speed).abs() / tuning.speed_band).max(0.0);
-        general_tangent(a, tuning.speed_band, pace.speed, speed) + trust * needed.clamp(-1.0, 1.0)
+        let trust = (1.0 - (pace.speed - speed).abs() / band).max(0.0);
+        general_tangent(a, band, pace.speed, speed) + trust * needed.clamp(-1.0, 1.0)
     };
     let pedal = match tuning.pedals {
         PedalMode::General => general(tuning.pedal_gain, pace),

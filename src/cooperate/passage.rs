@@ -222,7 +222,7 @@ fn way_back(context: &Context, narrows: &Narrows, distance: f32) -> Arc<Line> {
         Station::new(station.pose.reversed(), station.height, -station.curvature)
     };
     let mut line =
-        Line::new((0..=(distance / spacing) as usize + 1).map(station).collect(), spacing, false, context.limits());
+        Line::new((0..=(distance / spacing) as usize + 1).map(station).collect(), spacing, false, context.model());
     (line.reverse, line.exact) = (true, true);
     Arc::new(line)
 }

@@ -85,7 +85,7 @@ impl Roundabout {
         let points =
             [pose.offset(-straightening, 0.0), entry].into_iter().chain(arc).chain([exit.pose.at, beyond.pose.at]);
         let path = Path::new(points.map(|at| context.up().point(at, context.motion.centre.z))).ok()?;
-        let line = Route::shared(&path, spec, context.up(), context.world.gravity).sections[0].line.clone();
+        let line = Route::shared(&path, spec, context.up(), context.model().gravity()).sections[0].line.clone();
         Some(Self { ring, line, along: straightening })
     }
 

@@ -6,7 +6,7 @@ use crate::behavior::{Behavior, EventKind, Work, World};
 use crate::error::{Error, Result, in_range};
 use crate::geometry::{Area, Up};
 use crate::scene::{Actor, DriverId, Traffic};
-use crate::vehicle::{VehicleSpec, VehicleState};
+use crate::vehicle::{Surface, SurfaceId, Surfaces, VehicleSpec, VehicleState};
 
 const DEFAULT_PLANNING_BUDGET: u32 = 20_000;
 /// A share of the budget is never less than this; with many planners they take turns instead.
@@ -47,6 +47,7 @@ pub struct Drivers {
     pub(super) traffic: Traffic,
     #[cfg(feature = "navmesh")]
     pub(super) navigation: super::navigation::Navigation,
+    pub(super) surfaces: Surfaces,
     events: Vec<Event>,
     workspaces: Vec<Workspace>,
     /// Where drivers have changed their ways in this tick.
@@ -74,6 +75,7 @@ impl Drivers {
             traffic: Traffic::default(),
             #[cfg(feature = "navmesh")]
             navigation: Default::default(),
+            surfaces: Surfaces::default(),
             events: Vec::new(),
             workspaces: Vec::new(),
             changes: Vec::new(),
@@ -175,6 +177,21 @@ impl Drivers {
         self.len() == 0
     }
 
+    /// Tells every driver of ground with more or less grip than usual. Where surfaces overlap, the latest counts.
+    pub fn add_surface(&mut self, surface: Surface) -> SurfaceId {
+        self.surfaces.add(surface)
+    }
+
+    /// Takes a surface away, and gives it back if it was there.
+    pub fn remove_surface(&mut self, id: SurfaceId) -> Option<Surface> {
+        self.surfaces.remove(id)
+    }
+
+    /// Every surface, earliest first.
+    pub fn surfaces(&self) -> impl Iterator<Item = (SurfaceId, &Surface)> {
+        self.surfaces.iter()
+    }
+
     pub(crate) fn traffic(&self) -> &Traffic {
         &self.traffic
     }
@@ -207,7 +224,8 @@ impl Drivers {
         });
         self.traffic.index(self.slots.len(), tick.scene, self.up);
         self.share_planning_budget();
-        let Tick { step, gravity, scene, game } = *tick;
+        self.surfaces.prepare(up);
+        let Tick { scene, game, .. } = *tick;
         let world = World {
             scene,
             traffic: &self.traffic,
@@ -215,7 +233,7 @@ impl Drivers {
             navmeshes: &self.navigation.meshes,
             game,
             up: self.up,
-            gravity,
+            surfaces: &self.surfaces,
             step,
             time: self.time,
         };

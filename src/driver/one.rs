@@ -15,7 +15,7 @@ use crate::error::{Result, in_range};
 use crate::geometry::Vec3;
 use crate::recover::Recovery;
 use crate::scene::DriverId;
-use crate::vehicle::{Controls, Motion, VehicleSpec, VehicleState};
+use crate::vehicle::{Controls, GRAVITY_SCALES, Handling, Motion, VehicleSpec, VehicleState};
 
 /// Its multiples spread evenly over 0..1, however many are taken.
 const GOLDEN_RATIO: f32 = 0.618_034;
@@ -23,7 +23,8 @@ const GOLDEN_RATIO: f32 = 0.618_034;
 /// The AI in one car.
 #[derive(Clone, Debug)]
 pub struct Driver {
-    core: Core,
+    pub(super) core: Core,
+    gravity_scale: f32,
     pub(super) avoider: Avoider,
     pub(super) recovery: Recovery,
     pub(super) cooperation: Cooperation,
@@ -69,6 +70,7 @@ impl Driver {
         };
         Self {
             core: Core::new(spec),
+            gravity_scale: 1.0,
             recovery: Recovery::default(),
             cooperation: Cooperation::default(),
             slowed: Vec::new(),
@@ -135,12 +137,51 @@ impl Driver {
 
     /// What it believes its car can do.
     pub fn spec(&self) -> &VehicleSpec {
-        &self.core.spec
+        self.core.model().spec()
     }
 
-    /// Changes the spec, from the next tick on: for nitro, rain or a load.
+    /// Changes the spec, from the next tick on: for nitro, rain or a load. Its [`handling`](Self::handling) changes in
+    /// proportion.
     pub fn set_spec(&mut self, spec: VehicleSpec) {
-        (self.core.spec, self.core.stale) = (spec, true);
+        self.core.set_spec(&spec);
+    }
+
+    /// What it has been told and has learnt of its car, beyond the spec: to read, to save, or to give to a like car.
+    pub fn handling(&self) -> Handling {
+        self.core.model().handling()
+    }
+
+    /// Replaces all of that. It keeps to what is stated, and goes on from what was learnt.
+    pub fn set_handling(&mut self, handling: &Handling) {
+        self.core.set_handling(handling);
+    }
+
+    /// Whether it learns its car's [`handling`](Self::handling) as it drives. It does at first, unless the car is a
+    /// ready-made one, which is just as its spec says.
+    pub fn is_learning(&self) -> bool {
+        self.core.known.is_learning
+    }
+
+    /// Starts learning, or freezes what it has learnt. A driver that is frozen before its first tick takes its spec
+    /// at its word. Either way it still notices slippery ground.
+    pub fn set_learning(&mut self, is_learning: bool) {
+        self.core.known.is_learning = is_learning;
+    }
+
+    /// Forgets where it has found the ground slippery, as when the game has cleaned it.
+    pub fn forget_slides(&mut self) {
+        self.core.known.slippery.clear();
+    }
+
+    /// Its car's weight, as a multiple of what the world's gravity gives; 1 at first.
+    pub fn gravity_scale(&self) -> f32 {
+        self.gravity_scale
+    }
+
+    /// Changes the [`gravity_scale`](Self::gravity_scale), from 0.001 to 1000. A `Fleet` reads it from the chassis.
+    pub fn set_gravity_scale(&mut self, scale: f32) -> Result<()> {
+        self.gravity_scale = in_range("gravity scale", scale, GRAVITY_SCALES)?;
+        Ok(())
     }
 
     /// How it works the wheel and the pedals.
@@ -150,8 +191,7 @@ impl Driver {
 
     /// The same, to change at any tick.
     pub fn tuning_mut(&mut self) -> &mut Tuning {
-        self.core.stale = true;
-        &mut self.core.tuning
+        self.core.tuning_mut()
     }
 
     /// Its steering curve.

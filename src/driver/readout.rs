@@ -71,7 +71,7 @@ impl Readout {
         self.aim
     }
 
-    /// The share of its spec's grip that the car has been found to have: 1 until it slides.
+    /// The share of the expected grip that the car has been found to have where it is: 1 until it slides.
     pub fn grip_found(&self) -> f32 {
         self.grip
     }

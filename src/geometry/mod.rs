@@ -6,6 +6,7 @@
 mod angles;
 mod bounds;
 mod pose;
+mod region;
 mod separation;
 mod shapes;
 mod side;
@@ -14,6 +15,7 @@ mod up;
 pub(crate) use angles::{atan, atan2, tan};
 pub use bounds::Bounds;
 pub(crate) use pose::{Pose, Vec2, Vec3, left_of, length, unit, wrap};
+pub use region::Region;
 pub(crate) use separation::{reaches, separation};
 pub(crate) use shapes::{Area, Rect, Wall};
 pub use side::Side;

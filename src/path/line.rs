@@ -1,7 +1,8 @@
 //! A smooth line with evenly spaced stations: what a car really follows, whoever planned it.
 
-use super::profile::{self, Limits};
+use super::profile::{self, Basis};
 use crate::geometry::{Pose, Rect, Vec2, Vec3, length};
+use crate::vehicle::Model;
 
 /// Inside a bend, the line's length is taken to shrink to no less than this share.
 const LEAST_STRETCH: f32 = 0.25;
@@ -21,6 +22,8 @@ pub(crate) struct Station {
     pub curvature: f32,
     /// The road's tilt, in radians: positive where it helps a turn to the left.
     pub bank: f32,
+    /// The share of ordinary grip that the path says the ground has.
+    pub grip: f32,
     /// Distances to the edges of the road; infinite where there are none.
     pub left: f32,
     pub right: f32,
@@ -34,7 +37,7 @@ impl Station {
     /// A station with no edges and no limit.
     pub fn new(pose: Pose, height: f32, curvature: f32) -> Self {
         let none = f32::INFINITY;
-        Self { pose, height, curvature, bank: 0.0, left: none, right: none, limit: profile::NO_LIMIT, speed: 0.0 }
+        Self { pose, height, curvature, bank: 0.0, grip: 1.0, left: none, right: none, limit: profile::NO_LIMIT, speed: 0.0 }
     }
 
     /// The length of a parallel line `offset` to the left, as a share of this one's.
@@ -64,7 +67,11 @@ pub(crate) struct Line {
     length: f32,
     looped: bool,
     /// What the speeds were worked out for.
-    pub limits: Limits,
+    pub basis: Basis,
+    /// Its speeds are one driver's own choice, and not only what a kind of car can do.
+    pub is_paced: bool,
+    /// Some of it is on ground of other than ordinary grip.
+    pub states_grip: bool,
     /// It is driven in reverse gear.
     pub reverse: bool,
     /// It was fitted closely between obstacles: avoidance may stop the car on it, but not steer it off.
@@ -77,20 +84,22 @@ pub(crate) struct Line {
 
 impl Line {
     /// A line through at least one station, `spacing` metres apart on the map.
-    pub fn new(mut stations: Vec<Station>, spacing: f32, looped: bool, limits: Limits) -> Self {
+    pub fn new(mut stations: Vec<Station>, spacing: f32, looped: bool, model: &Model) -> Self {
         let spacing = spacing.max(f32::EPSILON);
-        profile::fill(&mut stations, spacing, looped, &limits);
+        profile::fill(&mut stations, spacing, looped, model);
         if looped || stations.len() == 1 {
             stations.push(stations[0]);
         }
         let length = spacing * (stations.len() - 1) as f32;
         Self {
+            states_grip: stations.iter().any(|station| station.grip != 1.0),
             stations,
             spacing,
             per_metre: spacing.recip(),
             length,
             looped,
-            limits,
+            basis: Basis::of(model),
+            is_paced: false,
             reverse: false,
             exact: false,
             is_found: false,
@@ -102,6 +111,7 @@ impl Line {
     #[cfg(feature = "racing")]
     pub fn set_speeds(&mut self, speeds: impl Iterator<Item = f32>) {
         self.stations.iter_mut().zip(speeds).for_each(|(station, speed)| station.speed = speed);
+        self.is_paced = true;
     }
 
     pub fn length(&self) -> f32 {
@@ -118,6 +128,11 @@ impl Line {
 
     pub fn stations(&self) -> &[Station] {
         &self.stations
+    }
+
+    /// With each station once.
+    pub fn once_round(&self) -> profile::Stations<'_> {
+        (&self.stations[..self.stations.len() - usize::from(self.looped)], self.spacing, self.looped)
     }
 
     #[inline]
@@ -151,7 +166,7 @@ impl Line {
         let ahead = self.stations.iter().skip((along * self.per_metre) as usize).take(STATIONS);
         std::hint::black_box((
             ahead.fold(0, |bits, station| bits ^ station.speed.to_bits()),
-            self.limits.braking,
+            self.basis.braking,
             self.reverse,
         ));
     }
@@ -169,6 +184,7 @@ impl Line {
             height: mix(a.height, b.height),
             curvature: if position == share { mix(a.curvature, b.curvature) } else { 0.0 },
             bank: a.bank,
+            grip: a.grip,
             left: a.left.min(b.left),
             right: a.right.min(b.right),
             limit: mix(a.limit, b.limit),

@@ -9,6 +9,6 @@ mod smoothing;
 mod waypoints;
 
 pub(crate) use line::{Line, Place, Station};
-pub(crate) use profile::Limits;
+pub(crate) use profile::{Basis, Limits};
 pub(crate) use route::{Route, Section};
 pub use waypoints::{Path, PathShape, Waypoint};

@@ -1,17 +1,13 @@
 //! The speed that a car can carry at each station of a line.
 
 use super::Station;
-use crate::vehicle::VehicleSpec;
+use crate::vehicle::{Capability, Model};
 
 /// Stands for no speed limit, in m/s. It is finite so that limits can be interpolated.
 pub(crate) const NO_LIMIT: f32 = 1000.0;
 /// The shares of cornering grip and of braking that a profile plans on. The rest is for corrections.
 const CORNERING_SHARE: f32 = 0.975;
 const BRAKING_SHARE: f32 = 0.96;
-/// Braking in a bend unloads the rear tyres, so however long their grip is, it is planned as at most this.
-const TRAIL_BRAKING_ASPECT: f32 = 1.15;
-/// Driving out of a bend unloads the front ones likewise. Only racers plan for that.
-const DRIVING_ASPECT: f32 = 0.95;
 /// The share of braking used to come down to a posted limit.
 const LIMIT_BRAKING_SHARE: f32 = 0.6;
 /// The share of its weight that a car may lose over a crest.
@@ -27,72 +23,101 @@ const ADVERSE_CAUTION: f32 = 1.5;
 /// Slopes and crests are measured over this many metres either way.
 const SLOPE_BASE: f32 = 2.0;
 
-/// What of a vehicle and its world decides a speed profile.
+/// The figures by which one vehicle's speeds are scaled to another's, in m/s².
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Limits {
-    /// In m/s².
+pub(crate) struct Basis {
     pub cornering: f32,
     pub braking: f32,
-    pub gravity: f32,
-    grip_aspect: f32,
-    /// Drag over mass, in 1/m.
-    drag: f32,
-    /// The curvature at full lock.
+}
+
+impl Basis {
+    pub fn of(model: &Model) -> Self {
+        let speed = model.typical_speed();
+        Self { cornering: model.cornering(speed), braking: model.at(speed).braking }
+    }
+}
+
+/// The sideways acceleration that is planned on in the bend at `station`, where the level would give `cornering`.
+#[inline]
+pub(crate) fn holding(cornering: f32, station: &Station, gravity: f32) -> f32 {
+    if station.bank == 0.0 {
+        return CORNERING_SHARE * cornering;
+    }
+    let (grip, tilt) = (cornering / gravity, station.bank.tan() * station.curvature.signum());
+    let tilt = tilt.min(ADVERSE_CAUTION * tilt);
+    let support = (1.0 + tilt / grip) / (1.0 - tilt * grip).max(f32::EPSILON);
+    CORNERING_SHARE * cornering * support.clamp(LEAST_SUPPORT, MOST_SUPPORT)
+}
+
+/// What a vehicle allows along a line.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits<'a> {
+    pub model: &'a Model,
+    /// The curvature at full lock, at a crawl.
     lock: f32,
-    wheelbase: f32,
+    /// The least that it has at any speed, in m/s² and rad/s².
+    cornering: f32,
     yaw_acceleration: f32,
 }
 
-impl Limits {
-    pub fn new(spec: &VehicleSpec, gravity: f32) -> Self {
+/// Stations, their spacing in metres, and whether they run once round a loop.
+pub(crate) type Stations<'a> = (&'a [Station], f32, bool);
+
+impl<'a> Limits<'a> {
+    pub fn new(model: &'a Model) -> Self {
         Self {
-            cornering: spec.grip * gravity,
-            braking: spec.braking(gravity),
-            gravity,
-            grip_aspect: spec.grip_aspect,
-            drag: spec.drag / spec.mass,
-            lock: spec.turning_radius().recip(),
-            wheelbase: spec.wheelbase,
-            yaw_acceleration: spec.yaw_acceleration(gravity),
+            model,
+            lock: model.shape().turning_radius().recip(),
+            cornering: model.least(|speed| model.at(speed).cornering),
+            yaw_acceleration: model.least(|speed| model.yaw_acceleration(speed)),
         }
     }
 
-    /// The share of the planned speeds that is safe with other cornering and braking than was planned for.
+    /// The share of their lengthwise grip that tyres which can do `here` have to spare in the bend at `station`.
     #[inline]
-    pub fn pace(&self, cornering: f32, braking: f32) -> f32 {
-        (cornering / self.cornering).min(braking / self.braking).sqrt()
-    }
-
-    /// The sideways acceleration that is planned on in the bend at `station`, with its banking counted in.
-    #[inline]
-    pub fn holding(&self, station: &Station) -> f32 {
-        if station.bank == 0.0 {
-            return CORNERING_SHARE * self.cornering;
-        }
-        let (grip, tilt) = (self.cornering / self.gravity, station.bank.tan() * station.curvature.signum());
-        let tilt = tilt.min(ADVERSE_CAUTION * tilt);
-        let support = (1.0 + tilt / grip) / (1.0 - tilt * grip).max(f32::EPSILON);
-        CORNERING_SHARE * self.cornering * support.clamp(LEAST_SUPPORT, MOST_SUPPORT)
-    }
-
-    /// The lengthwise grip that is planned on, in m/s².
-    #[inline]
-    pub fn lengthwise(&self, braking: bool) -> f32 {
-        self.cornering * self.grip_aspect.min(if braking { TRAIL_BRAKING_ASPECT } else { DRIVING_ASPECT })
-    }
-
-    /// The share of it that the tyres have to spare at `speed` in the bend at `station`.
-    #[inline]
-    pub fn spare(&self, speed: f32, station: &Station) -> f32 {
-        let used = speed * speed * station.curvature.abs().min(self.lock) * CORNERING_SHARE / self.holding(station);
+    pub fn spare(&self, speed: f32, here: &Capability, station: &Station) -> f32 {
+        let holding = holding(here.cornering, station, self.model.gravity());
+        let used = speed * speed * station.curvature.abs().min(self.lock) * CORNERING_SHARE / holding;
         (1.0 - used * used).max(0.0).sqrt()
     }
 
-    /// The deceleration to be had at `speed` at `station`, on ground that climbs by `slope`.
-    fn slowing(&self, speed: f32, station: &Station, slope: f32) -> f32 {
-        let brakes = BRAKING_SHARE * self.braking.min(self.lengthwise(true) * self.spare(speed, station));
-        (brakes + self.gravity * slope).max(LEAST_BRAKING_SHARE * brakes) + self.drag * speed * speed
+    /// The speed that the bend at a station allows on this share of ordinary grip, and the sine of the climb there.
+    #[inline]
+    pub fn in_bend(&self, (stations, spacing, looped): Stations, index: usize, grip: f32) -> (f32, f32) {
+        let (model, count, station) = (self.model, stations.len(), &stations[index]);
+        let ahead = |steps: usize| &stations[if looped { (index + steps) % count } else { (index + steps).min(count - 1) }];
+        let wheelbase = ((model.spec().wheelbase / spacing) as usize).min(count);
+        // The front tyres reach a bend a wheelbase before the rear axle does.
+        let bend = station.curvature.abs().max(ahead(wheelbase).curvature.abs()).min(self.lock);
+        let lie = Lie::at(stations, index, spacing, looped, model.gravity());
+        // A change of bend needs grip too, to swing the car round.
+        let swing = (wheelbase / 3).max(1);
+        let change = (ahead(swing).curvature - station.curvature).abs().min(2.0 * self.lock) / (swing as f32 * spacing);
+        let allowed = |cornering: f32, yaw_acceleration: f32| {
+            // Cornering and a crest both draw on the weight that presses the tyres down.
+            let demand = bend / holding(grip * cornering, station, model.gravity()) + lie.lightness;
+            (lie.level / demand).min(grip * yaw_acceleration / change).sqrt().min(NO_LIMIT)
+        };
+        let least = allowed(self.cornering, self.yaw_acceleration);
+        let speed = model.fastest(least, |speed| allowed(model.at(speed).cornering, model.yaw_acceleration(speed)));
+        (speed.min(model.fastest_within_lock(bend)), lie.slope)
     }
+
+    /// The speed from which it can slow to `speed` at `station` within `metres`, on ground that climbs by `slope`.
+    #[inline]
+    pub fn before(&self, speed: f32, station: &Station, (grip, slope): (f32, f32), metres: f32) -> f32 {
+        let here = self.model.at(speed).on(grip);
+        let brakes = BRAKING_SHARE * here.braking.min(here.retardation * self.spare(speed, &here, station));
+        let slowing = (brakes + self.model.gravity() * slope).max(LEAST_BRAKING_SHARE * brakes) + self.model.drag(speed);
+        (speed * speed + 2.0 * slowing * metres).sqrt()
+    }
+}
+
+/// The least grip that the path states under a car whose rear axle is at a station.
+#[inline]
+pub(crate) fn grip_under((stations, spacing, looped): Stations, index: usize, wheelbase: f32) -> f32 {
+    let front = index + (wheelbase / spacing) as usize + 1;
+    stations[index].grip.min(stations[if looped { front % stations.len() } else { front.min(stations.len() - 1) }].grip)
 }
 
 /// How the ground lies along a line at one station.
@@ -124,32 +149,20 @@ impl Lie {
     }
 }
 
-pub(super) fn fill(stations: &mut [Station], spacing: f32, looped: bool, limits: &Limits) {
-    let count = stations.len();
-    let wheelbase = ((limits.wheelbase / spacing) as usize).min(count);
-    let swing = (wheelbase / 3).max(1);
-    let mut slopes = Vec::with_capacity(count);
+pub(super) fn fill(stations: &mut [Station], spacing: f32, looped: bool, model: &Model) {
+    let (count, limits, braking) = (stations.len(), Limits::new(model), Basis::of(model).braking);
+    let mut grounds = Vec::with_capacity(count);
     for index in 0..count {
-        // The front tyres reach a bend a wheelbase before the rear axle does.
-        let front = if looped { (index + wheelbase) % count } else { (index + wheelbase).min(count - 1) };
-        let bend = stations[index].curvature.abs().max(stations[front].curvature.abs()).min(limits.lock);
-        let (lie, station) = (Lie::at(stations, index, spacing, looped, limits.gravity), &mut stations[index]);
-        // Cornering and a crest both draw on the weight that presses the tyres down.
-        let demand = bend / limits.holding(station) + lie.lightness;
-        station.speed = (lie.level / demand).sqrt().min(NO_LIMIT);
-        // A change of bend needs grip too, to swing the car round.
-        let soon = if looped { (index + swing) % count } else { (index + swing).min(count - 1) };
-        let change = (stations[soon].curvature - stations[index].curvature).abs().min(2.0 * limits.lock)
-            / (swing as f32 * spacing);
-        stations[index].speed = stations[index].speed.min((limits.yaw_acceleration / change).sqrt());
-        slopes.push(lie.slope);
+        let grip = grip_under((stations, spacing, looped), index, model.spec().wheelbase);
+        let (speed, slope) = limits.in_bend((stations, spacing, looped), index, grip);
+        stations[index].speed = speed;
+        grounds.push((grip, slope));
     }
     // Twice round a loop, so that the first corner reaches back past the seam.
     for step in (0..if looped { 2 * count } else { count - 1 }).rev() {
         let (index, next) = (step % count, stations[(step + 1) % count]);
-        let before = |speed: f32, slowing: f32| (speed * speed + 2.0 * slowing * spacing).sqrt();
-        let station = &mut stations[index];
-        station.speed = station.speed.min(before(next.speed, limits.slowing(next.speed, &next, slopes[index])));
-        station.limit = station.limit.min(before(next.limit, LIMIT_BRAKING_SHARE * limits.braking));
+        let (station, gently) = (&mut stations[index], LIMIT_BRAKING_SHARE * braking * grounds[index].0.min(1.0));
+        station.speed = station.speed.min(limits.before(next.speed, &next, grounds[index], spacing));
+        station.limit = station.limit.min((next.limit * next.limit + 2.0 * gently * spacing).sqrt());
     }
 }

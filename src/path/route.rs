@@ -4,9 +4,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::rounding::{Knot, rounded, turn};
 use super::smoothing::{Chain, width_for_noise};
-use super::{Limits, Line, Path, PathShape, Station};
+use super::{Basis, Line, Path, PathShape, Station};
 use crate::geometry::{Pose, Up, Vec2};
-use crate::vehicle::VehicleSpec;
+use crate::vehicle::{Model, VehicleSpec};
 
 /// Stations are this share of the turning radius apart.
 const SPACING_SHARE: f64 = 1.0 / 6.0;
@@ -46,7 +46,9 @@ struct Fit {
     shape: PathShape,
     scale: f32,
     turning_radius: f32,
-    limits: Limits,
+    basis: Basis,
+    /// The rest of what its speeds depend on.
+    figures: [f32; 4],
 }
 
 /// The routes in use for a path and its clones.
@@ -54,17 +56,18 @@ struct Fit {
 pub(super) struct RouteCache(Mutex<Vec<Arc<Route>>>);
 
 impl Route {
-    /// The route along `path` for this car, shared with any like car that is already on it.
+    /// The route along `path` for this car, shared with any like car that is already on it. Its speeds are by the spec.
     pub fn shared(path: &Path, spec: &VehicleSpec, up: Up, gravity: f32) -> Arc<Self> {
-        let limits = Limits::new(spec, gravity);
-        let fit = Fit { up, shape: path.shape(), scale: spec.scale(), turning_radius: spec.turning_radius(), limits };
+        let model = Model::new(spec, gravity);
+        let (basis, figures) = (Basis::of(&model), [gravity, spec.grip_aspect, model.drag(1.0), spec.wheelbase]);
+        let fit = Fit { up, shape: path.shape(), scale: spec.scale(), turning_radius: spec.turning_radius(), basis, figures };
         let mut cache = path.routes().0.lock().unwrap_or_else(PoisonError::into_inner);
         // Drivers know a line by its address. So a route stays while any of its lines is held, or whether a driver
         // met the same line again would depend on whether some clone of its fleet still had the route.
         let is_held = |section: &Section| Arc::strong_count(&section.line) > 1;
         cache.retain(|route| Arc::strong_count(route) > 1 || route.sections.iter().any(is_held));
         cache.iter().find(|route| route.fit == fit).cloned().unwrap_or_else(|| {
-            let route = Arc::new(Self::new(path, fit));
+            let route = Arc::new(Self::new(path, fit, &model));
             cache.push(route.clone());
             route
         })
@@ -78,15 +81,15 @@ impl Route {
     /// Whether it will still do after a change of spec or gravity.
     pub fn suits(&self, spec: &VehicleSpec, up: Up, gravity: f32) -> bool {
         let near = |now: f32, then: f32| now < then * REPLAN_FACTOR && then < now * REPLAN_FACTOR;
-        let planned = &self.fit.limits;
+        let planned = &self.fit.basis;
         up == self.fit.up
             && near(spec.turning_radius(), self.fit.turning_radius)
             && near(spec.grip * gravity, planned.cornering)
             && near(spec.braking(gravity), planned.braking)
     }
 
-    fn new(path: &Path, fit: Fit) -> Self {
-        let tour = Tour { path, fit };
+    fn new(path: &Path, fit: Fit, model: &Model) -> Self {
+        let tour = Tour { path, fit, model };
         let mut knots = tour.knots();
         let lap = Knot::w() * tour.visits() as f64;
         let closed = fit.shape != PathShape::Open;
@@ -110,6 +113,7 @@ impl Route {
 /// The waypoints in the order that one lap visits them.
 struct Tour<'a> {
     path: &'a Path,
+    model: &'a Model,
     fit: Fit,
 }
 
@@ -158,7 +162,7 @@ impl Tour<'_> {
         let drawn = rounded(knots, lap, CORNER_CUT * scale, ROUNDING_RADII * radius);
         let chain = Chain::new(&drawn, lap, spacing).smoothed(width).opened((TIGHTEST_RADII * radius).recip());
         let stations = (0..chain.knots.len() as isize).map(|index| self.station(&chain, index)).collect();
-        let line = Line::new(stations, chain.spacing as f32, lap.is_some(), self.fit.limits);
+        let line = Line::new(stations, chain.spacing as f32, lap.is_some(), self.model);
         Section { marks: self.marks(&chain, lap.is_some()), line: Arc::new(line) }
     }
 
@@ -171,6 +175,7 @@ impl Tour<'_> {
         let ((from, back), (to, _)) = (self.waypoint(visit), self.waypoint(visit + 1));
         let (from, to) = (&self.path.waypoints()[from], &self.path.waypoints()[to]);
         station.limit = if back { to } else { from }.speed_limit().unwrap_or(station.limit);
+        station.grip = if back { to } else { from }.grip();
         station.bank = (from.bank() + (to.bank() - from.bank()) * share as f32) * if back { -1.0 } else { 1.0 };
         if let (Some(near), Some(far)) = (from.edges(), to.edges().or(from.edges())) {
             let mix = |a: f32, b: f32| a + (b - a) * share as f32;

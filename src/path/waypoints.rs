@@ -1,11 +1,11 @@
 use std::sync::Arc;
 
-use serde::ser::SerializeStruct;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::route::RouteCache;
 use crate::error::{Error, Result, in_range};
 use crate::geometry::{Point, Vector, checked_point};
+use crate::vehicle::SURFACE_GRIPS;
 
 /// The most waypoints in one path.
 pub(crate) const MAX_WAYPOINTS: usize = 1_000_000;
@@ -18,43 +18,21 @@ const MAX_BANK_DEGREES: f32 = 60.0;
 const MAX_WAIT_SECONDS: f32 = 1.0e6;
 
 /// A point of a [`Path`], with what holds there.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Waypoint {
-    at: Point,
-    #[serde(default)]
-    edges: Option<(f32, f32)>,
-    #[serde(default)]
-    speed_limit: Option<f32>,
-    #[serde(default)]
-    wait: Option<f32>,
+    pub(super) at: Point,
+    pub(super) edges: Option<(f32, f32)>,
+    pub(super) speed_limit: Option<f32>,
+    pub(super) wait: Option<f32>,
     /// In degrees, as in files, so that saving loses nothing.
-    #[serde(default)]
-    bank: Option<f32>,
-}
-
-impl Serialize for Waypoint {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let Self { at, edges, speed_limit, wait, bank } = self;
-        let numbers = [("speed_limit", speed_limit), ("wait", wait), ("bank", bank)];
-        // Binary formats go by position, so only text may leave a field out.
-        let keeps_all = !to.is_human_readable();
-        let has_edges = keeps_all || edges.is_some();
-        let mut kept = numbers.iter().filter(|(_, number)| keeps_all || number.is_some());
-        let mut fields = to.serialize_struct("Waypoint", 1 + usize::from(has_edges) + kept.clone().count())?;
-        fields.serialize_field("at", at)?;
-        if has_edges {
-            fields.serialize_field("edges", edges)?;
-        }
-        kept.try_for_each(|(name, number)| fields.serialize_field(name, number))?;
-        fields.end()
-    }
+    pub(super) bank: Option<f32>,
+    pub(super) grip: Option<f32>,
 }
 
 impl Waypoint {
     /// A plain waypoint on the ground.
     pub fn new(at: impl Into<Point>) -> Self {
-        Self { at: at.into(), edges: None, speed_limit: None, wait: None, bank: None }
+        Self { at: at.into(), edges: None, speed_limit: None, wait: None, bank: None, grip: None }
     }
 
     /// With the distances to the road's left and right edges, in metres.
@@ -76,6 +54,12 @@ impl Waypoint {
     /// higher, as suits a left-hand bend.
     pub fn with_bank(self, angle: f32) -> Self {
         Self { bank: Some(angle.to_degrees()), ..self }
+    }
+
+    /// With ground that has this share of ordinary grip, from 0.02 to 10, on the stretch from here to the next
+    /// waypoint. It only informs drivers: the game's own physics makes it slippery.
+    pub fn with_grip(self, grip: f32) -> Self {
+        Self { grip: Some(grip), ..self }
     }
 
     /// The same waypoint somewhere else.
@@ -108,6 +92,11 @@ impl Waypoint {
         self.bank.unwrap_or(0.0).to_radians()
     }
 
+    /// The share of ordinary grip from here to the next waypoint; 1 if none was given.
+    pub fn grip(&self) -> f32 {
+        self.grip.unwrap_or(1.0)
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         checked_point("position", self.at)?;
         for edge in self.edges.into_iter().flat_map(<[f32; 2]>::from) {
@@ -116,6 +105,7 @@ impl Waypoint {
         self.speed_limit.map(|limit| in_range("speed limit", limit, 0.01..=1000.0)).transpose()?;
         self.wait.map(|wait| in_range("wait", wait, 0.0..=MAX_WAIT_SECONDS)).transpose()?;
         self.bank.map(|bank| in_range("bank in degrees", bank, -MAX_BANK_DEGREES..=MAX_BANK_DEGREES)).transpose()?;
+        self.grip.map(|grip| in_range("grip", grip, SURFACE_GRIPS)).transpose()?;
         Ok(())
     }
 }

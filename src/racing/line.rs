@@ -8,9 +8,9 @@ use super::pace::duration;
 use super::track::Track;
 use crate::error::{Error, Result};
 use crate::geometry::{Up, Vec2};
-use crate::path::{Limits, Line, Path, PathShape, Route, Station, Waypoint};
+use crate::path::{Line, Path, PathShape, Route, Station, Waypoint};
 use crate::settings::{any, settings};
-use crate::vehicle::{EARTH_GRAVITY, VehicleSpec};
+use crate::vehicle::{EARTH_GRAVITY, Handling, Model, VehicleSpec};
 
 /// The line is optimised at points this many car lengths apart, or this share of the narrowest width if that is more.
 const POINT_LENGTHS: f32 = 0.9;
@@ -62,13 +62,20 @@ impl PartialEq for RacingLine {
 
 impl RacingLine {
     /// The line on `track`, a loop or an open stage whose waypoints all have edges. A loop's start and finish is at
-    /// its first waypoint. Heights, banking and speed limits count; waits do not.
+    /// its first waypoint. Heights, banking, grip and speed limits count; waits do not.
     pub fn new(track: &Path, spec: &VehicleSpec) -> Result<Self> {
         Self::with_settings(track, spec, LineSettings::default())
     }
 
     /// The same, with other settings than the defaults.
     pub fn with_settings(track: &Path, spec: &VehicleSpec, settings: LineSettings) -> Result<Self> {
+        Self::with_handling(track, spec, &Handling::new(), settings)
+    }
+
+    /// The same, for a car whose grip, lock or power vary with speed as its `handling` says.
+    pub fn with_handling(track: &Path, spec: &VehicleSpec, handling: &Handling, settings: LineSettings) -> Result<Self> {
+        let model = &Model::new(spec, settings.gravity).with_handling(handling);
+        let spec = &model.shape();
         let spacing = f64::from(point_spacing(track, spec)?);
         let route = Route::shared(track, spec, settings.up, settings.gravity);
         let [section] = &route.sections[..] else {
@@ -77,13 +84,13 @@ impl RacingLine {
         if section.line.length() < LEAST_LENGTHS * spec.length {
             return Err(Error::invalid("track", format!("must be at least {LEAST_LENGTHS} times as long as the car")));
         }
-        let (track, limits) = (Track::new(track, settings.up, &section.line), Limits::new(spec, settings.gravity));
+        let track = Track::new(track, settings.up, &section.line, model);
         let margin = (0.5 + settings.margin) * spec.width;
-        let optimiser = Optimiser { track: &track, spec, limits, margin, spacing };
+        let optimiser = Optimiser { track: &track, spec, model, margin, spacing };
         let coarse = optimiser.line();
         let (fine, places) = track.draw(&coarse.knots, spacing / STATIONS_PER_POINT);
         let (lanes, speeds) = (lanes::offsets(&optimiser, &coarse, &places), optimiser.speeds(&fine));
-        let line = Line::new(fine.stations, fine.spacing as f32, fine.looped, limits);
+        let line = Line::new(fine.stations, fine.spacing as f32, fine.looped, model);
         if !line.is_loop() && settings.run_off >= line.length() {
             return Err(Error::invalid("run_off", format!("must be less than the stage's {:.0} m", line.length())));
         }
@@ -111,12 +118,13 @@ impl RacingLine {
         self.0.speeds[self.index(self.station_at(distance))]
     }
 
-    /// The line as a path with the track's edges and banking: to draw, to save, or for `FollowPath`.
+    /// The line as a path with the track's edges, banking and grip: to draw, to save, or for `FollowPath`.
     pub fn to_path(&self) -> Result<Path> {
         let waypoint = |station: &Station| {
             let plain = Waypoint::new(self.up().point(station.pose.at, station.height));
             let edged = plain.with_edges(station.left.max(0.0), station.right.max(0.0));
-            if station.bank == 0.0 { edged } else { edged.with_bank(station.bank) }
+            let banked = if station.bank == 0.0 { edged } else { edged.with_bank(station.bank) };
+            if station.grip == 1.0 { banked } else { banked.with_grip(station.grip) }
         };
         let path = Path::from_waypoints(self.0.line.stations()[..self.0.lanes.len()].iter().map(waypoint))?;
         Ok(if self.is_loop() { path.looped() } else { path })

@@ -5,9 +5,9 @@
 use super::pace::{duration, flat_out};
 use super::program::{Linear, Program};
 use super::track::{Draft, Track};
-use crate::path::profile::Lie;
+use crate::path::profile::{Lie, holding};
 use crate::path::{Limits, Line};
-use crate::vehicle::VehicleSpec;
+use crate::vehicle::{Model, VehicleSpec};
 
 const STRAIGHTENING_STEPS: usize = 3;
 const QUICKENING_STEPS: usize = 4;
@@ -30,7 +30,7 @@ const LEAST_PLAY: f64 = 0.01;
 pub(super) struct Optimiser<'a> {
     pub track: &'a Track,
     pub spec: &'a VehicleSpec,
-    pub limits: Limits,
+    pub model: &'a Model,
     /// From the line to an edge, in metres.
     pub margin: f32,
     pub spacing: f64,
@@ -58,10 +58,9 @@ impl Optimiser<'_> {
     }
 
     pub fn speeds(&self, draft: &Draft) -> Vec<f32> {
-        let line = Line::new(draft.stations.clone(), draft.spacing as f32, draft.looped, self.limits);
+        let line = Line::new(draft.stations.clone(), draft.spacing as f32, draft.looped, self.model);
         let start = if draft.looped { f32::INFINITY } else { STARTING_SPEED };
-        let stations = (&line.stations()[..draft.len()], line.spacing(), draft.looped);
-        flat_out(stations, (self.spec, &self.limits), start, self.spec.top_speed())
+        flat_out(line.once_round(), (&Limits::new(self.model), 1.0), start, self.model.top_speed())
     }
 
     /// How far the point at `index` may move to the left, at least and at most, as measured `ahead` metres on.
@@ -96,18 +95,20 @@ impl Optimiser<'_> {
 
     /// The unknowns are each point's move to the left, and then the share by which the square of its speed grows.
     fn quickest(&self, draft: &Draft, speeds: &[f32]) -> Program {
-        let (count, spacing, spec, limits) = (draft.len(), draft.spacing, self.spec, &self.limits);
+        let (count, spacing, spec, model) = (draft.len(), draft.spacing, self.spec, self.model);
         let (offset, gain) = (Linear::unknown, |index: usize| Linear::unknown(count + index));
-        let (cornering, lock) = (f64::from(limits.cornering), LOCK_SHARE * f64::from(self.lock()));
+        let lock = LOCK_SHARE * f64::from(self.lock());
         let mut program = Program::new(2 * count);
         for (index, bounds) in self.bounds(draft).into_iter().enumerate() {
             let (station, speed) = (&draft.stations[index], f64::from(speeds[index]));
             let (curvature, square, seconds) = (f64::from(station.curvature), speed * speed, spacing / speed);
+            let (here, level) = (model.at(speeds[index]).on(station.grip), station.grip * model.cornering(speeds[index]));
+            let cornering = f64::from(level);
             program.within(offset(index), bounds);
             // Time is length over speed, here to second order.
             program.cost((offset(index) * -curvature - gain(index) * 0.5) * seconds);
             program.cost_square(gain(index), 0.375 * seconds);
-            let most = if draft.step(index, -1).is_some() { station.limit.min(spec.top_speed()) } else { speeds[0] };
+            let most = if draft.step(index, -1).is_some() { station.limit.min(model.top_speed()) } else { speeds[0] };
             if f64::from(most) < 1.5 * speed {
                 program.at_most(gain(index), f64::from(most * most) / square - 1.0);
             }
@@ -125,19 +126,19 @@ impl Optimiser<'_> {
                 );
             }
 
-            let lie = Lie::at(&draft.stations, index, spacing as f32, draft.looped, limits.gravity);
+            let lie = Lie::at(&draft.stations, index, spacing as f32, draft.looped, model.gravity());
             let (now, then) = ((gain(index) + 1.0) * square, f64::from(speeds[next]).powi(2));
             let shortening = offset(index) * (curvature * (then - square));
             let push = ((gain(next) + 1.0) * then - now.clone() + shortening) * (0.5 / spacing)
-                + now.clone() * f64::from(spec.drag / spec.mass)
-                + f64::from(limits.gravity * lie.slope);
-            let drive = f64::from(spec.drive_force(speeds[index]) / spec.mass);
+                + now.clone() * f64::from(model.drag(1.0))
+                + f64::from(model.gravity() * lie.slope);
+            let drive = f64::from(here.engine);
             let fading = if spec.drive_force(speeds[index]) < spec.engine_force { 0.5 } else { 0.0 };
             program.at_most(push.clone() * drive.recip() + gain(index) * fading, 1.0);
-            program.at_most(push.clone() * -f64::from(limits.braking).recip(), BRAKING_SHARE);
+            program.at_most(push.clone() * -f64::from(here.braking).recip(), BRAKING_SHARE);
             program.in_circle(
-                (now.clone() * curvature + bend * square) * f64::from(limits.holding(station)).recip(),
-                push * f64::from(limits.lengthwise(then < square)).recip(),
+                (now.clone() * curvature + bend * square) * f64::from(holding(level, station, model.gravity())).recip(),
+                push * f64::from(if then < square { here.retardation } else { here.traction }).recip(),
                 now * -f64::from(lie.lightness) + f64::from(lie.level),
             );
         }

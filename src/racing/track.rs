@@ -6,6 +6,7 @@ use super::spline::Spline;
 use crate::geometry::{Pose, Up, Vec2, left_of, length};
 use crate::path::profile::NO_LIMIT;
 use crate::path::{Line, Path, Station};
+use crate::vehicle::Model;
 
 /// Another part of the track can fold over this one from within this many widths of a side, along it.
 const FOLD_REACH: f32 = 8.0;
@@ -32,7 +33,7 @@ pub(super) struct Draft {
 impl Track {
     /// The track of `path`, down which `centre` runs. Where the inner edge of a hairpin folds over itself, each side
     /// gets the ground up to half-way between them.
-    pub fn new(path: &Path, up: Up, centre: &Line) -> Self {
+    pub fn new(path: &Path, up: Up, centre: &Line, model: &Model) -> Self {
         let unfolded = |(index, here): (usize, &Station)| {
             let (mut station, reach) = (*here, FOLD_REACH * here.left.max(here.right));
             let stride = (reach / MOST_FOLD_CHECKS as f32).max(2.0 * centre.spacing());
@@ -49,7 +50,7 @@ impl Track {
             station
         };
         let stations = surveyed(path, up, centre).iter().enumerate().map(unfolded).collect();
-        Self { centre: Line::new(stations, centre.spacing(), centre.is_loop(), centre.limits) }
+        Self { centre: Line::new(stations, centre.spacing(), centre.is_loop(), model) }
     }
 
     /// The centre line itself.
@@ -102,7 +103,7 @@ impl Track {
     }
 }
 
-/// The stations of `centre`, with the edges, bank and limit of the nearest side between two waypoints.
+/// The stations of `centre`, with the edges, bank, grip and limit of the nearest side between two waypoints.
 fn surveyed(path: &Path, up: Up, centre: &Line) -> Vec<Station> {
     let points = path.waypoints();
     let sides = points.len() - usize::from(!centre.is_loop());
@@ -136,6 +137,7 @@ fn surveyed(path: &Path, up: Up, centre: &Line) -> Vec<Station> {
             left: mix(near.0, far.0) + drawn,
             right: mix(near.1, far.1) - drawn,
             bank: mix(from.bank(), to.bank()),
+            grip: from.grip(),
             limit: from.speed_limit().unwrap_or(NO_LIMIT),
             ..*station
         }

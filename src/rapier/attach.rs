@@ -5,7 +5,7 @@ use rapier3d::math::{Matrix, Pose, Rotation, Vector as Vec3};
 use rapier3d::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d::prelude::RigidBody;
 
-use super::vehicle::Running;
+use super::vehicle::{Running, gravity_scale};
 use super::wheels::{WheelRole, Wheels};
 use super::{ChassisFrame, Vehicle, WorldView};
 use crate::error::{Error, Result, in_range};
@@ -104,7 +104,7 @@ impl<'a> Attachment<'a> {
             world.bodies.get(chassis).ok_or_else(|| Error::invalid("chassis", "is not in the world"))?.clone();
         // Rapier leaves this to the first step.
         body.recompute_mass_properties_from_colliders(world.colliders);
-        let gravity = in_range("gravity", world.gravity.norm(), 1.0e-3..=1.0e4)?;
+        let gravity = in_range("gravity", world.gravity.norm(), 1.0e-3..=1.0e4)? * gravity_scale(&body);
         let layout = Layout::read(self, &body, &world, gravity)?;
         let is_front = |index: usize| layout.wheels[index].x > layout.front() - SAME_AXLE * layout.extent.extents().x;
         let steered = self.chosen("steered wheels", self.steered.as_deref(), is_front)?;

@@ -10,14 +10,14 @@ use rapier3d::prelude::{Collider, PhysicsWorld, QueryFilter, RigidBodyHandle};
 use super::car::{SIDE_GRIP_RATE, add_friction, set_tyres};
 use super::owners::CarBodies;
 use super::sense::RapierScene;
-use super::vehicle::Running;
+use super::vehicle::{Running, gravity_scale};
 use super::{ChassisFrame, Classifier, Vehicle, WorldMut, WorldView, up_against};
 use crate::behavior::{Behavior, Fault};
 use crate::driver::{Driver, Drivers, Tick, WARMED_TOGETHER};
 use crate::error::{Error, Result, in_range};
 use crate::geometry::{Up, Vector};
 use crate::scene::DriverId;
-use crate::vehicle::VehicleState;
+use crate::vehicle::{Handling, Surface, SurfaceId, VehicleState};
 
 #[derive(Clone, Debug)]
 pub(super) struct Mount {
@@ -34,8 +34,9 @@ impl Mount {
             set_tyres(controller, spec.grip * *surface_grip, world.step);
         }
         let Some(body) = world.bodies.get_mut(self.chassis) else { return };
+        let gravity = world.gravity * gravity_scale(body);
         match &self.running {
-            Running::Own { wheels, .. } => add_friction(body, wheels, (spec, state), world.gravity, world.step),
+            Running::Own { wheels, .. } => add_friction(body, wheels, (spec, state), gravity, world.step),
             // Reverse does not wake a body, and a sleeping one stores up its springs' impulses and then leaps.
             _ => body.wake_up(true),
         }
@@ -89,6 +90,16 @@ impl Fleet {
         self.drivers.set_planning_budget(units);
     }
 
+    /// See [`Drivers::add_surface`].
+    pub fn add_surface(&mut self, surface: Surface) -> SurfaceId {
+        self.drivers.add_surface(surface)
+    }
+
+    /// See [`Drivers::remove_surface`].
+    pub fn remove_surface(&mut self, id: SurfaceId) -> Option<Surface> {
+        self.drivers.remove_surface(id)
+    }
+
     /// Replaces the rule that says what to avoid, what to bake and what to drive through.
     pub fn set_classifier(&mut self, classifier: Classifier) {
         self.classifier = classifier;
@@ -100,6 +111,9 @@ impl Fleet {
     pub fn add(&mut self, vehicle: Vehicle, behavior: impl Into<Box<dyn Behavior>>) -> DriverId {
         let unread = || VehicleState::new([0.0; 3], Vector::x(), Vector::y());
         let id = self.drivers.add(vehicle.spec, vehicle.state.unwrap_or_else(unread), behavior);
+        if let Ok(driver) = self.drivers.driver_mut(id) {
+            driver.set_learning(!vehicle.is_ready_made());
+        }
         self.seat(id, vehicle);
         id
     }
@@ -124,12 +138,17 @@ impl Fleet {
     }
 
     /// Moves a driver, with its orders and settings, into another vehicle, or into its own measured afresh after a
-    /// change of wheels or colliders. It takes that vehicle's spec, and the old vehicle is given back.
+    /// change of wheels or colliders. It takes that vehicle's spec, and the old vehicle is given back. In another
+    /// chassis it starts with no [`handling`](Driver::handling), as a new driver would.
     pub fn replace_vehicle(&mut self, id: DriverId, vehicle: Vehicle) -> Result<Vehicle> {
         let driver = self.drivers.driver_mut(id)?;
         let mount = self.mounts[id.slot as usize].as_mut().ok_or(Error::UnknownDriver)?;
         let (spec, state) = (*driver.spec(), Some(*driver.state()));
         driver.set_spec(vehicle.spec);
+        if vehicle.chassis != mount.chassis {
+            driver.set_handling(&Handling::new());
+            driver.set_learning(!vehicle.is_ready_made());
+        }
         driver.chassis = Some(vehicle.chassis.into());
         self.joints_seen = None;
         let new = Mount { chassis: vehicle.chassis, frame: vehicle.frame, running: vehicle.running };
@@ -238,6 +257,7 @@ impl Fleet {
                 Running::Attached { grounded, .. } | Running::Custom { grounded } => *grounded,
             };
             driver.set_state(mount.frame.state(body).with_grounded(grounded));
+            driver.set_gravity_scale(gravity_scale(body))?;
         }
         let scene = RapierScene { world, classifier: &self.classifier, cars: &self.bodies };
         self.drivers

@@ -7,7 +7,7 @@ use rapier3d::prelude::{RigidBody, RigidBodyHandle};
 use super::wheels::Wheels;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Vector, checked_point};
-use crate::vehicle::{VehicleSpec, VehicleState};
+use crate::vehicle::{GRAVITY_SCALES, VehicleSpec, VehicleState};
 
 /// How a vehicle sits in its chassis body's own coordinates.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,6 +43,14 @@ impl ChassisFrame {
     }
 }
 
+/// A chassis's weight, as a multiple of what the world's gravity gives. A game that switches gravity off for it
+/// applies its own, which is taken to be the world's.
+#[inline]
+pub(super) fn gravity_scale(chassis: &RigidBody) -> f32 {
+    let scale = chassis.gravity_scale();
+    if scale >= *GRAVITY_SCALES.start() { scale.min(*GRAVITY_SCALES.end()) } else { 1.0 }
+}
+
 /// Who turns a driver's controls into forces.
 #[derive(Clone, Debug)]
 pub(super) enum Running {
@@ -71,6 +79,11 @@ impl Vehicle {
     /// are jointed to it count as the car.
     pub fn new(chassis: RigidBodyHandle, spec: VehicleSpec, frame: ChassisFrame) -> Self {
         Self { chassis, frame, running: Running::Custom { grounded: true }, spec, state: None }
+    }
+
+    /// Whether it is built to its spec, so that there is nothing to learn.
+    pub(super) fn is_ready_made(&self) -> bool {
+        matches!(self.running, Running::Own { .. })
     }
 
     /// Its chassis body.

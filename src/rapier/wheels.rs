@@ -4,9 +4,10 @@ use std::hint::black_box;
 
 use rapier3d::control::DynamicRayCastVehicleController;
 use rapier3d::math::Vector as Vec3;
-use rapier3d::prelude::RigidBody;
+use rapier3d::prelude::{RigidBody, RigidBodyHandle};
 
 use super::WorldView;
+use super::vehicle::gravity_scale;
 use crate::geometry::{atan2, tan};
 use crate::vehicle::{Controls, VehicleSpec, VehicleState};
 
@@ -62,7 +63,7 @@ impl Wheels {
         let curvature = tan(controls.steer() * spec.max_steer) / spec.wheelbase;
         let drive = controls.throttle() * spec.drive_force(state.speed());
         let brakes = controls.brake() * spec.brake_force;
-        let resistance = self.resistance(brakes, drive, spec, state, world);
+        let resistance = self.resistance((brakes, drive), (controller.chassis, spec, state), world);
         for (wheel, role) in controller.wheels_mut().iter_mut().zip(&self.roles) {
             if let Some((ahead, left)) = role.steers_at {
                 // Each wheel follows its own circle: at one angle they would scrub, and widen the turn.
@@ -82,10 +83,8 @@ impl Wheels {
     /// The forward force of brakes that can give up to `most` newtons, which is what dry friction would do.
     fn resistance(
         &mut self,
-        most: f32,
-        drive: f32,
-        spec: &VehicleSpec,
-        state: &VehicleState,
+        (most, drive): (f32, f32),
+        (chassis, spec, state): (RigidBodyHandle, &VehicleSpec, &VehicleState),
         world: &WorldView,
     ) -> f32 {
         let speed = state.speed();
@@ -106,6 +105,7 @@ impl Wheels {
             slip = (at - *anchor).dot(state.forward().into());
         }
         let excess = (STOPPING_RATE * (speed + slip / (HOLDING_STEPS * world.step))) / world.step;
-        (-spec.mass * (excess + world.gravity.dot(&state.forward())) - drive).clamp(-most, most)
+        let gravity = world.gravity * world.bodies.get(chassis).map_or(1.0, gravity_scale);
+        (-spec.mass * (excess + gravity.dot(&state.forward())) - drive).clamp(-most, most)
     }
 }

@@ -3,6 +3,8 @@ use crate::settings::{Degrees, settings};
 
 /// In m/s².
 pub(crate) const EARTH_GRAVITY: f32 = 9.81;
+/// The least and the most that a vehicle may weigh, as a multiple of what the world's gravity gives.
+pub(crate) const GRAVITY_SCALES: std::ops::RangeInclusive<f32> = 1.0e-3..=1.0e3;
 /// Default distances are given for a car of this length, in metres, and scale with it.
 const REFERENCE_LENGTH: f32 = 4.2;
 /// No car is taken to be faster than this, in m/s.
@@ -128,13 +130,6 @@ impl VehicleSpec {
             centre: Pose { at: pose.at + pose.facing * self.axle_to_centre(), facing: pose.facing },
             half: Vec2::new(0.5 * self.length, 0.5 * self.width),
         }
-    }
-
-    /// About the fastest that its front tyres can change its rate of turning, in rad/s².
-    pub(crate) fn yaw_acceleration(&self, gravity: f32) -> f32 {
-        /// The front axle's share of the grip, times its lever in wheelbases, over the squared gyration in lengths.
-        const AGILITY: f32 = 2.1;
-        AGILITY * self.grip * gravity * self.wheelbase / (self.length * self.length)
     }
 
     /// The hardest braking in a straight line on the level, in m/s².

@@ -100,6 +100,7 @@ impl VehicleState {
             pose: Pose { at: centre.xy() - facing * spec.axle_to_centre(), facing },
             centre,
             velocity: velocity.xy(),
+            rise: velocity.z,
             speed: self.speed(),
             slide: sideways - yaw_rate * spec.axle_to_centre(),
             yaw_rate,
@@ -119,6 +120,8 @@ pub(crate) struct Motion {
     /// The ground under the centre of the footprint.
     pub centre: Vec3,
     pub velocity: Vec2,
+    /// Upwards.
+    pub rise: f32,
     /// Along the nose.
     pub speed: f32,
     /// The rear axle's speed to the left.
@@ -130,4 +133,11 @@ pub(crate) struct Motion {
     pub climb: f32,
     pub roof: Vec3,
     pub grounded: bool,
+}
+
+impl Motion {
+    /// The angle from the vertical to the roof, across the car: positive to the right, out of a left-hand bend.
+    pub fn lean(&self) -> f32 {
+        self.roof.xy().perp(&self.pose.facing).clamp(-1.0, 1.0).asin()
+    }
 }

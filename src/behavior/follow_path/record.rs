@@ -67,7 +67,7 @@ impl FollowPath {
     pub(super) fn resume(&mut self, context: &Context) -> Option<Cursor> {
         let (Bookmark { section, along, mark }, spec) = (self.bookmark.take()?, context.spec());
         let leaves_at = self.leaves_at.take();
-        let route = Route::shared(&self.path, spec, context.up(), context.world.gravity);
+        let route = Route::shared(&self.path, spec, context.up(), context.model().gravity());
         let (line, marks) = route.sections.get(section).map(|section| (&section.line, &section.marks))?;
         let reach = RESUMING_LENGTHS * spec.length;
         let fits = (-reach..=line.length() + reach).contains(&along)

@@ -45,7 +45,9 @@ pub(super) struct Stint {
     pub pace: f32,
     /// What the car could do at each station, flat out.
     flat_out: Arc<[f32]>,
-    made_for: (VehicleSpec, Limits, f32),
+    /// The spec, the gravity and the top speed; and the revision of the model.
+    made_for: (VehicleSpec, f32, f32),
+    revision: u32,
 }
 
 /// A car on its track, in one tick.
@@ -96,12 +98,11 @@ impl Whereabouts<'_> {
 
     /// The acceleration that the car has left at its speed, in m/s².
     pub fn push(&self) -> f32 {
-        let (spec, speed) = (self.context.spec(), self.speed());
-        (spec.drive_force(speed) - spec.drag * speed * speed).max(0.0) / spec.mass
+        self.context.model().push(self.speed())
     }
 
-    fn made_for(&self) -> (VehicleSpec, Limits, f32) {
-        (*self.context.spec(), self.context.limits(), self.context.max_speed())
+    fn made_for(&self) -> (VehicleSpec, f32, f32) {
+        (*self.context.spec(), self.context.model().gravity(), self.context.max_speed())
     }
 
     /// The metres of line that the car must have ahead of it.
@@ -145,27 +146,27 @@ impl Stint {
     /// With the most speed that its bends allow where the car is. `start` is the speed of a clear run there.
     fn new(car: Whereabouts, shape: Shape, pace: f32, start: f32) -> (Self, f32) {
         let (made_for, spacing) = (car.made_for(), car.racing.line().spacing());
-        let (spec, limits, top) = &made_for;
+        let (model, top) = (car.context.model(), made_for.2);
+        let (limits, revision) = (Limits::new(model), model.revision());
         let count = (RESERVE * car.needs() / spacing) as usize + 2 * STATIONS_BEHIND as usize;
         let stations = shape.stations(car.racing, car.axle_station() - STATIONS_BEHIND, count);
-        let mut line = Line::new(stations, spacing, false, *limits);
+        let mut line = Line::new(stations, spacing, false, model);
         let place = line.project(car.context.motion.pose.at, STATIONS_BEHIND as f32 * spacing);
         // A move across the track may begin with a kink behind the car, which must not slow it.
         let passed = ((place.along / spacing) as usize).min(line.stations().len() - 2);
-        let run = |spec: &VehicleSpec, start: f32, top: f32| {
-            let ahead = flat_out((&line.stations()[passed..], spacing, false), (spec, limits), start, top);
+        let run = |engine: f32, start: f32, top: f32| {
+            let ahead = flat_out((&line.stations()[passed..], spacing, false), (&limits, engine), start, top);
             [vec![ahead[0]; passed], ahead].concat()
         };
-        let speeds = run(spec, start.max(car.speed() / pace), *top);
+        let speeds = run(1.0, start.max(car.speed() / pace), top);
         if pace < 1.0 {
             line.set_speeds(speeds.iter().map(|speed| speed * pace));
         } else {
             // Only the tyres hold it back out of a bend, in case the engine has more than its spec says.
-            let strong = VehicleSpec { engine_force: f32::INFINITY, power: f32::INFINITY, ..*spec };
-            let gripping = run(&strong, f32::INFINITY, f32::INFINITY);
+            let gripping = run(f32::INFINITY, f32::INFINITY, f32::INFINITY);
             line.set_speeds(gripping.into_iter());
         }
-        (Self { line: Arc::new(line), place, shape, pace, flat_out: speeds.into(), made_for }, place.station.speed)
+        (Self { line: Arc::new(line), place, shape, pace, flat_out: speeds.into(), made_for, revision }, place.station.speed)
     }
 
     pub fn advance(&mut self, context: &Context) {
@@ -190,7 +191,8 @@ impl Stint {
         // Avoidance starts afresh on a new line, so a swerve is given time to finish.
         let swerving = car.context.actor().shift != 0.0;
         let repaced = (pace - self.pace).abs() > PACE_RESOLUTION || pace == 1.0 && self.pace < 1.0;
-        if stale || left < 1.0 || self.place.along < 0.0 || !swerving && (left < RENEWAL || repaced) {
+        let revised = self.revision != car.context.model().revision();
+        if stale || left < 1.0 || self.place.along < 0.0 || !swerving && (left < RENEWAL || repaced || revised) {
             *self = Self::new(car, self.shape, pace, if stale { f32::INFINITY } else { self.start() }).0;
         }
     }

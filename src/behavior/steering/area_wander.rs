@@ -3,7 +3,8 @@ use serde::{Deserialize, Serialize};
 use super::containment::turn_back;
 use super::neighbors::View;
 use super::sight::free_run;
-use super::{CRUISE, FARTHEST, FLAT_OUT, Region};
+use super::{CRUISE, FARTHEST, FLAT_OUT};
+use crate::geometry::Region;
 use crate::behavior::{Behavior, Context, Proposal, Status};
 use crate::geometry::{Vec2, length};
 

@@ -3,7 +3,8 @@ use std::f32::consts::PI;
 use serde::{Deserialize, Serialize};
 
 use super::aiming::turned;
-use super::{FARTHEST, Region};
+use super::FARTHEST;
+use crate::geometry::Region;
 use crate::behavior::{Behavior, Context, Proposal};
 use crate::control::Intent;
 use crate::geometry::{Up, Vec2, left_of};

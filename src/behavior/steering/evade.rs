@@ -7,7 +7,8 @@ use super::flee::alarm;
 use super::pursue::{SPEED_IN_HAND, closing_speed, predicted};
 use super::sight::Vantage;
 use super::tracked::{Tracked, without_threat};
-use super::{FARTHEST, FLAT_OUT, Region};
+use super::{FARTHEST, FLAT_OUT};
+use crate::geometry::Region;
 use crate::behavior::{Behavior, Context, Proposal, Sighting, Status, Target};
 use crate::geometry::{Vec2, Wall, length};
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Driver;
 use crate::avoid::Workspace;
 use crate::behavior::{Context, EventKind, Fault, FollowPath, Proposal, Status, World};
-use crate::control::{Course, Intent, Restraint};
+use crate::control::{Course, Intent, Restraint, Way};
 use crate::geometry::{Up, length};
 use crate::scene::{Actor, Role};
 use crate::vehicle::Controls;
@@ -52,6 +52,7 @@ impl Driver {
         if jumped {
             self.displace();
             self.intent = None;
+            self.core.known.feel.interrupt();
         }
         let rolled = length(motion.pose.at - self.motion.pose.at);
         actor.travelled += rolled;
@@ -59,7 +60,10 @@ impl Driver {
             + if actor.waits_for.is_some() { step } else { 0.0 };
         actor.side = self.avoider.settings.side.sign();
         self.motion = motion;
-        self.core.observe(&motion, gravity, step);
+        let course = self.intent.as_ref().and_then(|intent| intent.course.as_ref());
+        let way = Way { course, shift: actor.shift, is_driving: self.manual.is_none() };
+        self.core.observe(&motion, self.controls, way, gravity * self.gravity_scale, step);
+        self.avoider.pedal_lag = self.core.ability.pedal_lag;
         (actor.driver, actor.body_id, actor.priority, actor.tag) =
             (Some(self.mind.id), self.chassis, self.priority, self.mind.tag);
         actor.body = self.core.spec.footprint(&motion.pose);
@@ -179,9 +183,12 @@ impl Driver {
         };
         let Some(mut intent) = intent else {
             self.avoider.stand(&mut context);
-            let controls = self.core.halt();
+            let controls = self.core.halt(&self.motion, world.step);
             return self.halt(controls, stopping.unwrap_or(status));
         };
+        self.core.look_ahead(&intent, &self.motion, world.surfaces);
+        let mut context =
+            Context { world, core: &self.core, state: &self.state, motion: &self.motion, mind: &mut self.mind };
         let mut restraint = self.avoider.restrain(&mut context, &intent, workspace);
         let last_line = self.intent.take_if(|last| restraint.halts && last.course.is_some());
         if let Some(last) = pulling_up(last_line, &context) {

@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::geometry::Up;
 use crate::path::Path;
 use crate::scene::{Actor, BodyId, DriverId, Renaming};
+use crate::vehicle::Surfaces;
 
 /// The latest that a clock may read, in seconds: some 30,000 years.
 const LATEST: f64 = 1.0e12;
@@ -39,6 +40,8 @@ struct Record {
     vacant: Vec<DriverId>,
     paths: Vec<Path>,
     curves: Vec<Curve>,
+    #[serde(default)]
+    surfaces: Surfaces,
     drivers: Vec<one::Record>,
 }
 
@@ -95,6 +98,7 @@ impl Drivers {
             vacant: self.vacant.clone(),
             paths: saving.finish(),
             curves,
+            surfaces: self.surfaces.clone(),
             drivers,
         });
         Self::restore(&saved, registry).map(|_| saved)
@@ -116,6 +120,7 @@ impl Drivers {
         let _context = (Saving::begin(registry, saved.paths.clone()), Renaming::begin(bodies));
         let (mut drivers, count) = (Self::new(), saved.drivers.len() + saved.vacant.len());
         (drivers.time, drivers.seed, drivers.vacant) = (saved.time, saved.seed, saved.vacant.clone());
+        drivers.surfaces = saved.surfaces.clone();
         drivers.set_up(saved.up);
         drivers.set_planning_budget(saved.planning_budget);
         drivers.slots.resize_with(count, || None);

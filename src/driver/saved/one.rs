@@ -12,7 +12,7 @@ use crate::curve::Curve;
 use crate::driver::Driver;
 use crate::geometry::Vector;
 use crate::scene::{BodyId, DriverId};
-use crate::vehicle::{Controls, VehicleSpec, VehicleState};
+use crate::vehicle::{Controls, Handling, Patch, Slippery, VehicleSpec, VehicleState};
 
 /// One driver of a [`SavedGame`](crate::SavedGame): enough to tell which car it had, or to make that car again.
 #[derive(Clone, Copy, Debug)]
@@ -58,6 +58,8 @@ pub(super) struct Record {
     chassis: Option<BodyId>,
     state: State,
     spec: VehicleSpec,
+    #[serde(default)]
+    experience: Experience,
     tuning: Tuning,
     /// An index into the game's curves.
     pub curve: usize,
@@ -74,6 +76,41 @@ pub(super) struct Record {
     /// Metres travelled and remaining, and laps.
     progress: Option<(f32, Option<f32>, u32)>,
     orders: Value,
+}
+
+/// A game that has none of this goes on driving to its specs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Experience {
+    handling: Handling,
+    learning: bool,
+    gravity_scale: f32,
+    grip_found: f32,
+    patches: Vec<Patch>,
+}
+
+impl Default for Experience {
+    fn default() -> Self {
+        Self { handling: Handling::new(), learning: false, gravity_scale: 1.0, grip_found: 1.0, patches: Vec::new() }
+    }
+}
+
+impl Experience {
+    fn of(driver: &Driver) -> Self {
+        let (slippery, learning) = (&driver.core.known.slippery, driver.is_learning());
+        let (grip_found, patches) = (slippery.share(), slippery.patches().into());
+        Self { handling: driver.handling(), learning, gravity_scale: driver.gravity_scale(), grip_found, patches }
+    }
+
+    fn give_to(&self, driver: &mut Driver) -> Result<(), String> {
+        if let Some(index) = self.patches.iter().position(|patch| !patch.is_sane()) {
+            return Err(format!("patches[{index}]: is out of range"));
+        }
+        driver.set_handling(&self.handling);
+        driver.set_learning(self.learning);
+        driver.core.known.slippery = Slippery::with(self.grip_found, self.patches.clone());
+        driver.set_gravity_scale(self.gravity_scale).map_err(|cause| cause.to_string())
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -125,6 +162,7 @@ impl Record {
             chassis: driver.chassis,
             state: State::of(driver.state()),
             spec: *driver.spec(),
+            experience: Experience::of(driver),
             tuning: *driver.tuning(),
             curve,
             avoidance: *driver.avoidance(),
@@ -151,6 +189,7 @@ impl Record {
             let module = registry.module(name).ok_or_else(|| format!("context module {name:?} is not in the registry"));
             driver.add_context_module(module?.clone());
         }
+        self.experience.give_to(&mut driver).map_err(|cause| format!("experience: {cause}"))?;
         driver.set_tag(self.tag);
         driver.set_priority(self.priority);
         driver.avoider.exempt.clone_from(&self.exempt);

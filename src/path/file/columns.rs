@@ -15,6 +15,7 @@ enum Role {
     Right,
     Width,
     Bank,
+    Grip,
     SpeedLimit,
     Wait,
 }
@@ -32,6 +33,7 @@ const NAMES: [(Role, &[&str]); ROLES] = [
     (Role::Right, &["w_tr_right", "width_right", "right_width"]),
     (Role::Width, &["width", "track_width"]),
     (Role::Bank, &["banking", "bank_angle", "bank"]),
+    (Role::Grip, &["surface_grip", "grip"]),
     (Role::SpeedLimit, &["speed_limit", "speedlimit", "max_speed", "maxspeed"]),
     (Role::Wait, &["wait_time", "wait"]),
 ];
@@ -47,7 +49,8 @@ impl Role {
             (Self::SpeedLimit, "mph") => 0.44704,
             (Self::Wait, "ms") => 0.001,
             (Self::Wait, "min" | "minutes") => 60.0,
-            (Self::SpeedLimit | Self::Wait | Self::Bank, _) => return None,
+            (Self::Grip, "pct" | "percent") => 0.01,
+            (Self::SpeedLimit | Self::Wait | Self::Bank | Self::Grip, _) => return None,
             (_, "m" | "metres" | "meters") => 1.0,
             (_, "mm") => 0.001,
             (_, "cm") => 0.01,
@@ -182,6 +185,9 @@ impl Columns {
         }
         if let Some(bank) = value(Role::Bank) {
             waypoint = waypoint.with_bank(bank);
+        }
+        if let Some(grip) = value(Role::Grip) {
+            waypoint = waypoint.with_grip(grip);
         }
         // People fill the column with zeros where they mean no stop.
         Ok(value(Role::Wait).filter(|&wait| wait != 0.0).map_or(waypoint, |wait| waypoint.with_wait(wait)))

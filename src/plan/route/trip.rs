@@ -1,6 +1,7 @@
 use crate::VehicleSpec;
 use crate::geometry::Pose;
 use crate::plan::Goal;
+use crate::vehicle::Model;
 
 /// The shares of its grip and of its brakes that a moving car may need to take up a new route.
 const CORNERING_SHARE: f32 = 0.8;
@@ -24,7 +25,7 @@ pub(crate) struct Trip {
     /// In rad/s, if it is turning as it begins the route.
     pub yaw_rate: Option<f32>,
     pub max_speed: f32,
-    pub gravity: f32,
+    pub model: Model,
     /// Where it is across a company of cars, from 0 at the left to 1 at the right. It keeps that place at corners.
     pub lane: Option<f32>,
     /// A pose or a point.
@@ -45,11 +46,11 @@ impl Trip {
     }
 
     fn braking(&self) -> f32 {
-        BRAKING_SHARE * self.spec.braking(self.gravity)
+        BRAKING_SHARE * self.model.braking_from(self.speed)
     }
 
     fn cornering(&self) -> f32 {
-        CORNERING_SHARE * self.spec.grip * self.gravity
+        CORNERING_SHARE * self.model.cornering(self.speed).min(self.model.cornering(0.0))
     }
 
     /// The metres that the car needs before it can begin a manoeuvre.
@@ -60,20 +61,20 @@ impl Trip {
     /// The tightest bend that it can take after braking for `done` metres.
     pub(super) fn most_curvature(&self, done: f32) -> f32 {
         let square = (self.speed * self.speed - 2.0 * self.braking() * done).max(f32::EPSILON);
-        (self.cornering() / square).min(self.spec.turning_radius().recip())
+        (self.cornering() / square).min(self.spec.turning_radius().recip()).min(self.model.at(square.sqrt()).curvature)
     }
 
     /// The curvatures that it can have swung to after `done` metres, while that still limits it.
     pub(super) fn swing(&self, done: f32) -> Option<(f32, f32)> {
         let (present, square) = (self.yaw_rate? / self.speed, self.speed * self.speed);
         let change =
-            CORNERING_SHARE * self.spec.yaw_acceleration(self.gravity) * (done + SWING_LEAD * self.speed) / square;
+            CORNERING_SHARE * self.model.yaw_acceleration(self.speed) * (done + SWING_LEAD * self.speed) / square;
         (change < 2.0 * self.most_curvature(done)).then_some((present - change, present + change))
     }
 
     /// The radius that would not slow it, `done` metres from the start and `left` from the goal.
     pub(super) fn radius_for_speed(&self, done: f32, left: f32) -> f32 {
-        let gained = self.speed * self.speed + 2.0 * done * self.spec.engine_force / self.spec.mass;
+        let gained = self.speed * self.speed + 2.0 * done * self.model.push(0.0);
         gained.min(2.0 * self.braking() * left).min(self.max_speed * self.max_speed) / self.cornering()
     }
 }

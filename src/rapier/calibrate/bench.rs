@@ -2,13 +2,15 @@
 
 use rapier3d::prelude::{ColliderBuilder, PhysicsWorld};
 
+use super::straight::Drive;
 use crate::behavior::Park;
 use crate::driver::Driver;
 use crate::error::{Error, Result, in_range};
 use crate::geometry::{Up, Vec2, Vec3, length};
-use crate::rapier::vehicle::Running;
+use crate::rapier::vehicle::{Running, gravity_scale};
 use crate::rapier::{Fleet, Vehicle, up_against};
 use crate::scene::DriverId;
+use crate::vehicle::by_speed::interpolate;
 use crate::vehicle::{Controls, Motion, VehicleSpec};
 
 /// The ground reaches this many metres each way, and is this deep.
@@ -24,6 +26,15 @@ const LEAST_SLIP_SPEED: f32 = 3.0;
 /// A heading is held to within about this many seconds, and a speed to within the second figure.
 const HEADING_SECONDS: f32 = 1.0;
 const SPEED_SECONDS: f32 = 0.5;
+/// A steady error in speed is taken out over this many seconds.
+const TRIM_SECONDS: f32 = 3.0;
+/// In a turn, it pushes with at most this share of its traction beyond what holds the speed.
+const TURNING_PUSH: f32 = 0.3;
+
+/// An error that gives the measurement that failed, what was found, and what to change.
+pub(super) fn refusal(measurement: &str, found: &str, remedy: &str) -> Error {
+    Error::invalid("vehicle", format!("{found} (measuring its {measurement}): {remedy}"))
+}
 
 /// The user's code.
 pub(super) trait Rig {
@@ -50,7 +61,7 @@ pub(super) enum Upset {
 pub(super) struct Bench<'a> {
     rig: &'a mut dyn Rig,
     world: PhysicsWorld,
-    fleet: Fleet,
+    pub fleet: Fleet,
     id: DriverId,
     pub role: SpecRole,
     pub spec: VehicleSpec,
@@ -66,6 +77,10 @@ pub(super) struct Bench<'a> {
     /// In radians: the most that it has leant since then, and the lean that counts as going over.
     pub leant: f32,
     pub most_tilt: f32,
+    /// The slip angle that counts as a spin, in radians.
+    pub most_slip: f32,
+    /// The push that has been found to hold its speed, in m/s².
+    trim: f32,
 }
 
 impl<'a> Bench<'a> {
@@ -74,7 +89,8 @@ impl<'a> Bench<'a> {
         let (mut world, mut fleet) = (PhysicsWorld::new(), Fleet::new());
         let vehicle = rig.spawn(&mut world)?;
         let (up, spec) = (up_against(world.gravity.into()), spec.unwrap_or(vehicle.spec));
-        let gravity = in_range("gravity", world.gravity.length(), 1.0e-3..=1.0e4)?;
+        let gravity = in_range("gravity", world.gravity.length(), 1.0e-3..=1.0e4)?
+            * world.bodies.get(vehicle.chassis).map_or(1.0, gravity_scale);
         let step = in_range("step", world.integration_parameters.dt, 1.0e-4..=0.1)?;
         let half = up.world(Vec3::new(GROUND_REACH, GROUND_REACH, 0.5 * GROUND_DEPTH)).abs();
         let below = up.vector() * (-0.5 * GROUND_DEPTH);
@@ -85,6 +101,7 @@ impl<'a> Bench<'a> {
             Running::Custom { .. } => SpecRole::Nothing,
         };
         let id = fleet.add(vehicle.with_spec(spec), Park);
+        fleet.driver_mut(id)?.set_learning(false);
         let (motion, acceleration, course, upright, leant) = Default::default();
         let most_tilt = MOST_TILT;
         let mut bench = Self {
@@ -103,6 +120,8 @@ impl<'a> Bench<'a> {
             upright,
             leant,
             most_tilt,
+            most_slip: MOST_SLIP,
+            trim: 0.0,
         };
         for _ in 0..bench.steps(SETTLING_SECONDS) {
             bench.press(Controls::STOP)?;
@@ -111,7 +130,15 @@ impl<'a> Bench<'a> {
             return Err(Error::invalid("step", "must call `Fleet::drive`"));
         }
         if bench.motion.roof.z < MOST_TILT.cos() || bench.motion.centre.z.abs() > spec.length {
-            return Err(Error::invalid("vehicle", "does not stand on its wheels on ground at height 0"));
+            return Err(refusal(
+                "stance",
+                &format!(
+                    "does not stand on its wheels on ground at height 0: it rests at {:.2} m, tilted by {:.0}°",
+                    bench.motion.centre.z,
+                    bench.lean().to_degrees()
+                ),
+                "spawn it upright just above that height, and check its frame's `ground` and `roof`",
+            ));
         }
         (bench.course, bench.upright, bench.leant) = (bench.motion.pose.facing, bench.lean(), 0.0);
         Ok(bench)
@@ -134,7 +161,7 @@ impl<'a> Bench<'a> {
     pub fn advance(&mut self) -> Result<()> {
         self.rig.step(&mut self.world, &mut self.fleet, self.id)?;
         let motion = self.fleet.driver(self.id)?.state().motion(self.up, &self.spec);
-        let motion = motion.ok_or_else(|| Error::invalid("vehicle", "its physics has blown up"))?;
+        let motion = motion.ok_or_else(|| refusal("motion", "its physics has blown up", "shorten the step, or soften its springs and motors"))?;
         let change = (motion.velocity - self.motion.velocity) / self.step;
         let travel = motion.velocity.try_normalize(f32::EPSILON).unwrap_or(motion.pose.facing);
         (self.motion, self.acceleration) = (motion, Vec2::new(change.dot(&travel), travel.perp(&change)));
@@ -154,7 +181,7 @@ impl<'a> Bench<'a> {
         if self.lean() > self.most_tilt {
             return Some(Upset::Tips);
         }
-        let slips = self.motion.slide.abs() > MOST_SLIP * self.motion.speed.abs().max(LEAST_SLIP_SPEED);
+        let slips = self.motion.slide.abs() > self.most_slip * self.motion.speed.abs().max(LEAST_SLIP_SPEED);
         slips.then_some(Upset::Spins)
     }
 
@@ -168,8 +195,17 @@ impl<'a> Bench<'a> {
         self.steer_for(self.motion.pose.angle_to(self.course) / (HEADING_SECONDS * self.speed().max(LEAST_SLIP_SPEED)))
     }
 
-    /// The throttle that keeps to `speed`, where full throttle gives `push` m/s².
-    pub fn throttle_for(&self, speed: f32, push: f32) -> f32 {
-        ((speed - self.speed()) / (SPEED_SECONDS * push)).clamp(0.0, 1.0)
+    /// One step with this steering, keeping to `speed` as far as is safe. Says whether the throttle had any to spare.
+    pub fn cruise(&mut self, steer: f32, speed: f32, drive: &Drive) -> Result<bool> {
+        let (now, across) = (self.speed(), self.acceleration.y.abs());
+        let (engine, drag) = (interpolate(&drive.engine, now), drive.drag * now * now);
+        let scrub = across * (self.motion.slide / now.max(LEAST_SLIP_SPEED)).abs();
+        let spare = (1.0 - across / drive.push).max(TURNING_PUSH);
+        let (most, gain) = ((drag + scrub + spare * drive.push).min(engine), (speed - now) / (SPEED_SECONDS + 2.0 * drive.lag));
+        let wanted = drag + self.trim + gain;
+        if (0.0..most).contains(&wanted) {
+            self.trim += gain * self.step / TRIM_SECONDS;
+        }
+        self.press(Controls::new(steer, wanted.clamp(0.0, most) / engine, 0.0)).map(|()| wanted < most)
     }
 }

@@ -11,7 +11,7 @@ use crate::driver::Driver;
 use crate::error::Result;
 use crate::settings::{any, settings};
 use crate::storage;
-use crate::vehicle::{EARTH_GRAVITY, VehicleSpec};
+use crate::vehicle::{EARTH_GRAVITY, Handling, VehicleSpec};
 
 const VERSION: u32 = 1;
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -45,6 +45,8 @@ settings! {
 #[serde(deny_unknown_fields)]
 pub struct Calibration {
     pub(super) spec: VehicleSpec,
+    #[serde(default)]
+    pub(super) handling: Handling,
     pub(super) tuning: Tuning,
     pub(super) curve: Curve,
     pub(super) measured: Measurements,
@@ -54,6 +56,11 @@ impl Calibration {
     /// The measured limits, less the reserve that the car needed to brake, turn and pull away together.
     pub fn spec(&self) -> &VehicleSpec {
         &self.spec
+    }
+
+    /// How those limits, and its answers to the inputs, vary with speed. It is empty for a `Car`.
+    pub fn handling(&self) -> &Handling {
+        &self.handling
     }
 
     /// The look-ahead and the tangent formula's constants.
@@ -71,9 +78,12 @@ impl Calibration {
         &self.measured
     }
 
-    /// Gives a driver the spec, the tuning and the curve. It keeps its own `max_speed`.
+    /// Gives a driver the spec, the handling, the tuning and the curve, and stops it learning. It keeps its own
+    /// `max_speed`.
     pub fn apply(&self, driver: &mut Driver) {
         driver.set_spec(self.spec);
+        driver.set_handling(&self.handling);
+        driver.set_learning(false);
         *driver.tuning_mut() = Tuning { max_speed: driver.tuning().max_speed, ..self.tuning };
         *driver.curve_mut() = self.curve.clone();
     }
@@ -98,7 +108,7 @@ impl Calibration {
 impl fmt::Display for Calibration {
     /// A short report for people.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { spec, tuning, curve, measured } = self;
+        let Self { spec, handling, tuning, curve, measured } = self;
         let limit = if measured.rolls_over { "rolls over" } else { "slides" };
         writeln!(
             f,
@@ -124,6 +134,7 @@ impl fmt::Display for Calibration {
         writeln!(
             f,
             "                look_ahead_time {look_ahead_time:.2}, pedal_gain {pedal_gain:.2}, speed_band {speed_band:.2}"
-        )
+        )?;
+        if handling.is_empty() { Ok(()) } else { handling.fmt(f) }
     }
 }

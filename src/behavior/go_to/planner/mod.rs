@@ -233,7 +233,7 @@ impl Planner {
             speed: context.motion.speed.max(0.0),
             yaw_rate: (!is_at_rest(context)).then_some(context.motion.yaw_rate),
             max_speed: context.max_speed(),
-            gravity: context.world.gravity,
+            model: context.model().clone(),
             lane: crowd::lane(context),
             goal: self.stand_in.clone().unwrap_or_else(|| self.aim.goal.clone()),
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, in_range};
-use crate::geometry::{Area, Point, Up, Vec2, WORLD_LIMIT, Wall, checked_point, length};
+use super::{Area, Point, Up, Vec2, WORLD_LIMIT, Wall, checked_point, length};
 
 const MOST_CORNERS: usize = 1000;
 
@@ -65,7 +65,7 @@ impl Region {
     }
 
     /// How far inside `at` is, in metres; negative outside.
-    pub(super) fn depth(&self, at: Vec2, up: Up) -> f32 {
+    pub(crate) fn depth(&self, at: Vec2, up: Up) -> f32 {
         let corners = match &self.0 {
             Shape::Circle { centre, radius } => return radius - length(at - up.plan(centre.coords).xy()),
             Shape::Outline(corners) => corners,
@@ -80,14 +80,14 @@ impl Region {
     }
 
     /// Whether the straight way between two points inside stays inside.
-    pub(super) fn joins(&self, from: Vec2, to: Vec2, up: Up) -> bool {
+    pub(crate) fn joins(&self, from: Vec2, to: Vec2, up: Up) -> bool {
         let Shape::Outline(corners) = &self.0 else { return true };
         let parts = |a: Vec2, b: Vec2, p: Vec2, q: Vec2| (b - a).perp(&(p - a)) * (b - a).perp(&(q - a)) < 0.0;
         !sides(corners, up).any(|side| parts(side.a, side.b, from, to) && parts(from, to, side.a, side.b))
     }
 
     /// The metres, up to `reach`, that can be driven from `from` in `direction` before the edge, or further outside.
-    pub(super) fn run(&self, from: Vec2, direction: Vec2, reach: f32, up: Up) -> f32 {
+    pub(crate) fn run(&self, from: Vec2, direction: Vec2, reach: f32, up: Up) -> f32 {
         const MOST_STRIDES: usize = 32;
         let (floor, least) = (self.depth(from, up).min(0.0), reach / MOST_STRIDES as f32);
         let (mut run, mut depth) = (0.0, self.depth(from, up));
@@ -103,14 +103,14 @@ impl Region {
     }
 
     /// The direction in which the depth grows fastest, at no particular length.
-    pub(super) fn inward(&self, at: Vec2, up: Up) -> Vec2 {
+    pub(crate) fn inward(&self, at: Vec2, up: Up) -> Vec2 {
         /// In metres: long enough for `f32` far from the origin.
         const BASE: f32 = 0.5;
         let slope = |axis: Vec2| self.depth(at + axis * BASE, up) - self.depth(at - axis * BASE, up);
         Vec2::new(slope(Vec2::x()), slope(Vec2::y()))
     }
 
-    pub(super) fn area(&self, up: Up) -> Area {
+    pub(crate) fn area(&self, up: Up) -> Area {
         match &self.0 {
             Shape::Circle { centre, radius } => Area::around([up.plan(centre.coords).xy()]).grown(*radius),
             Shape::Outline(corners) => Area::around(sides(corners, up).map(|side| side.a)),

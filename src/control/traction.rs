@@ -1,0 +1,108 @@
+//! Keeps the pedals to what the tyres take: no wheelspin, no locked brakes, and a lift in a slide.
+
+use crate::vehicle::{Experience, Motion, Quantity};
+
+/// However hard it is cornering, it may use this share of its traction.
+const LEAST_SPARE: f32 = 0.25;
+/// The throttle is shut by the time that the tail slips this many radians more than is usual, from the first figure.
+const LIFTING_SLIP: (f32, f32) = (0.02, 0.08);
+/// The brake is eased likewise, down to this much.
+const EASING_SLIP: f32 = 0.03;
+pub(super) const LEAST_BRAKE: f32 = 0.35;
+/// Above this many m/s, for a sedan, braking can bring the tail round.
+const SLIDING_SPEED: f32 = 10.0;
+/// A stop that cannot wait may ask this many times the braking that is planned on.
+const URGENT_BRAKING: f32 = 1.25;
+/// Below this many m/s, for a sedan, a car that gets nowhere is given this much more throttle each second.
+const STALLED_SPEED: f32 = 1.0;
+const STALL_RATE: f32 = 0.5;
+/// Wheels may be locked when the brakes give less than this share of what they should, for this many seconds.
+const LOCKED_SHARE: f32 = 0.75;
+const LOCKED_TIME: f32 = 0.1;
+/// The pedal then comes back to this share of what they did give, and is squeezed on by this share each second.
+const RELEASE: f32 = 0.9;
+const SQUEEZE: f32 = 0.9;
+/// If that loses this share of the braking, they were not locked, only weak.
+const WEAK_SHARE: f32 = 0.7;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Brakes {
+    #[default]
+    Biting,
+    /// They have fallen short for this many seconds.
+    Short(f32),
+    /// They gave this many m/s² when they locked, this many seconds ago.
+    Eased { gave: f32, since: f32 },
+    Weak,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Traction {
+    /// The throttle that is added to get a stalled car going.
+    unsticking: f32,
+    brakes: Brakes,
+}
+
+impl Traction {
+    /// What is left of `wanted` throttle, in a bend that asks for `cornering` m/s². `gear` is 1 or -1.
+    #[inline]
+    pub fn throttle(&mut self, wanted: f32, known: &Experience, (motion, gear): (&Motion, f32), cornering: f32, step: f32) -> f32 {
+        let excess = known.slip(motion).abs() - known.usual_slip(motion.speed);
+        let lift = ((LIFTING_SLIP.1 - excess) / (LIFTING_SLIP.1 - LIFTING_SLIP.0)).clamp(0.0, 1.0);
+        if !known.model.knows(Quantity::Traction) && known.underfoot >= 1.0 {
+            return wanted.min(if lift < 1.0 { lift } else { wanted });
+        }
+        let here = known.here.on(known.underfoot);
+        let used = cornering.max(known.feel.across.abs()) / here.cornering;
+        let spare = (1.0 - used * used).max(LEAST_SPARE * LEAST_SPARE).sqrt();
+        // The tyres' grip is not what a bend's speed is kept up by alone: a hill and the air must be paid for too.
+        let upkeep = (known.model.gravity() * motion.climb * gear).max(0.0) + known.model.drag(motion.speed);
+        let most = (here.traction * spare).max(upkeep + LEAST_SPARE * here.traction) / here.engine;
+        let is_stalled = wanted > most && motion.speed * gear < STALLED_SPEED * known.model.pace();
+        let is_gaining = known.feel.along * gear - upkeep > LEAST_SPARE * here.traction;
+        let change = if is_stalled && !is_gaining { STALL_RATE } else { -4.0 * STALL_RATE };
+        self.unsticking = (self.unsticking + change * step).clamp(0.0, 1.0);
+        wanted.min(lift * (most + self.unsticking))
+    }
+
+    /// What is left of `wanted` brake in a slide.
+    #[inline]
+    pub fn brake_in_slide(wanted: f32, known: &Experience, motion: &Motion, gear: f32) -> f32 {
+        if motion.speed * gear <= SLIDING_SPEED {
+            return wanted;
+        }
+        let excess = motion.slide.abs() / motion.speed.abs() - known.usual_slip(motion.speed);
+        wanted.min((1.0 - excess / EASING_SLIP).max(LEAST_BRAKE))
+    }
+
+    /// What is left of `wanted` brake at `speed` m/s, so that the wheels go on turning.
+    #[inline]
+    pub fn brake(&mut self, wanted: f32, known: &Experience, speed: f32, is_urgent: bool, step: f32) -> f32 {
+        if wanted == 0.0 || speed.abs() < STALLED_SPEED * known.model.pace() {
+            self.brakes = Brakes::Biting;
+            return wanted;
+        }
+        let (here, feel) = (known.here.on(known.underfoot), &known.feel);
+        let most = if known.model.knows(Quantity::Braking) { here.retardation / here.brakes } else { 1.0 };
+        let wanted = wanted.min(if is_urgent { URGENT_BRAKING * most } else { most });
+        if !known.model.knows(Quantity::Brakes) || !feel.is_settled() {
+            return wanted;
+        }
+        let (got, asked) = (-feel.along * speed.signum(), feel.brake.average * here.brakes);
+        let is_short = got < LOCKED_SHARE * asked && got > 0.0 && feel.brake.rate().abs() < feel.brake.average;
+        self.brakes = match self.brakes {
+            Brakes::Biting if is_short => Brakes::Short(0.0),
+            Brakes::Short(time) if is_short && time > LOCKED_TIME => Brakes::Eased { gave: got, since: 0.0 },
+            Brakes::Short(time) if is_short => Brakes::Short(time + step),
+            Brakes::Short(_) => Brakes::Biting,
+            Brakes::Eased { gave, .. } if got < WEAK_SHARE * gave => Brakes::Weak,
+            Brakes::Eased { since, .. } if is_short && SQUEEZE * since > 1.0 - RELEASE => Brakes::Eased { gave: got, since: 0.0 },
+            Brakes::Eased { gave, since } => Brakes::Eased { gave, since: since + step },
+            brakes => brakes,
+        };
+        match self.brakes {
+            Brakes::Eased { gave, since } => wanted.min((RELEASE + SQUEEZE * since) * gave / here.brakes),
+            _ => wanted,
+        }
+    }
+}

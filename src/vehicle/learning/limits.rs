@@ -1,0 +1,163 @@
+//! Finds how much a vehicle's tyres take: it starts well short of the spec, and asks for more while they stay calm.
+
+use super::Sample;
+use crate::vehicle::by_speed::KNOTS;
+use crate::vehicle::nerve::Nerve;
+use crate::vehicle::{Model, Quantity};
+
+/// It starts with this share of the spec's grip, and these shares of that for pushing and for braking.
+const FIRST_GRIP: f32 = 0.7;
+const FIRST_TRACTION: f32 = 0.5;
+const FIRST_BRAKING: f32 = 0.9;
+/// The least and the most of each that it comes to.
+const GRIPS: (f32, f32) = (0.15, 2.5);
+const TRACTIONS: (f32, f32) = (0.2, 1.5);
+const BRAKINGS: (f32, f32) = (0.4, 1.15);
+/// Holding this share of the believed grip calmly is a reason to try more: below the spec's, and above it.
+const PRESSING: (f32, f32) = (0.6, 0.85);
+/// The share by which limits grow in a second of that, at the most and just after a slide.
+const GROWTH: (f32, f32) = (0.04, 0.002);
+/// Above the spec's grip, or near to tipping, they grow at this share of that.
+const WARY_GROWTH: f32 = 0.6;
+/// And the share by which they shrink in a second of strain.
+const RETREAT: f32 = 0.12;
+/// Strain is the slip and steering beyond what gentle driving foretells, as a share of that. A slip-curve tyre has
+/// the first at about 80% of its grip, and the second at 92%.
+const CALM: f32 = 0.4;
+const STRAINED: f32 = 0.8;
+/// It is measured against this share of the steering too, and at least this many radians.
+const STEERING_SHARE: f32 = 0.15;
+const LEAST_SLIP: f32 = 0.012;
+/// Tyres that slip by this many radians at the limit warn of it, so the spec's grip may be passed.
+const WARNING_SLIP: f32 = 0.02;
+/// So may it where full steering asks for no more than this many times it: the game means the stick to be the limit.
+const STICK_LIMITED: f32 = 2.5;
+/// Further than this many widths from its line, a car is not holding it.
+const ASTRAY_WIDTHS: f32 = 0.3;
+/// A pedal is to blame for strain when it takes this share of the grip.
+const PEDAL_BLAME: f32 = 0.2;
+/// What is found at one speed holds, less and less, for this many knots either way.
+const SPREAD_KNOTS: f32 = 2.5;
+/// The share of the grip found in a slide that is relied on afterwards.
+const CAUTION: f32 = 0.93;
+/// A slide at this share of the most that has been held is the vehicle's limit, and one below it the ground's.
+const OWN_LIMIT: f32 = 0.85;
+
+#[derive(Clone, Debug)]
+pub(super) struct Limits {
+    /// Shares of the spec's grip.
+    grip: [f32; KNOTS],
+    /// The most of it that has been held calmly.
+    held: f32,
+    /// Shares of that grip.
+    traction: f32,
+    braking: f32,
+    nerve: Nerve,
+}
+
+impl Limits {
+    pub fn new(model: &Model, tipping: f32) -> Self {
+        let known = |quantity: Quantity| model.knows(quantity).then(|| model.shares(quantity));
+        let first = FIRST_GRIP * (tipping / model.spec().grip).min(1.0);
+        Self {
+            grip: known(Quantity::Grip).unwrap_or([first; KNOTS]),
+            held: known(Quantity::Grip).map_or(0.0, |grip| grip.into_iter().fold(f32::MAX, f32::min)),
+            traction: known(Quantity::Traction).map_or(FIRST_TRACTION, |shares| shares[0]),
+            braking: known(Quantity::Braking).map_or(FIRST_BRAKING * model.spec().grip_aspect.min(1.15), |shares| shares[0]),
+            nerve: Nerve::new(GROWTH),
+        }
+    }
+
+    /// `is_wary` says that the car may be near to tipping.
+    pub fn observe(&mut self, sample: &Sample, is_wary: bool) {
+        let Sample { feel, here, at, speed, model, seconds, .. } = *sample;
+        let (by_spec, across) = (model.spec().grip * model.gravity(), feel.across.abs());
+        let side = feel.across.signum();
+        let slip = here.drift * across / speed;
+        let extra = (-feel.slide * side / speed - slip).max(0.0) + ((feel.steer.average * here.lock - feel.angle) * side).max(0.0);
+        let strain = extra / (slip + STEERING_SHARE * feel.angle.abs() + LEAST_SLIP);
+        let (used, pedalling) = (across / here.cornering, feel.along / here.cornering);
+        if strain > STRAINED && sample.tyre_use() > PRESSING.0 {
+            let shrunk = 1.0 - RETREAT * seconds * (strain / STRAINED).min(3.0);
+            match pedalling {
+                PEDAL_BLAME.. => self.traction = (self.traction * shrunk).max(TRACTIONS.0),
+                _ if pedalling < -PEDAL_BLAME => self.braking = (self.braking * shrunk).max(BRAKINGS.0),
+                _ => {}
+            }
+            if used > PRESSING.1 {
+                self.scale_grip(|knot, _| 1.0 - (1.0 - shrunk) * nearness(at.to(knot)));
+            }
+            return;
+        }
+        if strain > CALM || sample.astray > ASTRAY_WIDTHS * model.spec().width {
+            return;
+        }
+        self.held = self.held.max(across / by_spec);
+        if sample.tyre_use() < PRESSING.0 {
+            return;
+        }
+        let growth = self.nerve.growth(seconds);
+        let fills = |limit: f32| used > 0.4 && used.hypot(pedalling / limit) > PRESSING.1 && pedalling.abs() > PEDAL_BLAME * limit;
+        if pedalling > 0.0 && fills(self.traction) {
+            self.traction = (self.traction * (1.0 + growth)).min(TRACTIONS.1);
+        } else if pedalling < 0.0 && fills(self.braking) {
+            self.braking = (self.braking * (1.0 + growth)).min(BRAKINGS.1.min(FIRST_BRAKING * model.spec().grip_aspect).max(self.braking));
+        }
+        let warns = here.drift * here.cornering / speed > WARNING_SLIP || speed * speed * here.curvature < STICK_LIMITED * by_spec;
+        let most = (across / by_spec / PRESSING.0).min(1.0).max(if warns { across / by_spec / PRESSING.1 } else { 0.0 });
+        self.scale_grip(|knot, grip| {
+            // Grip seldom falls with speed, but may owe much to it.
+            let reach = if grip < 1.0 || at.to(knot) > 0.0 { nearness(at.to(knot)).max(0.6) } else { nearness(at.to(knot)) };
+            let growth = growth * reach * if grip >= 1.0 || is_wary { WARY_GROWTH } else { 1.0 };
+            (1.0 + growth).min((most / grip).max(1.0))
+        });
+    }
+
+    /// Takes the blame for a slide at `got` m/s², unless the car has held much more. Says whether it did.
+    pub fn slid(&mut self, sample: &Sample, got: f32) -> bool {
+        let share = got / (sample.model.spec().grip * sample.model.gravity());
+        if share < OWN_LIMIT * self.held.min(sample.at.read(|knot| self.grip[knot])) {
+            return false;
+        }
+        self.cut_to(sample, CAUTION * share);
+        true
+    }
+
+    /// Goes to no more than this share of the spec's grip, and is slow to try more again.
+    pub fn cut_to(&mut self, sample: &Sample, share: f32) {
+        let factor = (share / sample.at.read(|knot| self.grip[knot])).min(1.0);
+        self.scale_grip(|_, grip| factor.max((share / grip).min(1.0)));
+        self.nerve.shake();
+    }
+
+    /// The tail has stepped out, which is the fault of whichever pedal is down.
+    pub fn oversteered(&mut self, sample: &Sample) {
+        let shrunk = 1.0 - 2.0 * RETREAT * sample.seconds;
+        match sample.feel.along / sample.here.cornering {
+            PEDAL_BLAME.. => self.traction = (self.traction * shrunk).max(TRACTIONS.0),
+            pedalling if pedalling < -PEDAL_BLAME => self.braking = (self.braking * shrunk).max(BRAKINGS.0),
+            _ => {}
+        }
+    }
+
+    fn scale_grip(&mut self, factor: impl Fn(usize, f32) -> f32) {
+        for (knot, grip) in self.grip.iter_mut().enumerate() {
+            *grip = (*grip * factor(knot, *grip)).clamp(GRIPS.0.min(*grip), GRIPS.1.max(*grip));
+        }
+    }
+
+    /// What it makes of a quantity, if that is one of its own.
+    pub fn shares(&self, quantity: Quantity) -> Option<[f32; KNOTS]> {
+        match quantity {
+            Quantity::Grip => Some(self.grip),
+            Quantity::Traction => Some([self.traction; KNOTS]),
+            Quantity::Braking => Some([self.braking; KNOTS]),
+            _ => None,
+        }
+    }
+}
+
+/// 1 at the speed of a sample, falling to 0 some `knots` away.
+fn nearness(knots: f32) -> f32 {
+    (1.0 - knots.abs() / SPREAD_KNOTS).max(0.0)
+}
