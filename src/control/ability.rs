@@ -17,8 +17,8 @@ const REVERSE_SPEED: f32 = 5.0;
 /// The seconds of travel, up to this many metres, that are looked ahead however small the car is.
 const TYRE_LAG: f32 = 0.3;
 const TYRE_LAG_METRES: f32 = 2.5;
-/// It aims further ahead by this share of the lag of its steering.
-const LAG_LOOK_AHEAD: f32 = 0.5;
+/// It aims further ahead by this share of the lag of its steering, and by up to the second where it cannot hurry that.
+const LAG_LOOK_AHEAD: (f32, f32) = (0.4, 1.8);
 /// Steering corrections below this share of grip do not slow the car.
 const FREE_CORRECTION: f32 = 0.3;
 
@@ -77,7 +77,7 @@ impl Ability {
         self.grip = model.cornering(speed) * known.underfoot;
         self.full_braking = model.braking_from(speed) * ahead.min(1.0);
         (self.cornering, self.braking) = (share * self.grip, share * self.full_braking);
-        self.look_ahead_time = tuning.look_ahead_time + crate::knob("LLA", LAG_LOOK_AHEAD) * known.here.lag();
+        self.look_ahead_time = tuning.look_ahead_time + known.here.lag() * (crate::knob("LLA", LAG_LOOK_AHEAD.0) + crate::knob("LLB", LAG_LOOK_AHEAD.1) / (1.0 + known.stable_gain).powi(2));
         self.pedal_lag = known.here.pedal_lag;
         let (basis, share) = (Basis::of(model), share * known.slippery.share());
         self.basis = Basis { cornering: share * basis.cornering, braking: share * basis.braking };

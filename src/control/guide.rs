@@ -2,13 +2,13 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
-use super::steering::YAW_GAIN;
 use super::{Ability, Core, Intent};
 use crate::geometry::{Pose, Up, Vec2, atan, left_of, length, wrap};
 use crate::path::{Line, Place};
-use crate::vehicle::{Capability, Motion};
+use crate::vehicle::Motion;
 
-/// The line's bend is read this many seconds ahead at least, which is about how late any car answers the wheel.
+/// The line's bend is read this many seconds ahead, which is about how late a car that is just as its spec says
+/// answers the wheel.
 const STEERING_LEAD: f32 = 0.075;
 /// The share of its grip with which a car makes for a line that it is far from.
 const JOINING_SHARE: f32 = 0.35;
@@ -18,6 +18,8 @@ const TURNING_TIME: f32 = 1.5;
 const TURNING_GRIP_SHARE: f32 = 0.88;
 /// Slip angles are measured as if the car did at least this many m/s.
 const LEAST_SLIP_SPEED: f32 = 3.0;
+/// And gains in speed as if a sedan did this many.
+const LEAST_GAINING_SPEED: f32 = 8.0;
 /// The room kept from the edge of the road when swerving, as a share of the car's width.
 const EDGE_ROOM: f32 = 0.75;
 /// The steepest approach to a line, in radians.
@@ -45,8 +47,8 @@ pub(crate) struct Aim {
     pub reach: f32,
     /// The path's own bend.
     pub curvature: f32,
-    /// How fast that is growing, in 1/m for each second.
-    pub tightening: f32,
+    /// How much more than that the nose must be turning: now, and once the wheel has acted.
+    pub nose: (f32, f32),
     /// The length of the parallel that is being driven, over the line's.
     pub stretch: f32,
 }
@@ -103,7 +105,7 @@ impl Aim {
         // Far from the line or across it, its bend says little about the bend to drive.
         let relevance = direction.dot(&place.station.pose.facing).max(0.0);
         let stretch = place.station.stretch(place.offset);
-        Self { error, reach, curvature: place.station.curvature * relevance / stretch.max(0.5), tightening: 0.0, stretch }
+        Self { error, reach, curvature: place.station.curvature * relevance / stretch.max(0.5), nose: (0.0, 0.0), stretch }
     }
 
     /// For a car at `pose` (facing its way of travel) that wants to reach `point`.
@@ -128,7 +130,7 @@ impl Aim {
         let sweeping = speed
             * (speed * error.abs().min(FRAC_PI_2) / (TURNING_GRIP_SHARE * ability.cornering)).min(TURNING_TIME)
             * 2.0;
-        Self { error, reach: ability.reach(speed).max(sweeping), curvature: 0.0, tightening: 0.0, stretch: 1.0 }
+        Self { error, reach: ability.reach(speed).max(sweeping), curvature: 0.0, nose: (0.0, 0.0), stretch: 1.0 }
     }
 
     /// The car goes where its velocity points, which at the limit is not quite where its nose does.
@@ -161,16 +163,25 @@ pub(super) fn aim(core: &Core, intent: &Intent, swerve: Option<&Swerve>, motion:
             }
         };
     };
-    let (mut place, lead) = (course.place, lead(&core.known.here));
-    place.station.curvature = course.line.curvature_at(place.along + motion.speed.abs() * lead);
+    let mut place = course.place;
+    let bend_in = |seconds: f32| course.line.curvature_at(course.place.along + motion.speed.abs() * seconds);
+    place.station.curvature = bend_in(STEERING_LEAD);
     let (shift, vigour) = swerve.map_or((0.0, Aim::joining_vigour(ability)), |swerve| (swerve.shift, swerve.vigour));
     let offset = Aim::offset_within_edges(&course.line, &place, shift, ability.reach(speed), core.spec.width);
     let aim = Aim::on_line(ability, &course.line, &place, Aim::direction_of_travel(motion, gear), offset, speed, vigour);
-    Aim { tightening: (place.station.curvature - course.place.station.curvature) / lead, ..aim }
-}
-
-/// The seconds ahead at which a line's bend is read. Steering for a shortfall of yaw takes up some of the lag.
-#[inline]
-pub(super) fn lead(here: &Capability) -> f32 {
-    STEERING_LEAD.max(crate::knob("LEAD", 1.0) * (here.drift + here.steering_lag / (1.0 + YAW_GAIN)))
+    let here = &core.known.here;
+    if here.lag() == 0.0 {
+        return aim;
+    }
+    // A car that drifts must turn its nose further while its turning grows, by a tighter bend or by more speed.
+    let gaining = crate::knob("GA", 1.0) * core.known.feel.gaining * gear / motion.speed.abs().max(ability.speed_scale * LEAST_GAINING_SPEED);
+    let span = here.drift.max(STEERING_LEAD);
+    let earliest = if course.line.is_loop() { -span } else { -0.99 * place.along.max(0.0) / motion.speed.abs() };
+    let nose = |seconds: f32| {
+        let from = (seconds - 0.5 * span).max(earliest);
+        let tightening = (bend_in(from + span) - bend_in(from)) / span;
+        let more = bend_in(seconds) + here.drift * (tightening + bend_in(seconds) * gaining) - place.station.curvature;
+        more * place.station.pose.facing.dot(&pose.facing).max(0.0)
+    };
+    Aim { nose: (nose(0.0), nose(crate::knob("LEAD", 1.0) * here.steering_lag)), ..aim }
 }

@@ -22,6 +22,7 @@ use crate::geometry::{Up, tan};
 use crate::path::{Line, Station};
 use crate::vehicle::{Controls, EARTH_GRAVITY, Experience, Handling, Model, Motion, Setting, Surfaces, VehicleSpec};
 use outlook::{Footing, Outlook};
+use steering::Steered;
 use traction::{LEAST_BRAKE, Traction};
 
 /// The wheel turns by at most this many locks a second, so that a change of mind never jerks it. It may be quicker
@@ -263,12 +264,12 @@ impl Core {
     pub fn halt(&mut self, motion: &Motion, step: f32) -> Controls {
         self.is_tracking = false;
         self.working = Working { pedal: -1.0, bound: Bound::Stop, ..Working::default() };
-        Controls::new(self.steer, 0.0, self.unlocked(1.0, motion, true, step))
+        Controls::new(self.steer, 0.0, self.unlocked(1.0, motion, (true, 0.0), step))
     }
 
-    fn unlocked(&mut self, brake: f32, motion: &Motion, is_urgent: bool, step: f32) -> f32 {
+    fn unlocked(&mut self, brake: f32, motion: &Motion, need: (bool, f32), step: f32) -> f32 {
         match self.tuning.pedals {
-            PedalMode::General => self.traction.brake(brake, &self.known, motion.speed, is_urgent, step),
+            PedalMode::General => self.traction.brake(brake, &self.known, motion.speed, need, step),
             PedalMode::Classic => brake,
         }
     }
@@ -281,13 +282,11 @@ impl Core {
         let speed = motion.speed * gear;
         let aim = guide::aim(self, intent, restraint.swerve.as_ref(), motion, up);
         let (mut pace, bound) = self.allowed(intent, restraint, &aim, speed);
-        let (curve_input, wanted) = steering::steer(
-            self,
-            &aim,
-            motion,
-            gear,
-            bound == Bound::Restraint && speed > pace.speed + self.tuning.speed_band,
-        );
+        let must_stop = bound == Bound::Restraint && speed > pace.speed + self.tuning.speed_band;
+        let Steered { input: curve_input, steer: wanted, shortfall } = steering::steer(self, &aim, motion, gear, must_stop);
+        if !self.model().is_plain() {
+            self.known.hunting.observe(shortfall * speed / self.ability.grip, step);
+        }
         let most = self.wheel_rate(&aim, intent.course.is_some()) * step;
         let is_on_line = intent.course.is_some() && aim.error.abs() < TRACKING_ERROR;
         self.is_tracking = is_on_line && (self.is_tracking || (wanted - self.steer).abs() <= most);
@@ -301,7 +300,9 @@ impl Core {
             bound == Bound::Cruise || restraint.spares_grip && matches!(bound, Bound::Restraint | Bound::Stop);
         let brake = if can_wait { brake.min(self.spare_brake(&aim, speed)) } else { brake };
         let brake = Traction::brake_in_slide(brake, &self.known, motion, gear);
-        let brake = self.unlocked(brake, motion, matches!(bound, Bound::Restraint | Bound::Stop), step);
+        let is_urgent = matches!(bound, Bound::Restraint | Bound::Stop) && !can_wait;
+        let understeer = (shortfall * speed / self.ability.grip) * aim.curvature_wanted().signum();
+        let brake = self.unlocked(brake, motion, (is_urgent, understeer), step);
         // A turn that the lock or the curve does not give is not one that the tyres failed to make.
         let steered = steer.abs() * self.known.here.curvature;
         let curvature = aim.curvature_wanted().clamp(-steered, steered);

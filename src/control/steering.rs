@@ -2,7 +2,6 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use super::guide::lead;
 use super::{Aim, Core, SteeringMode};
 use crate::geometry::atan;
 use crate::vehicle::Motion;
@@ -12,11 +11,9 @@ const OVERSTEER_SHARE: f32 = 1.25;
 /// The same while it brakes hard for something in its way.
 const STOPPING_SHARE: f32 = 1.0;
 /// The share of a shortfall in yaw rate that is steered for, which quickens turn-in and damps a slide.
-pub(super) const YAW_GAIN: f32 = 0.5;
+const YAW_GAIN: f32 = 0.5;
 /// That correction fades in up to this speed, in m/s; below it the car goes where its wheels point.
 const YAW_GAIN_SPEED: f32 = 10.0;
-/// The wheel may ask for this many times the rear tyres' slip at the limit, on top of the bend.
-const SLIP_ALLOWANCE: f32 = 1.0;
 /// The share of a turn that is under way which is counted as made.
 const PENDING_SHARE: f32 = 0.7;
 /// A slide is judged this many seconds ahead, and steered into from this many radians more than is usual.
@@ -26,40 +23,59 @@ const SLIP_MARGIN: f32 = 0.02;
 const LEAN_LEAD: f32 = 0.2;
 const LEAN_BAND: f32 = 0.1;
 
-/// The curve's input, and the steering that it gives.
-pub(super) fn steer(core: &Core, aim: &Aim, motion: &Motion, gear: f32, must_stop: bool) -> (f32, f32) {
-    let input = match core.tuning.steering {
-        SteeringMode::Classic => classic_angle(aim) * gear / core.model().spec().max_steer,
+/// What the wheel is turned for.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Steered {
+    /// The curve's input, and the steering that it gives.
+    pub input: f32,
+    pub steer: f32,
+    /// The yaw rate that is missing, in rad/s.
+    pub shortfall: f32,
+}
+
+pub(super) fn steer(core: &Core, aim: &Aim, motion: &Motion, gear: f32, must_stop: bool) -> Steered {
+    let (input, shortfall) = match core.tuning.steering {
+        SteeringMode::Classic => (classic_angle(aim) * gear / core.model().spec().max_steer, 0.0),
         SteeringMode::Scaled => {
-            let angle = atan(core.spec.wheelbase * scaled_curvature(core, aim, motion, gear, must_stop));
+            let (curvature, shortfall) = scaled_curvature(core, aim, (motion, gear), must_stop);
             // The input counts at the speed that the car will have when it acts.
             let (known, lag) = (&core.known, core.known.here.steering_lag);
             let lock = if lag > 0.0 { known.model.at(motion.speed + crate::knob("FUT", 1.0) * known.feel.gaining * lag).lock } else { known.here.lock };
-            angle * gear / lock + countersteer(core, motion, gear) / core.spec.max_steer
+            (atan(core.spec.wheelbase * curvature) * gear / lock + countersteer(core, motion, gear) / core.spec.max_steer, shortfall)
         }
     };
-    (input, core.curve.sample(input))
+    Steered { input, steer: core.curve.sample(input), shortfall }
 }
 
-fn scaled_curvature(core: &Core, aim: &Aim, motion: &Motion, gear: f32, must_stop: bool) -> f32 {
+/// The curvature to steer for, and the yaw rate that is missing.
+fn scaled_curvature(core: &Core, aim: &Aim, (motion, gear): (&Motion, f32), must_stop: bool) -> (f32, f32) {
     let (speed, here) = (motion.speed * gear, &core.known.here);
     let share = if must_stop { STOPPING_SHARE } else { OVERSTEER_SHARE };
-    // Tyres that slip near their limit need more steering there than their gain foretells.
-    let slipping = crate::knob("SLIPA", SLIP_ALLOWANCE) * here.drift * here.cornering / (speed.abs() * core.spec.wheelbase);
     let grip = here.cornering.max(core.spec.grip * core.ability.gravity) * core.footing.stated.max(1.0);
-    let most = share * grip / (speed * speed) + slipping.max(0.0);
+    let most = share * grip / (speed * speed);
     if gear < 0.0 || speed <= 0.0 || !motion.grounded {
-        return aim.curvature_wanted().clamp(-most, most);
+        return ((aim.curvature_wanted() + aim.nose.1).clamp(-most, most), 0.0);
     }
-    // The way of travel has yet to follow the nose, and the nose the wheel.
-    let due = |seconds: f32| aim.curvature + aim.tightening * (seconds - lead(here));
-    let (turning, steered) = (motion.yaw_rate / speed, core.known.feel.steer.under_way() * here.curvature);
-    let pending = speed
-        * ((turning - due(here.drift)) * here.drift + (steered - due(here.drift + 0.25 * here.steering_lag)) * here.steering_lag);
-    let wanted = Aim { error: aim.error - crate::knob("PEND", PENDING_SHARE) * pending, ..*aim }.curvature_wanted().clamp(-most, most);
-    let shortfall = wanted.clamp(-here.curvature, here.curvature) * speed - motion.yaw_rate;
-    let cornering = crate::knob("YG", YAW_GAIN) * shortfall * speed - righting(core, motion, wanted);
-    wanted + cornering / speed.max(YAW_GAIN_SPEED * core.ability.speed_scale).powi(2)
+    // A turn that is under way will go on for the length of the lag, and so counts as made.
+    let (pending, gain) = yaw_gains(core, aim, speed);
+    let correction = 2.0 * aim.error / aim.reach - pending * (motion.yaw_rate / speed - aim.curvature - aim.nose.0);
+    let [due, wanted] = [aim.nose.0, aim.nose.1].map(|nose| (aim.curvature + correction).clamp(-most, most) + nose);
+    let shortfall = due.clamp(-here.curvature, here.curvature) * speed - motion.yaw_rate;
+    let cornering = gain * shortfall * speed - righting(core, motion, wanted);
+    (wanted + cornering / speed.max(YAW_GAIN_SPEED * core.ability.speed_scale).powi(2), shortfall)
+}
+
+/// The share of any extra turning that is counted as under way, and of a shortfall in yaw rate that is steered for.
+/// Tyres that slip damp a car less the faster it goes, and the driver makes that up, as far as late inputs allow.
+fn yaw_gains(core: &Core, aim: &Aim, speed: f32) -> (f32, f32) {
+    let here = &core.known.here;
+    if here.lag() == 0.0 {
+        return (0.0, YAW_GAIN);
+    }
+    let most = core.known.stable_gain;
+    let pending = (2.0 * crate::knob("PEND", PENDING_SHARE) * speed * (here.drift + 0.5 * here.steering_lag) / aim.reach).min(most);
+    let wanted = core.known.hunting.share * crate::knob("YG", YAW_GAIN) * (speed / (YAW_GAIN_SPEED * core.ability.speed_scale)).max(1.0);
+    (pending, wanted.min((most - pending) / (1.0 + pending)))
 }
 
 /// The angle to the left that points the front wheels where a sliding car is going.
@@ -71,17 +87,22 @@ fn countersteer(core: &Core, motion: &Motion, gear: f32) -> f32 {
     let growing = known.feel.across / motion.speed.max(YAW_GAIN_SPEED * core.ability.speed_scale) - motion.yaw_rate;
     // Only slip that there is can grow: in a tight turn at a crawl, the two terms merely differ.
     let coming = slip + (crate::knob("SLEAD", SLIP_LEAD) * growing).clamp(-slip.abs(), slip.abs());
-    let usual = known.usual_slip(motion.speed) + crate::knob("SMARG", SLIP_MARGIN);
-    crate::knob("CSG", 1.0) * (coming - coming.clamp(-usual, usual))
+    let usual = known.most_slip(motion.speed) + crate::knob("SMARG", SLIP_MARGIN);
+    let catching = crate::knob("CSG", 1.0) * (coming - coming.clamp(-usual, usual));
+    // A car that is going over needs its front tyres to carry nothing at all.
+    let tipping = (excess_lean(core, motion, -slip.signum()) / LEAN_BAND).min(1.0);
+    if tipping > 0.0 { catching + (slip - catching) * tipping * crate::knob("TIP", 1.0) } else { catching }
+}
+
+/// The radians by which it is about to lean too far, out of a bend to the left (`side` 1) or the right.
+fn excess_lean(core: &Core, motion: &Motion, side: f32) -> f32 {
+    let most = core.known.most_lean().map_or(core.tuning.max_lean, |found| found.min(core.tuning.max_lean));
+    if most >= FRAC_PI_2 { 0.0 } else { ((motion.lean() + LEAN_LEAD * motion.roll_rate) * side - most).max(0.0) }
 }
 
 /// The cornering to the left, in m/s², that a car gives up so as not to roll out of a bend of this `curvature`.
 fn righting(core: &Core, motion: &Motion, curvature: f32) -> f32 {
-    let most = core.known.most_lean().map_or(core.tuning.max_lean, |found| found.min(core.tuning.max_lean));
-    if most >= FRAC_PI_2 {
-        return 0.0;
-    }
-    let excess = ((motion.lean() + LEAN_LEAD * motion.roll_rate) * curvature.signum() - most).max(0.0);
+    let excess = excess_lean(core, motion, curvature.signum());
     // It only ever unwinds the wheel, so that a tilted road cannot steer a car that is going straight.
     (excess / LEAN_BAND * core.ability.cornering).min(curvature.abs() * motion.speed.powi(2)).copysign(curvature)
 }

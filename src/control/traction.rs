@@ -1,16 +1,18 @@
 //! Keeps the pedals to what the tyres take: no wheelspin, no locked brakes, and a lift in a slide.
 
-use crate::vehicle::{Experience, Motion, Quantity};
+use crate::vehicle::{Experience, Feel, Motion, Quantity};
 
 /// However hard it is cornering, it may use this share of its traction.
 const LEAST_SPARE: f32 = 0.25;
 /// The throttle is shut by the time that the tail slips this many radians more than is usual, from the first figure.
-const LIFTING_SLIP: (f32, f32) = (0.02, 0.08);
+const LIFTING_SLIP: (f32, f32) = (0.01, 0.05);
 /// The brake is eased likewise, down to this much.
 const EASING_SLIP: f32 = 0.03;
 pub(super) const LEAST_BRAKE: f32 = 0.35;
 /// Above this many m/s, for a sedan, braking can bring the tail round.
 const SLIDING_SPEED: f32 = 10.0;
+/// Front wheels that are braked too hard do not steer, so the brake is eased over these shares of missing cornering.
+const UNDERSTEER: (f32, f32) = (0.15, 0.9);
 /// A stop that cannot wait may ask this many times the braking that is planned on.
 const URGENT_BRAKING: f32 = 1.25;
 /// Below this many m/s, for a sedan, a car that gets nowhere is given this much more throttle each second.
@@ -40,6 +42,8 @@ enum Brakes {
 pub(super) struct Traction {
     /// The throttle that is added to get a stalled car going.
     unsticking: f32,
+    /// The share of its cornering that has been missing lately.
+    understeer: f32,
     brakes: Brakes,
 }
 
@@ -47,10 +51,10 @@ impl Traction {
     /// What is left of `wanted` throttle, in a bend that asks for `cornering` m/s². `gear` is 1 or -1.
     #[inline]
     pub fn throttle(&mut self, wanted: f32, known: &Experience, (motion, gear): (&Motion, f32), cornering: f32, step: f32) -> f32 {
-        let excess = known.slip(motion).abs() - known.usual_slip(motion.speed);
+        let excess = known.excess_slip(motion);
         let lift = ((LIFTING_SLIP.1 - excess) / (LIFTING_SLIP.1 - LIFTING_SLIP.0)).clamp(0.0, 1.0);
         if !known.model.knows(Quantity::Traction) && known.underfoot >= 1.0 {
-            return wanted.min(if lift < 1.0 { lift } else { wanted });
+            return wanted.min(lift);
         }
         let here = known.here.on(known.underfoot);
         let used = cornering.max(known.feel.across.abs()) / here.cornering;
@@ -71,20 +75,29 @@ impl Traction {
         if motion.speed * gear <= SLIDING_SPEED {
             return wanted;
         }
-        let excess = motion.slide.abs() / motion.speed.abs() - known.usual_slip(motion.speed);
+        let excess = motion.slide.abs() / motion.speed.abs() - known.most_slip(motion.speed);
         wanted.min((1.0 - excess / EASING_SLIP).max(LEAST_BRAKE))
     }
 
-    /// What is left of `wanted` brake at `speed` m/s, so that the wheels go on turning.
+    /// What is left of `wanted` brake at `speed` m/s, so that the wheels go on turning. `understeer` is the share of
+    /// its cornering that is missing.
     #[inline]
-    pub fn brake(&mut self, wanted: f32, known: &Experience, speed: f32, is_urgent: bool, step: f32) -> f32 {
+    pub fn brake(&mut self, wanted: f32, known: &Experience, speed: f32, (is_urgent, understeer): (bool, f32), step: f32) -> f32 {
+        self.understeer += (understeer.clamp(0.0, 1.0) - self.understeer) * Feel::weight(step);
         if wanted == 0.0 || speed.abs() < STALLED_SPEED * known.model.pace() {
             self.brakes = Brakes::Biting;
             return wanted;
         }
-        let (here, feel) = (known.here.on(known.underfoot), &known.feel);
-        let most = if known.model.knows(Quantity::Braking) { here.retardation / here.brakes } else { 1.0 };
-        let wanted = wanted.min(if is_urgent { URGENT_BRAKING * most } else { most });
+        let (here, feel) = (&known.here, &known.feel);
+        let most = match known.model.knows(Quantity::Braking) {
+            false => 1.0,
+            true if is_urgent => URGENT_BRAKING * here.retardation / here.brakes,
+            true => {
+                let missing = (self.understeer - crate::knob("US", UNDERSTEER.0)) / (UNDERSTEER.1 - UNDERSTEER.0);
+                (1.0 - missing).clamp(LEAST_BRAKE, 1.0) * here.retardation / here.brakes
+            }
+        };
+        let wanted = wanted.min(most);
         if !known.model.knows(Quantity::Brakes) || !feel.is_settled() {
             return wanted;
         }

@@ -1,7 +1,7 @@
 //! The speed that a car can carry at each station of a line.
 
 use super::Station;
-use crate::vehicle::{Capability, Model};
+use crate::vehicle::{Capability, Model, Quantity};
 
 /// Stands for no speed limit, in m/s. It is finite so that limits can be interpolated.
 pub(crate) const NO_LIMIT: f32 = 1000.0;
@@ -55,6 +55,7 @@ pub(crate) struct Limits<'a> {
     pub model: &'a Model,
     /// The curvature at full lock, at a crawl.
     lock: f32,
+    top_speed: f32,
     /// The least that it has at any speed, in m/s² and rad/s².
     cornering: f32,
     yaw_acceleration: f32,
@@ -68,6 +69,7 @@ impl<'a> Limits<'a> {
         Self {
             model,
             lock: model.shape().turning_radius().recip(),
+            top_speed: model.top_speed(),
             cornering: model.least(|speed| model.at(speed).cornering),
             yaw_acceleration: model.least(|speed| model.yaw_acceleration(speed)),
         }
@@ -100,7 +102,14 @@ impl<'a> Limits<'a> {
         };
         let least = allowed(self.cornering, self.yaw_acceleration);
         let speed = model.fastest(least, |speed| allowed(model.at(speed).cornering, model.yaw_acceleration(speed)));
-        (speed.min(model.fastest_within_lock(bend)), lie.slope)
+        if !model.knows(Quantity::Lock) {
+            return (speed, lie.slope);
+        }
+        // The nose must turn further than the bend while that tightens.
+        let speed = speed.min(model.fastest_within_lock(bend));
+        let (brisk, tightening) = (speed.min(self.top_speed), (ahead(swing).curvature - station.curvature) / (swing as f32 * spacing));
+        let nose = station.curvature + crate::knob("NOSE", 1.0) * model.at(brisk).drift * brisk * tightening;
+        (speed.min(model.fastest_within_lock(nose.abs())), lie.slope)
     }
 
     /// The speed from which it can slow to `speed` at `station` within `metres`, on ground that climbs by `slope`.

@@ -1,7 +1,7 @@
 //! All that one driver has come to know of its vehicle and of the ground.
 
 use super::{
-    Adhesion, Capability, Circumstances, Controls, Feel, Learner, Model, Motion, SlideSense, Slippery, Whereabouts,
+    Adhesion, Capability, Circumstances, Controls, Feel, Hunting, Learner, Model, Motion, Quantity, SlideSense, Slippery, Whereabouts,
 };
 use crate::geometry::Vec3;
 
@@ -11,7 +11,12 @@ const LIMIT_DRIFTS: f32 = 1.4;
 /// Slip angles are measured as if a sedan did at least this many m/s. They count in full from the second figure.
 const SLIP_SPEEDS: (f32, f32) = (3.0, 6.0);
 /// The tail has stepped out when it slips by this many radians more than is usual.
-const STEPPED_OUT: f32 = 0.03;
+const STEPPED_OUT: f32 = 0.02;
+
+/// Feedback stays steady up to the first gain, and the second for each delay that the car's own smoothing lasts. Soft
+/// tyres smooth its turning by about this share of its drift.
+const STABLE_GAIN: (f32, f32) = (0.4, 0.7);
+const YAW_DRIFTS: f32 = 0.3;
 
 /// What else holds in a tick.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +36,9 @@ pub(crate) struct Experience {
     pub here: Capability,
     /// The share of that grip that it believes in where it is.
     pub underfoot: f32,
+    /// The most that it may steer for a shortfall of yaw rate without starting to hunt, as a multiple of the shortfall.
+    pub stable_gain: f32,
+    pub hunting: Hunting,
     pub feel: Feel,
     pub slides: SlideSense,
     pub slippery: Slippery,
@@ -41,8 +49,8 @@ pub(crate) struct Experience {
 
 impl Experience {
     pub fn new(model: Model) -> Self {
-        let (feel, slides, slippery) = Default::default();
-        Self { here: model.at(0.0), model, underfoot: 1.0, feel, slides, slippery, is_learning: true, learner: None }
+        let (hunting, feel, slides, slippery) = Default::default();
+        Self { here: model.at(0.0), model, underfoot: 1.0, stable_gain: STABLE_GAIN.0, hunting, feel, slides, slippery, is_learning: true, learner: None }
     }
 
     /// Puts `model` in place of all that it knew of the vehicle.
@@ -67,9 +75,17 @@ impl Experience {
 
     /// The most slip that is only how this vehicle corners at `speed`, in radians.
     #[inline]
-    pub fn usual_slip(&self, speed: f32) -> f32 {
+    pub fn most_slip(&self, speed: f32) -> f32 {
         let (here, speed) = (&self.here, speed.abs().max(SLIP_SPEEDS.0 * self.model.pace()));
         USUAL_SLIP.max(LIMIT_DRIFTS * here.drift * (here.cornering / speed).min(here.curvature * speed))
+    }
+
+    /// The radians by which the rear tyres slip more than the cornering that they give explains.
+    #[inline]
+    pub fn excess_slip(&self, motion: &Motion) -> f32 {
+        let cornering = self.feel.across.abs().max(self.feel.across_now.abs()).min(self.here.cornering / self.underfoot.min(1.0));
+        let explained = LIMIT_DRIFTS * self.here.drift * cornering / motion.speed.abs().max(SLIP_SPEEDS.0 * self.model.pace());
+        self.slip(motion).abs() - if self.model.knows(Quantity::Drift) { explained.max(0.3 * USUAL_SLIP) } else { USUAL_SLIP }
     }
 
     /// Takes in the motion that came of `controls`.
@@ -79,6 +95,12 @@ impl Experience {
             self.learner = Some(Box::new(Learner::new(&mut self.model)));
         }
         self.here = self.model.at(motion.speed);
+        if !self.model.is_plain() {
+            // A game that delays its pedals is taken to delay the wheel too.
+            let (here, delay) = (&self.here, self.here.pedal_lag.max(step) + 0.5 * step);
+            let smoothing = (here.steering_lag - here.pedal_lag).max(0.0) + crate::knob("YD", YAW_DRIFTS) * here.drift;
+            self.stable_gain = self.hunting.share * (STABLE_GAIN.0 + crate::knob("YS", STABLE_GAIN.1) * smoothing / delay);
+        }
         let (at, size) = (setting.on_line.map_or(motion.centre, |on_line| on_line.0), self.model.spec().length);
         self.underfoot = setting.stated_grip * self.slippery.share_at(at, size);
         self.feel.observe(motion, controls, (&self.model, &self.here), step);
@@ -99,7 +121,7 @@ impl Experience {
 
     /// What is left of `adhesion` to blame on the ground.
     fn learn(&mut self, motion: &Motion, adhesion: Adhesion, setting: Setting, step: f32) -> Adhesion {
-        let oversteers = self.slip(motion).abs() > self.usual_slip(motion.speed) + STEPPED_OUT;
+        let oversteers = self.excess_slip(motion) > STEPPED_OUT;
         let Some(learner) = &mut self.learner else { return adhesion };
         let slides_at = if let Adhesion::Sliding(got) = adhesion { Some(got) } else { None };
         let now = Circumstances {

@@ -197,12 +197,12 @@ impl Handling {
         tables.insert(quantity, as_written(quantity, points));
     }
 
-    /// Multiplies a stated quantity.
+    /// Multiplies a stated quantity by what `factor` makes of each of its speeds.
     #[cfg(feature = "rapier")]
-    pub(crate) fn scale(&mut self, quantity: Quantity, factor: f32) {
+    pub(crate) fn scale(&mut self, quantity: Quantity, factor: impl Fn(f32) -> f32) {
         let (least, most) = quantity.form().1.into_inner();
         let points = self.stated.get_mut(&quantity).into_iter().flatten();
-        points.for_each(|(_, value)| *value = (*value * factor).clamp(least, most));
+        points.for_each(|(speed, value)| *value = (*value * factor(*speed)).clamp(least, most));
     }
 
     /// Reads a TOML file.

@@ -61,7 +61,7 @@ pub(super) enum Upset {
 pub(super) struct Bench<'a> {
     rig: &'a mut dyn Rig,
     world: PhysicsWorld,
-    pub fleet: Fleet,
+    fleet: Fleet,
     id: DriverId,
     pub role: SpecRole,
     pub spec: VehicleSpec,

@@ -21,6 +21,8 @@ const MOST_GRIP: f32 = 20.0;
 /// It is averaged over this many seconds. Asking for this multiple of the most that came shows that no more will.
 const AVERAGING: f32 = 0.3;
 const PLATEAU: f32 = 1.8;
+/// The wheel also turns by this many times the rear tyres' slip.
+const SLIP_PLATEAU: f32 = 0.6;
 /// The lock has run out before the tyres if it gives this share of what gentle steering foretells.
 const LINEAR_SHARE: f32 = 0.83;
 /// After a roll-over, it is tried with this share of the cornering, and so on, so many times.
@@ -106,7 +108,9 @@ impl Trial<'_> {
         let first = if enough.is_finite() { 0.7 * enough } else { (FIRST_GRIP * self.gravity).min(0.5 * by_lock) };
         let (mut asked, mut got, mut most, mut at_lock, mut held_for) = (first, 0.0, 0.0_f32, false, 0.0);
         let usual_slip = bench.most_slip;
-        while asked < PLATEAU * most.max(first) && asked < MOST_GRIP * self.gravity && !at_lock && held_for < HOLD_SECONDS {
+        // Soft tyres have their peak at a slip that may be many times the angle which the bend itself needs.
+        let plateau = PLATEAU + SLIP_PLATEAU * drift.max(0.0) * speed / self.spec.wheelbase;
+        while asked < plateau * most.max(first) && asked < MOST_GRIP * self.gravity && !at_lock && held_for < HOLD_SECONDS {
             let share = self.angle_for(asked, bench.speed()) / lock;
             bench.most_slip = usual_slip + drift.max(0.0) * got / bench.speed();
             bench.cruise(self.curve.sample(share), speed, self.drive)?;

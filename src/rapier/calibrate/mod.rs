@@ -2,6 +2,7 @@
 
 mod bench;
 mod cornering;
+mod course;
 mod proof;
 mod result;
 mod straight;
@@ -126,7 +127,10 @@ fn run(rig: &mut dyn Rig) -> Result<Calibration> {
     };
     let (handling, curve) = match role {
         SpecRole::Physics => (Handling::new(), steering.curve(spec.max_steer)?),
-        _ => (survey.handling((&spec, gravity), &steering, &drive, &brakes), trial.curve.clone()),
+        _ => {
+            let traction = straight::traction(rig, spec, &drive)?;
+            (survey.handling((&spec, gravity), &steering, (&drive, traction), &brakes), trial.curve.clone())
+        }
     };
     let plain = Tuning::default();
     let max_lean = if tips { limit.leant.clamp(LEAST_LEAN, plain.max_lean) } else { plain.max_lean };
@@ -135,7 +139,7 @@ fn run(rig: &mut dyn Rig) -> Result<Calibration> {
         .with_braking_distance((0.5 * fast * fast / (CLASSIC_BRAKING_SHARE * brakes.slowing)).clamp(0.01, 1.0e4))?;
     let leant = survey.0.iter().filter(|_| !tips).fold(limit.leant, |most, trial| most.max(trial.limit.leant));
     let most_tilt = TILT_FACTOR * leant.hypot(brakes.leant) + TILT_MARGIN;
-    proof::prove(rig, &Calibration { spec, handling, tuning, curve, measured }, highest, most_tilt)
+    proof::prove(rig, Calibration { spec, handling, tuning, curve, measured }, role, highest, most_tilt)
 }
 
 /// For a spec that is only believed.

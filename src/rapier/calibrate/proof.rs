@@ -1,191 +1,143 @@
-//! A driver tries the figures on a course that asks for everything at once, in several styles and with less and less
-//! of the grip. The quickest that is clean, with a step in hand, is kept.
+//! A driver tries the figures on a course that asks for everything at once. Whatever it was doing when it failed, it
+//! does more gently, until it is clean with something in hand.
 
 use super::Calibration;
-use super::bench::{Bench, Rig, SpecRole, Upset, refusal};
-use crate::avoid::Avoidance;
-use crate::behavior::FollowPath;
+use super::bench::{Rig, SpecRole, Upset, refusal};
+use super::course::{Attempt, Course, LONGEST_SECONDS, Pedal};
 use crate::error::Result;
-use crate::geometry::{Pose, Vec2, length};
-use crate::path::Path;
-use crate::vehicle::{Model, Quantity};
+use crate::vehicle::Quantity;
+use crate::vehicle::by_speed::interpolate;
 
-/// Each stretch of the course: its speed as a share of the highest, the radians that it turns once it has its
-/// radius, and the seconds over which it comes to that radius. Slow changes make the car brake, or pull away, while
-/// it corners at the limit. A stretch that does not turn is long enough to reach its speed.
-const COURSE: [(f32, f32, f32); 10] = [
-    (1.0, 0.0, 0.0),
-    (0.9, 0.2, 0.8),
-    (0.5, 0.6, 3.0),
-    (0.65, -0.5, 1.2),
-    (0.65, 0.5, 1.2),
-    (0.9, 0.0, 3.0),
-    (0.35, -1.0, 3.5),
-    (0.7, -0.2, 3.0),
-    (0.45, 0.8, 2.5),
-    (0.4, 0.0, 1.5),
-];
-/// No bend is tighter than this many turning radii.
-const TIGHTEST_RADII: f32 = 2.0;
-/// The course is drawn in this many points for each length of the car, and has at most this many to a stretch.
-const POINTS_PER_LENGTH: f32 = 2.0;
-const MOST_POINTS: f32 = 4000.0;
-const LONGEST_SECONDS: f32 = 400.0;
-/// The car may stray by this share of its width, and this many seconds of travel.
-const STRAY_WIDTHS: f32 = 0.3;
-const STRAY_SECONDS: f32 = 0.008;
-/// Each rung of the ladder has this share of the last one's grip.
-const RUNG: f32 = 0.97;
-const MOST_RUNGS: i32 = 40;
+/// A step down leaves these shares of the grip at low and at high speed, of the braking and of the traction.
+const STEPS: [f32; 4] = [0.97, 0.97, 0.94, 0.94];
+const SLOW_GRIP: usize = 0;
+const FAST_GRIP: usize = 1;
+const BRAKING: usize = 2;
+const TRACTION: usize = 3;
+/// The most steps down of each.
+const LOWEST: Reserve = [40, 40, 16, 16];
+/// Between these shares of the highest speed, the one grip gives way to the other.
+const MIDDLE_SPEEDS: (f32, f32) = (0.35, 0.75);
+/// The look-ahead is tried at these multiples, from this many steps down. Another than the first must stray by at most
+/// this share as much.
+const LOOK_AHEADS: [f32; 3] = [1.0, 0.6, 1.8];
+const TUNING_STEPS: Reserve = [6, 6, 3, 3];
+const BETTER_SHARE: f32 = 0.8;
 
-/// A way of driving. The numbers multiply what was measured or worked out.
-#[derive(Clone, Copy, Debug)]
-struct Style {
-    braking: f32,
-    traction: f32,
-    look_ahead: f32,
-}
+/// How many steps down each limit is.
+type Reserve = [i32; 4];
 
-const PLAIN: Style = Style { braking: 1.0, traction: 1.0, look_ahead: 1.0 };
-const STYLES: [Style; 8] = [
-    PLAIN,
-    Style { look_ahead: 0.6, ..PLAIN },
-    Style { traction: 0.8, ..PLAIN },
-    Style { braking: 0.85, look_ahead: 0.75, ..PLAIN },
-    Style { braking: 0.85, traction: 0.8, look_ahead: 0.75 },
-    Style { braking: 0.7, traction: 0.65, look_ahead: 1.0 },
-    Style { braking: 0.55, traction: 0.8, look_ahead: 0.75 },
-    Style { braking: 0.7, traction: 0.65, look_ahead: 2.0 },
-];
-
-#[derive(Debug)]
-enum Attempt {
-    /// In this many seconds.
-    Clean(f32),
-    /// At this many m/s. If it was not upset, it strayed.
-    Untidy(Option<Upset>, f32),
-    Slow,
-}
-
-impl Style {
-    /// `found` in this style, with a `share` of its grip.
-    fn applied(&self, found: &Calibration, role: SpecRole, share: f32) -> Result<Calibration> {
-        let Calibration { mut spec, mut tuning, mut handling, .. } = found.clone();
-        tuning.set_look_ahead_time(self.look_ahead * tuning.look_ahead_time)?;
-        match role {
-            // A `Car`'s tyres follow its spec, so with less grip there it would only slide sooner.
-            SpecRole::Physics if !found.measured.rolls_over => tuning.set_effort(share.sqrt())?,
-            SpecRole::Physics => {
-                let (braking, engine) = (self.braking * spec.brake_force, self.traction * spec.engine_force);
-                spec = spec.with_grip((share * spec.grip).max(0.01))?.with_brake_force(braking)?.with_engine_force(engine)?;
-            }
-            SpecRole::Commands | SpecRole::Nothing => {
-                spec.set_grip((share * spec.grip).max(0.01))?;
-                handling.scale(Quantity::Grip, share);
-                handling.scale(Quantity::Traction, self.traction / share);
-                handling.scale(Quantity::Braking, self.braking / share);
-            }
-        }
-        Ok(Calibration { spec, tuning, handling, ..found.clone() })
-    }
+struct Prover<'a> {
+    rig: &'a mut dyn Rig,
+    course: Course,
+    found: Calibration,
+    role: SpecRole,
 }
 
 /// What is best of `found` for driving at up to `highest` m/s, leaning by up to `most_tilt` radians.
-pub(super) fn prove(rig: &mut dyn Rig, found: &Calibration, highest: f32, most_tilt: f32) -> Result<Calibration> {
-    let bench = Bench::new(rig, Some(found.spec))?;
-    let (points, Bench { role, up, .. }) = (course(&bench, found, highest), bench);
-    let path = Path::new(points.iter().map(|&at| up.point(at, 0.0)))?;
-    let (mut best, mut to_beat, mut last_rung) = (None, LONGEST_SECONDS, MOST_RUNGS);
-    let mut failure = Attempt::Slow;
+pub(super) fn prove(rig: &mut dyn Rig, found: Calibration, role: SpecRole, highest: f32, most_tilt: f32) -> Result<Calibration> {
     // A slide can be caught and a roll cannot. A `Car` is built with grip to spare at the back.
-    let in_hand = if found.measured.rolls_over { 2 } else { i32::from(role != SpecRole::Physics) };
-    for style in STYLES {
-        let (mut clean_rungs, rungs) = (0, 0..=last_rung);
-        for rung in rungs {
-            let trial = style.applied(found, role, RUNG.powi(rung))?;
-            let mut bench = Bench::new(rig, Some(trial.spec))?;
-            bench.most_tilt = most_tilt;
-            let outcome = attempt(&mut bench, &trial, (&path, &points), highest, to_beat)?;
-            if crate::knob("LOG", 0.0) > 0.0 { eprintln!("{style:?} {rung} {outcome:?} at {}", bench.fleet.time()); }
-            match outcome {
-                Attempt::Clean(seconds) if clean_rungs >= in_hand => {
-                    (best, to_beat, last_rung) = (Some(trial), seconds, rung);
-                    break;
-                }
-                Attempt::Clean(_) => clean_rungs += 1,
-                untidy @ Attempt::Untidy(..) => (clean_rungs, failure) = (0, untidy),
-                Attempt::Slow => break,
+    let in_hand = match role {
+        _ if found.measured.rolls_over => [2, 2, 1, 1],
+        SpecRole::Physics => [0; 4],
+        _ => [1; 4],
+    };
+    let mut prover = Prover { course: Course::new(rig, &found, highest, most_tilt)?, rig, found, role };
+    if role != SpecRole::Physics {
+        prover.choose_look_ahead()?;
+    }
+    let clean = prover.descend([0; 4])?;
+    let best = prover.climb(clean)?;
+    let safe = prover.descend(std::array::from_fn(|limit| best[limit] + in_hand[limit]))?;
+    if crate::knob("LOG", 0.0) > 0.0 { eprintln!("{}", prover.found); }
+    prover.with(safe)
+}
+
+impl Prover<'_> {
+    fn with(&self, reserve: Reserve) -> Result<Calibration> {
+        let [slow, fast, braking, traction] = std::array::from_fn(|limit| STEPS[limit].powi(reserve[limit]));
+        let (grip, highest) = (slow.min(fast), self.course.highest);
+        let grip_at = |speed: f32| interpolate(&[(MIDDLE_SPEEDS.0 * highest, slow), (MIDDLE_SPEEDS.1 * highest, fast)], speed);
+        let Calibration { mut spec, mut tuning, mut handling, .. } = self.found.clone();
+        match self.role {
+            // A `Car`'s tyres follow its spec, so with less grip there it would only slide sooner.
+            SpecRole::Physics if !self.found.measured.rolls_over => tuning.set_effort(grip.sqrt())?,
+            SpecRole::Physics => {
+                spec.set_grip((grip * spec.grip).max(0.01))?;
+                spec.set_brake_force(braking * spec.brake_force)?;
+                spec.set_engine_force(traction * spec.engine_force)?;
+            }
+            SpecRole::Commands | SpecRole::Nothing => {
+                spec.set_grip((grip * spec.grip).max(0.01))?;
+                handling.scale(Quantity::Grip, grip_at);
+                handling.scale(Quantity::Traction, |speed| traction / grip_at(speed));
+                handling.scale(Quantity::Braking, |speed| braking / grip_at(speed));
             }
         }
-        if last_rung <= in_hand {
-            break;
-        }
+        Ok(Calibration { spec, tuning, handling, ..self.found.clone() })
     }
-    if crate::knob("LOG", 0.0) > 0.0 { eprintln!("{found}"); }
-    best.ok_or_else(|| {
-        let (fault, remedy) = match failure {
-            Attempt::Untidy(Some(Upset::Tips), speed) => (format!("tips at {speed:.1} m/s"), "lower its centre of mass"),
-            Attempt::Untidy(Some(Upset::Spins), speed) => (format!("spins at {speed:.1} m/s"), "give its rear tyres more grip"),
-            Attempt::Untidy(None, speed) => (format!("strays at {speed:.1} m/s"), "quicken its steering, or limit its speed"),
-            _ => (format!("is not round in {LONGEST_SECONDS} s"), "check that it pulls away with its wheel turned"),
-        };
-        let share = 100.0 * RUNG.powi(MOST_RUNGS);
-        refusal("control on the trial course", &format!("{fault}, even with {share:.0}% of its grip"), remedy)
-    })
-}
 
-fn course(bench: &Bench, found: &Calibration, highest: f32) -> Vec<Vec2> {
-    let spec = &found.spec;
-    let model = Model::new(spec, bench.gravity).with_handling(&found.handling);
-    let stride = spec.length / POINTS_PER_LENGTH;
-    let mut pose = Pose { at: bench.motion.centre.xy(), ..bench.motion.pose };
-    let (mut points, mut curvature, mut before) = (vec![pose.at], 0.0, 0.0_f32);
-    for (share, turn, seconds) in COURSE {
-        let speed = share * highest;
-        let radius = (speed * speed / model.cornering(speed)).max(TIGHTEST_RADII * spec.turning_radius());
-        let push = model.push(0.5 * (speed + before)).max(0.2 * found.measured.acceleration);
-        let (run, easing) = (0.5 * (speed * speed - before * before).max(0.0) / push, 0.5 * (speed + before) * seconds);
-        let (bend, metres) = if turn == 0.0 { (0.0, run) } else { (turn.signum() / radius, turn.abs() * radius) };
-        for point in 1..=((easing + metres) / stride).clamp(POINTS_PER_LENGTH, MOST_POINTS) as usize {
-            pose = pose.rolled(stride, curvature + (bend - curvature) * (point as f32 * stride / easing).min(1.0));
-            points.push(pose.at);
-        }
-        (before, curvature) = (speed, bend);
+    fn attempt(&mut self, reserve: Reserve) -> Result<Attempt> {
+        let trial = self.with(reserve)?;
+        let outcome = self.course.attempt(self.rig, &trial, 1.0)?;
+        if crate::knob("LOG", 0.0) > 0.0 { eprintln!("try {reserve:?} {outcome:?}"); }
+        Ok(outcome)
     }
-    points
-}
 
-fn attempt(
-    bench: &mut Bench,
-    trial: &Calibration,
-    (path, points): (&Path, &[Vec2]),
-    highest: f32,
-    to_beat: f32,
-) -> Result<Attempt> {
-    let driver = bench.driver()?;
-    trial.apply(driver);
-    driver.tuning_mut().set_max_speed(highest)?;
-    *driver.avoidance_mut() = Avoidance::off();
-    driver.give_back_wheel();
-    driver.set_behavior(FollowPath::new(path.clone()));
-    let (mut next, usual_slip) = (1, bench.most_slip);
-    for step in 0..bench.steps(to_beat) {
-        bench.advance()?;
-        let at = bench.motion.pose.at;
-        while next + 1 < points.len() && (at - points[next]).dot(&(points[next] - points[next - 1])) > 0.0 {
-            next += 1;
+    fn choose_look_ahead(&mut self) -> Result<()> {
+        /// It may stray this many times too far here, so that the tries can be compared.
+        const LENIENCE: f32 = 5.0;
+        let (usual, mut trial) = (self.found.tuning.look_ahead_time, self.with(TUNING_STEPS)?);
+        let mut to_beat = f32::INFINITY;
+        for multiple in LOOK_AHEADS {
+            trial.tuning.set_look_ahead_time(multiple * usual)?;
+            let outcome = self.course.attempt(self.rig, &trial, LENIENCE)?;
+            if crate::knob("LOG", 0.0) > 0.0 { eprintln!("try look {multiple} {outcome:?}"); }
+            if let Attempt::Clean { strayed } = outcome
+                && strayed < to_beat
+            {
+                (self.found.tuning, to_beat) = (trial.tuning, BETTER_SHARE * strayed);
+            }
         }
-        let side = points[next] - points[next - 1];
-        let strayed = side.perp(&(at - points[next])).abs() / length(side);
-        let drift = trial.handling.at(Quantity::Drift, bench.speed()).unwrap_or(0.0);
-        bench.most_slip = usual_slip + drift * bench.motion.yaw_rate.abs().min(bench.acceleration.y.abs() / bench.speed().max(1.0));
-        if strayed > STRAY_WIDTHS * trial.spec.width + STRAY_SECONDS * bench.speed() || bench.upset().is_some() {
-            return Ok(Attempt::Untidy(bench.upset(), bench.speed()));
-        }
-        // The rear axle stops short of the end.
-        if (points.len() - next) as f32 <= 2.0 * POINTS_PER_LENGTH {
-            return Ok(Attempt::Clean(step as f32 * bench.step));
+        Ok(())
+    }
+
+    /// The first that is clean, going down from `reserve`.
+    fn descend(&mut self, mut reserve: Reserve) -> Result<Reserve> {
+        loop {
+            let (fault, remedy) = match self.attempt(reserve)? {
+                Attempt::Clean { .. } => return Ok(reserve),
+                Attempt::Untidy { pedal, speed, .. } if reserve[SLOW_GRIP].max(reserve[FAST_GRIP]) < LOWEST[SLOW_GRIP] => {
+                    // A fault at any speed may have begun at a higher one.
+                    reserve[SLOW_GRIP] += i32::from(speed < MIDDLE_SPEEDS.1 * self.course.highest);
+                    reserve[FAST_GRIP] += 1;
+                    if let Some(limit) = pedal.map(|pedal| if pedal == Pedal::Brake { BRAKING } else { TRACTION }) {
+                        reserve[limit] = (reserve[limit] + 1).min(LOWEST[limit]);
+                    }
+                    continue;
+                }
+                Attempt::Untidy { upset, speed, .. } => match upset {
+                    Some(Upset::Tips) => (format!("tips at {speed:.1} m/s"), "lower its centre of mass"),
+                    Some(Upset::Spins) => (format!("spins at {speed:.1} m/s"), "give its rear tyres more grip"),
+                    None => (format!("strays at {speed:.1} m/s"), "quicken its steering, or limit its speed"),
+                },
+                Attempt::Slow => (format!("is not round in {LONGEST_SECONDS} s"), "check that it pulls away with its wheel turned"),
+            };
+            let found = format!("{fault} with {:.0}% of its grip", 100.0 * STEPS[FAST_GRIP].powi(reserve[FAST_GRIP]));
+            return Err(refusal("control on the trial course", &found, remedy));
         }
     }
-    Ok(Attempt::Slow)
+
+    /// Takes back whatever was given up for nothing.
+    fn climb(&mut self, mut reserve: Reserve) -> Result<Reserve> {
+        for limit in [SLOW_GRIP, FAST_GRIP, BRAKING, TRACTION] {
+            while reserve[limit] > 0 {
+                let mut bolder = reserve;
+                bolder[limit] -= 1;
+                let Attempt::Clean { .. } = self.attempt(bolder)? else { break };
+                reserve = bolder;
+            }
+        }
+        Ok(reserve)
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::bench::{Bench, Rig, refusal};
 use crate::error::Result;
-use crate::vehicle::by_speed::{Between, KNOTS};
+use crate::vehicle::by_speed::{Between, KNOTS, interpolate};
 use crate::vehicle::{Controls, VehicleSpec};
 
 /// A run at full throttle lasts at most this many seconds, and ends at this many m/s for a sedan.
@@ -25,6 +25,11 @@ const LONGEST_BRAKING: f32 = 20.0;
 /// afresh in each window, by at most this factor.
 const GENTLE_SHARE: f32 = 0.6;
 const THROTTLE_CHANGE: f32 = 1.2;
+/// Shares of the highest speed: where the tyres may limit the push, and where the power does.
+const LOW_SPEEDS: (f32, f32) = (0.0, 0.4);
+const HIGH_SPEEDS: (f32, f32) = (0.75, 1.0);
+/// Traction is looked for in steps of this factor.
+const TRACTION_STEP: f32 = 1.06;
 /// A response has come once it has this share of its full size.
 pub(super) const RESPONSE_SHARE: f32 = 0.63;
 
@@ -139,8 +144,6 @@ impl Run {
 }
 
 pub(super) fn drive(rig: &mut dyn Rig, spec: VehicleSpec) -> Result<Drive> {
-    const LOW_SPEEDS: (f32, f32) = (0.0, 0.4);
-    const HIGH_SPEEDS: (f32, f32) = (0.75, 1.0);
     let mut run = |throttle: f32, gain: Option<f32>| Run::new(&mut Bench::new(rig, Some(spec))?, throttle, gain);
     let mut tries = pedals().map(|throttle| run(throttle, None).map(|run| run.map(|run| (throttle, run))));
     let Some((throttle, hard)) = tries.find_map(Result::transpose).transpose()? else {
@@ -159,7 +162,36 @@ pub(super) fn drive(rig: &mut dyn Rig, spec: VehicleSpec) -> Result<Drive> {
     let fastest = if gentle.speed > hard.speed { gentle } else { &hard };
     let late = fastest.mean(HIGH_SPEEDS, |_, push, throttle| push / throttle).unwrap_or(push);
     let power = fastest.mean(HIGH_SPEEDS, |at, push, throttle| at * push / throttle).filter(|_| late < SKID_SHARE * push / throttle);
-    Ok(Drive { throttle, push, push_speed, engine, power: power.unwrap_or(f32::INFINITY), drag, speed: fastest.speed, lag })
+    let (power, speed) = (power.unwrap_or(f32::INFINITY), fastest.speed);
+    Ok(Drive { throttle, push, push_speed, engine, power, drag, speed, lag })
+}
+
+/// The most push that the tyres take, in m/s², with the throttle fed to suit the engine. It is infinite if they take
+/// all that the engine has.
+pub(super) fn traction(rig: &mut dyn Rig, spec: VehicleSpec, drive: &Drive) -> Result<f32> {
+    let strongest = drive.engine.iter().fold(0.0, |most, point| point.1.max(most));
+    let mut held = GENTLE_SHARE * drive.push;
+    for asked in (0..MOST_EASINGS).map(|step| EASING * drive.push * TRACTION_STEP.powi(step)) {
+        let (mut bench, mut shares) = (Bench::new(rig, Some(spec))?, Vec::new());
+        for _ in 0..bench.steps(LONGEST_RUN) {
+            let engine = interpolate(&drive.engine, bench.speed());
+            bench.press(Controls::new(bench.straight(), asked / engine, 0.0))?;
+            shares.push((bench.acceleration.x + drive.drag * bench.speed().powi(2)) / asked.min(engine));
+            if bench.upset().is_some() {
+                return Ok(held);
+            } else if bench.speed() > LOW_SPEEDS.1 * drive.speed {
+                break;
+            }
+        }
+        if median(shares) < SKID_SHARE * SKID_SHARE {
+            break;
+        }
+        held = asked;
+        if asked >= strongest {
+            return Ok(f32::INFINITY);
+        }
+    }
+    Ok(held)
 }
 
 /// A fresh bench on which the vehicle runs straight at about `speed`.

@@ -69,7 +69,7 @@ impl Survey {
         locks
     }
 
-    pub fn handling(&self, (spec, gravity): (&VehicleSpec, f32), steering: &Steering, drive: &Drive, brakes: &Brakes) -> Handling {
+    pub fn handling(&self, (spec, gravity): (&VehicleSpec, f32), steering: &Steering, (drive, traction): (&Drive, f32), brakes: &Brakes) -> Handling {
         let (model, mut handling) = (Model::new(spec, gravity), Handling::new());
         let (grips, by_spec) = (self.grips(model.typical_speed()), model.at(0.0));
         let grip = |speed: f32| interpolate(&grips, speed);
@@ -77,14 +77,15 @@ impl Survey {
         let share = |got: f32, asked: f32, speed: f32, usual: f32| {
             (got / grip(speed)).max(if got > UNSATURATED * asked { usual / by_spec.cornering } else { 0.0 })
         };
-        let traction = share(drive.push, interpolate(&drive.engine, drive.push_speed), drive.push_speed, by_spec.traction);
+        let strongest = drive.engine.iter().fold(0.0, |most, point| point.1.max(most));
+        let traction = share(traction.min(strongest), if traction.is_finite() { f32::MAX } else { 0.0 }, drive.push_speed, by_spec.traction);
         let braking = |&(speed, got): &(f32, f32)| (speed, share(got, brakes.full, speed, by_spec.retardation));
         let tables = [
             (Quantity::Lock, self.locks(steering)),
             (Quantity::SteeringLag, self.table(|trial| trial.answer.steering_lag)),
             (Quantity::Drift, self.table(|trial| trial.answer.drift)),
             (Quantity::Grip, grips.iter().map(|&(speed, grip)| (speed, grip / gravity)).collect()),
-            (Quantity::Traction, vec![(0.0, traction)]),
+            (Quantity::Traction, grips.iter().map(|&(speed, _)| (speed, traction)).collect()),
             (Quantity::Braking, brakes.by_speed.iter().map(braking).collect()),
             (Quantity::Engine, drive.engine.clone()),
             (Quantity::Brakes, vec![(0.0, brakes.full)]),

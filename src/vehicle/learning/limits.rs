@@ -8,7 +8,7 @@ use crate::vehicle::{Model, Quantity};
 /// It starts with this share of the spec's grip, and these shares of that for pushing and for braking.
 const FIRST_GRIP: f32 = 0.7;
 const FIRST_TRACTION: f32 = 0.5;
-const FIRST_BRAKING: f32 = 0.9;
+const FIRST_BRAKING: f32 = 0.85;
 /// The least and the most of each that it comes to.
 const GRIPS: (f32, f32) = (0.15, 2.5);
 const TRACTIONS: (f32, f32) = (0.2, 1.5);
@@ -36,6 +36,10 @@ const STICK_LIMITED: f32 = 2.5;
 const ASTRAY_WIDTHS: f32 = 0.3;
 /// A pedal is to blame for strain when it takes this share of the grip.
 const PEDAL_BLAME: f32 = 0.2;
+/// A pedal's limit is tried where the bend takes this share of the grip, so that too much shows, and the pedal this.
+const FILLING: (f32, f32) = (0.3, 0.5);
+/// The grip is cut at most once in this many seconds, since one slide is one piece of news.
+const CUT_INTERVAL: f32 = 2.0;
 /// What is found at one speed holds, less and less, for this many knots either way.
 const SPREAD_KNOTS: f32 = 2.5;
 /// The share of the grip found in a slide that is relied on afterwards.
@@ -50,20 +54,50 @@ pub(super) struct Limits {
     /// The most of it that has been held calmly.
     held: f32,
     /// Shares of that grip.
-    traction: f32,
-    braking: f32,
+    traction: PedalLimit,
+    braking: PedalLimit,
     nerve: Nerve,
+    /// The seconds since the grip was last cut.
+    since_cut: f32,
+}
+
+#[derive(Clone, Debug)]
+struct PedalLimit {
+    share: f32,
+    range: (f32, f32),
+    nerve: Nerve,
+}
+
+impl PedalLimit {
+    fn new(share: f32, range: (f32, f32)) -> Self {
+        Self { share, range: (range.0.min(share), range.1.max(share)), nerve: Nerve::new(GROWTH) }
+    }
+
+    fn shrink(&mut self, factor: f32) {
+        self.share = (self.share * factor).max(self.range.0);
+        self.nerve.shake();
+    }
+
+    /// Tries more, if the pedal is what fills the tyres. `used` and `pedalling` are shares of the grip.
+    fn grow(&mut self, used: f32, pedalling: f32, seconds: f32) {
+        let filled = pedalling / self.share;
+        if used > FILLING.0 && filled > FILLING.1 && used.hypot(filled) > PRESSING.1 {
+            self.share = (self.share * (1.0 + self.nerve.growth(seconds))).min(self.range.1);
+        }
+    }
 }
 
 impl Limits {
     pub fn new(model: &Model, tipping: f32) -> Self {
         let known = |quantity: Quantity| model.knows(quantity).then(|| model.shares(quantity));
+        let aspect = model.spec().grip_aspect.min(BRAKINGS.1);
         let first = FIRST_GRIP * (tipping / model.spec().grip).min(1.0);
         Self {
             grip: known(Quantity::Grip).unwrap_or([first; KNOTS]),
             held: known(Quantity::Grip).map_or(0.0, |grip| grip.into_iter().fold(f32::MAX, f32::min)),
-            traction: known(Quantity::Traction).map_or(FIRST_TRACTION, |shares| shares[0]),
-            braking: known(Quantity::Braking).map_or(FIRST_BRAKING * model.spec().grip_aspect.min(1.15), |shares| shares[0]),
+            traction: PedalLimit::new(known(Quantity::Traction).map_or(FIRST_TRACTION, |shares| shares[0]), TRACTIONS),
+            braking: PedalLimit::new(known(Quantity::Braking).map_or(FIRST_BRAKING * aspect, |shares| shares[0]), (BRAKINGS.0, aspect)),
+            since_cut: CUT_INTERVAL,
             nerve: Nerve::new(GROWTH),
         }
     }
@@ -79,11 +113,7 @@ impl Limits {
         let (used, pedalling) = (across / here.cornering, feel.along / here.cornering);
         if strain > STRAINED && sample.tyre_use() > PRESSING.0 {
             let shrunk = 1.0 - RETREAT * seconds * (strain / STRAINED).min(3.0);
-            match pedalling {
-                PEDAL_BLAME.. => self.traction = (self.traction * shrunk).max(TRACTIONS.0),
-                _ if pedalling < -PEDAL_BLAME => self.braking = (self.braking * shrunk).max(BRAKINGS.0),
-                _ => {}
-            }
+            self.blame_pedal(sample, shrunk);
             if used > PRESSING.1 {
                 self.scale_grip(|knot, _| 1.0 - (1.0 - shrunk) * nearness(at.to(knot)));
             }
@@ -97,12 +127,8 @@ impl Limits {
             return;
         }
         let growth = self.nerve.growth(seconds);
-        let fills = |limit: f32| used > 0.4 && used.hypot(pedalling / limit) > PRESSING.1 && pedalling.abs() > PEDAL_BLAME * limit;
-        if pedalling > 0.0 && fills(self.traction) {
-            self.traction = (self.traction * (1.0 + growth)).min(TRACTIONS.1);
-        } else if pedalling < 0.0 && fills(self.braking) {
-            self.braking = (self.braking * (1.0 + growth)).min(BRAKINGS.1.min(FIRST_BRAKING * model.spec().grip_aspect).max(self.braking));
-        }
+        self.traction.grow(used, pedalling, seconds);
+        self.braking.grow(used, -pedalling, seconds);
         let warns = here.drift * here.cornering / speed > WARNING_SLIP || speed * speed * here.curvature < STICK_LIMITED * by_spec;
         let most = (across / by_spec / PRESSING.0).min(1.0).max(if warns { across / by_spec / PRESSING.1 } else { 0.0 });
         self.scale_grip(|knot, grip| {
@@ -123,19 +149,32 @@ impl Limits {
         true
     }
 
-    /// Goes to no more than this share of the spec's grip, and is slow to try more again.
+    pub fn pass(&mut self, seconds: f32) {
+        self.since_cut += seconds;
+    }
+
+    /// Goes towards this share of the spec's grip, and is slow to try more again.
     pub fn cut_to(&mut self, sample: &Sample, share: f32) {
-        let factor = (share / sample.at.read(|knot| self.grip[knot])).min(1.0);
-        self.scale_grip(|_, grip| factor.max((share / grip).min(1.0)));
+        if self.since_cut < CUT_INTERVAL {
+            return;
+        }
+        let now = sample.at.read(|knot| self.grip[knot]);
+        let factor = (share / now).clamp(if self.held > 0.0 { OWN_LIMIT * (self.held / now).min(1.0) } else { 0.0 }, 1.0);
+        self.scale_grip(|_, grip| factor.max((factor * now / grip).min(1.0)));
+        self.held = self.held.min(factor * now / CAUTION);
+        self.since_cut = 0.0;
         self.nerve.shake();
     }
 
-    /// The tail has stepped out, which is the fault of whichever pedal is down.
-    pub fn oversteered(&mut self, sample: &Sample) {
-        let shrunk = 1.0 - 2.0 * RETREAT * sample.seconds;
+    /// The tail has stepped out, or wheels have locked.
+    pub fn overdid_pedal(&mut self, sample: &Sample) {
+        self.blame_pedal(sample, 1.0 - 2.0 * RETREAT * sample.seconds);
+    }
+
+    fn blame_pedal(&mut self, sample: &Sample, factor: f32) {
         match sample.feel.along / sample.here.cornering {
-            PEDAL_BLAME.. => self.traction = (self.traction * shrunk).max(TRACTIONS.0),
-            pedalling if pedalling < -PEDAL_BLAME => self.braking = (self.braking * shrunk).max(BRAKINGS.0),
+            PEDAL_BLAME.. => self.traction.shrink(factor),
+            pedalling if pedalling < -PEDAL_BLAME => self.braking.shrink(factor),
             _ => {}
         }
     }
@@ -150,8 +189,8 @@ impl Limits {
     pub fn shares(&self, quantity: Quantity) -> Option<[f32; KNOTS]> {
         match quantity {
             Quantity::Grip => Some(self.grip),
-            Quantity::Traction => Some([self.traction; KNOTS]),
-            Quantity::Braking => Some([self.braking; KNOTS]),
+            Quantity::Traction => Some([self.traction.share; KNOTS]),
+            Quantity::Braking => Some([self.braking.share; KNOTS]),
             _ => None,
         }
     }

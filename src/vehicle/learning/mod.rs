@@ -107,6 +107,7 @@ impl Learner {
             return;
         }
         let (seconds, pace) = (std::mem::take(&mut self.unsampled), model.pace());
+        self.limits.pass(seconds);
         let Circumstances { speed, astray, surface, .. } = now;
         (self.most_lean, self.owns_slide) = (self.most_lean.filter(|_| speed > LEAST_SPEED * pace), false);
         if speed < LEAST_SPEED * pace || !feel.is_settled() {
@@ -123,7 +124,7 @@ impl Learner {
         } else if let Some(got) = now.slides_at {
             self.owns_slide = finds_grip && self.limits.slid(&sample, got);
         } else if now.oversteers && self.knows_steering {
-            self.limits.oversteered(&sample);
+            self.limits.overdid_pedal(&sample);
         } else {
             self.response.observe(&sample);
             self.balance.observe(&sample);
