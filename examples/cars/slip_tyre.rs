@@ -118,7 +118,6 @@ impl Wheels {
         let (pose, velocity) = (*body.position(), body.linvel());
         let (roof, turn) = (pose.rotation * Vector::Y, car.steering_rate * seconds);
         self.angle += (controls.steer() * car.lock - self.angle).clamp(-turn, turn);
-        let drive = controls.throttle() * car.engine_force.min(car.power / velocity.length());
         let spring = 0.25 * car.mass * 9.81 / SAG;
         let damper = DAMPING * (spring * car.mass).sqrt();
 
@@ -141,6 +140,7 @@ impl Wheels {
             let hold = grip * load * car.stiffness((rolling * *tread - ground).length() / peak) / peak;
             // The wheel is far lighter than the car, so its speed is solved for the end of the step.
             let inertia = WHEEL_INERTIA / (RADIUS * RADIUS * seconds);
+            let drive = controls.throttle() * car.engine_force.min(car.power / tread.abs());
             let free = inertia * *tread + hold * ground.dot(rolling) + 0.5 * driving * drive;
             let brake = 0.5 * braking * controls.brake() * car.brake_force;
             *tread = (free - free.clamp(-brake, brake)) / (inertia + hold);

@@ -26,6 +26,8 @@ const SWINGING_SPEED: f32 = 2.0;
 const LONG_SWING: f32 = 0.7;
 /// At the limit of cornering, a car still slows at this share of its braking.
 const LEAST_SPARE: f32 = 0.5;
+/// A delay of less than this many lengths is not worth a step.
+const LEAST_DELAY: f32 = 0.1;
 /// Keeps times finite for a car that is told to stand, in m/s.
 const LEAST_SPEED: f32 = 0.3;
 
@@ -83,6 +85,13 @@ pub(super) fn roll(
     let travel = if roller.gear < 0.0 { context.motion.pose.reversed() } else { context.motion.pose };
     out.push(Pose { at: travel.offset(lead, 0.0), ..travel }, 0.0, 0.0, roller.height);
     let is_cramped = intent.course.as_ref().is_some_and(|course| course.line.exact);
+    // Inputs that are late leave the car on its present way for a while.
+    let unheeding = (roller.speed * ability.pedal_lag).min(0.5 * end);
+    if unheeding > LEAST_DELAY * spec.length {
+        roller.carry_on(unheeding);
+        (distance, time) = (unheeding, unheeding / roller.speed);
+        out.push(Pose { at: roller.pose.offset(lead, 0.0), ..roller.pose }, distance, time, roller.height);
+    }
     while distance < end - 1.0e-3 && out.steps.len() < MOST_STEPS {
         let before = roller.speed;
         let finest = if is_cramped { (CRAMPED_STEP.0 * spec.length).max(CRAMPED_STEP.1 * distance) } else { end };
@@ -164,6 +173,13 @@ impl<'a> Roller<'a> {
             _ => roller.curvature,
         };
         roller
+    }
+
+    fn carry_on(&mut self, metres: f32) {
+        (self.pose, self.settled) = (self.pose.rolled(metres, self.wheel), false);
+        if let Guide::Line { along, .. } = &mut self.guide {
+            *along += metres;
+        }
     }
 
     /// The speed that the steering is shaped for.

@@ -299,8 +299,8 @@ impl Core {
         let can_wait =
             bound == Bound::Cruise || restraint.spares_grip && matches!(bound, Bound::Restraint | Bound::Stop);
         let brake = if can_wait { brake.min(self.spare_brake(&aim, speed)) } else { brake };
-        let brake = Traction::brake_in_slide(brake, &self.known, motion, gear);
         let is_urgent = matches!(bound, Bound::Restraint | Bound::Stop) && !can_wait;
+        let brake = Traction::brake_in_slide(brake, &self.known, (motion, gear), is_urgent);
         let understeer = (shortfall * speed / self.ability.grip) * aim.curvature_wanted().signum();
         let brake = self.unlocked(brake, motion, (is_urgent, understeer), step);
         // A turn that the lock or the curve does not give is not one that the tyres failed to make.

@@ -9,6 +9,10 @@ const LIFTING_SLIP: (f32, f32) = (0.01, 0.05);
 /// The brake is eased likewise, down to this much.
 const EASING_SLIP: f32 = 0.03;
 pub(super) const LEAST_BRAKE: f32 = 0.35;
+/// Unless it must stop, it comes right off the brake between this many radians and twice as many, until the slide is
+/// past catching at the second figure.
+const RELEASING_SLIP: f32 = 0.06;
+const SPUN_SLIP: f32 = 1.0;
 /// Above this many m/s, for a sedan, braking can bring the tail round.
 const SLIDING_SPEED: f32 = 10.0;
 /// Front wheels that are braked too hard do not steer, so the brake is eased over these shares of missing cornering.
@@ -71,12 +75,13 @@ impl Traction {
 
     /// What is left of `wanted` brake in a slide.
     #[inline]
-    pub fn brake_in_slide(wanted: f32, known: &Experience, motion: &Motion, gear: f32) -> f32 {
+    pub fn brake_in_slide(wanted: f32, known: &Experience, (motion, gear): (&Motion, f32), is_urgent: bool) -> f32 {
         if motion.speed * gear <= SLIDING_SPEED {
             return wanted;
         }
         let excess = motion.slide.abs() / motion.speed.abs() - known.most_slip(motion.speed);
-        wanted.min((1.0 - excess / EASING_SLIP).max(LEAST_BRAKE))
+        let least = if is_urgent || excess > SPUN_SLIP { LEAST_BRAKE } else { LEAST_BRAKE * (2.0 - excess / RELEASING_SLIP).clamp(0.0, 1.0) };
+        wanted.min((1.0 - excess / EASING_SLIP).max(least))
     }
 
     /// What is left of `wanted` brake at `speed` m/s, so that the wheels go on turning. `understeer` is the share of
@@ -114,7 +119,7 @@ impl Traction {
             brakes => brakes,
         };
         match self.brakes {
-            Brakes::Eased { gave, since } => wanted.min((RELEASE + SQUEEZE * since) * gave / here.brakes),
+            Brakes::Eased { gave, since } => wanted.min((RELEASE * gave + SQUEEZE * since * gave.max(0.5 * here.braking)) / here.brakes),
             _ => wanted,
         }
     }

@@ -56,6 +56,8 @@ pub(crate) struct Limits<'a> {
     /// The curvature at full lock, at a crawl.
     lock: f32,
     top_speed: f32,
+    /// A change of bend within this many metres is lost in its lag.
+    lagging: f32,
     /// The least that it has at any speed, in m/s² and rad/s².
     cornering: f32,
     yaw_acceleration: f32,
@@ -69,6 +71,7 @@ impl<'a> Limits<'a> {
         Self {
             model,
             lock: model.shape().turning_radius().recip(),
+            lagging: model.at(model.typical_speed()).lag() * model.typical_speed(),
             top_speed: model.top_speed(),
             cornering: model.least(|speed| model.at(speed).cornering),
             yaw_acceleration: model.least(|speed| model.yaw_acceleration(speed)),
@@ -93,7 +96,7 @@ impl<'a> Limits<'a> {
         let bend = station.curvature.abs().max(ahead(wheelbase).curvature.abs()).min(self.lock);
         let lie = Lie::at(stations, index, spacing, looped, model.gravity());
         // A change of bend needs grip too, to swing the car round.
-        let swing = (wheelbase / 3).max(1);
+        let swing = (wheelbase / 3).max((self.lagging / spacing) as usize).max(1);
         let change = (ahead(swing).curvature - station.curvature).abs().min(2.0 * self.lock) / (swing as f32 * spacing);
         let allowed = |cornering: f32, yaw_acceleration: f32| {
             // Cornering and a crest both draw on the weight that presses the tyres down.

@@ -7,14 +7,16 @@ use crate::vehicle::VehicleSpec;
 const HALF_TRACK: f32 = 0.45;
 const CENTRE_HEIGHT: f32 = 0.45;
 /// Below this share of the cornering that would tip such a box, any lean is the springs' or the ground's.
-const SAFE_SHARE: f32 = 0.55;
-/// Above this share, a vehicle that leans at all, by this many radians for each gravity, may be near to tipping.
-const WARY_SHARE: f32 = 0.75;
+pub(super) const SAFE_SHARE: f32 = 0.55;
+/// A vehicle that leans by less than this many radians for each gravity is kept upright by its game.
 const LEANING: f32 = 0.015;
+/// Each such radian takes this share off what would tip a rigid box, down to the safe share.
+const LEANING_LOSS: f32 = 2.5;
 /// Wheels are lifting at this many times the lean that the springs would give, and this many radians more.
 const LIFTING: (f32, f32) = (1.2, 0.03);
-/// The springs are judged by about this many seconds of cornering at 1 g.
+/// The springs are judged by about this many seconds of cornering at 1 g, and by no less than the second figure.
 const MEMORY: f32 = 5.0;
+const LEAST_EVIDENCE: f32 = 0.02;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Balance {
@@ -43,9 +45,10 @@ impl Balance {
         }
     }
 
-    pub fn is_wary(&self, sample: &Sample) -> bool {
-        let limit = WARY_SHARE * tipping(sample.model.spec()) * sample.model.gravity();
-        self.gradient() > LEANING && sample.here.cornering > limit
+    /// The most cornering that is safe to try, in gravities.
+    pub fn most_cornering(&self, spec: &VehicleSpec) -> f32 {
+        let is_upright = self.gradient() <= LEANING && self.square > LEAST_EVIDENCE;
+        if is_upright { f32::INFINITY } else { tipping(spec) * (1.0 - LEANING_LOSS * self.gradient()).max(SAFE_SHARE) }
     }
 
     /// The lean beyond which its wheels are lifting, in radians, if it corners hard enough for that.

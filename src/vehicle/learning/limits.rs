@@ -8,7 +8,7 @@ use crate::vehicle::{Model, Quantity};
 /// It starts with this share of the spec's grip, and these shares of that for pushing and for braking.
 const FIRST_GRIP: f32 = 0.7;
 const FIRST_TRACTION: f32 = 0.5;
-const FIRST_BRAKING: f32 = 0.85;
+const FIRST_BRAKING: f32 = 0.8;
 /// The least and the most of each that it comes to.
 const GRIPS: (f32, f32) = (0.15, 2.5);
 const TRACTIONS: (f32, f32) = (0.2, 1.5);
@@ -17,7 +17,7 @@ const BRAKINGS: (f32, f32) = (0.4, 1.15);
 const PRESSING: (f32, f32) = (0.6, 0.85);
 /// The share by which limits grow in a second of that, at the most and just after a slide.
 const GROWTH: (f32, f32) = (0.04, 0.002);
-/// Above the spec's grip, or near to tipping, they grow at this share of that.
+/// Above the spec's grip, they grow at this share of that.
 const WARY_GROWTH: f32 = 0.6;
 /// And the share by which they shrink in a second of strain.
 const RETREAT: f32 = 0.12;
@@ -32,16 +32,22 @@ const LEAST_SLIP: f32 = 0.012;
 const WARNING_SLIP: f32 = 0.02;
 /// So may it where full steering asks for no more than this many times it: the game means the stick to be the limit.
 const STICK_LIMITED: f32 = 2.5;
-/// Further than this many widths from its line, a car is not holding it.
-const ASTRAY_WIDTHS: f32 = 0.3;
-/// A pedal is to blame for strain when it takes this share of the grip.
-const PEDAL_BLAME: f32 = 0.2;
+/// In widths from its line: it tries no more beyond the first, goes gentler beyond the second, and has left the line
+/// altogether at the third. That is remembered for about this many seconds, and counts from this share of the grip.
+const ASTRAY_WIDTHS: (f32, f32, f32) = (0.2, 0.3, 1.5);
+const ASTRAY_MEMORY: f32 = 4.0;
+const STRAYING_USE: f32 = 0.5;
+/// A pedal is to blame for strain when it has taken this share of the grip over about this many seconds.
+const PEDAL_BLAME: f32 = 0.15;
+const BLAME_SECONDS: f32 = 0.6;
 /// A pedal's limit is tried where the bend takes this share of the grip, so that too much shows, and the pedal this.
 const FILLING: (f32, f32) = (0.3, 0.5);
 /// The grip is cut at most once in this many seconds, since one slide is one piece of news.
 const CUT_INTERVAL: f32 = 2.0;
 /// What is found at one speed holds, less and less, for this many knots either way.
 const SPREAD_KNOTS: f32 = 2.5;
+/// Beyond that, higher speeds are given this share of it.
+const UNTRIED_SHARE: f32 = 0.85;
 /// The share of the grip found in a slide that is relied on afterwards.
 const CAUTION: f32 = 0.93;
 /// A slide at this share of the most that has been held is the vehicle's limit, and one below it the ground's.
@@ -59,6 +65,10 @@ pub(super) struct Limits {
     nerve: Nerve,
     /// The seconds since the grip was last cut.
     since_cut: f32,
+    /// Lately: the share of the grip that the pedals have taken, and the most widths that it has strayed by.
+    pedalling: f32,
+    astray: f32,
+    is_on_line: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -88,22 +98,26 @@ impl PedalLimit {
 }
 
 impl Limits {
-    pub fn new(model: &Model, tipping: f32) -> Self {
+    /// `upright` is the cornering, in gravities, that is sure not to tip it.
+    pub fn new(model: &Model, upright: f32) -> Self {
         let known = |quantity: Quantity| model.knows(quantity).then(|| model.shares(quantity));
         let aspect = model.spec().grip_aspect.min(BRAKINGS.1);
-        let first = FIRST_GRIP * (tipping / model.spec().grip).min(1.0);
+        let first = FIRST_GRIP.min(upright / model.spec().grip);
         Self {
             grip: known(Quantity::Grip).unwrap_or([first; KNOTS]),
             held: known(Quantity::Grip).map_or(0.0, |grip| grip.into_iter().fold(f32::MAX, f32::min)),
             traction: PedalLimit::new(known(Quantity::Traction).map_or(FIRST_TRACTION, |shares| shares[0]), TRACTIONS),
             braking: PedalLimit::new(known(Quantity::Braking).map_or(FIRST_BRAKING * aspect, |shares| shares[0]), (BRAKINGS.0, aspect)),
             since_cut: CUT_INTERVAL,
+            pedalling: 0.0,
+            astray: 0.0,
+            is_on_line: false,
             nerve: Nerve::new(GROWTH),
         }
     }
 
-    /// `is_wary` says that the car may be near to tipping.
-    pub fn observe(&mut self, sample: &Sample, is_wary: bool) {
+    /// `upright` is the most cornering, in gravities, that is safe to try.
+    pub fn observe(&mut self, sample: &Sample, upright: f32) {
         let Sample { feel, here, at, speed, model, seconds, .. } = *sample;
         let (by_spec, across) = (model.spec().grip * model.gravity(), feel.across.abs());
         let side = feel.across.signum();
@@ -113,13 +127,13 @@ impl Limits {
         let (used, pedalling) = (across / here.cornering, feel.along / here.cornering);
         if strain > STRAINED && sample.tyre_use() > PRESSING.0 {
             let shrunk = 1.0 - RETREAT * seconds * (strain / STRAINED).min(3.0);
-            self.blame_pedal(sample, shrunk);
+            self.blame_pedal(shrunk);
             if used > PRESSING.1 {
                 self.scale_grip(|knot, _| 1.0 - (1.0 - shrunk) * nearness(at.to(knot)));
             }
             return;
         }
-        if strain > CALM || sample.astray > ASTRAY_WIDTHS * model.spec().width {
+        if strain > CALM || self.astray > crate::knob("AW0", ASTRAY_WIDTHS.0) {
             return;
         }
         self.held = self.held.max(across / by_spec);
@@ -131,10 +145,12 @@ impl Limits {
         self.braking.grow(used, -pedalling, seconds);
         let warns = here.drift * here.cornering / speed > WARNING_SLIP || speed * speed * here.curvature < STICK_LIMITED * by_spec;
         let most = (across / by_spec / PRESSING.0).min(1.0).max(if warns { across / by_spec / PRESSING.1 } else { 0.0 });
+        let (most, now) = (most.min(upright / model.spec().grip), at.read(|knot| self.grip[knot]));
         self.scale_grip(|knot, grip| {
-            // Grip seldom falls with speed, but may owe much to it.
-            let reach = if grip < 1.0 || at.to(knot) > 0.0 { nearness(at.to(knot)).max(0.6) } else { nearness(at.to(knot)) };
-            let growth = growth * reach * if grip >= 1.0 || is_wary { WARY_GROWTH } else { 1.0 };
+            // Grip may owe much to speed, and control is harder at a higher one.
+            let is_implied = if at.to(knot) > 0.0 { grip < crate::knob("UN", UNTRIED_SHARE) * now } else { grip < now.min(1.0) };
+            let reach = if is_implied { 1.0 } else { nearness(at.to(knot)) };
+            let growth = growth * reach * if grip >= 1.0 { WARY_GROWTH } else { 1.0 };
             (1.0 + growth).min((most / grip).max(1.0))
         });
     }
@@ -149,8 +165,21 @@ impl Limits {
         true
     }
 
-    pub fn pass(&mut self, seconds: f32) {
+    /// Takes in how well the line is being held. Straying near the limit is a reason to go gentler, whatever its cause.
+    pub fn pass(&mut self, sample: &Sample) {
+        let Sample { feel, here, seconds, .. } = *sample;
         self.since_cut += seconds;
+        self.pedalling += (feel.along / here.cornering - self.pedalling) * (seconds / BLAME_SECONDS).min(1.0);
+        let astray = sample.astray / sample.model.spec().width;
+        let is_growing = astray > self.astray;
+        self.astray = astray.max(self.astray * (1.0 - seconds / ASTRAY_MEMORY));
+        // A car that has far to go to its line has not strayed from it.
+        self.is_on_line = astray < ASTRAY_WIDTHS.0 || self.is_on_line && astray < ASTRAY_WIDTHS.2;
+        if self.is_on_line && is_growing && astray > crate::knob("AW1", ASTRAY_WIDTHS.1) && sample.tyre_use() > STRAYING_USE && sample.surface == 1.0 {
+            let shrunk = 1.0 - RETREAT * seconds;
+            self.blame_pedal(shrunk * shrunk);
+            self.scale_grip(|knot, _| 1.0 - (1.0 - shrunk) * nearness(sample.at.to(knot).min(0.0)));
+        }
     }
 
     /// Goes towards this share of the spec's grip, and is slow to try more again.
@@ -168,11 +197,11 @@ impl Limits {
 
     /// The tail has stepped out, or wheels have locked.
     pub fn overdid_pedal(&mut self, sample: &Sample) {
-        self.blame_pedal(sample, 1.0 - 2.0 * RETREAT * sample.seconds);
+        self.blame_pedal(1.0 - 2.0 * RETREAT * sample.seconds);
     }
 
-    fn blame_pedal(&mut self, sample: &Sample, factor: f32) {
-        match sample.feel.along / sample.here.cornering {
+    fn blame_pedal(&mut self, factor: f32) {
+        match self.pedalling {
             PEDAL_BLAME.. => self.traction.shrink(factor),
             pedalling if pedalling < -PEDAL_BLAME => self.braking.shrink(factor),
             _ => {}

@@ -87,7 +87,7 @@ impl Learner {
     pub fn new(model: &mut Model) -> Self {
         let learner = Self {
             response: Response::new(model),
-            limits: Limits::new(model, balance::tipping(model.spec())),
+            limits: Limits::new(model, balance::SAFE_SHARE * balance::tipping(model.spec())),
             balance: Balance::default(),
             unsampled: 0.0,
             revised: Default::default(),
@@ -107,7 +107,6 @@ impl Learner {
             return;
         }
         let (seconds, pace) = (std::mem::take(&mut self.unsampled), model.pace());
-        self.limits.pass(seconds);
         let Circumstances { speed, astray, surface, .. } = now;
         (self.most_lean, self.owns_slide) = (self.most_lean.filter(|_| speed > LEAST_SPEED * pace), false);
         if speed < LEAST_SPEED * pace || !feel.is_settled() {
@@ -115,6 +114,7 @@ impl Learner {
         }
         let (here, at) = (model.at(speed), Between::knots(speed));
         let sample = Sample { model, feel, here, speed, at, astray, surface, seconds };
+        self.limits.pass(&sample);
         self.knows_steering = self.response.knows_steering(&sample);
         self.most_lean = self.balance.most_lean(&sample);
         let finds_grip = model.source(Quantity::Grip) != Source::Stated && surface == 1.0;
@@ -129,7 +129,7 @@ impl Learner {
             self.response.observe(&sample);
             self.balance.observe(&sample);
             if self.knows_steering && surface == 1.0 && speed > LEAST_SPEED_FOR_LIMITS * pace {
-                self.limits.observe(&sample, self.balance.is_wary(&sample));
+                self.limits.observe(&sample, self.balance.most_cornering(model.spec()));
             }
         }
         self.teach(model);
