@@ -18,7 +18,7 @@ const REVERSE_SPEED: f32 = 5.0;
 const TYRE_LAG: f32 = 0.3;
 const TYRE_LAG_METRES: f32 = 2.5;
 /// It aims further ahead by this share of the lag of its steering, and by up to the second where it cannot hurry that.
-const LAG_LOOK_AHEAD: (f32, f32) = (0.4, 1.8);
+const LAG_LOOK_AHEAD: (f32, f32) = (0.3, 1.8);
 /// Steering corrections below this share of grip do not slow the car.
 const FREE_CORRECTION: f32 = 0.3;
 

@@ -123,6 +123,8 @@ pub(crate) struct Core {
     traction: Traction,
     /// Where the wheel is.
     steer: f32,
+    /// The curvature by which the way of travel is now turning more than it should, going by what the nose has done.
+    drifting: f32,
     /// The wheel has caught up with the line that the car is on.
     is_tracking: bool,
     /// The revision of the model that `spec` and `ability` come from; `None` once the tuning has changed.
@@ -143,6 +145,7 @@ impl Core {
             footing: Footing { stated: 1.0, ahead: 1.0 },
             traction: Traction::default(),
             steer: 0.0,
+            drifting: 0.0,
             is_tracking: false,
             revision: None,
         }
@@ -264,10 +267,10 @@ impl Core {
     pub fn halt(&mut self, motion: &Motion, step: f32) -> Controls {
         self.is_tracking = false;
         self.working = Working { pedal: -1.0, bound: Bound::Stop, ..Working::default() };
-        Controls::new(self.steer, 0.0, self.unlocked(1.0, motion, (true, 0.0), step))
+        Controls::new(self.steer, 0.0, self.unlocked(1.0, motion, (1.0, 0.0), step))
     }
 
-    fn unlocked(&mut self, brake: f32, motion: &Motion, need: (bool, f32), step: f32) -> f32 {
+    fn unlocked(&mut self, brake: f32, motion: &Motion, need: (f32, f32), step: f32) -> f32 {
         match self.tuning.pedals {
             PedalMode::General => self.traction.brake(brake, &self.known, motion.speed, need, step),
             PedalMode::Classic => brake,
@@ -285,6 +288,8 @@ impl Core {
         let must_stop = bound == Bound::Restraint && speed > pace.speed + self.tuning.speed_band;
         let Steered { input: curve_input, steer: wanted, shortfall } = steering::steer(self, &aim, motion, gear, must_stop);
         if !self.model().is_plain() {
+            let extra = if speed > SETTING_OFF_SPEED && gear > 0.0 { steering::extra_turning(&aim, motion) } else { 0.0 };
+            self.drifting += (extra - self.drifting) * step / (step + self.known.here.drift);
             self.known.hunting.observe(shortfall * speed / self.ability.grip, step);
         }
         let most = self.wheel_rate(&aim, intent.course.is_some()) * step;
@@ -301,8 +306,9 @@ impl Core {
         let brake = if can_wait { brake.min(self.spare_brake(&aim, speed)) } else { brake };
         let is_urgent = matches!(bound, Bound::Restraint | Bound::Stop) && !can_wait;
         let brake = Traction::brake_in_slide(brake, &self.known, (motion, gear), is_urgent);
+        let lateness = (0.5 * ((speed - pace.speed) / self.tuning.speed_band - 1.0)).clamp(0.0, 1.0);
         let understeer = (shortfall * speed / self.ability.grip) * aim.curvature_wanted().signum();
-        let brake = self.unlocked(brake, motion, (is_urgent, understeer), step);
+        let brake = self.unlocked(brake, motion, if is_urgent { (1.0, 0.0) } else { (lateness, understeer) }, step);
         // A turn that the lock or the curve does not give is not one that the tyres failed to make.
         let steered = steer.abs() * self.known.here.curvature;
         let curvature = aim.curvature_wanted().clamp(-steered, steered);

@@ -15,7 +15,7 @@ const YAW_GAIN: f32 = 0.5;
 /// That correction fades in up to this speed, in m/s; below it the car goes where its wheels point.
 const YAW_GAIN_SPEED: f32 = 10.0;
 /// The share of a turn that is under way which is counted as made.
-const PENDING_SHARE: f32 = 0.7;
+const PENDING_SHARE: f32 = 0.9;
 /// A slide is judged this many seconds ahead, and steered into from this many radians more than is usual.
 const SLIP_LEAD: f32 = 0.15;
 const SLIP_MARGIN: f32 = 0.02;
@@ -58,11 +58,18 @@ fn scaled_curvature(core: &Core, aim: &Aim, (motion, gear): (&Motion, f32), must
     }
     // A turn that is under way will go on for the length of the lag, and so counts as made.
     let (pending, gain) = yaw_gains(core, aim, speed);
-    let correction = 2.0 * aim.error / aim.reach - pending * (motion.yaw_rate / speed - aim.curvature - aim.nose.0);
+    let drifted = crate::knob("PD", PENDING_SHARE) * here.drift * speed * core.drifting;
+    let correction = 2.0 * (aim.error - drifted) / aim.reach - pending * extra_turning(aim, motion);
     let [due, wanted] = [aim.nose.0, aim.nose.1].map(|nose| (aim.curvature + correction).clamp(-most, most) + nose);
     let shortfall = due.clamp(-here.curvature, here.curvature) * speed - motion.yaw_rate;
     let cornering = gain * shortfall * speed - righting(core, motion, wanted);
     (wanted + cornering / speed.max(YAW_GAIN_SPEED * core.ability.speed_scale).powi(2), shortfall)
+}
+
+/// The curvature by which the nose is turning more than the path needs.
+#[inline]
+pub(super) fn extra_turning(aim: &Aim, motion: &Motion) -> f32 {
+    motion.yaw_rate / motion.speed - aim.curvature - aim.nose.0
 }
 
 /// The share of any extra turning that is counted as under way, and of a shortfall in yaw rate that is steered for.
@@ -73,7 +80,7 @@ fn yaw_gains(core: &Core, aim: &Aim, speed: f32) -> (f32, f32) {
         return (0.0, YAW_GAIN);
     }
     let most = core.known.stable_gain;
-    let pending = (2.0 * crate::knob("PEND", PENDING_SHARE) * speed * (here.drift + 0.5 * here.steering_lag) / aim.reach).min(most);
+    let pending = (2.0 * crate::knob("PEND", PENDING_SHARE) * speed * here.steering_lag * 0.5 / aim.reach).min(most);
     let wanted = core.known.hunting.share * crate::knob("YG", YAW_GAIN) * (speed / (YAW_GAIN_SPEED * core.ability.speed_scale)).max(1.0);
     (pending, wanted.min((most - pending) / (1.0 + pending)))
 }

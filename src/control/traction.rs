@@ -84,10 +84,10 @@ impl Traction {
         wanted.min((1.0 - excess / EASING_SLIP).max(least))
     }
 
-    /// What is left of `wanted` brake at `speed` m/s, so that the wheels go on turning. `understeer` is the share of
-    /// its cornering that is missing.
+    /// What is left of `wanted` brake at `speed` m/s, so that the wheels go on turning. `urgency` is from 0 to 1, and
+    /// `understeer` is the share of its cornering that is missing.
     #[inline]
-    pub fn brake(&mut self, wanted: f32, known: &Experience, speed: f32, (is_urgent, understeer): (bool, f32), step: f32) -> f32 {
+    pub fn brake(&mut self, wanted: f32, known: &Experience, speed: f32, (urgency, understeer): (f32, f32), step: f32) -> f32 {
         self.understeer += (understeer.clamp(0.0, 1.0) - self.understeer) * Feel::weight(step);
         if wanted == 0.0 || speed.abs() < STALLED_SPEED * known.model.pace() {
             self.brakes = Brakes::Biting;
@@ -96,10 +96,9 @@ impl Traction {
         let (here, feel) = (&known.here, &known.feel);
         let most = match known.model.knows(Quantity::Braking) {
             false => 1.0,
-            true if is_urgent => URGENT_BRAKING * here.retardation / here.brakes,
             true => {
                 let missing = (self.understeer - crate::knob("US", UNDERSTEER.0)) / (UNDERSTEER.1 - UNDERSTEER.0);
-                (1.0 - missing).clamp(LEAST_BRAKE, 1.0) * here.retardation / here.brakes
+                (1.0 - missing).clamp(LEAST_BRAKE, 1.0) * (1.0 + (URGENT_BRAKING - 1.0) * urgency) * here.retardation / here.brakes
             }
         };
         let wanted = wanted.min(most);

@@ -1,6 +1,5 @@
 //! Waypoints as users give them, and the lines that cars drive through them.
 
-mod bowing;
 mod file;
 mod line;
 pub(crate) mod profile;

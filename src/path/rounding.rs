@@ -11,6 +11,10 @@ const ARC_STEP: f64 = 0.05;
 /// An arc starts at most this many of its radii before the corner, so a sharp one is not cut off altogether.
 const LONGEST_LEAD: f64 = 4.0;
 
+/// A corner of more than this many radians is meant as one. So is one whose side is this many times its other.
+const GENTLE_TURN: f64 = 0.55;
+const EVEN_SIDES: f64 = 2.0;
+
 /// The signed angle by which the way turns at `here`.
 pub(super) fn turn(before: &Knot, here: &Knot, after: &Knot) -> f64 {
     let (a, b) = ((here - before).xy(), (after - here).xy());
@@ -19,7 +23,10 @@ pub(super) fn turn(before: &Knot, here: &Knot, after: &Knot) -> f64 {
 
 /// Rounds each corner as widely as cutting it by `cut` metres allows, and to at least `radius` where the
 /// neighbouring corners leave room.
-pub(super) fn rounded(knots: &[Knot], lap: Option<Knot>, cut: f64, radius: f64) -> Vec<Knot> {
+///
+/// Gentle corners in a row are one long bend, drawn with few points. Straights left between their arcs would have a car
+/// speed up and brake at each, so there the arcs meet, if that cuts a knot by no more than its `leeway` in metres.
+pub(super) fn rounded(knots: &[Knot], lap: Option<Knot>, (cut, leeway): (f64, impl Fn(&Knot) -> f64), radius: f64) -> Vec<Knot> {
     let (count, looped) = (knots.len(), lap.is_some());
     let neighbours = |index: usize| ((index + count - 1) % count, (index + 1) % count);
     let turns: Vec<f64> = (0..count)
@@ -41,8 +48,12 @@ pub(super) fn rounded(knots: &[Knot], lap: Option<Knot>, cut: f64, radius: f64) 
             continue;
         }
         let (before, after) = neighbours(index);
-        let wanted = needs[index].max(cut / (0.25 * turn.abs()).tan());
-        let lead = wanted.min(room(index, before)).min(room(index, after));
+        let (most, per_cut) = (room(index, before).min(room(index, after)), (0.25 * turn.abs()).tan().recip());
+        let continues = |other: usize| {
+            turns[other] * turn > 0.0 && turns[other].abs() < GENTLE_TURN && room(index, other) < EVEN_SIDES * most
+        };
+        let is_in_bend = turn.abs() < GENTLE_TURN && (continues(before) || continues(after));
+        let lead = if is_in_bend && most < leeway(here) * per_cut { most } else { needs[index].max(cut * per_cut).min(most) };
         let towards = |other: &Knot| here + (other - here) * (lead / (other - here).xy().norm());
         // Across a loop's seam, the waypoints are counted on.
         let seam = |crosses: bool| lap.filter(|_| crosses).unwrap_or_default();

@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::bowing::bowed;
 use super::rounding::{Knot, rounded, turn};
 use super::smoothing::{Chain, width_for_noise};
 use super::{Basis, Line, Path, PathShape, Station};
@@ -20,11 +19,9 @@ const TIGHTEST_RADII: f64 = 1.1;
 const CORNER_CUT: f64 = 0.35;
 const SMOOTHING_WIDTH: f64 = 2.4;
 const NEAREST_WAYPOINT: f64 = 0.3;
-/// A side of a coarse bend may bow by this many metres, for a sedan, or by this share of the way to the road's edge.
-/// Below the last share of a corner's cut, rounding the corners makes the same bend.
-const BOW: f64 = 1.0;
-const BOW_SHARE: f64 = 0.5;
-const LEAST_BOW: f64 = 0.8;
+/// A corner of a long bend may be cut by this many metres, for a sedan, or by this share of the way to the road's edge.
+const BEND_CUT: f64 = 1.0;
+const BEND_CUT_SHARE: f64 = 0.5;
 /// At a sharper corner than this, in radians, the car stops and turns round.
 const SHARPEST_CORNER: f64 = 2.7;
 /// A route is worked out again once grip or braking has changed by this factor. Until then its speeds are scaled.
@@ -167,9 +164,9 @@ impl Tour<'_> {
         let width = width_for_noise(knots, scale).max((SMOOTHING_WIDTH * scale).min(radius));
         let leeway = |knot: &Knot| {
             let edges = self.path.waypoints()[self.waypoint(knot.w.floor() as isize).0].edges();
-            (BOW * scale).max(edges.map_or(0.0, |(left, right)| BOW_SHARE * f64::from(left.min(right))))
+            (BEND_CUT * scale).max(edges.map_or(0.0, |(left, right)| BEND_CUT_SHARE * f64::from(left.min(right))))
         };
-        let drawn = rounded(&bowed(knots, lap, LEAST_BOW * CORNER_CUT * scale, leeway), lap, CORNER_CUT * scale, ROUNDING_RADII * radius);
+        let drawn = rounded(knots, lap, (CORNER_CUT * scale, leeway), ROUNDING_RADII * radius);
         let chain = Chain::new(&drawn, lap, spacing).smoothed(width).opened((TIGHTEST_RADII * radius).recip());
         let stations = (0..chain.knots.len() as isize).map(|index| self.station(&chain, index)).collect();
         let line = Line::new(stations, chain.spacing as f32, lap.is_some(), self.model);

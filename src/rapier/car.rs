@@ -147,7 +147,7 @@ impl Car {
         Ok(Vehicle {
             chassis,
             frame: ChassisFrame { ground: Vec3::ZERO, forward: Vec3::X, roof: Vec3::Y },
-            running: Running::Own { wheels, controller, surface_grip: 1.0 },
+            running: Running::Own { wheels, controller, surface_grip: 1.0, side_stiffness: self.side_stiffness(tall) },
             spec: *spec,
             state: Some(state),
         })
@@ -158,11 +158,22 @@ impl Car {
         let floor = (GROUND_CLEARANCE * tall).min(0.5 * spec.height);
         let centre = Vec3::Y * (0.5 * (floor + spec.height));
         let centre_of_mass = Vec3::new(0.5 * spec.wheelbase - spec.axle_to_centre(), CENTRE_OF_MASS_HEIGHT * tall, 0.0);
-        let (across, along) = (spec.width * spec.width, spec.length * spec.length);
-        let inertia = spec.mass * Vec3::new(ROLL_GYRATION * across, YAW_GYRATION * along, PITCH_GYRATION * along);
         ColliderBuilder::cuboid(0.5 * spec.length, 0.5 * (spec.height - floor), 0.5 * spec.width)
             .translation(centre)
-            .mass_properties(MassProperties::new(centre_of_mass - centre, spec.mass, inertia))
+            .mass_properties(MassProperties::new(centre_of_mass - centre, spec.mass, self.inertia()))
+    }
+
+    /// About its nose, its roof and its axles.
+    fn inertia(&self) -> Vec3 {
+        let (across, along) = (self.spec.width.powi(2), self.spec.length.powi(2));
+        self.spec.mass * Vec3::new(ROLL_GYRATION * across, YAW_GYRATION * along, PITCH_GYRATION * along)
+    }
+
+    /// Rapier squares the inverse inertia in a tyre's side impulse. That is nothing in a real car, and takes all but a
+    /// few hundredths of the side grip from a model. This is the factor that gives it back.
+    fn side_stiffness(&self, tall: f32) -> f32 {
+        let lever = Vec3::new(CENTRE_OF_MASS_HEIGHT * tall, 0.5 * self.spec.wheelbase, 0.0);
+        1.0 + self.spec.mass * (lever / self.inertia()).length_squared()
     }
 
     /// `weight` is gravity as a multiple of Earth's.
@@ -197,12 +208,12 @@ impl Car {
     }
 }
 
-/// Sets one of our own cars' tyres for this grip and step.
-pub(super) fn set_tyres(controller: &mut DynamicRayCastVehicleController, grip: f32, step: f32) {
+/// Sets one of our own cars' tyres for this grip, side stiffness and step.
+pub(super) fn set_tyres(controller: &mut DynamicRayCastVehicleController, (grip, stiffness): (f32, f32), step: f32) {
     for (wheel, share) in controller.wheels_mut().iter_mut().zip([FRONT_GRIP, FRONT_GRIP, REAR_GRIP, REAR_GRIP]) {
         wheel.friction_slip = share * grip;
         // Rapier removes a fixed share of the slide in each step, however long the step is.
-        wheel.side_friction_stiffness = (SIDE_GRIP_RATE * step).min(2.0);
+        wheel.side_friction_stiffness = stiffness * (SIDE_GRIP_RATE * step).min(2.0);
     }
 }
 

@@ -29,9 +29,9 @@ pub(super) struct Mount {
 impl Mount {
     fn apply(&mut self, driver: &Driver, world: &mut WorldMut) {
         let (spec, state) = (driver.spec(), driver.state());
-        if let Running::Own { wheels, controller, surface_grip } = &mut self.running {
+        if let Running::Own { wheels, controller, surface_grip, side_stiffness } = &mut self.running {
             wheels.write(controller, (driver.controls(), spec, state), &world.view());
-            set_tyres(controller, spec.grip * *surface_grip, world.step);
+            set_tyres(controller, (spec.grip * *surface_grip, *side_stiffness), world.step);
         }
         let Some(body) = world.bodies.get_mut(self.chassis) else { return };
         let gravity = world.gravity * gravity_scale(body);

@@ -55,7 +55,7 @@ pub(super) fn gravity_scale(chassis: &RigidBody) -> f32 {
 #[derive(Clone, Debug)]
 pub(super) enum Running {
     /// The fleet, on a controller that it owns.
-    Own { wheels: Wheels, controller: DynamicRayCastVehicleController, surface_grip: f32 },
+    Own { wheels: Wheels, controller: DynamicRayCastVehicleController, surface_grip: f32, side_stiffness: f32 },
     /// The fleet, on a controller that the user lends it.
     Attached { wheels: Wheels, mass: f32, grounded: bool },
     /// The user.

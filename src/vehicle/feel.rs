@@ -31,11 +31,6 @@ impl Lagged {
     pub fn rate(&self) -> f32 {
         (self.now - self.average) / AVERAGING
     }
-
-    /// The mean of what has been asked and has not yet come.
-    pub fn under_way(&self) -> f32 {
-        0.5 * (self.halfway + self.now)
-    }
 }
 
 #[derive(Clone, Debug, Default)]

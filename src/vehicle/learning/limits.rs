@@ -11,7 +11,7 @@ const FIRST_TRACTION: f32 = 0.5;
 const FIRST_BRAKING: f32 = 0.8;
 /// The least and the most of each that it comes to.
 const GRIPS: (f32, f32) = (0.15, 2.5);
-const TRACTIONS: (f32, f32) = (0.2, 1.5);
+const TRACTIONS: (f32, f32) = (0.3, 1.5);
 const BRAKINGS: (f32, f32) = (0.4, 1.15);
 /// Holding this share of the believed grip calmly is a reason to try more: below the spec's, and above it.
 const PRESSING: (f32, f32) = (0.6, 0.85);
