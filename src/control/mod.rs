@@ -22,7 +22,7 @@ use crate::geometry::{Up, tan};
 use crate::path::{Line, Station};
 use crate::vehicle::{Controls, EARTH_GRAVITY, Experience, Handling, Model, Motion, Setting, Surfaces, VehicleSpec};
 use outlook::{Footing, Outlook};
-use steering::Steered;
+use steering::{Hands, Steered};
 use traction::{LEAST_BRAKE, Traction};
 
 /// The wheel turns by at most this many locks a second, so that a change of mind never jerks it. It may be quicker
@@ -123,8 +123,7 @@ pub(crate) struct Core {
     traction: Traction,
     /// Where the wheel is.
     steer: f32,
-    /// The curvature by which the way of travel is now turning more than it should, going by what the nose has done.
-    drifting: f32,
+    hands: Hands,
     /// The wheel has caught up with the line that the car is on.
     is_tracking: bool,
     /// The revision of the model that `spec` and `ability` come from; `None` once the tuning has changed.
@@ -145,7 +144,7 @@ impl Core {
             footing: Footing { stated: 1.0, ahead: 1.0 },
             traction: Traction::default(),
             steer: 0.0,
-            drifting: 0.0,
+            hands: Hands::default(),
             is_tracking: false,
             revision: None,
         }
@@ -288,8 +287,7 @@ impl Core {
         let must_stop = bound == Bound::Restraint && speed > pace.speed + self.tuning.speed_band;
         let Steered { input: curve_input, steer: wanted, shortfall } = steering::steer(self, &aim, motion, gear, must_stop);
         if !self.model().is_plain() {
-            let extra = if speed > SETTING_OFF_SPEED && gear > 0.0 { steering::extra_turning(&aim, motion) } else { 0.0 };
-            self.drifting += (extra - self.drifting) * step / (step + self.known.here.drift);
+            self.hands.follow(&self.known, (&aim, motion), shortfall / self.ability.grip, step);
             self.known.hunting.observe(shortfall * speed / self.ability.grip, step);
         }
         let most = self.wheel_rate(&aim, intent.course.is_some()) * step;

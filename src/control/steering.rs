@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use super::{Aim, Core, SteeringMode};
 use crate::geometry::atan;
-use crate::vehicle::Motion;
+use crate::vehicle::{Experience, Motion};
 
 /// The wheel asks for at most this multiple of the grip: steering past the limit takes the braking away.
 const OVERSTEER_SHARE: f32 = 1.25;
@@ -19,9 +19,39 @@ const PENDING_SHARE: f32 = 0.9;
 /// A slide is judged this many seconds ahead, and steered into from this many radians more than is usual.
 const SLIP_LEAD: f32 = 0.15;
 const SLIP_MARGIN: f32 = 0.02;
+/// Nothing is remembered below this many m/s, for a sedan.
+const LEAST_SPEED: f32 = 1.0;
 /// The lean is judged this many seconds ahead, and all cornering is given up this many radians past the most allowed.
 const LEAN_LEAD: f32 = 0.2;
 const LEAN_BAND: f32 = 0.1;
+
+/// A lasting shortfall of yaw is taken up in this many seconds and this many lags, with at most this share of the
+/// grip. What has been taken up is let go in the last figure's seconds.
+const TRIM_TIME: (f32, f32) = (0.2, 2.0);
+const MOST_TRIM: f32 = 0.4;
+const TRIM_MEMORY: f32 = 1.0;
+
+/// What the steering remembers of a vehicle that is not just as its spec says.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Hands {
+    /// The curvature by which the way of travel is turning more than it should, going by what the nose has done.
+    drifting: f32,
+    /// The share of the grip that is steered for besides: braking, power and load all change a car's balance.
+    trim: f32,
+}
+
+impl Hands {
+    /// `shortfall` is the missing yaw rate over the grip, and is 0 unless the car is rolling forwards on the ground.
+    pub fn follow(&mut self, known: &Experience, (aim, motion): (&Aim, &Motion), shortfall: f32, step: f32) {
+        if shortfall == 0.0 || motion.speed < LEAST_SPEED * known.model.pace() {
+            return *self = Self::default();
+        }
+        let here = &known.here;
+        self.drifting += (extra_turning(aim, motion) - self.drifting) * step / (step + here.drift);
+        let taken_up = known.hunting.share * shortfall * motion.speed / (crate::knob("TT", TRIM_TIME.0) + crate::knob("TL", TRIM_TIME.1) * here.lag());
+        self.trim = (self.trim + (taken_up - self.trim / TRIM_MEMORY) * step).clamp(-MOST_TRIM, MOST_TRIM);
+    }
+}
 
 /// What the wheel is turned for.
 #[derive(Clone, Copy, Debug)]
@@ -58,17 +88,17 @@ fn scaled_curvature(core: &Core, aim: &Aim, (motion, gear): (&Motion, f32), must
     }
     // A turn that is under way will go on for the length of the lag, and so counts as made.
     let (pending, gain) = yaw_gains(core, aim, speed);
-    let drifted = crate::knob("PD", PENDING_SHARE) * here.drift * speed * core.drifting;
+    let drifted = crate::knob("PD", PENDING_SHARE) * here.drift * speed * core.hands.drifting;
     let correction = 2.0 * (aim.error - drifted) / aim.reach - pending * extra_turning(aim, motion);
     let [due, wanted] = [aim.nose.0, aim.nose.1].map(|nose| (aim.curvature + correction).clamp(-most, most) + nose);
     let shortfall = due.clamp(-here.curvature, here.curvature) * speed - motion.yaw_rate;
-    let cornering = gain * shortfall * speed - righting(core, motion, wanted);
+    let cornering = gain * shortfall * speed + core.hands.trim * core.ability.grip - righting(core, motion, wanted);
     (wanted + cornering / speed.max(YAW_GAIN_SPEED * core.ability.speed_scale).powi(2), shortfall)
 }
 
 /// The curvature by which the nose is turning more than the path needs.
 #[inline]
-pub(super) fn extra_turning(aim: &Aim, motion: &Motion) -> f32 {
+fn extra_turning(aim: &Aim, motion: &Motion) -> f32 {
     motion.yaw_rate / motion.speed - aim.curvature - aim.nose.0
 }
 

@@ -2,8 +2,6 @@
 
 use crate::vehicle::{Experience, Feel, Motion, Quantity};
 
-/// However hard it is cornering, it may use this share of its traction.
-const LEAST_SPARE: f32 = 0.25;
 /// The throttle is shut by the time that the tail slips this many radians more than is usual, from the first figure.
 const LIFTING_SLIP: (f32, f32) = (0.01, 0.05);
 /// The brake is eased likewise, down to this much.
@@ -62,12 +60,11 @@ impl Traction {
         }
         let here = known.here.on(known.underfoot);
         let used = cornering.max(known.feel.across.abs()) / here.cornering;
-        let spare = (1.0 - used * used).max(LEAST_SPARE * LEAST_SPARE).sqrt();
-        // The tyres' grip is not what a bend's speed is kept up by alone: a hill and the air must be paid for too.
+        let spare = (1.0 - used * used).max(0.0).sqrt();
         let upkeep = (known.model.gravity() * motion.climb * gear).max(0.0) + known.model.drag(motion.speed);
-        let most = (here.traction * spare).max(upkeep + LEAST_SPARE * here.traction) / here.engine;
+        let most = here.usable_traction(spare, upkeep) / here.engine;
         let is_stalled = wanted > most && motion.speed * gear < STALLED_SPEED * known.model.pace();
-        let is_gaining = known.feel.along * gear - upkeep > LEAST_SPARE * here.traction;
+        let is_gaining = known.feel.along * gear > here.usable_traction(0.0, upkeep);
         let change = if is_stalled && !is_gaining { STALL_RATE } else { -4.0 * STALL_RATE };
         self.unsticking = (self.unsticking + change * step).clamp(0.0, 1.0);
         wanted.min(lift * (most + self.unsticking))

@@ -2,6 +2,7 @@
 
 use crate::path::profile::{Lie, Stations};
 use crate::path::{Limits, Station};
+use crate::vehicle::Quantity;
 
 /// No speed is taken to be below this many m/s, so that times stay finite on a hill that is too steep.
 const LEAST_SPEED: f32 = 0.5;
@@ -23,7 +24,9 @@ pub(crate) fn flat_out(
         let (index, next) = (step % count, (step + 1) % count);
         let (speed, slope) = (speeds[index], Lie::at(stations, index, spacing, looped, model.gravity()).slope);
         let here = model.at(speed).on(stations[index].grip);
-        let drive = (engine * here.engine).min(here.traction * limits.spare(speed, &here, &stations[index]));
+        let (spare, upkeep) = (limits.spare(speed, &here, &stations[index]), model.drag(speed) + model.gravity() * slope.max(0.0));
+        let traction = if model.knows(Quantity::Traction) { here.usable_traction(spare, upkeep) } else { here.traction * spare };
+        let drive = (engine * here.engine).min(traction);
         let push = drive - model.drag(speed) - model.gravity() * slope;
         speeds[next] = speeds[next].min((speed * speed + 2.0 * push * spacing).max(0.0).sqrt().max(LEAST_SPEED));
     }

@@ -10,6 +10,8 @@ const TYPICAL_SPEED: f32 = 12.0;
 const TRAIL_BRAKING_ASPECT: f32 = 1.15;
 /// Driving out of a bend unloads the front ones likewise.
 const DRIVING_ASPECT: f32 = 0.95;
+/// However hard it is cornering, a car may use this share of its traction.
+const LEAST_SPARE: f32 = 0.25;
 /// Where steering fades with speed, a bend is planned on this share of it. The rest is for corrections.
 const LOCK_SHARE: f32 = 0.95;
 /// A lock that has faded by less than this share is as good as it is at a crawl.
@@ -49,6 +51,13 @@ impl Capability {
     #[inline]
     pub fn lag(&self) -> f32 {
         self.steering_lag + self.drift
+    }
+
+    /// The push that a driver asks of tyres with this share of their traction to `spare`, in m/s². Grip is measured at
+    /// a steady speed, so the `upkeep` that holds that speed is always there.
+    #[inline]
+    pub fn usable_traction(&self, spare: f32, upkeep: f32) -> f32 {
+        (self.traction * spare).max(upkeep + LEAST_SPARE * self.traction)
     }
 
     /// The same on ground with this share of ordinary grip.

@@ -3,6 +3,8 @@ use crate::geometry::{Point, Pose, Up, Vec2, Vec3, Vector, WORLD_LIMIT, length};
 
 /// Beyond this many m/s or rad/s the physics has blown up.
 const SANE_RATE: f32 = 1.0e4;
+/// The heading of a car whose nose has less than this cosine with the level says little.
+const LEAST_LEVEL: f32 = 0.5;
 
 /// Where a vehicle is and how it moves, in world coordinates.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -94,7 +96,10 @@ impl VehicleState {
             (up.plan(self.position.coords), up.plan(self.forward), up.plan(self.velocity));
         let level = length(forward.xy());
         let facing = if level > f32::EPSILON { forward.xy() / level } else { Vec2::x() };
-        let yaw_rate = self.angular_velocity.dot(&self.roof);
+        let about_roof = self.angular_velocity.dot(&self.roof);
+        // On the map, as bends are: a car that leans turns about its roof by less.
+        let swing = up.plan(self.angular_velocity.cross(&self.forward)).xy();
+        let yaw_rate = facing.perp(&swing) / level.max(LEAST_LEVEL);
         let sideways = self.velocity.dot(&self.roof.cross(&self.forward));
         Some(Motion {
             pose: Pose { at: centre.xy() - facing * spec.axle_to_centre(), facing },
@@ -102,7 +107,7 @@ impl VehicleState {
             velocity: velocity.xy(),
             rise: velocity.z,
             speed: self.speed(),
-            slide: sideways - yaw_rate * spec.axle_to_centre(),
+            slide: sideways - about_roof * spec.axle_to_centre(),
             yaw_rate,
             roll_rate: self.angular_velocity.dot(&self.forward),
             climb: forward.z,

@@ -184,6 +184,9 @@ impl Driver {
         let Some(mut intent) = intent else {
             self.avoider.stand(&mut context);
             let controls = self.core.halt(&self.motion, world.step);
+            // What is felt of a faulted car cannot be trusted to ease its brakes.
+            let is_faulted = matches!(stopping, Some(Status::Faulted(_)));
+            let controls = if is_faulted { Controls::new(controls.steer(), 0.0, 1.0) } else { controls };
             return self.halt(controls, stopping.unwrap_or(status));
         };
         self.core.look_ahead(&intent, &self.motion, world.surfaces);

@@ -7,7 +7,7 @@ use crate::behavior::FollowPath;
 use crate::error::Result;
 use crate::geometry::{Pose, Vec2, length};
 use crate::path::Path;
-use crate::vehicle::Model;
+use crate::vehicle::{Feel, Model};
 
 /// Each stretch of the course: the speed that it leads to as a share of the highest, the share of the grip that its
 /// bend takes meanwhile (positive to the left), and the seconds that it lasts once it has both. So the car brakes and
@@ -45,11 +45,13 @@ const TIGHTEST_RADII: f32 = 2.0;
 const POINTS_PER_LENGTH: f32 = 2.0;
 pub(super) const LONGEST_SECONDS: f32 = 400.0;
 /// The car may stray by this share of its width, and this many seconds of travel.
-const STRAY_WIDTHS: f32 = 0.35;
-const STRAY_SECONDS: f32 = 0.007;
+const STRAY_WIDTHS: f32 = 0.45;
+const STRAY_SECONDS: f32 = 0.005;
 /// A pedal is blamed for a failure if it has taken this share of its limit over about this many seconds before it.
 const BLAME_SHARE: f32 = 0.25;
-const BLAME_SECONDS: f32 = 1.2;
+const BLAME_SECONDS: f32 = 1.0;
+/// Trouble has begun at this share of the allowance.
+const TROUBLE_SHARE: f32 = 0.3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Pedal {
@@ -60,7 +62,7 @@ pub(super) enum Pedal {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Attempt {
     /// With the share of the allowance that it strayed by.
-    Clean { strayed: f32 },
+    Clean { seconds: f32, strayed: f32 },
     /// At this many m/s. If it was not upset, it strayed.
     Untidy { upset: Option<Upset>, speed: f32, pedal: Option<Pedal> },
     Slow,
@@ -111,8 +113,9 @@ impl Course {
         *driver.avoidance_mut() = Avoidance::off();
         driver.give_back_wheel();
         driver.set_behavior(FollowPath::new(self.path.clone()));
-        let (mut next, mut strayed, mut pedalling, usual_slip) = (1, 0.0_f32, 0.0, bench.most_slip);
-        for _ in 0..bench.steps(LONGEST_SECONDS) {
+        let (mut next, mut strayed, usual_slip) = (1, 0.0_f32, bench.most_slip);
+        let (mut pedalling, mut blame) = (0.0_f32, 0.0_f32);
+        for step in 0..bench.steps(LONGEST_SECONDS) {
             bench.advance()?;
             let (at, speed, here) = (bench.motion.pose.at, bench.speed(), self.model.at(bench.speed()));
             while next + 1 < points.len() && (at - points[next]).dot(&(points[next] - points[next - 1])) > 0.0 {
@@ -120,17 +123,22 @@ impl Course {
             }
             let side = points[next] - points[next - 1];
             let allowance = STRAY_WIDTHS * trial.spec.width + STRAY_SECONDS * speed;
-            strayed = strayed.max(side.perp(&(at - points[next])).abs() / length(side) / allowance);
+            let off = side.perp(&(at - points[next])).abs() / length(side);
+            strayed = strayed.max(off / allowance);
             let push = bench.acceleration.x + self.model.drag(speed);
-            pedalling += (push / if push > 0.0 { here.traction } else { here.retardation } - pedalling) * bench.step / BLAME_SECONDS;
+            pedalling += (push / if push > 0.0 { here.traction.min(here.engine) } else { here.braking } - pedalling) * Feel::weight(bench.step);
+            // A driver in trouble comes off the pedal that caused it, so blame stops moving once the car is straying.
+            if off < TROUBLE_SHARE * allowance || pedalling * blame > blame * blame {
+                blame += (pedalling - blame) * bench.step / BLAME_SECONDS;
+            }
             bench.most_slip = usual_slip + here.drift * bench.acceleration.y.abs() / speed.max(1.0);
             if strayed > lenience || bench.upset().is_some() {
-                let pedal = (pedalling.abs() > BLAME_SHARE).then_some(if pedalling > 0.0 { Pedal::Throttle } else { Pedal::Brake });
+                let pedal = (blame.abs() > BLAME_SHARE).then_some(if blame > 0.0 { Pedal::Throttle } else { Pedal::Brake });
                 return Ok(Attempt::Untidy { upset: bench.upset(), speed, pedal });
             }
             // The rear axle stops short of the end.
             if (points.len() - next) as f32 <= 2.0 * POINTS_PER_LENGTH {
-                return Ok(Attempt::Clean { strayed });
+                return Ok(Attempt::Clean { seconds: step as f32 * bench.step, strayed });
             }
         }
         Ok(Attempt::Slow)

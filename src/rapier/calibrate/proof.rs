@@ -14,8 +14,14 @@ const SLOW_GRIP: usize = 0;
 const FAST_GRIP: usize = 1;
 const BRAKING: usize = 2;
 const TRACTION: usize = 3;
+/// A pedal that is blamed goes down by this many steps, for one of the grip.
+const BLAMED_STEPS: i32 = 4;
+/// To gain a step of grip, it gives up this many of a pedal, at most so many times.
+const TRADE: (i32, usize) = (4, 5);
+/// The limits are gone through this many times.
+const CLIMBS: usize = 2;
 /// The most steps down of each.
-const LOWEST: Reserve = [40, 40, 16, 16];
+const LOWEST: Reserve = [40, 40, 32, 32];
 /// Between these shares of the highest speed, the one grip gives way to the other.
 const MIDDLE_SPEEDS: (f32, f32) = (0.35, 0.75);
 /// The look-ahead is tried at these multiples, from this many steps down. Another than the first must stray by at most
@@ -38,7 +44,7 @@ struct Prover<'a> {
 pub(super) fn prove(rig: &mut dyn Rig, found: Calibration, role: SpecRole, highest: f32, most_tilt: f32) -> Result<Calibration> {
     // A slide can be caught and a roll cannot. A `Car` is built with grip to spare at the back.
     let in_hand = match role {
-        _ if found.measured.rolls_over => [2, 2, 1, 1],
+        _ if found.measured.rolls_over => [crate::knob("IH", 2.0) as i32, 2, 1, 1],
         SpecRole::Physics => [0; 4],
         _ => [1; 4],
     };
@@ -50,7 +56,11 @@ pub(super) fn prove(rig: &mut dyn Rig, found: Calibration, role: SpecRole, highe
     let best = prover.climb(clean)?;
     let safe = prover.descend(std::array::from_fn(|limit| best[limit] + in_hand[limit]))?;
     if crate::knob("LOG", 0.0) > 0.0 { eprintln!("{}", prover.found); }
-    prover.with(safe)
+    prover.with(safe.0)
+}
+
+fn limit_of(pedal: Pedal) -> usize {
+    if pedal == Pedal::Brake { BRAKING } else { TRACTION }
 }
 
 impl Prover<'_> {
@@ -93,7 +103,7 @@ impl Prover<'_> {
             trial.tuning.set_look_ahead_time(multiple * usual)?;
             let outcome = self.course.attempt(self.rig, &trial, LENIENCE)?;
             if crate::knob("LOG", 0.0) > 0.0 { eprintln!("try look {multiple} {outcome:?}"); }
-            if let Attempt::Clean { strayed } = outcome
+            if let Attempt::Clean { strayed, .. } = outcome
                 && strayed < to_beat
             {
                 (self.found.tuning, to_beat) = (trial.tuning, BETTER_SHARE * strayed);
@@ -102,17 +112,17 @@ impl Prover<'_> {
         Ok(())
     }
 
-    /// The first that is clean, going down from `reserve`.
-    fn descend(&mut self, mut reserve: Reserve) -> Result<Reserve> {
+    /// The first that is clean, going down from `reserve`, and its time.
+    fn descend(&mut self, mut reserve: Reserve) -> Result<(Reserve, f32)> {
         loop {
             let (fault, remedy) = match self.attempt(reserve)? {
-                Attempt::Clean { .. } => return Ok(reserve),
+                Attempt::Clean { seconds, .. } => return Ok((reserve, seconds)),
                 Attempt::Untidy { pedal, speed, .. } if reserve[SLOW_GRIP].max(reserve[FAST_GRIP]) < LOWEST[SLOW_GRIP] => {
                     // A fault at any speed may have begun at a higher one.
                     reserve[SLOW_GRIP] += i32::from(speed < MIDDLE_SPEEDS.1 * self.course.highest);
                     reserve[FAST_GRIP] += 1;
-                    if let Some(limit) = pedal.map(|pedal| if pedal == Pedal::Brake { BRAKING } else { TRACTION }) {
-                        reserve[limit] = (reserve[limit] + 1).min(LOWEST[limit]);
+                    if let Some(limit) = pedal.map(limit_of) {
+                        reserve[limit] = (reserve[limit] + crate::knob("BS", BLAMED_STEPS as f32) as i32).min(LOWEST[limit]);
                     }
                     continue;
                 }
@@ -128,16 +138,34 @@ impl Prover<'_> {
         }
     }
 
-    /// Takes back whatever was given up for nothing.
-    fn climb(&mut self, mut reserve: Reserve) -> Result<Reserve> {
-        for limit in [SLOW_GRIP, FAST_GRIP, BRAKING, TRACTION] {
-            while reserve[limit] > 0 {
-                let mut bolder = reserve;
-                bolder[limit] -= 1;
-                let Attempt::Clean { .. } = self.attempt(bolder)? else { break };
-                reserve = bolder;
+    /// Takes back whatever was given up for nothing, and gives up pedal for grip where that is quicker.
+    fn climb(&mut self, mut best: (Reserve, f32)) -> Result<Reserve> {
+        for limit in [[SLOW_GRIP, FAST_GRIP, BRAKING, TRACTION]; CLIMBS].into_iter().flatten() {
+            // Long strides first: a car that bounces may fail at one step and be clean at the next.
+            let mut stride = best.0[limit];
+            while stride > 0 {
+                match self.bolder(best, limit, stride)? {
+                    Some(better) => (best, stride) = (better, stride.min(better.0[limit])),
+                    None => stride /= 2,
+                }
             }
         }
-        Ok(reserve)
+        Ok(best.0)
+    }
+
+    fn bolder(&mut self, (mut reserve, to_beat): (Reserve, f32), limit: usize, stride: i32) -> Result<Option<(Reserve, f32)>> {
+        /// Times within this share of each other are the same.
+        const TIE: f32 = 0.001;
+        reserve[limit] -= stride;
+        for _ in 0..=TRADE.1 {
+            match self.attempt(reserve)? {
+                Attempt::Clean { seconds, .. } => return Ok((seconds < (1.0 + TIE) * to_beat).then_some((reserve, seconds))),
+                Attempt::Untidy { pedal: Some(pedal), .. } if limit < BRAKING && reserve[limit_of(pedal)] < LOWEST[BRAKING] => {
+                    reserve[limit_of(pedal)] += TRADE.0;
+                }
+                _ => break,
+            }
+        }
+        Ok(None)
     }
 }

@@ -42,6 +42,8 @@ const PEDAL_BLAME: f32 = 0.15;
 const BLAME_SECONDS: f32 = 0.6;
 /// A pedal's limit is tried where the bend takes this share of the grip, so that too much shows, and the pedal this.
 const FILLING: (f32, f32) = (0.3, 0.5);
+/// Up to this share of the grip, a straight will do.
+const STRAIGHT_SHARE: f32 = 0.6;
 /// The grip is cut at most once in this many seconds, since one slide is one piece of news.
 const CUT_INTERVAL: f32 = 2.0;
 /// What is found at one speed holds, less and less, for this many knots either way.
@@ -91,7 +93,7 @@ impl PedalLimit {
     /// Tries more, if the pedal is what fills the tyres. `used` and `pedalling` are shares of the grip.
     fn grow(&mut self, used: f32, pedalling: f32, seconds: f32) {
         let filled = pedalling / self.share;
-        if used > FILLING.0 && filled > FILLING.1 && used.hypot(filled) > PRESSING.1 {
+        if (used > FILLING.0 || self.share < STRAIGHT_SHARE) && filled > FILLING.1 && used.hypot(filled) > PRESSING.1 {
             self.share = (self.share * (1.0 + self.nerve.growth(seconds))).min(self.range.1);
         }
     }
@@ -177,7 +179,10 @@ impl Limits {
         self.is_on_line = astray < ASTRAY_WIDTHS.0 || self.is_on_line && astray < ASTRAY_WIDTHS.2;
         if self.is_on_line && is_growing && astray > crate::knob("AW1", ASTRAY_WIDTHS.1) && sample.tyre_use() > STRAYING_USE && sample.surface == 1.0 {
             let shrunk = 1.0 - RETREAT * seconds;
-            self.blame_pedal(shrunk * shrunk);
+            // Too much throttle shows as strain, but too much brake may only show here.
+            if self.pedalling < -PEDAL_BLAME {
+                self.braking.shrink(shrunk * shrunk);
+            }
             self.scale_grip(|knot, _| 1.0 - (1.0 - shrunk) * nearness(sample.at.to(knot).min(0.0)));
         }
     }
