@@ -51,8 +51,8 @@ pub use behavior::{
     Alignment, AlignmentSettings, AreaWander, AreaWanderSettings, Arrive, ArriveSettings, Balanced, Behavior, Blend,
     Cohesion, CohesionSettings, Containment, ContainmentSettings, Context, Evade, EvadeSettings, EventKind, Fault,
     Flee, FleeSettings, Flock, FlockSettings, FollowLeader, FollowLeaderSettings, FollowPath, GoTo, Move, MoveSettings,
-    Park, Priority, PrioritySettings, Progress, Proposal, Pursue, PursueSettings, Queuing, QueuingSettings,
-    Registry, RelativeWander, RelativeWanderSettings, Seek, SeekSettings, Separation, SeparationSettings, Sequence,
+    Park, Priority, PrioritySettings, Progress, Proposal, Pursue, PursueSettings, Queuing, QueuingSettings, Registry,
+    RelativeWander, RelativeWanderSettings, Seek, SeekSettings, Separation, SeparationSettings, Sequence,
     SequenceSettings, Sighting, SimpleWander, SimpleWanderSettings, Slow, SlowSettings, Slowing, Status, Strength,
     StrengthSettings, Target, Unreachable, WallApproach, WallApproachSettings, Wander, WanderSettings,
 };
@@ -66,11 +66,3 @@ pub use geometry::{Bounds, Point, Region, Side, Up, Vector};
 pub use path::{Path, PathShape, Waypoint};
 pub use scene::{Body, BodyId, DriverId, Ray, RayHit, Scene, Solids};
 pub use vehicle::{Controls, VehicleSpec, VehicleState};
-
-// KNOB
-pub(crate) fn knob(name: &str, default: f32) -> f32 {
-    static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_string(), v.parse().ok()?))).collect()
-    });
-    ALL.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
-}

@@ -13,6 +13,10 @@ use wheelman::{Park, VehicleSpec};
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct CarSpec(pub VehicleSpec);
 
+/// Marks a car that is built to its spec, so that its driver has nothing to learn.
+#[derive(Component)]
+pub(crate) struct ReadyMade;
+
 /// The body, collider, wheels and [`CarSpec`] of a four-wheeled car that matches `spec`, sprung for Earth's gravity.
 ///
 /// Its origin is on the ground under its centre, and like all in Bevy it faces -Z with +Y up. It has no air resistance.
@@ -34,7 +38,7 @@ pub fn car(spec: VehicleSpec) -> wheelman::Result<impl Bundle> {
         mass.principal_inertia_local_frame = turn * mass.principal_inertia_local_frame;
     }
     let body = (RigidBody::Dynamic, Collider::compound(hulls), ColliderMassProperties::MassProperties(mass));
-    Ok((body, controller, CarSpec(spec.with_drag(0.0)?)))
+    Ok((body, controller, CarSpec(spec.with_drag(0.0)?), ReadyMade))
 }
 
 fn turned(wheel: &Wheel, turn: Quat) -> VehicleWheel {

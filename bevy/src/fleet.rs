@@ -6,6 +6,7 @@ use std::ops::Deref;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy_rapier3d::prelude::RapierContextSimulation;
+use wheelman::handling::{Surface, SurfaceId};
 use wheelman::rapier::{Classifier, Fleet};
 use wheelman::{Driver, DriverId, Up};
 
@@ -42,6 +43,16 @@ impl DriverFleet {
     /// Every driver, to change.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Driver> {
         self.fleet.iter_mut()
+    }
+
+    /// See [`Fleet::add_surface`].
+    pub fn add_surface(&mut self, surface: Surface) -> SurfaceId {
+        self.fleet.add_surface(surface)
+    }
+
+    /// See [`Fleet::remove_surface`].
+    pub fn remove_surface(&mut self, id: SurfaceId) -> Option<Surface> {
+        self.fleet.remove_surface(id)
     }
 
     /// See [`Fleet::set_seed`].

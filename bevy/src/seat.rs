@@ -10,6 +10,7 @@ use bevy_rapier3d::rapier::prelude::{ColliderHandle, RigidBodyHandle};
 use wheelman::rapier::{Attachment, Fleet, Vehicle};
 use wheelman::{Curve, DriverId, Status};
 
+use crate::car::ReadyMade;
 use crate::driver::release;
 use crate::orders::{Briefing, Sources, StandBy, describe};
 use crate::physics::{Physics, PhysicsItem};
@@ -47,6 +48,7 @@ pub(crate) struct Car {
     chassis: &'static RapierRigidBodyHandle,
     context: &'static RapierContextEntityLink,
     spec: Option<&'static CarSpec>,
+    is_ready_made: Has<ReadyMade>,
 }
 
 pub(crate) fn seat_drivers(
@@ -136,6 +138,7 @@ impl Seat {
         self.id = Some(id);
         if let Ok(driver) = fleet.driver_mut(id) {
             driver.set_tag(car.entity.to_bits());
+            driver.set_learning(!car.is_ready_made);
             let outcome = car.driver.setups.iter().try_for_each(|setup| setup(driver));
             self.setup_error = outcome.err().map(|error| describe("its setup", &error));
         }

@@ -24,7 +24,15 @@ pub struct Arcade {
 
 impl Default for Arcade {
     fn default() -> Self {
-        Self { push: 10.0, brakes: 16.0, top_speed: 42.0, turn_rate: 1.1, least_radius: 5.0, turn_time: 0.15, drift_time: 0.25 }
+        Self {
+            push: 10.0,
+            brakes: 16.0,
+            top_speed: 42.0,
+            turn_rate: 1.1,
+            least_radius: 5.0,
+            turn_time: 0.15,
+            drift_time: 0.25,
+        }
     }
 }
 
@@ -67,6 +75,9 @@ impl Arcade {
         let push = self.push * (controls.throttle() - speed * speed.abs() / self.top_speed.powi(2));
         let braking = (controls.brake() * self.brakes * seconds).min(speed.abs()).copysign(speed);
         let sideways = velocity.with_y(0.0) - nose * speed;
-        body.set_linvel(velocity + nose * (push * seconds - braking) - sideways * (seconds / self.drift_time).min(1.0), true);
+        body.set_linvel(
+            velocity + nose * (push * seconds - braking) - sideways * (seconds / self.drift_time).min(1.0),
+            true,
+        );
     }
 }

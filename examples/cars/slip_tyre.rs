@@ -95,7 +95,8 @@ impl SlipTyre {
     }
 
     pub fn spawn(&self, world: &mut PhysicsWorld, at: Vector, heading: f32) -> Result<(Vehicle, Wheels)> {
-        let body = RigidBodyBuilder::dynamic().translation(at + Vector::Y * self.centre_height).rotation(Vector::Y * heading);
+        let body =
+            RigidBodyBuilder::dynamic().translation(at + Vector::Y * self.centre_height).rotation(Vector::Y * heading);
         let (half_height, ground) = (0.5 * (self.height - RADIUS), Vector::NEG_Y * self.centre_height);
         let middle = ground + Vector::Y * (RADIUS + half_height);
         let mass = MassProperties::new(-middle, self.mass, self.mass * Vector::new(0.45, 1.7, 1.5));
@@ -107,7 +108,11 @@ impl SlipTyre {
 
     /// A tyre's force for each unit of its slip, as shares of the peak's.
     fn stiffness(&self, slip: f32) -> f32 {
-        if slip < 1.0 { 2.0 - slip } else { (self.skidding + (1.0 - self.skidding) / (1.0 + 0.2 * (slip - 1.0).powi(2))) / slip }
+        if slip < 1.0 {
+            2.0 - slip
+        } else {
+            (self.skidding + (1.0 - self.skidding) / (1.0 + 0.2 * (slip - 1.0).powi(2))) / slip
+        }
     }
 }
 
@@ -123,7 +128,8 @@ impl Wheels {
 
         let air = -(velocity * car.drag + roof * (car.downforce * velocity.length())) * velocity.length();
         let mut forces = vec![(air, pose.translation)];
-        for (tread, (ahead, right)) in self.treads.iter_mut().zip([(0.5, 0.5), (0.5, -0.5), (-0.5, 0.5), (-0.5, -0.5)]) {
+        for (tread, (ahead, right)) in self.treads.iter_mut().zip([(0.5, 0.5), (0.5, -0.5), (-0.5, 0.5), (-0.5, -0.5)])
+        {
             let ray = Ray::new(pose * Vector::new(ahead * WHEELBASE, 0.0, right * TRACK), -roof);
             let (reach, filter) = (car.centre_height + SAG, QueryFilter::exclude_dynamic().exclude_sensors());
             let Some((_, hit)) = world.cast_ray_and_get_normal(&ray, reach, true, filter) else { continue };
@@ -133,7 +139,8 @@ impl Wheels {
                 (0.0, REAR_GRIP * car.grip, 1.0 - car.front_drive, 1.0 - FRONT_BRAKING)
             };
             let (point, heading) = (ray.point_at(hit.time_of_impact), Rotation::from_rotation_y(angle) * Vector::X);
-            let (moving, rolling) = (body.velocity_at_point(point), (pose.rotation * heading).reject_from(hit.normal).normalize());
+            let (moving, rolling) =
+                (body.velocity_at_point(point), (pose.rotation * heading).reject_from(hit.normal).normalize());
             let load = (spring * (reach - hit.time_of_impact) - damper * moving.dot(hit.normal)).max(0.0);
             let (ground, peak) = (moving.reject_from(hit.normal), car.peak_slip * moving.length().max(LEAST_SPEED));
             // Newtons for each m/s that the tread slides.

@@ -121,8 +121,7 @@ impl FollowPath {
     fn join(&mut self, context: &Context, before: Option<Cursor>) -> Cursor {
         let (spec, motion, world) = (context.spec(), context.motion, context.world);
         let gravity = context.model().gravity();
-        let kept =
-            before.as_ref().map(|cursor| &cursor.route).filter(|route| route.suits(spec, world.up, gravity));
+        let kept = before.as_ref().map(|cursor| &cursor.route).filter(|route| route.suits(spec, world.up, gravity));
         let route = kept.cloned().unwrap_or_else(|| Route::shared(&self.path, spec, world.up, gravity));
         let turn_cost = spec.turning_radius();
         let offer = |(index, section): (usize, &Section)| {

@@ -24,6 +24,8 @@ const CREEPING_SPEED: f32 = 0.7;
 const SPEED_FOR_ROOM: f32 = 30.0;
 /// The wheels are given this many seconds to turn from straight to full lock.
 const STEERING_TIME: f32 = 0.12;
+/// At full lock nothing is left to correct with, so a sedan that answers late goes only this many metres in its lag.
+const LAGGING_ROOM: f32 = 0.6;
 /// The share of its grip that a car corners with: away from a race track, the rest is wanted for surprises.
 const CORNERING_SHARE: f32 = 0.7;
 /// And the share of its agility with which it swings from one bend into another.
@@ -216,8 +218,7 @@ fn line_of(leg: &Leg, context: &Context) -> Line {
     let (spec, model) = (context.spec(), context.model());
     let slow = 0.5 * model.typical_speed();
     let (radius, pace) = (spec.turning_radius(), context.core.ability.speed_scale);
-    let (agility, swing) =
-        (model.yaw_acceleration(slow), (0.5 * spec.wheelbase / leg.spacing).ceil() as usize);
+    let (agility, swing) = (model.yaw_acceleration(slow), (0.5 * spec.wheelbase / leg.spacing).ceil() as usize);
     let station = |(index, sample): (usize, &Sample)| {
         let mut station = match leg.reverse {
             false => Station::new(sample.pose, sample.height, sample.curvature),
@@ -226,12 +227,14 @@ fn line_of(leg: &Leg, context: &Context) -> Line {
         let next = leg.samples.get(index + 1).unwrap_or(sample);
         // Over a step in curvature the wheels lag, and the car strays by more the faster it goes.
         let wheel_travel = (next.curvature - sample.curvature).abs() * radius;
-        let for_steering = leg.spacing.max(0.15 * spec.length) / (wheel_travel * (STEERING_TIME + model.at(slow).steering_lag));
+        let for_steering =
+            leg.spacing.max(0.15 * spec.length) / (wheel_travel * (STEERING_TIME + model.at(slow).steering_lag));
         let for_room = pace * (CREEPING_SPEED + SPEED_FOR_ROOM * (sample.gap.max(0.0) / spec.scale()).powi(2));
         let for_grip = (CORNERING_SHARE * model.cornering(slow) / sample.curvature.abs()).sqrt();
         let change = (leg.samples.get(index + swing).unwrap_or(sample).curvature - sample.curvature).abs();
         let for_swing = (SWINGING_SHARE * agility * swing as f32 * leg.spacing / change).sqrt();
-        station.limit = station.limit.min(for_steering).min(for_room).min(for_grip).min(for_swing);
+        let for_lag = LAGGING_ROOM * spec.scale() / (model.at(slow).lag() * (sample.curvature * radius).powi(2));
+        station.limit = station.limit.min(for_lag).min(for_steering).min(for_room).min(for_grip).min(for_swing);
         if leg.reverse {
             let (straight, locked) = REVERSING_SPEED;
             let speed = straight + (locked - straight) * (sample.curvature.abs() * radius).min(1.0).sqrt();

@@ -77,7 +77,8 @@ impl Ability {
         self.grip = model.cornering(speed) * known.underfoot;
         self.full_braking = model.braking_from(speed) * ahead.min(1.0);
         (self.cornering, self.braking) = (share * self.grip, share * self.full_braking);
-        self.look_ahead_time = tuning.look_ahead_time + known.here.lag() * (crate::knob("LLA", LAG_LOOK_AHEAD.0) + crate::knob("LLB", LAG_LOOK_AHEAD.1) / (1.0 + known.stable_gain).powi(2));
+        self.look_ahead_time = tuning.look_ahead_time
+            + known.here.lag() * (LAG_LOOK_AHEAD.0 + LAG_LOOK_AHEAD.1 / (1.0 + known.stable_gain).powi(2));
         self.pedal_lag = known.here.pedal_lag;
         let (basis, share) = (Basis::of(model), share * known.slippery.share());
         self.basis = Basis { cornering: share * basis.cornering, braking: share * basis.braking };
@@ -102,14 +103,20 @@ impl Ability {
     /// The share of a line's planned speeds that this car can keep, on a parallel `stretch` times as long.
     #[inline]
     pub fn share_of(&self, line: &Line, stretch: f32) -> f32 {
-        (self.basis.cornering * stretch.min(1.0) / line.basis.cornering).min(self.basis.braking / line.basis.braking).sqrt()
+        (self.basis.cornering * stretch.min(1.0) / line.basis.cornering)
+            .min(self.basis.braking / line.basis.braking)
+            .sqrt()
     }
 
     #[inline]
     pub fn stopping(&self, distance: f32, gear: f32) -> Pace {
         // Braking in reverse loads the axle with the weaker brakes.
         let share = if gear < 0.0 { 0.5 * STOPPING_SHARE } else { STOPPING_SHARE };
-        if distance.is_finite() { Pace::stopping(distance, share * self.braking, STOP_EASING + self.pedal_lag) } else { Pace::FREE }
+        if distance.is_finite() {
+            Pace::stopping(distance, share * self.braking, STOP_EASING + self.pedal_lag)
+        } else {
+            Pace::FREE
+        }
     }
 
     /// The curvature that the speed must allow for, to make the turn of `aim`. A line's own bends are in its profile.

@@ -105,7 +105,13 @@ impl Aim {
         // Far from the line or across it, its bend says little about the bend to drive.
         let relevance = direction.dot(&place.station.pose.facing).max(0.0);
         let stretch = place.station.stretch(place.offset);
-        Self { error, reach, curvature: place.station.curvature * relevance / stretch.max(0.5), nose: (0.0, 0.0), stretch }
+        Self {
+            error,
+            reach,
+            curvature: place.station.curvature * relevance / stretch.max(0.5),
+            nose: (0.0, 0.0),
+            stretch,
+        }
     }
 
     /// For a car at `pose` (facing its way of travel) that wants to reach `point`.
@@ -168,13 +174,14 @@ pub(super) fn aim(core: &Core, intent: &Intent, swerve: Option<&Swerve>, motion:
     place.station.curvature = bend_in(STEERING_LEAD);
     let (shift, vigour) = swerve.map_or((0.0, Aim::joining_vigour(ability)), |swerve| (swerve.shift, swerve.vigour));
     let offset = Aim::offset_within_edges(&course.line, &place, shift, ability.reach(speed), core.spec.width);
-    let aim = Aim::on_line(ability, &course.line, &place, Aim::direction_of_travel(motion, gear), offset, speed, vigour);
+    let aim =
+        Aim::on_line(ability, &course.line, &place, Aim::direction_of_travel(motion, gear), offset, speed, vigour);
     let here = &core.known.here;
     if here.lag() == 0.0 {
         return aim;
     }
     // A car that drifts must turn its nose further while its turning grows, by a tighter bend or by more speed.
-    let gaining = crate::knob("GA", 1.0) * core.known.feel.gaining * gear / motion.speed.abs().max(ability.speed_scale * LEAST_GAINING_SPEED);
+    let gaining = core.known.feel.gaining * gear / motion.speed.abs().max(ability.speed_scale * LEAST_GAINING_SPEED);
     let span = here.drift.max(STEERING_LEAD);
     let earliest = if course.line.is_loop() { -span } else { -0.99 * place.along.max(0.0) / motion.speed.abs() };
     let nose = |seconds: f32| {
@@ -183,5 +190,5 @@ pub(super) fn aim(core: &Core, intent: &Intent, swerve: Option<&Swerve>, motion:
         let more = bend_in(seconds) + here.drift * (tightening + bend_in(seconds) * gaining) - place.station.curvature;
         more * place.station.pose.facing.dot(&pose.facing).max(0.0)
     };
-    Aim { nose: (nose(0.0), nose(crate::knob("LEAD", 1.0) * here.steering_lag)), ..aim }
+    Aim { nose: (nose(0.0), nose(here.steering_lag)), ..aim }
 }

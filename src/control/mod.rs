@@ -23,7 +23,7 @@ use crate::path::{Line, Station};
 use crate::vehicle::{Controls, EARTH_GRAVITY, Experience, Handling, Model, Motion, Setting, Surfaces, VehicleSpec};
 use outlook::{Footing, Outlook};
 use steering::{Hands, Steered};
-use traction::{LEAST_BRAKE, Traction};
+use traction::{LEAST_BRAKE, Need, Traction};
 
 /// The wheel turns by at most this many locks a second, so that a change of mind never jerks it. It may be quicker
 /// for the bends of a line that the car is on, to within this many radians, once it has caught up with that line.
@@ -82,6 +82,8 @@ pub(crate) enum Bound {
     #[default]
     Cruise,
     Bend,
+    /// The turn that gets it back to its line, or round to its aim.
+    Turn,
     Posted,
     Stop,
     Restraint,
@@ -266,10 +268,10 @@ impl Core {
     pub fn halt(&mut self, motion: &Motion, step: f32) -> Controls {
         self.is_tracking = false;
         self.working = Working { pedal: -1.0, bound: Bound::Stop, ..Working::default() };
-        Controls::new(self.steer, 0.0, self.unlocked(1.0, motion, (1.0, 0.0), step))
+        Controls::new(self.steer, 0.0, self.unlocked(1.0, motion, Need::Urgent, step))
     }
 
-    fn unlocked(&mut self, brake: f32, motion: &Motion, need: (f32, f32), step: f32) -> f32 {
+    fn unlocked(&mut self, brake: f32, motion: &Motion, need: Need, step: f32) -> f32 {
         match self.tuning.pedals {
             PedalMode::General => self.traction.brake(brake, &self.known, motion.speed, need, step),
             PedalMode::Classic => brake,
@@ -285,7 +287,8 @@ impl Core {
         let aim = guide::aim(self, intent, restraint.swerve.as_ref(), motion, up);
         let (mut pace, bound) = self.allowed(intent, restraint, &aim, speed);
         let must_stop = bound == Bound::Restraint && speed > pace.speed + self.tuning.speed_band;
-        let Steered { input: curve_input, steer: wanted, shortfall } = steering::steer(self, &aim, motion, gear, must_stop);
+        let Steered { input: curve_input, steer: wanted, shortfall } =
+            steering::steer(self, &aim, motion, gear, must_stop);
         if !self.model().is_plain() {
             self.hands.follow(&self.known, (&aim, motion), shortfall / self.ability.grip, step);
             self.known.hunting.observe(shortfall * speed / self.ability.grip, step);
@@ -299,14 +302,23 @@ impl Core {
             pace = Pace::steady(0.0);
         }
         let (pedal, throttle, brake) = pedals::press(self, pace, intent.stop, speed, motion.climb * gear);
-        let can_wait =
-            bound == Bound::Cruise || restraint.spares_grip && matches!(bound, Bound::Restraint | Bound::Stop);
+        let is_in_hand = |Course { line, place }: &Course| {
+            speed < self.pace_on(line, place.along, 1.0).speed + self.tuning.speed_band
+        };
+        let can_wait = match bound {
+            Bound::Cruise => true,
+            Bound::Turn => !self.model().is_plain() && intent.course.as_ref().is_some_and(is_in_hand),
+            Bound::Restraint | Bound::Stop => restraint.spares_grip,
+            Bound::Bend | Bound::Posted => false,
+        };
+        let need = match bound {
+            Bound::Restraint | Bound::Stop if !can_wait => Need::Urgent,
+            _ => Need::Planned((0.5 * ((speed - pace.speed) / self.tuning.speed_band - 1.0)).clamp(0.0, 1.0)),
+        };
+        self.traction.observe(shortfall * speed / self.ability.grip * aim.curvature_wanted().signum(), step);
         let brake = if can_wait { brake.min(self.spare_brake(&aim, speed)) } else { brake };
-        let is_urgent = matches!(bound, Bound::Restraint | Bound::Stop) && !can_wait;
-        let brake = Traction::brake_in_slide(brake, &self.known, (motion, gear), is_urgent);
-        let lateness = (0.5 * ((speed - pace.speed) / self.tuning.speed_band - 1.0)).clamp(0.0, 1.0);
-        let understeer = (shortfall * speed / self.ability.grip) * aim.curvature_wanted().signum();
-        let brake = self.unlocked(brake, motion, if is_urgent { (1.0, 0.0) } else { (lateness, understeer) }, step);
+        let brake =
+            self.unlocked(Traction::brake_in_slide(brake, &self.known, (motion, gear), need), motion, need, step);
         // A turn that the lock or the curve does not give is not one that the tyres failed to make.
         let steered = steer.abs() * self.known.here.curvature;
         let curvature = aim.curvature_wanted().clamp(-steered, steered);
@@ -317,10 +329,6 @@ impl Core {
             }
             PedalMode::Classic => throttle,
         };
-        if crate::knob("TR", 0.0) > 0.0 && let Some(c) = &intent.course { // KNOB
-            let k = &self.known; let h = &k.here;
-            eprintln!("T,{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}", step, speed, pace.speed, c.place.offset, c.place.station.curvature*speed*speed, k.feel.across, k.feel.along, steer, throttle, brake, k.slip(motion), h.cornering, h.curvature*speed*speed, h.steering_lag, h.drift, h.traction, h.braking, k.underfoot, self.pace_on(&c.line, c.place.along, 1.0).speed);
-        }
         self.working = Working { curve_input, allowed_speed: pace.speed * gear, pedal, bound };
         Controls::new(steer, throttle * gear, brake)
     }
@@ -329,8 +337,12 @@ impl Core {
     fn spare_brake(&self, aim: &Aim, speed: f32) -> f32 {
         let here = self.known.here.on(self.known.underfoot);
         let used = speed * speed * aim.curvature_wanted().abs().min(here.curvature) / here.cornering;
-        let lengthwise = if self.model().is_plain() { self.spec.grip_aspect * here.cornering } else { here.retardation };
-        (lengthwise * (1.0 - used * used).max(0.0).sqrt() / here.brakes).max(LEAST_BRAKE)
+        let spare = (1.0 - used * used).max(0.0).sqrt();
+        if self.model().is_plain() {
+            (self.spec.grip_aspect * here.cornering * spare / here.brakes).max(LEAST_BRAKE)
+        } else {
+            here.retardation * spare.max(LEAST_BRAKE) / here.brakes
+        }
     }
 
     fn allowed(&self, intent: &Intent, restraint: &Restraint, aim: &Aim, speed: f32) -> (Pace, Bound) {
@@ -346,7 +358,7 @@ impl Core {
             let posted = place.station.limit < place.station.speed;
             bound(pace, if posted { Bound::Posted } else { Bound::Bend });
         }
-        bound(Pace::steady(self.speed_for(aim, intent.gear())), Bound::Bend);
+        bound(Pace::steady(self.speed_for(aim, intent.gear())), Bound::Turn);
         bound(ability.stopping(intent.stop, intent.gear()), Bound::Stop);
         bound(restraint.pace, Bound::Restraint);
         least

@@ -66,7 +66,13 @@ pub(crate) struct Footing {
 impl Outlook {
     /// Looks along `course`, or with none straight ahead.
     #[inline]
-    pub fn review(&mut self, course: Option<&Course>, motion: &Motion, known: &Experience, surfaces: &Surfaces) -> Footing {
+    pub fn review(
+        &mut self,
+        course: Option<&Course>,
+        motion: &Motion,
+        known: &Experience,
+        surfaces: &Surfaces,
+    ) -> Footing {
         let is_ordinary = surfaces.is_empty() && known.slippery.patches().is_empty();
         match course {
             Some(course) if !is_ordinary || !known.model.is_plain() || course.line.states_grip => {
@@ -74,7 +80,11 @@ impl Outlook {
             }
             _ => {
                 self.line = None;
-                if is_ordinary { Footing { stated: 1.0, ahead: known.slippery.share() } } else { self.glance(motion, known, surfaces) }
+                if is_ordinary {
+                    Footing { stated: 1.0, ahead: known.slippery.share() }
+                } else {
+                    self.glance(motion, known, surfaces)
+                }
             }
         }
     }
@@ -89,16 +99,25 @@ impl Outlook {
         self.near.extend(surfaces.near(Area::around([ahead(0.0).xy(), ahead(4.0).xy()]).grown(size)));
         let stated = |at: Vec3| surfaces.grip(&self.near, at, 0.5 * size).unwrap_or(1.0);
         let grips = shares.map(|share| (share, stated(ahead(share)) * known.slippery.share_at(ahead(share), size)));
-        let least = grips.filter(|&(share, grip)| share * grip <= 1.0).fold(f32::INFINITY, |least, (_, grip)| least.min(grip));
+        let least =
+            grips.filter(|&(share, grip)| share * grip <= 1.0).fold(f32::INFINITY, |least, (_, grip)| least.min(grip));
         Footing { stated: stated(motion.centre), ahead: least }
     }
 
-    fn along(&mut self, Course { line, place }: &Course, speed: f32, known: &Experience, surfaces: &Surfaces) -> Footing {
+    fn along(
+        &mut self,
+        Course { line, place }: &Course,
+        speed: f32,
+        known: &Experience,
+        surfaces: &Surfaces,
+    ) -> Footing {
         let (model, share) = (&known.model, known.slippery.share());
-        let sources = Sources { model: model.revision(), patches: known.slippery.changes(), surfaces: surfaces.changes() };
+        let sources =
+            Sources { model: model.revision(), patches: known.slippery.changes(), surfaces: surfaces.changes() };
         let is_same = self.line.as_ref().is_some_and(|last| Arc::ptr_eq(last, line));
         let in_hand = SECONDS_IN_HAND * speed + LENGTHS_IN_HAND * model.spec().length;
-        let needs = |least: f32| (in_hand + stopping(known, speed) / least.min(1.0)).min(MOST_STATIONS * line.spacing());
+        let needs =
+            |least: f32| (in_hand + stopping(known, speed) / least.min(1.0)).min(MOST_STATIONS * line.spacing());
         let done = self.past_start(line, place.along);
         let is_short = self.from + self.length < line.length() || line.is_loop() && self.length < line.length();
         if !is_same
@@ -114,12 +133,16 @@ impl Outlook {
             }
         }
         let first = (self.past_start(line, place.along) / line.spacing()) as usize;
-        let Some(under) = self.spots.get(first).or(self.spots.last()) else { return Footing { stated: 1.0, ahead: share } };
+        let Some(under) = self.spots.get(first).or(self.spots.last()) else {
+            return Footing { stated: 1.0, ahead: share };
+        };
         let mut ahead = under.grip;
         if self.least < ahead {
             let reach = (stopping(known, speed) + model.spec().length) / line.spacing();
             let within = self.spots.iter().skip(first).take((reach / self.least) as usize + 1).enumerate();
-            ahead = within.filter(|(steps, spot)| *steps as f32 * spot.grip < reach).fold(ahead, |least, (_, spot)| least.min(spot.grip));
+            ahead = within
+                .filter(|(steps, spot)| *steps as f32 * spot.grip < reach)
+                .fold(ahead, |least, (_, spot)| least.min(spot.grip));
         }
         Footing { stated: under.stated, ahead }
     }
@@ -138,7 +161,9 @@ impl Outlook {
         let (first, count) = match looped {
             true if is_whole => (0, 2 * all.len()),
             true => ((here + STATIONS_BEHIND * (all.len() - 1)) % all.len(), wanted),
-            false => (here.saturating_sub(STATIONS_BEHIND), wanted.min(all.len() - here.saturating_sub(STATIONS_BEHIND))),
+            false => {
+                (here.saturating_sub(STATIONS_BEHIND), wanted.min(all.len() - here.saturating_sub(STATIONS_BEHIND)))
+            }
         };
         let indices = (first..first + count).map(|index| index % all.len());
         let centre = |station: &Station| station.pose.offset(spec.axle_to_centre(), 0.0).push(station.height);

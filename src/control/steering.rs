@@ -48,7 +48,7 @@ impl Hands {
         }
         let here = &known.here;
         self.drifting += (extra_turning(aim, motion) - self.drifting) * step / (step + here.drift);
-        let taken_up = known.hunting.share * shortfall * motion.speed / (crate::knob("TT", TRIM_TIME.0) + crate::knob("TL", TRIM_TIME.1) * here.lag());
+        let taken_up = known.hunting.share * shortfall * motion.speed / (TRIM_TIME.0 + TRIM_TIME.1 * here.lag());
         self.trim = (self.trim + (taken_up - self.trim / TRIM_MEMORY) * step).clamp(-MOST_TRIM, MOST_TRIM);
     }
 }
@@ -70,8 +70,13 @@ pub(super) fn steer(core: &Core, aim: &Aim, motion: &Motion, gear: f32, must_sto
             let (curvature, shortfall) = scaled_curvature(core, aim, (motion, gear), must_stop);
             // The input counts at the speed that the car will have when it acts.
             let (known, lag) = (&core.known, core.known.here.steering_lag);
-            let lock = if lag > 0.0 { known.model.at(motion.speed + crate::knob("FUT", 1.0) * known.feel.gaining * lag).lock } else { known.here.lock };
-            (atan(core.spec.wheelbase * curvature) * gear / lock + countersteer(core, motion, gear) / core.spec.max_steer, shortfall)
+            let lock =
+                if lag > 0.0 { known.model.at(motion.speed + known.feel.gaining * lag).lock } else { known.here.lock };
+            (
+                atan(core.spec.wheelbase * curvature) * gear / lock
+                    + countersteer(core, motion, gear) / core.spec.max_steer,
+                shortfall,
+            )
         }
     };
     Steered { input, steer: core.curve.sample(input), shortfall }
@@ -88,7 +93,7 @@ fn scaled_curvature(core: &Core, aim: &Aim, (motion, gear): (&Motion, f32), must
     }
     // A turn that is under way will go on for the length of the lag, and so counts as made.
     let (pending, gain) = yaw_gains(core, aim, speed);
-    let drifted = crate::knob("PD", PENDING_SHARE) * here.drift * speed * core.hands.drifting;
+    let drifted = PENDING_SHARE * here.drift * speed * core.hands.drifting;
     let correction = 2.0 * (aim.error - drifted) / aim.reach - pending * extra_turning(aim, motion);
     let [due, wanted] = [aim.nose.0, aim.nose.1].map(|nose| (aim.curvature + correction).clamp(-most, most) + nose);
     let shortfall = due.clamp(-here.curvature, here.curvature) * speed - motion.yaw_rate;
@@ -102,7 +107,7 @@ fn extra_turning(aim: &Aim, motion: &Motion) -> f32 {
     motion.yaw_rate / motion.speed - aim.curvature - aim.nose.0
 }
 
-/// The share of any extra turning that is counted as under way, and of a shortfall in yaw rate that is steered for.
+/// The share of any extra turning that is counted as made already, for the lag of the wheel; and of a shortfall in yaw rate that is steered for.
 /// Tyres that slip damp a car less the faster it goes, and the driver makes that up, as far as late inputs allow.
 fn yaw_gains(core: &Core, aim: &Aim, speed: f32) -> (f32, f32) {
     let here = &core.known.here;
@@ -110,8 +115,8 @@ fn yaw_gains(core: &Core, aim: &Aim, speed: f32) -> (f32, f32) {
         return (0.0, YAW_GAIN);
     }
     let most = core.known.stable_gain;
-    let pending = (2.0 * crate::knob("PEND", PENDING_SHARE) * speed * here.steering_lag * 0.5 / aim.reach).min(most);
-    let wanted = core.known.hunting.share * crate::knob("YG", YAW_GAIN) * (speed / (YAW_GAIN_SPEED * core.ability.speed_scale)).max(1.0);
+    let pending = (PENDING_SHARE * speed * here.steering_lag / aim.reach).min(most);
+    let wanted = core.known.hunting.share * YAW_GAIN * (speed / (YAW_GAIN_SPEED * core.ability.speed_scale)).max(1.0);
     (pending, wanted.min((most - pending) / (1.0 + pending)))
 }
 
@@ -123,12 +128,12 @@ fn countersteer(core: &Core, motion: &Motion, gear: f32) -> f32 {
     let (known, slip) = (&core.known, core.known.slip(motion));
     let growing = known.feel.across / motion.speed.max(YAW_GAIN_SPEED * core.ability.speed_scale) - motion.yaw_rate;
     // Only slip that there is can grow: in a tight turn at a crawl, the two terms merely differ.
-    let coming = slip + (crate::knob("SLEAD", SLIP_LEAD) * growing).clamp(-slip.abs(), slip.abs());
-    let usual = known.most_slip(motion.speed) + crate::knob("SMARG", SLIP_MARGIN);
-    let catching = crate::knob("CSG", 1.0) * (coming - coming.clamp(-usual, usual));
+    let coming = slip + (SLIP_LEAD * growing).clamp(-slip.abs(), slip.abs());
+    let usual = known.most_slip(motion.speed) + SLIP_MARGIN;
+    let catching = coming - coming.clamp(-usual, usual);
     // A car that is going over needs its front tyres to carry nothing at all.
     let tipping = (excess_lean(core, motion, -slip.signum()) / LEAN_BAND).min(1.0);
-    if tipping > 0.0 { catching + (slip - catching) * tipping * crate::knob("TIP", 1.0) } else { catching }
+    if tipping > 0.0 { catching + (slip - catching) * tipping } else { catching }
 }
 
 /// The radians by which it is about to lean too far, out of a bend to the left (`side` 1) or the right.

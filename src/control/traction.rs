@@ -13,7 +13,7 @@ const RELEASING_SLIP: f32 = 0.06;
 const SPUN_SLIP: f32 = 1.0;
 /// Above this many m/s, for a sedan, braking can bring the tail round.
 const SLIDING_SPEED: f32 = 10.0;
-/// Front wheels that are braked too hard do not steer, so the brake is eased over these shares of missing cornering.
+/// Front wheels that are braked or driven too hard do not steer, so the pedals are eased over these shares of missing cornering.
 const UNDERSTEER: (f32, f32) = (0.15, 0.9);
 /// A stop that cannot wait may ask this many times the braking that is planned on.
 const URGENT_BRAKING: f32 = 1.25;
@@ -23,21 +23,79 @@ const STALL_RATE: f32 = 0.5;
 /// Wheels may be locked when the brakes give less than this share of what they should, for this many seconds.
 const LOCKED_SHARE: f32 = 0.75;
 const LOCKED_TIME: f32 = 0.1;
-/// The pedal then comes back to this share of what they did give, and is squeezed on by this share each second.
-const RELEASE: f32 = 0.9;
-const SQUEEZE: f32 = 0.9;
-/// If that loses this share of the braking, they were not locked, only weak.
-const WEAK_SHARE: f32 = 0.7;
+/// The pedal then comes back to this share of what they did give. The wheels are turning again when they give less than
+/// the second, or after this many seconds. If they then fall short even of the pedal, they were not locked, only weak.
+const RELEASE: (f32, f32) = (0.2, 0.5);
+const LONGEST_RELEASE: f32 = 0.7;
+/// It goes on again at this share of the most that they have given, and is squeezed by these shares each second: the
+/// first time, and once it is known where they lock.
+const REAPPLIED: f32 = 0.93;
+const SQUEEZE: (f32, f32) = (1.0, 0.05);
+/// Unless that gives this many times what locked wheels did, easing is no use.
+const WORTHWHILE: f32 = 1.1;
 
+/// Figures are in m/s².
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 enum Brakes {
     #[default]
     Biting,
     /// They have fallen short for this many seconds.
     Short(f32),
-    /// They gave this many m/s² when they locked, this many seconds ago.
-    Eased { gave: f32, since: f32 },
-    Weak,
+    /// `locked` is what they gave, and `best` the most that they have in this stop.
+    Released {
+        locked: f32,
+        best: f32,
+        since: f32,
+    },
+    Squeezed {
+        locked: f32,
+        best: f32,
+        asked: f32,
+        rate: f32,
+    },
+    /// Easing them gains nothing.
+    Flat,
+}
+
+impl Brakes {
+    fn after(self, known: &Experience, gear: f32, step: f32) -> Self {
+        let (feel, here) = (&known.feel, &known.here);
+        let (got, got_now) = (-feel.along * gear, -feel.along_now * gear);
+        let is_short = |got: f32, pedal: f32| (0.0..LOCKED_SHARE * pedal * here.brakes).contains(&got);
+        let are_locked = is_short(got, feel.brake.average) && is_short(got_now, feel.brake.now);
+        match self {
+            Self::Biting if are_locked => Self::Short(0.0),
+            Self::Short(time) if are_locked && time > LOCKED_TIME => {
+                Self::Released { locked: got_now, best: got_now, since: 0.0 }
+            }
+            Self::Short(time) if are_locked => Self::Short(time + step),
+            Self::Short(_) => Self::Biting,
+            Self::Released { locked, best, since }
+                if since < LONGEST_RELEASE && (got_now > RELEASE.1 * locked || since < here.pedal_lag + step) =>
+            {
+                Self::Released { locked, best, since: since + step }
+            }
+            Self::Released { .. } if is_short(got_now, feel.brake.now) => Self::Flat,
+            Self::Released { locked, best, .. } => {
+                let rate = if best > locked { SQUEEZE.1 * best } else { SQUEEZE.0 * best.max(0.5 * here.braking) };
+                Self::Squeezed { locked, best: locked, asked: REAPPLIED * best, rate }
+            }
+            Self::Squeezed { locked, best, .. } if are_locked && best < WORTHWHILE * locked => Self::Flat,
+            Self::Squeezed { locked, best, .. } if are_locked => Self::Released { locked, best, since: 0.0 },
+            Self::Squeezed { locked, best, asked, rate } => {
+                Self::Squeezed { locked, best: best.max(got), asked: asked + rate * step, rate }
+            }
+            Self::Biting | Self::Flat => self,
+        }
+    }
+
+    fn most(self) -> f32 {
+        match self {
+            Self::Released { locked, .. } => RELEASE.0 * locked,
+            Self::Squeezed { asked, .. } => asked,
+            _ => f32::INFINITY,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -49,10 +107,37 @@ pub(super) struct Traction {
     brakes: Brakes,
 }
 
+/// Why a car brakes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Need {
+    /// For something that it must not reach.
+    Urgent,
+    /// For its line; with how late it is, from 0 to 1.
+    Planned(f32),
+}
+
 impl Traction {
+    /// Takes in the share of its cornering that is missing.
+    #[inline]
+    pub fn observe(&mut self, understeer: f32, step: f32) {
+        self.understeer += (understeer.clamp(0.0, 1.0) - self.understeer) * Feel::weight(step);
+    }
+
+    /// The share of a pedal's limit that leaves the front tyres able to steer.
+    fn steerable(&self) -> f32 {
+        (1.0 - (self.understeer - UNDERSTEER.0) / (UNDERSTEER.1 - UNDERSTEER.0)).clamp(0.0, 1.0)
+    }
+
     /// What is left of `wanted` throttle, in a bend that asks for `cornering` m/s². `gear` is 1 or -1.
     #[inline]
-    pub fn throttle(&mut self, wanted: f32, known: &Experience, (motion, gear): (&Motion, f32), cornering: f32, step: f32) -> f32 {
+    pub fn throttle(
+        &mut self,
+        wanted: f32,
+        known: &Experience,
+        (motion, gear): (&Motion, f32),
+        cornering: f32,
+        step: f32,
+    ) -> f32 {
         let excess = known.excess_slip(motion);
         let lift = ((LIFTING_SLIP.1 - excess) / (LIFTING_SLIP.1 - LIFTING_SLIP.0)).clamp(0.0, 1.0);
         if !known.model.knows(Quantity::Traction) && known.underfoot >= 1.0 {
@@ -62,7 +147,7 @@ impl Traction {
         let used = cornering.max(known.feel.across.abs()) / here.cornering;
         let spare = (1.0 - used * used).max(0.0).sqrt();
         let upkeep = (known.model.gravity() * motion.climb * gear).max(0.0) + known.model.drag(motion.speed);
-        let most = here.usable_traction(spare, upkeep) / here.engine;
+        let most = here.usable_traction(spare * self.steerable().powi(3), upkeep) / here.engine;
         let is_stalled = wanted > most && motion.speed * gear < STALLED_SPEED * known.model.pace();
         let is_gaining = known.feel.along * gear > here.usable_traction(0.0, upkeep);
         let change = if is_stalled && !is_gaining { STALL_RATE } else { -4.0 * STALL_RATE };
@@ -72,51 +157,37 @@ impl Traction {
 
     /// What is left of `wanted` brake in a slide.
     #[inline]
-    pub fn brake_in_slide(wanted: f32, known: &Experience, (motion, gear): (&Motion, f32), is_urgent: bool) -> f32 {
+    pub fn brake_in_slide(wanted: f32, known: &Experience, (motion, gear): (&Motion, f32), need: Need) -> f32 {
         if motion.speed * gear <= SLIDING_SPEED {
             return wanted;
         }
         let excess = motion.slide.abs() / motion.speed.abs() - known.most_slip(motion.speed);
-        let least = if is_urgent || excess > SPUN_SLIP { LEAST_BRAKE } else { LEAST_BRAKE * (2.0 - excess / RELEASING_SLIP).clamp(0.0, 1.0) };
+        let least = if need == Need::Urgent || excess > SPUN_SLIP {
+            LEAST_BRAKE
+        } else {
+            LEAST_BRAKE * (2.0 - excess / RELEASING_SLIP).clamp(0.0, 1.0)
+        };
         wanted.min((1.0 - excess / EASING_SLIP).max(least))
     }
 
-    /// What is left of `wanted` brake at `speed` m/s, so that the wheels go on turning. `urgency` is from 0 to 1, and
-    /// `understeer` is the share of its cornering that is missing.
+    /// What is left of `wanted` brake at `speed` m/s, so that the wheels go on turning.
     #[inline]
-    pub fn brake(&mut self, wanted: f32, known: &Experience, speed: f32, (urgency, understeer): (f32, f32), step: f32) -> f32 {
-        self.understeer += (understeer.clamp(0.0, 1.0) - self.understeer) * Feel::weight(step);
+    pub fn brake(&mut self, wanted: f32, known: &Experience, speed: f32, need: Need, step: f32) -> f32 {
         if wanted == 0.0 || speed.abs() < STALLED_SPEED * known.model.pace() {
             self.brakes = Brakes::Biting;
             return wanted;
         }
         let (here, feel) = (&known.here, &known.feel);
-        let most = match known.model.knows(Quantity::Braking) {
-            false => 1.0,
-            true => {
-                let missing = (self.understeer - crate::knob("US", UNDERSTEER.0)) / (UNDERSTEER.1 - UNDERSTEER.0);
-                (1.0 - missing).clamp(LEAST_BRAKE, 1.0) * (1.0 + (URGENT_BRAKING - 1.0) * urgency) * here.retardation / here.brakes
-            }
+        let share = match need {
+            Need::Urgent => URGENT_BRAKING,
+            Need::Planned(lateness) => self.steerable().max(LEAST_BRAKE) * (1.0 + (URGENT_BRAKING - 1.0) * lateness),
         };
+        let most = if known.model.knows(Quantity::Braking) { share * here.retardation / here.brakes } else { 1.0 };
         let wanted = wanted.min(most);
         if !known.model.knows(Quantity::Brakes) || !feel.is_settled() {
             return wanted;
         }
-        let (got, asked) = (-feel.along * speed.signum(), feel.brake.average * here.brakes);
-        let is_short = got < LOCKED_SHARE * asked && got > 0.0 && feel.brake.rate().abs() < feel.brake.average;
-        self.brakes = match self.brakes {
-            Brakes::Biting if is_short => Brakes::Short(0.0),
-            Brakes::Short(time) if is_short && time > LOCKED_TIME => Brakes::Eased { gave: got, since: 0.0 },
-            Brakes::Short(time) if is_short => Brakes::Short(time + step),
-            Brakes::Short(_) => Brakes::Biting,
-            Brakes::Eased { gave, .. } if got < WEAK_SHARE * gave => Brakes::Weak,
-            Brakes::Eased { since, .. } if is_short && SQUEEZE * since > 1.0 - RELEASE => Brakes::Eased { gave: got, since: 0.0 },
-            Brakes::Eased { gave, since } => Brakes::Eased { gave, since: since + step },
-            brakes => brakes,
-        };
-        match self.brakes {
-            Brakes::Eased { gave, since } => wanted.min((RELEASE * gave + SQUEEZE * since * gave.max(0.5 * here.braking)) / here.brakes),
-            _ => wanted,
-        }
+        self.brakes = self.brakes.after(known, speed.signum(), step);
+        wanted.min(self.brakes.most() / here.brakes)
     }
 }

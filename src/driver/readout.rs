@@ -56,7 +56,7 @@ impl Readout {
     pub fn limited_by(&self) -> SpeedLimit {
         match (self.working.bound, self.hindrance.map(|hindrance| hindrance.by)) {
             (Bound::Cruise, _) => SpeedLimit::Cruise,
-            (Bound::Bend, _) => SpeedLimit::Corner,
+            (Bound::Bend | Bound::Turn, _) => SpeedLimit::Corner,
             (Bound::Posted, _) => SpeedLimit::Posted,
             (Bound::Stop, _) => SpeedLimit::Goal,
             (Bound::Restraint, Some(Obstruction::Scenery)) => SpeedLimit::Obstacle,

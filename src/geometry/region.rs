@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result, in_range};
 use super::{Area, Point, Up, Vec2, WORLD_LIMIT, Wall, checked_point, length};
+use crate::error::{Error, Result, in_range};
 
 const MOST_CORNERS: usize = 1000;
 

@@ -37,7 +37,17 @@ impl Station {
     /// A station with no edges and no limit.
     pub fn new(pose: Pose, height: f32, curvature: f32) -> Self {
         let none = f32::INFINITY;
-        Self { pose, height, curvature, bank: 0.0, grip: 1.0, left: none, right: none, limit: profile::NO_LIMIT, speed: 0.0 }
+        Self {
+            pose,
+            height,
+            curvature,
+            bank: 0.0,
+            grip: 1.0,
+            left: none,
+            right: none,
+            limit: profile::NO_LIMIT,
+            speed: 0.0,
+        }
     }
 
     /// The length of a parallel line `offset` to the left, as a share of this one's.

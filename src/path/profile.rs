@@ -90,7 +90,8 @@ impl<'a> Limits<'a> {
     #[inline]
     pub fn in_bend(&self, (stations, spacing, looped): Stations, index: usize, grip: f32) -> (f32, f32) {
         let (model, count, station) = (self.model, stations.len(), &stations[index]);
-        let ahead = |steps: usize| &stations[if looped { (index + steps) % count } else { (index + steps).min(count - 1) }];
+        let ahead =
+            |steps: usize| &stations[if looped { (index + steps) % count } else { (index + steps).min(count - 1) }];
         let wheelbase = ((model.spec().wheelbase / spacing) as usize).min(count);
         // The front tyres reach a bend a wheelbase before the rear axle does.
         let bend = station.curvature.abs().max(ahead(wheelbase).curvature.abs()).min(self.lock);
@@ -110,8 +111,9 @@ impl<'a> Limits<'a> {
         }
         // The nose must turn further than the bend while that tightens.
         let speed = speed.min(model.fastest_within_lock(bend));
-        let (brisk, tightening) = (speed.min(self.top_speed), (ahead(swing).curvature - station.curvature) / (swing as f32 * spacing));
-        let nose = station.curvature + crate::knob("NOSE", 1.0) * model.at(brisk).drift * brisk * tightening;
+        let (brisk, tightening) =
+            (speed.min(self.top_speed), (ahead(swing).curvature - station.curvature) / (swing as f32 * spacing));
+        let nose = station.curvature + model.at(brisk).drift * brisk * tightening;
         (speed.min(model.fastest_within_lock(nose.abs())), lie.slope)
     }
 
@@ -120,7 +122,8 @@ impl<'a> Limits<'a> {
     pub fn before(&self, speed: f32, station: &Station, (grip, slope): (f32, f32), metres: f32) -> f32 {
         let here = self.model.at(speed).on(grip);
         let brakes = BRAKING_SHARE * here.braking.min(here.retardation * self.spare(speed, &here, station));
-        let slowing = (brakes + self.model.gravity() * slope).max(LEAST_BRAKING_SHARE * brakes) + self.model.drag(speed);
+        let slowing =
+            (brakes + self.model.gravity() * slope).max(LEAST_BRAKING_SHARE * brakes) + self.model.drag(speed);
         (speed * speed + 2.0 * slowing * metres).sqrt()
     }
 }

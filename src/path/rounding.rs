@@ -26,7 +26,12 @@ pub(super) fn turn(before: &Knot, here: &Knot, after: &Knot) -> f64 {
 ///
 /// Gentle corners in a row are one long bend, drawn with few points. Straights left between their arcs would have a car
 /// speed up and brake at each, so there the arcs meet, if that cuts a knot by no more than its `leeway` in metres.
-pub(super) fn rounded(knots: &[Knot], lap: Option<Knot>, (cut, leeway): (f64, impl Fn(&Knot) -> f64), radius: f64) -> Vec<Knot> {
+pub(super) fn rounded(
+    knots: &[Knot],
+    lap: Option<Knot>,
+    (cut, leeway): (f64, impl Fn(&Knot) -> f64),
+    radius: f64,
+) -> Vec<Knot> {
     let (count, looped) = (knots.len(), lap.is_some());
     let neighbours = |index: usize| ((index + count - 1) % count, (index + 1) % count);
     let turns: Vec<f64> = (0..count)
@@ -53,7 +58,8 @@ pub(super) fn rounded(knots: &[Knot], lap: Option<Knot>, (cut, leeway): (f64, im
             turns[other] * turn > 0.0 && turns[other].abs() < GENTLE_TURN && room(index, other) < EVEN_SIDES * most
         };
         let is_in_bend = turn.abs() < GENTLE_TURN && (continues(before) || continues(after));
-        let lead = if is_in_bend && most < leeway(here) * per_cut { most } else { needs[index].max(cut * per_cut).min(most) };
+        let lead =
+            if is_in_bend && most < leeway(here) * per_cut { most } else { needs[index].max(cut * per_cut).min(most) };
         let towards = |other: &Knot| here + (other - here) * (lead / (other - here).xy().norm());
         // Across a loop's seam, the waypoints are counted on.
         let seam = |crosses: bool| lap.filter(|_| crosses).unwrap_or_default();

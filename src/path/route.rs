@@ -63,7 +63,8 @@ impl Route {
     pub fn shared(path: &Path, spec: &VehicleSpec, up: Up, gravity: f32) -> Arc<Self> {
         let model = Model::new(spec, gravity);
         let (basis, figures) = (Basis::of(&model), [gravity, spec.grip_aspect, model.drag(1.0), spec.wheelbase]);
-        let fit = Fit { up, shape: path.shape(), scale: spec.scale(), turning_radius: spec.turning_radius(), basis, figures };
+        let fit =
+            Fit { up, shape: path.shape(), scale: spec.scale(), turning_radius: spec.turning_radius(), basis, figures };
         let mut cache = path.routes().0.lock().unwrap_or_else(PoisonError::into_inner);
         // Drivers know a line by its address. So a route stays while any of its lines is held, or whether a driver
         // met the same line again would depend on whether some clone of its fleet still had the route.

@@ -73,7 +73,12 @@ impl RacingLine {
     }
 
     /// The same, for a car whose grip, lock or power vary with speed as its `handling` says.
-    pub fn with_handling(track: &Path, spec: &VehicleSpec, handling: &Handling, settings: LineSettings) -> Result<Self> {
+    pub fn with_handling(
+        track: &Path,
+        spec: &VehicleSpec,
+        handling: &Handling,
+        settings: LineSettings,
+    ) -> Result<Self> {
         let model = &Model::new(spec, settings.gravity).with_handling(handling);
         let spec = &model.shape();
         let spacing = f64::from(point_spacing(track, spec)?);

@@ -102,7 +102,8 @@ impl Optimiser<'_> {
         for (index, bounds) in self.bounds(draft).into_iter().enumerate() {
             let (station, speed) = (&draft.stations[index], f64::from(speeds[index]));
             let (curvature, square, seconds) = (f64::from(station.curvature), speed * speed, spacing / speed);
-            let (here, level) = (model.at(speeds[index]).on(station.grip), station.grip * model.cornering(speeds[index]));
+            let (here, level) =
+                (model.at(speeds[index]).on(station.grip), station.grip * model.cornering(speeds[index]));
             let cornering = f64::from(level);
             program.within(offset(index), bounds);
             // Time is length over speed, here to second order.

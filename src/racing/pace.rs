@@ -24,8 +24,10 @@ pub(crate) fn flat_out(
         let (index, next) = (step % count, (step + 1) % count);
         let (speed, slope) = (speeds[index], Lie::at(stations, index, spacing, looped, model.gravity()).slope);
         let here = model.at(speed).on(stations[index].grip);
-        let (spare, upkeep) = (limits.spare(speed, &here, &stations[index]), model.drag(speed) + model.gravity() * slope.max(0.0));
-        let traction = if model.knows(Quantity::Traction) { here.usable_traction(spare, upkeep) } else { here.traction * spare };
+        let (spare, upkeep) =
+            (limits.spare(speed, &here, &stations[index]), model.drag(speed) + model.gravity() * slope.max(0.0));
+        let traction =
+            if model.knows(Quantity::Traction) { here.usable_traction(spare, upkeep) } else { here.traction * spare };
         let drive = (engine * here.engine).min(traction);
         let push = drive - model.drag(speed) - model.gravity() * slope;
         speeds[next] = speeds[next].min((speed * speed + 2.0 * push * spacing).max(0.0).sqrt().max(LEAST_SPEED));

@@ -1,7 +1,8 @@
 //! All that one driver has come to know of its vehicle and of the ground.
 
 use super::{
-    Adhesion, Capability, Circumstances, Controls, Feel, Hunting, Learner, Model, Motion, Quantity, SlideSense, Slippery, Whereabouts,
+    Adhesion, Capability, Circumstances, Controls, Feel, Hunting, Learner, Model, Motion, Quantity, SlideSense,
+    Slippery, Whereabouts,
 };
 use crate::geometry::Vec3;
 
@@ -50,7 +51,18 @@ pub(crate) struct Experience {
 impl Experience {
     pub fn new(model: Model) -> Self {
         let (hunting, feel, slides, slippery) = Default::default();
-        Self { here: model.at(0.0), model, underfoot: 1.0, stable_gain: STABLE_GAIN.0, hunting, feel, slides, slippery, is_learning: true, learner: None }
+        Self {
+            here: model.at(0.0),
+            model,
+            underfoot: 1.0,
+            stable_gain: STABLE_GAIN.0,
+            hunting,
+            feel,
+            slides,
+            slippery,
+            is_learning: true,
+            learner: None,
+        }
     }
 
     /// Puts `model` in place of all that it knew of the vehicle.
@@ -83,9 +95,12 @@ impl Experience {
     /// The radians by which the rear tyres slip more than the cornering that they give explains.
     #[inline]
     pub fn excess_slip(&self, motion: &Motion) -> f32 {
-        let cornering = self.feel.across.abs().max(self.feel.across_now.abs()).min(self.here.cornering / self.underfoot.min(1.0));
-        let explained = LIMIT_DRIFTS * self.here.drift * cornering / motion.speed.abs().max(SLIP_SPEEDS.0 * self.model.pace());
-        self.slip(motion).abs() - if self.model.knows(Quantity::Drift) { explained.max(0.3 * USUAL_SLIP) } else { USUAL_SLIP }
+        let cornering =
+            self.feel.across.abs().max(self.feel.across_now.abs()).min(self.here.cornering / self.underfoot.min(1.0));
+        let explained =
+            LIMIT_DRIFTS * self.here.drift * cornering / motion.speed.abs().max(SLIP_SPEEDS.0 * self.model.pace());
+        self.slip(motion).abs()
+            - if self.model.knows(Quantity::Drift) { explained.max(0.3 * USUAL_SLIP) } else { USUAL_SLIP }
     }
 
     /// Takes in the motion that came of `controls`.
@@ -98,8 +113,8 @@ impl Experience {
         if !self.model.is_plain() {
             // A game that delays its pedals is taken to delay the wheel too.
             let (here, delay) = (&self.here, self.here.pedal_lag.max(step) + 0.5 * step);
-            let smoothing = (here.steering_lag - here.pedal_lag).max(0.0) + crate::knob("YD", YAW_DRIFTS) * here.drift;
-            self.stable_gain = self.hunting.share * (STABLE_GAIN.0 + crate::knob("YS", STABLE_GAIN.1) * smoothing / delay);
+            let smoothing = (here.steering_lag - here.pedal_lag).max(0.0) + YAW_DRIFTS * here.drift;
+            self.stable_gain = self.hunting.share * (STABLE_GAIN.0 + STABLE_GAIN.1 * smoothing / delay);
         }
         let (at, size) = (setting.on_line.map_or(motion.centre, |on_line| on_line.0), self.model.spec().length);
         self.underfoot = setting.stated_grip * self.slippery.share_at(at, size);

@@ -45,8 +45,9 @@ pub(crate) struct Feel {
     pub upward: f32,
     /// The same for the gain in forward speed.
     pub gaining: f32,
-    /// The cornering in the last tick alone.
+    /// The first two in the last tick alone.
     pub across_now: f32,
+    pub along_now: f32,
     /// Averages of the wheel angle that the yaw rate amounts to, the rear axle's speed to the left, and the lean to
     /// the right. Like the inputs, they are kept only for a vehicle that its spec does not wholly describe.
     pub angle: f32,
@@ -68,14 +69,15 @@ impl Feel {
     #[inline]
     pub fn observe(&mut self, motion: &Motion, controls: Controls, (model, here): (&Model, &Capability), step: f32) {
         let weight = Self::weight(step);
-        let (velocity, rise) = self.before.replace((motion.velocity, motion.rise)).unwrap_or((motion.velocity, motion.rise));
+        let (velocity, rise) =
+            self.before.replace((motion.velocity, motion.rise)).unwrap_or((motion.velocity, motion.rise));
         let change = motion.pose.local_direction(motion.velocity - velocity) / step;
         let most = BLOW_GRIPS * here.cornering.max(here.brakes).max(here.engine);
         let is_blow = change.norm_squared() > most * most;
         self.undisturbed = if is_blow || !motion.grounded { 0.0 } else { self.undisturbed + step };
         if !is_blow {
             let along = change.x + model.gravity() * motion.climb + model.drag(motion.speed).copysign(motion.speed);
-            self.across_now = change.y;
+            (self.across_now, self.along_now) = (change.y, along);
             self.across += (change.y - self.across) * weight;
             self.gaining += (change.x - self.gaining) * weight;
             self.along += (along - self.along) * weight;
@@ -84,7 +86,8 @@ impl Feel {
         if model.is_plain() {
             return;
         }
-        let angle = atan(model.spec().wheelbase * motion.yaw_rate / motion.speed.abs().max(0.1)) * motion.speed.signum();
+        let angle =
+            atan(model.spec().wheelbase * motion.yaw_rate / motion.speed.abs().max(0.1)) * motion.speed.signum();
         self.angle += (angle - self.angle) * weight;
         self.slide += (motion.slide - self.slide) * weight;
         self.lean += (motion.lean() - self.lean) * weight;

@@ -146,7 +146,8 @@ impl Model {
 
     /// Takes another spec or weight, and keeps what is known in proportion.
     pub fn rebase(&mut self, spec: &VehicleSpec, gravity: f32) {
-        *self = Self { tables: self.tables.take(), revision: self.revision.wrapping_add(1), ..Self::new(spec, gravity) };
+        *self =
+            Self { tables: self.tables.take(), revision: self.revision.wrapping_add(1), ..Self::new(spec, gravity) };
     }
 
     /// What a share of 1 is.

@@ -74,7 +74,8 @@ impl SlideSense {
         let asking = curvature * motion.speed * motion.speed * self.cornering.average.signum();
         let runs_wide = wanted.min(asking) > believed && got > 0.0 && got < SLIDING_SHARE * wanted;
         let braking = self.braking.average.min(surface * here.braking);
-        let skids = braking > PRESSING_SHARE * surface * here.retardation && (0.0..SKIDDING_SHARE * braking).contains(&-feel.along);
+        let skids = braking > PRESSING_SHARE * surface * here.retardation
+            && (0.0..SKIDDING_SHARE * braking).contains(&-feel.along);
         let load = (1.0 + feel.upward / model.gravity()).min(1.0);
         let is_short = (runs_wide || skids) && feel.is_settled() && load > LEAST_LOAD;
         self.short_for = if is_short { self.short_for + step } else { 0.0 };
@@ -82,9 +83,9 @@ impl SlideSense {
         let aspect = if model.is_plain() { model.spec().grip_aspect } else { lengthwise / here.cornering };
         let given = feel.across.hypot(feel.along / aspect) / load.max(LEAST_LOAD);
         // The averages still hold some of the ground before the slide for its first half.
-        self.most = if self.short_for > 0.5 * SLIDING_TIME { given.max(self.most + (given - self.most) * weight) } else { 0.0 };
+        self.most =
+            if self.short_for > 0.5 * SLIDING_TIME { given.max(self.most + (given - self.most) * weight) } else { 0.0 };
         if self.short_for > SLIDING_TIME + here.steering_lag {
-            if crate::knob("LOG", 0.0) > 1.0 { eprintln!("slide v {} wide {runs_wide} skid {skids} wanted {wanted} believed {believed} got {got} along {} brake {braking} load {load}", motion.speed, feel.along); }
             Adhesion::Sliding(self.most)
         } else if wanted < PRESSING_SHARE * believed && !skids {
             Adhesion::Easy

@@ -52,7 +52,10 @@ enum Belief {
     /// Nothing is amiss but for the patches.
     Ordinary,
     /// It slid at this share, and has since driven easily for this many seconds without a break, or for longer.
-    Local { slid_at: f32, easy_for: f32 },
+    Local {
+        slid_at: f32,
+        easy_for: f32,
+    },
     Everywhere,
 }
 
@@ -88,7 +91,8 @@ impl Slippery {
     /// As it was saved.
     pub fn with(share: f32, patches: Vec<Patch>) -> Self {
         let share = share.clamp(LEAST_SHARE, 1.0);
-        let belief = if share < 1.0 { Belief::Local { slid_at: share, easy_for: f32::INFINITY } } else { Belief::Ordinary };
+        let belief =
+            if share < 1.0 { Belief::Local { slid_at: share, easy_for: f32::INFINITY } } else { Belief::Ordinary };
         Self { share, belief, patches, ..Self::default() }
     }
 
@@ -123,7 +127,10 @@ impl Slippery {
 
     /// The share that is believed in at a place, for a car of length `size`.
     pub fn share_at(&self, at: Vec3, size: f32) -> f32 {
-        self.patches.iter().filter(|patch| patch.covers(at, size)).fold(self.share, |least, patch| least.min(patch.grip))
+        self.patches
+            .iter()
+            .filter(|patch| patch.covers(at, size))
+            .fold(self.share, |least, patch| least.min(patch.grip))
     }
 
     /// The tyres are sliding at this share of the expected grip. `weight` is that of one tick in an average.
@@ -135,7 +142,9 @@ impl Slippery {
         }
         self.share = believed + (measured - believed) * weight;
         self.belief = match self.belief {
-            Belief::Local { slid_at, easy_for } if easy_for > BEND_GAP && measured.min(slid_at) > ALIKE * measured.max(slid_at) => {
+            Belief::Local { slid_at, easy_for }
+                if easy_for > BEND_GAP && measured.min(slid_at) > ALIKE * measured.max(slid_at) =>
+            {
                 self.patches.retain(|patch| patch.grip < ALIKE * measured);
                 self.changes += 1;
                 Belief::Everywhere
@@ -162,7 +171,9 @@ impl Slippery {
         // Cornering harder than was believed possible is proof; holding on is a reason to try a little more.
         self.share = (self.share + self.nerve.growth(step) + (CAUTION * got - self.share).max(0.0) * weight).min(1.0);
         match &mut self.belief {
-            _ if self.share == 1.0 => *self = Self { patches: std::mem::take(&mut self.patches), changes: self.changes, ..Self::default() },
+            _ if self.share == 1.0 => {
+                *self = Self { patches: std::mem::take(&mut self.patches), changes: self.changes, ..Self::default() }
+            }
             Belief::Local { easy_for, .. } if *easy_for <= BEND_GAP => {
                 *easy_for = 0.0;
                 self.mark(car.at, car.size, self.share);

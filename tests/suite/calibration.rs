@@ -219,7 +219,7 @@ fn random_vehicles_lap_cleanly_and_near_their_ideal() {
         }
         match outcome {
             Ok((lap, _)) if is_good(lap) => {}
-            // A known limit, in docs/racing.md: a vehicle that rolls over cannot reverse a turn at its steady limit.
+            // A known limit, in docs/handling.md: a vehicle that rolls over cannot reverse a turn at its steady limit.
             Ok(((ratio, stray), found)) if found.measured().rolls_over() && ratio < 1.15 && stray < 0.6 => {
                 short.push(seed)
             }

@@ -53,6 +53,18 @@ fn tuning_v1() {
     }
 }
 
+#[test]
+fn handling_v1() {
+    use handling::Quantity::*;
+
+    let known = handling::Handling::load(fixture("handling-v1.toml")).unwrap();
+    let at_30 = [Grip, SteeringLag, Drift, Traction, Braking, Engine, Brakes, PedalLag]
+        .map(|quantity| known.at(quantity, 30.0));
+    assert_eq!(at_30, [1.625, 0.125, 0.25, 0.5, 0.75, 6.5, 14.0, 0.0625].map(Some));
+    assert_eq!(known.at(Lock, 50.0), Some(5.0_f32.to_radians()));
+    assert!(known.is_stated(Lock) && !known.is_stated(Drift));
+}
+
 /// Of the built-in sedan.
 #[cfg(feature = "rapier")]
 #[test]

@@ -24,6 +24,8 @@ mod debug_draw;
 mod following;
 #[cfg(all(feature = "rapier", feature = "navmesh"))]
 mod go_to;
+#[cfg(feature = "rapier")]
+mod handling;
 #[cfg(all(feature = "rapier", feature = "racing"))]
 mod racing;
 #[cfg(feature = "rapier")]

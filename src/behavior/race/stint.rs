@@ -166,7 +166,10 @@ impl Stint {
             let gripping = run(f32::INFINITY, f32::INFINITY, f32::INFINITY);
             line.set_speeds(gripping.into_iter());
         }
-        (Self { line: Arc::new(line), place, shape, pace, flat_out: speeds.into(), made_for, revision }, place.station.speed)
+        (
+            Self { line: Arc::new(line), place, shape, pace, flat_out: speeds.into(), made_for, revision },
+            place.station.speed,
+        )
     }
 
     pub fn advance(&mut self, context: &Context) {

@@ -4,8 +4,8 @@ use super::containment::turn_back;
 use super::neighbors::View;
 use super::sight::free_run;
 use super::{CRUISE, FARTHEST, FLAT_OUT};
-use crate::geometry::Region;
 use crate::behavior::{Behavior, Context, Proposal, Status};
+use crate::geometry::Region;
 use crate::geometry::{Vec2, length};
 
 /// The places that are drawn for each goal; the first that has no drawback is taken, or else the best.

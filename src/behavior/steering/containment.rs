@@ -2,11 +2,11 @@ use std::f32::consts::PI;
 
 use serde::{Deserialize, Serialize};
 
-use super::aiming::turned;
 use super::FARTHEST;
-use crate::geometry::Region;
+use super::aiming::turned;
 use crate::behavior::{Behavior, Context, Proposal};
 use crate::control::Intent;
+use crate::geometry::Region;
 use crate::geometry::{Up, Vec2, left_of};
 
 /// It keeps room to run straight on for this many seconds, and then to turn full circle on this share of its grip.

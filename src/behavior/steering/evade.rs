@@ -8,8 +8,8 @@ use super::pursue::{SPEED_IN_HAND, closing_speed, predicted};
 use super::sight::Vantage;
 use super::tracked::{Tracked, without_threat};
 use super::{FARTHEST, FLAT_OUT};
-use crate::geometry::Region;
 use crate::behavior::{Behavior, Context, Proposal, Sighting, Status, Target};
+use crate::geometry::Region;
 use crate::geometry::{Vec2, Wall, length};
 
 /// Once it is running, it runs until the threat is this many times the trigger distance away; further, if the threat

@@ -31,7 +31,16 @@ fn among(blocks: &[[Wall; 4]]) -> Plain {
 
 fn trip(spec: VehicleSpec, start: Pose, (x, y): (f32, f32)) -> Trip {
     let goal = Goal::Point { at: Vec2::new(x, y), tolerance: 0.5 };
-    Trip { spec, start, speed: 0.0, yaw_rate: None, max_speed: 12.0, model: crate::vehicle::Model::new(&spec, 9.81), lane: None, goal }
+    Trip {
+        spec,
+        start,
+        speed: 0.0,
+        yaw_rate: None,
+        max_speed: 12.0,
+        model: crate::vehicle::Model::new(&spec, 9.81),
+        lane: None,
+        goal,
+    }
 }
 
 /// The legs through `corners`, checked to be drivable, and their least gap.

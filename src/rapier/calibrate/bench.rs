@@ -161,7 +161,9 @@ impl<'a> Bench<'a> {
     pub fn advance(&mut self) -> Result<()> {
         self.rig.step(&mut self.world, &mut self.fleet, self.id)?;
         let motion = self.fleet.driver(self.id)?.state().motion(self.up, &self.spec);
-        let motion = motion.ok_or_else(|| refusal("motion", "its physics has blown up", "shorten the step, or soften its springs and motors"))?;
+        let motion = motion.ok_or_else(|| {
+            refusal("motion", "its physics has blown up", "shorten the step, or soften its springs and motors")
+        })?;
         let change = (motion.velocity - self.motion.velocity) / self.step;
         let travel = motion.velocity.try_normalize(f32::EPSILON).unwrap_or(motion.pose.facing);
         (self.motion, self.acceleration) = (motion, Vec2::new(change.dot(&travel), travel.perp(&change)));
@@ -201,7 +203,8 @@ impl<'a> Bench<'a> {
         let (engine, drag) = (interpolate(&drive.engine, now), drive.drag * now * now);
         let scrub = across * (self.motion.slide / now.max(LEAST_SLIP_SPEED)).abs();
         let spare = (1.0 - across / drive.push).max(TURNING_PUSH);
-        let (most, gain) = ((drag + scrub + spare * drive.push).min(engine), (speed - now) / (SPEED_SECONDS + 2.0 * drive.lag));
+        let (most, gain) =
+            ((drag + scrub + spare * drive.push).min(engine), (speed - now) / (SPEED_SECONDS + 2.0 * drive.lag));
         let wanted = drag + self.trim + gain;
         if (0.0..most).contains(&wanted) {
             self.trim += gain * self.step / TRIM_SECONDS;

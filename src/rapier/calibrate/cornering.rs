@@ -65,7 +65,8 @@ impl Trial<'_> {
         let gentle = GENTLE_SHARE * self.spec.grip.min(1.0) * self.gravity;
         let (first, lock) = self.step(rig, speed, (self.angle_for(gentle, speed) / lock).min(GENTLE_LOCK))?;
         let limit = self.skid_pad(rig, speed, (lock, first.drift))?;
-        let (answer, lock) = self.step(rig, speed, (self.angle_for(WORKING_SHARE * limit.most, speed) / lock).min(1.0))?;
+        let (answer, lock) =
+            self.step(rig, speed, (self.angle_for(WORKING_SHARE * limit.most, speed) / lock).min(1.0))?;
         Ok(Cornering { answer, lock, limit })
     }
 
@@ -83,7 +84,11 @@ impl Trial<'_> {
             }
         }
         let found = format!("spins, tips or does not turn at {speed:.1} m/s, however little it is steered");
-        Err(refusal("steering", &found, "give the rear tyres more grip than the front, lower the centre of mass, or limit its speed"))
+        Err(refusal(
+            "steering",
+            &found,
+            "give the rear tyres more grip than the front, lower the centre of mass, or limit its speed",
+        ))
     }
 
     /// The hardest that the car can go on cornering at `speed`.
@@ -110,7 +115,11 @@ impl Trial<'_> {
         let usual_slip = bench.most_slip;
         // Soft tyres have their peak at a slip that may be many times the angle which the bend itself needs.
         let plateau = PLATEAU + SLIP_PLATEAU * drift.max(0.0) * speed / self.spec.wheelbase;
-        while asked < plateau * most.max(first) && asked < MOST_GRIP * self.gravity && !at_lock && held_for < HOLD_SECONDS {
+        while asked < plateau * most.max(first)
+            && asked < MOST_GRIP * self.gravity
+            && !at_lock
+            && held_for < HOLD_SECONDS
+        {
             let share = self.angle_for(asked, bench.speed()) / lock;
             bench.most_slip = usual_slip + drift.max(0.0) * got / bench.speed();
             bench.cruise(self.curve.sample(share), speed, self.drive)?;

@@ -62,9 +62,16 @@ pub(super) enum Pedal {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Attempt {
     /// With the share of the allowance that it strayed by.
-    Clean { seconds: f32, strayed: f32 },
+    Clean {
+        seconds: f32,
+        strayed: f32,
+    },
     /// At this many m/s. If it was not upset, it strayed.
-    Untidy { upset: Option<Upset>, speed: f32, pedal: Option<Pedal> },
+    Untidy {
+        upset: Option<Upset>,
+        speed: f32,
+        pedal: Option<Pedal>,
+    },
     Slow,
 }
 
@@ -81,7 +88,8 @@ pub(super) struct Course {
 impl Course {
     pub fn new(rig: &mut dyn Rig, found: &Calibration, highest: f32, most_tilt: f32) -> Result<Self> {
         let (spec, bench) = (&found.spec, Bench::new(rig, Some(found.spec))?);
-        let (model, stride) = (Model::new(spec, bench.gravity).with_handling(&found.handling), spec.length / POINTS_PER_LENGTH);
+        let (model, stride) =
+            (Model::new(spec, bench.gravity).with_handling(&found.handling), spec.length / POINTS_PER_LENGTH);
         let mut pose = Pose { at: bench.motion.centre.xy(), ..bench.motion.pose };
         let (mut points, mut speed, mut used) = (vec![pose.at], 0.1 * highest, 0.0_f32);
         let tightest = (TIGHTEST_RADII * model.shape().turning_radius()).recip();
@@ -94,13 +102,20 @@ impl Course {
                 let spare = (1.0 - used * used).max(0.0).sqrt();
                 let push = (here.engine.min(here.traction * spare) - model.drag(speed)).max(0.0);
                 speed += (target - speed).clamp(-here.braking.min(here.retardation * spare) * seconds, push * seconds);
-                pose = pose.rolled(stride, (used * model.cornering(speed) / (speed * speed)).clamp(-tightest, tightest));
+                pose =
+                    pose.rolled(stride, (used * model.cornering(speed) / (speed * speed)).clamp(-tightest, tightest));
                 points.push(pose.at);
                 let is_there = (used - bend).abs() < swing && ((target - speed).abs() < 0.01 * target || spare < 0.1);
                 (left, spent) = (if is_there { left - seconds } else { left }, spent + seconds);
             }
         }
-        Ok(Self { path: Path::new(points.iter().map(|&at| bench.up.point(at, 0.0)))?, points, model, highest, most_tilt })
+        Ok(Self {
+            path: Path::new(points.iter().map(|&at| bench.up.point(at, 0.0)))?,
+            points,
+            model,
+            highest,
+            most_tilt,
+        })
     }
 
     /// One run with `trial`, which may stray `lenience` times as far as is clean.
@@ -126,14 +141,16 @@ impl Course {
             let off = side.perp(&(at - points[next])).abs() / length(side);
             strayed = strayed.max(off / allowance);
             let push = bench.acceleration.x + self.model.drag(speed);
-            pedalling += (push / if push > 0.0 { here.traction.min(here.engine) } else { here.braking } - pedalling) * Feel::weight(bench.step);
+            pedalling += (push / if push > 0.0 { here.traction.min(here.engine) } else { here.braking } - pedalling)
+                * Feel::weight(bench.step);
             // A driver in trouble comes off the pedal that caused it, so blame stops moving once the car is straying.
             if off < TROUBLE_SHARE * allowance || pedalling * blame > blame * blame {
                 blame += (pedalling - blame) * bench.step / BLAME_SECONDS;
             }
             bench.most_slip = usual_slip + here.drift * bench.acceleration.y.abs() / speed.max(1.0);
             if strayed > lenience || bench.upset().is_some() {
-                let pedal = (blame.abs() > BLAME_SHARE).then_some(if blame > 0.0 { Pedal::Throttle } else { Pedal::Brake });
+                let pedal =
+                    (blame.abs() > BLAME_SHARE).then_some(if blame > 0.0 { Pedal::Throttle } else { Pedal::Brake });
                 return Ok(Attempt::Untidy { upset: bench.upset(), speed, pedal });
             }
             // The rear axle stops short of the end.

@@ -41,10 +41,16 @@ struct Prover<'a> {
 }
 
 /// What is best of `found` for driving at up to `highest` m/s, leaning by up to `most_tilt` radians.
-pub(super) fn prove(rig: &mut dyn Rig, found: Calibration, role: SpecRole, highest: f32, most_tilt: f32) -> Result<Calibration> {
+pub(super) fn prove(
+    rig: &mut dyn Rig,
+    found: Calibration,
+    role: SpecRole,
+    highest: f32,
+    most_tilt: f32,
+) -> Result<Calibration> {
     // A slide can be caught and a roll cannot. A `Car` is built with grip to spare at the back.
     let in_hand = match role {
-        _ if found.measured.rolls_over => [crate::knob("IH", 2.0) as i32, 2, 1, 1],
+        _ if found.measured.rolls_over => [2, 2, 1, 1],
         SpecRole::Physics => [0; 4],
         _ => [1; 4],
     };
@@ -55,7 +61,6 @@ pub(super) fn prove(rig: &mut dyn Rig, found: Calibration, role: SpecRole, highe
     let clean = prover.descend([0; 4])?;
     let best = prover.climb(clean)?;
     let safe = prover.descend(std::array::from_fn(|limit| best[limit] + in_hand[limit]))?;
-    if crate::knob("LOG", 0.0) > 0.0 { eprintln!("{}", prover.found); }
     prover.with(safe.0)
 }
 
@@ -67,7 +72,8 @@ impl Prover<'_> {
     fn with(&self, reserve: Reserve) -> Result<Calibration> {
         let [slow, fast, braking, traction] = std::array::from_fn(|limit| STEPS[limit].powi(reserve[limit]));
         let (grip, highest) = (slow.min(fast), self.course.highest);
-        let grip_at = |speed: f32| interpolate(&[(MIDDLE_SPEEDS.0 * highest, slow), (MIDDLE_SPEEDS.1 * highest, fast)], speed);
+        let grip_at =
+            |speed: f32| interpolate(&[(MIDDLE_SPEEDS.0 * highest, slow), (MIDDLE_SPEEDS.1 * highest, fast)], speed);
         let Calibration { mut spec, mut tuning, mut handling, .. } = self.found.clone();
         match self.role {
             // A `Car`'s tyres follow its spec, so with less grip there it would only slide sooner.
@@ -89,9 +95,7 @@ impl Prover<'_> {
 
     fn attempt(&mut self, reserve: Reserve) -> Result<Attempt> {
         let trial = self.with(reserve)?;
-        let outcome = self.course.attempt(self.rig, &trial, 1.0)?;
-        if crate::knob("LOG", 0.0) > 0.0 { eprintln!("try {reserve:?} {outcome:?}"); }
-        Ok(outcome)
+        self.course.attempt(self.rig, &trial, 1.0)
     }
 
     fn choose_look_ahead(&mut self) -> Result<()> {
@@ -102,7 +106,6 @@ impl Prover<'_> {
         for multiple in LOOK_AHEADS {
             trial.tuning.set_look_ahead_time(multiple * usual)?;
             let outcome = self.course.attempt(self.rig, &trial, LENIENCE)?;
-            if crate::knob("LOG", 0.0) > 0.0 { eprintln!("try look {multiple} {outcome:?}"); }
             if let Attempt::Clean { strayed, .. } = outcome
                 && strayed < to_beat
             {
@@ -117,12 +120,14 @@ impl Prover<'_> {
         loop {
             let (fault, remedy) = match self.attempt(reserve)? {
                 Attempt::Clean { seconds, .. } => return Ok((reserve, seconds)),
-                Attempt::Untidy { pedal, speed, .. } if reserve[SLOW_GRIP].max(reserve[FAST_GRIP]) < LOWEST[SLOW_GRIP] => {
+                Attempt::Untidy { pedal, speed, .. }
+                    if reserve[SLOW_GRIP].max(reserve[FAST_GRIP]) < LOWEST[SLOW_GRIP] =>
+                {
                     // A fault at any speed may have begun at a higher one.
                     reserve[SLOW_GRIP] += i32::from(speed < MIDDLE_SPEEDS.1 * self.course.highest);
                     reserve[FAST_GRIP] += 1;
                     if let Some(limit) = pedal.map(limit_of) {
-                        reserve[limit] = (reserve[limit] + crate::knob("BS", BLAMED_STEPS as f32) as i32).min(LOWEST[limit]);
+                        reserve[limit] = (reserve[limit] + BLAMED_STEPS).min(LOWEST[limit]);
                     }
                     continue;
                 }
@@ -131,7 +136,9 @@ impl Prover<'_> {
                     Some(Upset::Spins) => (format!("spins at {speed:.1} m/s"), "give its rear tyres more grip"),
                     None => (format!("strays at {speed:.1} m/s"), "quicken its steering, or limit its speed"),
                 },
-                Attempt::Slow => (format!("is not round in {LONGEST_SECONDS} s"), "check that it pulls away with its wheel turned"),
+                Attempt::Slow => {
+                    (format!("is not round in {LONGEST_SECONDS} s"), "check that it pulls away with its wheel turned")
+                }
             };
             let found = format!("{fault} with {:.0}% of its grip", 100.0 * STEPS[FAST_GRIP].powi(reserve[FAST_GRIP]));
             return Err(refusal("control on the trial course", &found, remedy));
@@ -153,14 +160,23 @@ impl Prover<'_> {
         Ok(best.0)
     }
 
-    fn bolder(&mut self, (mut reserve, to_beat): (Reserve, f32), limit: usize, stride: i32) -> Result<Option<(Reserve, f32)>> {
+    fn bolder(
+        &mut self,
+        (mut reserve, to_beat): (Reserve, f32),
+        limit: usize,
+        stride: i32,
+    ) -> Result<Option<(Reserve, f32)>> {
         /// Times within this share of each other are the same.
         const TIE: f32 = 0.001;
         reserve[limit] -= stride;
         for _ in 0..=TRADE.1 {
             match self.attempt(reserve)? {
-                Attempt::Clean { seconds, .. } => return Ok((seconds < (1.0 + TIE) * to_beat).then_some((reserve, seconds))),
-                Attempt::Untidy { pedal: Some(pedal), .. } if limit < BRAKING && reserve[limit_of(pedal)] < LOWEST[BRAKING] => {
+                Attempt::Clean { seconds, .. } => {
+                    return Ok((seconds < (1.0 + TIE) * to_beat).then_some((reserve, seconds)));
+                }
+                Attempt::Untidy { pedal: Some(pedal), .. }
+                    if limit < BRAKING && reserve[limit_of(pedal)] < LOWEST[BRAKING] =>
+                {
                     reserve[limit_of(pedal)] += TRADE.0;
                 }
                 _ => break,

@@ -111,17 +111,24 @@ impl Run {
             onset.extend(gains.iter().filter(|_| windows.len() < 8));
             let (mean, median) = ((bench.motion.speed - before) / (window as f32 * bench.step), median(gains));
             // One slow window may be a change of gear.
-            is_flat_out = windows.len() > 8 && windows[windows.len() - 3..].iter().all(|slow| slow[1] < TOP_SPEED_SHARE * best);
+            is_flat_out =
+                windows.len() > 8 && windows[windows.len() - 3..].iter().all(|slow| slow[1] < TOP_SPEED_SHARE * best);
             best = best.max(mean);
             windows.push([0.5 * (before + bench.motion.speed), mean, median, throttle]);
             if let Some(gain) = gain.filter(|_| windows.len() > 1) {
-                throttle = (throttle * (gain / median.max(f32::EPSILON)).sqrt().clamp(THROTTLE_CHANGE.recip(), THROTTLE_CHANGE)).min(1.0);
+                throttle = (throttle
+                    * (gain / median.max(f32::EPSILON)).sqrt().clamp(THROTTLE_CHANGE.recip(), THROTTLE_CHANGE))
+                .min(1.0);
             }
         }
         let speed = bench.motion.speed;
         if speed < bench.spec.wheelbase / LONGEST_BRAKING {
             let found = format!("does not move forwards at full throttle: it does {speed:.2} m/s");
-            return Err(refusal("engine", &found, "`step` must apply the controls and step the world; check the frame's `forward`"));
+            return Err(refusal(
+                "engine",
+                &found,
+                "`step` must apply the controls and step the world; check the frame's `forward`",
+            ));
         }
         let mut coast = || {
             (0..bench.steps(COASTING_SECONDS))
@@ -136,7 +143,8 @@ impl Run {
 
     /// The mean of `value` of the speed, the push and the throttle, between these shares of the highest speed.
     fn mean(&self, shares: (f32, f32), value: impl Fn(f32, f32, f32) -> f32) -> Option<f32> {
-        let within = self.windows.iter().skip(1).filter(|window| (shares.0..=shares.1).contains(&(window[0] / self.speed)));
+        let within =
+            self.windows.iter().skip(1).filter(|window| (shares.0..=shares.1).contains(&(window[0] / self.speed)));
         let values = within.map(|&[at, gain, _, throttle]| value(at, gain + self.drag * at * at, throttle));
         let (sum, count) = values.fold((0.0, 0.0), |all, value| (all.0 + value, all.1 + 1.0));
         (count > 0.0).then_some(sum / count)
@@ -147,8 +155,13 @@ pub(super) fn drive(rig: &mut dyn Rig, spec: VehicleSpec) -> Result<Drive> {
     let mut run = |throttle: f32, gain: Option<f32>| Run::new(&mut Bench::new(rig, Some(spec))?, throttle, gain);
     let mut tries = pedals().map(|throttle| run(throttle, None).map(|run| run.map(|run| (throttle, run))));
     let Some((throttle, hard)) = tries.find_map(Result::transpose).transpose()? else {
-        let found = format!("tips or spins in a straight line, even at {:.0}% throttle", 100.0 * EASING.powi(MOST_EASINGS));
-        return Err(refusal("engine", &found, "weaken the engine, lower the centre of mass, or give the rear tyres more grip"));
+        let found =
+            format!("tips or spins in a straight line, even at {:.0}% throttle", 100.0 * EASING.powi(MOST_EASINGS));
+        return Err(refusal(
+            "engine",
+            &found,
+            "weaken the engine, lower the centre of mass, or give the rear tyres more grip",
+        ));
     };
     let push = hard.mean(LOW_SPEEDS, |_, push, _| push).unwrap_or(hard.best).max(TOP_SPEED_SHARE * hard.best);
     let push_speed = hard.mean(LOW_SPEEDS, |at, _, _| at).unwrap_or(0.0);
@@ -156,12 +169,15 @@ pub(super) fn drive(rig: &mut dyn Rig, spec: VehicleSpec) -> Result<Drive> {
     let lag = lag * WINDOW / (hard.onset.len() / hard.windows.len().min(8)) as f32;
     let gentle = run(GENTLE_SHARE * throttle, Some(GENTLE_SHARE * push))?;
     let (gentle, drag) = (gentle.as_ref().unwrap_or(&hard), hard.drag);
-    let strength = |&[at, _, gain, throttle]: &[f32; 4]| (at, ((gain + drag * at * at) / throttle).max(TOP_SPEED_SHARE * push));
+    let strength =
+        |&[at, _, gain, throttle]: &[f32; 4]| (at, ((gain + drag * at * at) / throttle).max(TOP_SPEED_SHARE * push));
     let later = gentle.windows.iter().skip(usize::from(gentle.windows.len() > 1));
     let engine = by_speed(&later.map(strength).collect::<Vec<_>>());
     let fastest = if gentle.speed > hard.speed { gentle } else { &hard };
     let late = fastest.mean(HIGH_SPEEDS, |_, push, throttle| push / throttle).unwrap_or(push);
-    let power = fastest.mean(HIGH_SPEEDS, |at, push, throttle| at * push / throttle).filter(|_| late < SKID_SHARE * push / throttle);
+    let power = fastest
+        .mean(HIGH_SPEEDS, |at, push, throttle| at * push / throttle)
+        .filter(|_| late < SKID_SHARE * push / throttle);
     let (power, speed) = (power.unwrap_or(f32::INFINITY), fastest.speed);
     Ok(Drive { throttle, push, push_speed, engine, power, drag, speed, lag })
 }

@@ -19,7 +19,12 @@ const STEEPEST_FADE: f32 = -2.5;
 pub(super) struct Survey(pub Vec<Cornering>);
 
 impl Survey {
-    pub fn at(rig: &mut dyn Rig, trial: Trial, steering: &Steering, speeds: impl IntoIterator<Item = f32>) -> Result<Self> {
+    pub fn at(
+        rig: &mut dyn Rig,
+        trial: Trial,
+        steering: &Steering,
+        speeds: impl IntoIterator<Item = f32>,
+    ) -> Result<Self> {
         let mut found: Vec<Cornering> = Vec::new();
         for speed in speeds {
             let cornering = trial.cornering(rig, speed, found.last().map_or(steering.lock, |last| last.lock))?;
@@ -50,9 +55,11 @@ impl Survey {
 
     /// The cornering that the tyres have, in m/s².
     fn grips(&self, typical: f32) -> Vec<(f32, f32)> {
-        self.table(|trial| match self.near(trial.answer.speed.max(if trial.limit.at_lock { typical } else { 0.0 })).limit {
-            limit if limit.at_lock => BEYOND_LOCK * limit.most.max(trial.limit.most),
-            limit => limit.most.max(trial.limit.most),
+        self.table(|trial| {
+            match self.near(trial.answer.speed.max(if trial.limit.at_lock { typical } else { 0.0 })).limit {
+                limit if limit.at_lock => BEYOND_LOCK * limit.most.max(trial.limit.most),
+                limit => limit.most.max(trial.limit.most),
+            }
         })
     }
 
@@ -69,7 +76,13 @@ impl Survey {
         locks
     }
 
-    pub fn handling(&self, (spec, gravity): (&VehicleSpec, f32), steering: &Steering, (drive, traction): (&Drive, f32), brakes: &Brakes) -> Handling {
+    pub fn handling(
+        &self,
+        (spec, gravity): (&VehicleSpec, f32),
+        steering: &Steering,
+        (drive, traction): (&Drive, f32),
+        brakes: &Brakes,
+    ) -> Handling {
         let (model, mut handling) = (Model::new(spec, gravity), Handling::new());
         let (grips, by_spec) = (self.grips(model.typical_speed()), model.at(0.0));
         let grip = |speed: f32| interpolate(&grips, speed);
@@ -78,7 +91,11 @@ impl Survey {
             (got / grip(speed)).max(if got > UNSATURATED * asked { usual / by_spec.cornering } else { 0.0 })
         };
         let strongest = drive.engine.iter().fold(0.0, |most, point| point.1.max(most));
-        let traction = share(traction.min(strongest), if traction.is_finite() { f32::MAX } else { 0.0 }, drive.push_speed, by_spec.traction);
+        let traction = match traction.is_finite() {
+            // Tyres that spin push no harder than they corner, however well a car pulls away on them.
+            true => (traction / grip(drive.push_speed)).min(by_spec.traction / by_spec.cornering),
+            false => share(strongest, strongest, drive.push_speed, by_spec.traction),
+        };
         let braking = |&(speed, got): &(f32, f32)| (speed, share(got, brakes.full, speed, by_spec.retardation));
         let tables = [
             (Quantity::Lock, self.locks(steering)),

@@ -60,8 +60,15 @@ pub(super) fn steering(rig: &mut dyn Rig, spec: VehicleSpec, drive: &Drive) -> R
         }
     }
     let Some(&(lock, _)) = response.last().filter(|last| last.0 > 1.0_f32.to_radians()) else {
-        let found = format!("does not turn left for a positive `steer`: 1 acts like {:.1}° at {speed:.1} m/s", angle.to_degrees());
-        return Err(refusal("steering", &found, "apply `steer`, with positive to the left, and check the frame's `roof`"));
+        let found = format!(
+            "does not turn left for a positive `steer`: 1 acts like {:.1}° at {speed:.1} m/s",
+            angle.to_degrees()
+        );
+        return Err(refusal(
+            "steering",
+            &found,
+            "apply `steer`, with positive to the left, and check the frame's `roof`",
+        ));
     };
     Ok(Steering { speed, lock: lock.min(80.0_f32.to_radians()), response })
 }
@@ -97,7 +104,13 @@ pub(super) struct Answer {
 }
 
 /// `None` if the step upsets the car, or does not turn it.
-pub(super) fn answer(rig: &mut dyn Rig, spec: VehicleSpec, drive: &Drive, speed: f32, input: f32) -> Result<Option<Answer>> {
+pub(super) fn answer(
+    rig: &mut dyn Rig,
+    spec: VehicleSpec,
+    drive: &Drive,
+    speed: f32,
+    input: f32,
+) -> Result<Option<Answer>> {
     let (mut bench, mut trace) = (at_speed(rig, spec, drive, speed)?, Vec::new());
     // Slip that settles is drift, however large.
     bench.most_slip = 1.0;
@@ -111,7 +124,9 @@ pub(super) fn answer(rig: &mut dyn Rig, spec: VehicleSpec, drive: &Drive, speed:
     let steady = &trace[((1.0 - STEADY_SHARE) * trace.len() as f32) as usize..];
     let [yaw_rate, across, speed, slide] =
         std::array::from_fn(|part| steady.iter().map(|state| state[part]).sum::<f32>() / steady.len() as f32);
-    let time_to = |has_come: &dyn Fn(&[f32; 4]) -> bool| trace.iter().position(has_come).unwrap_or(trace.len()) as f32 * bench.step;
+    let time_to = |has_come: &dyn Fn(&[f32; 4]) -> bool| {
+        trace.iter().position(has_come).unwrap_or(trace.len()) as f32 * bench.step
+    };
     let steering_lag = time_to(&|state| state[0] >= RESPONSE_SHARE * yaw_rate);
     Ok((yaw_rate > 0.0 && speed > 0.0).then(|| Answer {
         speed,

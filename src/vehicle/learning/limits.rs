@@ -5,20 +5,24 @@ use crate::vehicle::by_speed::KNOTS;
 use crate::vehicle::nerve::Nerve;
 use crate::vehicle::{Model, Quantity};
 
-/// It starts with this share of the spec's grip, and these shares of that for pushing and for braking.
+/// It starts with this share of the spec's grip, this share of that for pushing, and this of its most braking.
 const FIRST_GRIP: f32 = 0.7;
 const FIRST_TRACTION: f32 = 0.5;
-const FIRST_BRAKING: f32 = 0.8;
+const FIRST_BRAKING: f32 = 0.88;
 /// The least and the most of each that it comes to.
 const GRIPS: (f32, f32) = (0.15, 2.5);
 const TRACTIONS: (f32, f32) = (0.3, 1.5);
 const BRAKINGS: (f32, f32) = (0.4, 1.15);
+/// One axle locks before the other, at about this share of the tyres' lengthwise grip.
+const LOCKING_SHARE: f32 = 0.86;
+/// One mishap leaves at least this share of a pedal's limit. Another counts in full after about this many seconds.
+const MISHAP: (f32, f32) = (0.8, 4.0);
 /// Holding this share of the believed grip calmly is a reason to try more: below the spec's, and above it.
 const PRESSING: (f32, f32) = (0.6, 0.85);
 /// The share by which limits grow in a second of that, at the most and just after a slide.
 const GROWTH: (f32, f32) = (0.04, 0.002);
-/// Above the spec's grip, they grow at this share of that.
-const WARY_GROWTH: f32 = 0.6;
+/// Where the tyres are the limit, from this share of the spec's grip it grows at the second share of that.
+const WARY: (f32, f32) = (0.85, 0.3);
 /// And the share by which they shrink in a second of strain.
 const RETREAT: f32 = 0.12;
 /// Strain is the slip and steering beyond what gentle driving foretells, as a share of that. A slip-curve tyre has
@@ -76,18 +80,24 @@ pub(super) struct Limits {
 #[derive(Clone, Debug)]
 struct PedalLimit {
     share: f32,
+    /// What it has been lately.
+    recent: f32,
     range: (f32, f32),
     nerve: Nerve,
 }
 
 impl PedalLimit {
     fn new(share: f32, range: (f32, f32)) -> Self {
-        Self { share, range: (range.0.min(share), range.1.max(share)), nerve: Nerve::new(GROWTH) }
+        Self { share, recent: share, range: (range.0.min(share), range.1.max(share)), nerve: Nerve::new(GROWTH) }
     }
 
     fn shrink(&mut self, factor: f32) {
-        self.share = (self.share * factor).max(self.range.0);
+        self.share = (self.share * factor).max(self.range.0).max(MISHAP.0 * self.recent);
         self.nerve.shake();
+    }
+
+    fn pass(&mut self, seconds: f32) {
+        self.recent = self.share.max(self.recent + (self.share - self.recent) * (seconds / MISHAP.1).min(1.0));
     }
 
     /// Tries more, if the pedal is what fills the tyres. `used` and `pedalling` are shares of the grip.
@@ -103,13 +113,16 @@ impl Limits {
     /// `upright` is the cornering, in gravities, that is sure not to tip it.
     pub fn new(model: &Model, upright: f32) -> Self {
         let known = |quantity: Quantity| model.knows(quantity).then(|| model.shares(quantity));
-        let aspect = model.spec().grip_aspect.min(BRAKINGS.1);
+        let aspect = (LOCKING_SHARE * model.spec().grip_aspect).min(BRAKINGS.1);
         let first = FIRST_GRIP.min(upright / model.spec().grip);
         Self {
             grip: known(Quantity::Grip).unwrap_or([first; KNOTS]),
             held: known(Quantity::Grip).map_or(0.0, |grip| grip.into_iter().fold(f32::MAX, f32::min)),
             traction: PedalLimit::new(known(Quantity::Traction).map_or(FIRST_TRACTION, |shares| shares[0]), TRACTIONS),
-            braking: PedalLimit::new(known(Quantity::Braking).map_or(FIRST_BRAKING * aspect, |shares| shares[0]), (BRAKINGS.0, aspect)),
+            braking: PedalLimit::new(
+                known(Quantity::Braking).map_or(FIRST_BRAKING * aspect, |shares| shares[0]),
+                (BRAKINGS.0, aspect),
+            ),
             since_cut: CUT_INTERVAL,
             pedalling: 0.0,
             astray: 0.0,
@@ -124,7 +137,8 @@ impl Limits {
         let (by_spec, across) = (model.spec().grip * model.gravity(), feel.across.abs());
         let side = feel.across.signum();
         let slip = here.drift * across / speed;
-        let extra = (-feel.slide * side / speed - slip).max(0.0) + ((feel.steer.average * here.lock - feel.angle) * side).max(0.0);
+        let extra = (-feel.slide * side / speed - slip).max(0.0)
+            + ((feel.steer.average * here.lock - feel.angle) * side).max(0.0);
         let strain = extra / (slip + STEERING_SHARE * feel.angle.abs() + LEAST_SLIP);
         let (used, pedalling) = (across / here.cornering, feel.along / here.cornering);
         if strain > STRAINED && sample.tyre_use() > PRESSING.0 {
@@ -135,7 +149,7 @@ impl Limits {
             }
             return;
         }
-        if strain > CALM || self.astray > crate::knob("AW0", ASTRAY_WIDTHS.0) {
+        if strain > CALM || self.astray > ASTRAY_WIDTHS.0 {
             return;
         }
         self.held = self.held.max(across / by_spec);
@@ -145,14 +159,17 @@ impl Limits {
         let growth = self.nerve.growth(seconds);
         self.traction.grow(used, pedalling, seconds);
         self.braking.grow(used, -pedalling, seconds);
-        let warns = here.drift * here.cornering / speed > WARNING_SLIP || speed * speed * here.curvature < STICK_LIMITED * by_spec;
-        let most = (across / by_spec / PRESSING.0).min(1.0).max(if warns { across / by_spec / PRESSING.1 } else { 0.0 });
+        let is_stick_limited =
+            speed * speed * here.curvature < STICK_LIMITED * by_spec && speed > model.typical_speed();
+        let warns = here.drift * here.cornering / speed > WARNING_SLIP || is_stick_limited;
+        let most =
+            (across / by_spec / PRESSING.0).min(1.0).max(if warns { across / by_spec / PRESSING.1 } else { 0.0 });
         let (most, now) = (most.min(upright / model.spec().grip), at.read(|knot| self.grip[knot]));
         self.scale_grip(|knot, grip| {
             // Grip may owe much to speed, and control is harder at a higher one.
-            let is_implied = if at.to(knot) > 0.0 { grip < crate::knob("UN", UNTRIED_SHARE) * now } else { grip < now.min(1.0) };
+            let is_implied = if at.to(knot) > 0.0 { grip < UNTRIED_SHARE * now } else { grip < now.min(1.0) };
             let reach = if is_implied { 1.0 } else { nearness(at.to(knot)) };
-            let growth = growth * reach * if grip >= 1.0 { WARY_GROWTH } else { 1.0 };
+            let growth = growth * reach * if grip >= WARY.0 && !is_stick_limited { WARY.1 } else { 1.0 };
             (1.0 + growth).min((most / grip).max(1.0))
         });
     }
@@ -171,13 +188,20 @@ impl Limits {
     pub fn pass(&mut self, sample: &Sample) {
         let Sample { feel, here, seconds, .. } = *sample;
         self.since_cut += seconds;
+        self.traction.pass(seconds);
+        self.braking.pass(seconds);
         self.pedalling += (feel.along / here.cornering - self.pedalling) * (seconds / BLAME_SECONDS).min(1.0);
         let astray = sample.astray / sample.model.spec().width;
         let is_growing = astray > self.astray;
         self.astray = astray.max(self.astray * (1.0 - seconds / ASTRAY_MEMORY));
         // A car that has far to go to its line has not strayed from it.
         self.is_on_line = astray < ASTRAY_WIDTHS.0 || self.is_on_line && astray < ASTRAY_WIDTHS.2;
-        if self.is_on_line && is_growing && astray > crate::knob("AW1", ASTRAY_WIDTHS.1) && sample.tyre_use() > STRAYING_USE && sample.surface == 1.0 {
+        if self.is_on_line
+            && is_growing
+            && astray > ASTRAY_WIDTHS.1
+            && sample.tyre_use() > STRAYING_USE
+            && sample.surface == 1.0
+        {
             let shrunk = 1.0 - RETREAT * seconds;
             // Too much throttle shows as strain, but too much brake may only show here.
             if self.pedalling < -PEDAL_BLAME {
@@ -193,7 +217,8 @@ impl Limits {
             return;
         }
         let now = sample.at.read(|knot| self.grip[knot]);
-        let factor = (share / now).clamp(if self.held > 0.0 { OWN_LIMIT * (self.held / now).min(1.0) } else { 0.0 }, 1.0);
+        let factor =
+            (share / now).clamp(if self.held > 0.0 { OWN_LIMIT * (self.held / now).min(1.0) } else { 0.0 }, 1.0);
         self.scale_grip(|_, grip| factor.max((factor * now / grip).min(1.0)));
         self.held = self.held.min(factor * now / CAUTION);
         self.since_cut = 0.0;

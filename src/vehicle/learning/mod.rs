@@ -120,7 +120,10 @@ impl Learner {
         let finds_grip = model.source(Quantity::Grip) != Source::Stated && surface == 1.0;
         if self.most_lean.is_some_and(|most| feel.lean * feel.across.signum() > most) {
             let share = feel.across.abs() / (model.spec().grip * model.gravity());
-            self.limits.cut_to(&sample, TIPPING_CAUTION * share.max(TIPPING_CAUTION * at.read(|knot| model.shares(Quantity::Grip)[knot])));
+            self.limits.cut_to(
+                &sample,
+                TIPPING_CAUTION * share.max(TIPPING_CAUTION * at.read(|knot| model.shares(Quantity::Grip)[knot])),
+            );
         } else if let Some(got) = now.slides_at {
             self.owns_slide = finds_grip && self.limits.slid(&sample, got);
         } else if now.oversteers && self.knows_steering {

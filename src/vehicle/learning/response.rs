@@ -94,11 +94,16 @@ impl Response {
         let misfit = asked * asked * (16.0 * lock_doubt + GAIN_NOISE.powi(2) + saturation.powi(2))
             + (FORCE_NOISE * per_force).powi(2);
         let lag = here.steering_lag + (asked - feel.angle) / turning;
-        self.lag.observe(at, lag.clamp(-LONGEST_LAG, LONGEST_LAG), misfit / (turning * turning) + 4.0 * (LAG_NOISE.powi(2) + lag_doubt));
+        self.lag.observe(
+            at,
+            lag.clamp(-LONGEST_LAG, LONGEST_LAG),
+            misfit / (turning * turning) + 4.0 * (LAG_NOISE.powi(2) + lag_doubt),
+        );
 
         let drift = -feel.slide / feel.across;
         let settling = (feel.across_now - feel.across) / feel.across;
-        let error = (GAIN_NOISE + saturation + settling.abs() + 2.0 * FORCE_NOISE / feel.across.abs()) * (here.drift + FIRST_DRIFT);
+        let error = (GAIN_NOISE + saturation + settling.abs() + 2.0 * FORCE_NOISE / feel.across.abs())
+            * (here.drift + FIRST_DRIFT);
         self.drift.observe(at, drift.clamp(-LONGEST_LAG, 2.0 * LONGEST_LAG), error * error);
     }
 
@@ -121,7 +126,8 @@ impl Response {
         };
         // Drag is the spec's guess, and cornering scrubs speed off.
         let unknown = 2.0 * FORCE_NOISE + 0.3 * model.drag(sample.speed) + 0.05 * feel.across.abs();
-        let changing = (pedal.rate().abs() * 4.0 * (LAG_NOISE + here.pedal_lag) + 10.0 * other.average.abs()) / pedal.average;
+        let changing =
+            (pedal.rate().abs() * 4.0 * (LAG_NOISE + here.pedal_lag) + 10.0 * other.average.abs()) / pedal.average;
         let variance = GAIN_NOISE.powi(2) + shortfall.powi(2) + (unknown / asked).powi(2) + changing.powi(2);
         estimate.observe(at, (estimate.at(at) + (got / asked).ln()).clamp(GAINS.0.ln(), GAINS.1.ln()), variance);
     }
