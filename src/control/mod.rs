@@ -302,12 +302,9 @@ impl Core {
             pace = Pace::steady(0.0);
         }
         let (pedal, throttle, brake) = pedals::press(self, pace, intent.stop, speed, motion.climb * gear);
-        let is_in_hand = |Course { line, place }: &Course| {
-            speed < self.pace_on(line, place.along, 1.0).speed + self.tuning.speed_band
-        };
         let can_wait = match bound {
             Bound::Cruise => true,
-            Bound::Turn => !self.model().is_plain() && intent.course.as_ref().is_some_and(is_in_hand),
+            Bound::Turn => !self.model().is_plain() && intent.course.is_some(),
             Bound::Restraint | Bound::Stop => restraint.spares_grip,
             Bound::Bend | Bound::Posted => false,
         };
@@ -316,7 +313,11 @@ impl Core {
             _ => Need::Planned((0.5 * ((speed - pace.speed) / self.tuning.speed_band - 1.0)).clamp(0.0, 1.0)),
         };
         self.traction.observe(shortfall * speed / self.ability.grip * aim.curvature_wanted().signum(), step);
-        let brake = if can_wait { brake.min(self.spare_brake(&aim, speed)) } else { brake };
+        let for_line = |Course { line, place }: &Course| {
+            pedals::press(self, self.pace_on(line, place.along, 1.0), intent.stop, speed, motion.climb * gear).2
+        };
+        let planned = intent.course.as_ref().filter(|_| can_wait && bound == Bound::Turn).map_or(0.0, for_line);
+        let brake = if can_wait { brake.min(self.spare_brake(&aim, speed).max(planned)) } else { brake };
         let brake =
             self.unlocked(Traction::brake_in_slide(brake, &self.known, (motion, gear), need), motion, need, step);
         // A turn that the lock or the curve does not give is not one that the tyres failed to make.

@@ -16,6 +16,8 @@ const RESERVE: f32 = 1.6;
 const MOST_STATIONS: f32 = 50_000.0;
 /// It begins this many stations behind the car.
 const STATIONS_BEHIND: usize = 4;
+/// Its acceleration is read over this many more stations each way.
+const SLOPE_STATIONS: usize = 3;
 /// A stop is reckoned on this share of the brakes.
 const BRAKING_SHARE: f32 = 0.7;
 /// It is made again when the grip that is believed in everywhere has changed by this share.
@@ -202,7 +204,11 @@ impl Outlook {
         let index = (position as usize).min(self.spots.len().checked_sub(2)?);
         let (from, to) = (self.spots[index].speed, self.spots[index + 1].speed);
         let speed = from + (to - from) * (position - index as f32).min(1.0);
-        Some(Pace { speed, acceleration: 0.5 * (to * to - from * from) / line.spacing() })
+        // Over one station alone, the least ripple in a bend would work the pedals.
+        let (first, last) =
+            (index.saturating_sub(SLOPE_STATIONS), (index + 1 + SLOPE_STATIONS).min(self.spots.len() - 1));
+        let gained = self.spots[last].speed.powi(2) - self.spots[first].speed.powi(2);
+        Some(Pace { speed, acceleration: 0.5 * gained / ((last - first) as f32 * line.spacing()) })
     }
 }
 

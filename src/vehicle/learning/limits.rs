@@ -20,15 +20,15 @@ const MISHAP: (f32, f32) = (0.8, 4.0);
 /// Holding this share of the believed grip calmly is a reason to try more: below the spec's, and above it.
 const PRESSING: (f32, f32) = (0.6, 0.85);
 /// The share by which limits grow in a second of that, at the most and just after a slide.
-const GROWTH: (f32, f32) = (0.04, 0.002);
+const GROWTH: (f32, f32) = (0.03, 0.002);
 /// Where the tyres are the limit, from this share of the spec's grip it grows at the second share of that.
 const WARY: (f32, f32) = (0.85, 0.3);
 /// And the share by which they shrink in a second of strain.
 const RETREAT: f32 = 0.12;
 /// Strain is the slip and steering beyond what gentle driving foretells, as a share of that. A slip-curve tyre has
-/// the first at about 80% of its grip, and the second at 92%.
-const CALM: f32 = 0.4;
-const STRAINED: f32 = 0.8;
+/// the first at about two thirds of its grip, and the second at 85%.
+const CALM: f32 = 0.22;
+const STRAINED: f32 = 0.55;
 /// It is measured against this share of the steering too, and at least this many radians.
 const STEERING_SHARE: f32 = 0.15;
 const LEAST_SLIP: f32 = 0.012;
@@ -41,11 +41,13 @@ const STICK_LIMITED: f32 = 2.5;
 const ASTRAY_WIDTHS: (f32, f32, f32) = (0.2, 0.3, 1.5);
 const ASTRAY_MEMORY: f32 = 4.0;
 const STRAYING_USE: f32 = 0.5;
+/// Straying has many causes, so the grip shrinks at this share of its rate under strain.
+const STRAYING_BLAME: f32 = 0.5;
 /// A pedal is to blame for strain when it has taken this share of the grip over about this many seconds.
 const PEDAL_BLAME: f32 = 0.15;
 const BLAME_SECONDS: f32 = 0.6;
 /// A pedal's limit is tried where the bend takes this share of the grip, so that too much shows, and the pedal this.
-const FILLING: (f32, f32) = (0.3, 0.5);
+const FILLING: (f32, f32) = (0.3, 0.65);
 /// Up to this share of the grip, a straight will do.
 const STRAIGHT_SHARE: f32 = 0.6;
 /// The grip is cut at most once in this many seconds, since one slide is one piece of news.
@@ -207,7 +209,7 @@ impl Limits {
             if self.pedalling < -PEDAL_BLAME {
                 self.braking.shrink(shrunk * shrunk);
             }
-            self.scale_grip(|knot, _| 1.0 - (1.0 - shrunk) * nearness(sample.at.to(knot).min(0.0)));
+            self.scale_grip(|knot, _| 1.0 - STRAYING_BLAME * (1.0 - shrunk) * nearness(sample.at.to(knot).min(0.0)));
         }
     }
 

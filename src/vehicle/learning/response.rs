@@ -29,6 +29,8 @@ const SATURATION_NOISE: f32 = 1.0;
 const FORCE_NOISE: f32 = 0.15;
 /// No lag is modelled to better than this many seconds.
 const LAG_NOISE: f32 = 0.05;
+/// The lag is learnt below this share of the grip.
+const GENTLE_SHARE: f32 = 0.5;
 /// A gain is known once its deviation is below this share of it.
 const KNOWN: f32 = 0.08;
 /// With less than this share of the expected push, the car is changing gear or is held by something.
@@ -94,11 +96,13 @@ impl Response {
         let misfit = asked * asked * (16.0 * lock_doubt + GAIN_NOISE.powi(2) + saturation.powi(2))
             + (FORCE_NOISE * per_force).powi(2);
         let lag = here.steering_lag + (asked - feel.angle) / turning;
-        self.lag.observe(
-            at,
-            lag.clamp(-LONGEST_LAG, LONGEST_LAG),
-            misfit / (turning * turning) + 4.0 * (LAG_NOISE.powi(2) + lag_doubt),
-        );
+        // Soft tyres answer later near their limit, and under the brakes.
+        let unbalanced = 2.0 * here.drift * feel.along / here.cornering;
+        if feel.across.abs() < GENTLE_SHARE * here.cornering {
+            let variance =
+                misfit / (turning * turning) + 4.0 * (LAG_NOISE.powi(2) + lag_doubt + unbalanced * unbalanced);
+            self.lag.observe(at, lag.clamp(-LONGEST_LAG, LONGEST_LAG), variance);
+        }
 
         let drift = -feel.slide / feel.across;
         let settling = (feel.across_now - feel.across) / feel.across;
