@@ -1,10 +1,12 @@
 //! The one steering core: nothing else makes steering, throttle or brake.
 
 mod ability;
+mod feet;
 mod guide;
 mod intent;
 mod outlook;
 mod pedals;
+mod speeds;
 mod steering;
 mod traction;
 mod tuning;
@@ -19,11 +21,11 @@ pub use tuning::{PedalMode, SteeringMode, Tuning};
 
 use crate::curve::Curve;
 use crate::geometry::{Up, tan};
-use crate::path::{Line, Station};
 use crate::vehicle::{Controls, EARTH_GRAVITY, Experience, Handling, Model, Motion, Setting, Surfaces, VehicleSpec};
+use feet::Moment;
 use outlook::{Footing, Outlook};
 use steering::{Hands, Steered};
-use traction::{LEAST_BRAKE, Need, Traction};
+use traction::{Need, Traction};
 
 /// The wheel turns by at most this many locks a second, so that a change of mind never jerks it. It may be quicker
 /// for the bends of a line that the car is on, to within this many radians, once it has caught up with that line.
@@ -33,8 +35,6 @@ const TRACKING_ERROR: f32 = 0.12;
 /// Below this many m/s, a car waits to set off until its wheel is within this share of a lock of where it should be.
 const SETTING_OFF_SPEED: f32 = 0.15;
 const SETTING_OFF_LAG: f32 = 0.4;
-/// The line's speed is read this many seconds ahead, which is about how late the pedals of any car act.
-const PEDAL_LEAD: f32 = 0.02;
 
 /// A speed along the way of travel, and the acceleration that keeps to it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -158,8 +158,10 @@ impl Core {
     }
 
     pub fn set_spec(&mut self, spec: &VehicleSpec) {
-        self.known.model.rebase(spec, self.known.model.gravity());
-        self.spec = self.model().shape();
+        if spec != self.model().spec() {
+            self.known.model.rebase(spec, self.known.model.gravity());
+            self.spec = self.model().shape();
+        }
     }
 
     pub fn set_handling(&mut self, handling: &Handling) {
@@ -180,7 +182,8 @@ impl Core {
     /// Takes in how the car answered `controls`.
     pub fn observe(&mut self, motion: &Motion, controls: Controls, way: Way, gravity: f32, step: f32) {
         if gravity != self.model().gravity() {
-            self.known.model.rebase(&self.model().spec().clone(), gravity);
+            let spec = *self.model().spec();
+            self.known.model.rebase(&spec, gravity);
         }
         let on_line = way.course.map(|Course { place, .. }| {
             let (station, ahead) = (&place.station, self.spec.axle_to_centre());
@@ -233,49 +236,11 @@ impl Core {
         tan(self.steer * self.known.here.lock) / self.spec.wheelbase
     }
 
-    /// The speed that a line allows this driver at `along`, on a parallel `stretch` times as long.
-    #[inline]
-    pub fn pace_on(&self, line: &Line, along: f32, stretch: f32) -> Pace {
-        let planned = |share: f32| {
-            let (speed, acceleration) = line.speed_at(along, share);
-            Pace { speed, acceleration }
-        };
-        let Some(own) = self.outlook.pace(line, along) else { return planned(self.ability.share_of(line, stretch)) };
-        let share = self.tuning.effort * stretch.min(1.0).sqrt();
-        let own = Pace { speed: share * own.speed, acceleration: share * share * own.acceleration };
-        let most = planned(if line.is_paced { self.ability.share_of(line, stretch) } else { f32::MAX });
-        if own.speed < most.speed { own } else { most }
-    }
-
-    /// The same where the station at `along` is at hand.
-    #[inline]
-    pub fn speed_at(&self, line: &Line, (along, station): (f32, &Station), stretch: f32) -> f32 {
-        match self.outlook.pace(line, along) {
-            None => (station.speed * self.ability.share_of(line, stretch)).min(station.limit),
-            Some(_) => self.pace_on(line, along, stretch).speed,
-        }
-    }
-
-    /// The speed at which the turn that `aim` asks for can be made.
-    #[inline]
-    pub fn speed_for(&self, aim: &Aim, gear: f32) -> f32 {
-        let demand = self.ability.demand(aim, gear);
-        let by_grip = (self.ability.cornering / demand).sqrt();
-        by_grip.min(self.model().fastest_within_lock(demand.min(aim.curvature_wanted().abs())))
-    }
-
     /// Brakes as hard as it can. The wheel stays as it is, which keeps the car near the way that was found clear.
     pub fn halt(&mut self, motion: &Motion, step: f32) -> Controls {
         self.is_tracking = false;
         self.working = Working { pedal: -1.0, bound: Bound::Stop, ..Working::default() };
         Controls::new(self.steer, 0.0, self.unlocked(1.0, motion, Need::Urgent, step))
-    }
-
-    fn unlocked(&mut self, brake: f32, motion: &Motion, need: Need, step: f32) -> f32 {
-        match self.tuning.pedals {
-            PedalMode::General => self.traction.brake(brake, &self.known, motion.speed, need, step),
-            PedalMode::Classic => brake,
-        }
     }
 
     pub fn drive(&mut self, intent: &Intent, restraint: &Restraint, motion: &Motion, up: Up, step: f32) -> Controls {
@@ -301,67 +266,9 @@ impl Core {
         if speed.abs() < SETTING_OFF_SPEED && (wanted - steer).abs() > SETTING_OFF_LAG {
             pace = Pace::steady(0.0);
         }
-        let (pedal, throttle, brake) = pedals::press(self, pace, intent.stop, speed, motion.climb * gear);
-        let can_wait = match bound {
-            Bound::Cruise => true,
-            Bound::Turn => !self.model().is_plain() && intent.course.is_some(),
-            Bound::Restraint | Bound::Stop => restraint.spares_grip,
-            Bound::Bend | Bound::Posted => false,
-        };
-        let need = match bound {
-            Bound::Restraint | Bound::Stop if !can_wait => Need::Urgent,
-            _ => Need::Planned((0.5 * ((speed - pace.speed) / self.tuning.speed_band - 1.0)).clamp(0.0, 1.0)),
-        };
-        self.traction.observe(shortfall * speed / self.ability.grip * aim.curvature_wanted().signum(), step);
-        let for_line = |Course { line, place }: &Course| {
-            pedals::press(self, self.pace_on(line, place.along, 1.0), intent.stop, speed, motion.climb * gear).2
-        };
-        let planned = intent.course.as_ref().filter(|_| can_wait && bound == Bound::Turn).map_or(0.0, for_line);
-        let brake = if can_wait { brake.min(self.spare_brake(&aim, speed).max(planned)) } else { brake };
-        let brake =
-            self.unlocked(Traction::brake_in_slide(brake, &self.known, (motion, gear), need), motion, need, step);
-        // A turn that the lock or the curve does not give is not one that the tyres failed to make.
-        let steered = steer.abs() * self.known.here.curvature;
-        let curvature = aim.curvature_wanted().clamp(-steered, steered);
-        self.known.slides.ask(curvature * gear, brake);
-        let throttle = match self.tuning.pedals {
-            PedalMode::General => {
-                self.traction.throttle(throttle, &self.known, (motion, gear), (curvature * speed * speed).abs(), step)
-            }
-            PedalMode::Classic => throttle,
-        };
+        let moment = Moment { intent, restraint, aim: &aim, motion, pace, bound, shortfall, step };
+        let (pedal, throttle, brake) = self.work_pedals(moment);
         self.working = Working { curve_input, allowed_speed: pace.speed * gear, pedal, bound };
         Controls::new(steer, throttle * gear, brake)
-    }
-
-    /// The brake pedal that leaves the tyres enough to hold the bend of `aim`. Any more would run the car wide.
-    fn spare_brake(&self, aim: &Aim, speed: f32) -> f32 {
-        let here = self.known.here.on(self.known.underfoot);
-        let used = speed * speed * aim.curvature_wanted().abs().min(here.curvature) / here.cornering;
-        let spare = (1.0 - used * used).max(0.0).sqrt();
-        if self.model().is_plain() {
-            (self.spec.grip_aspect * here.cornering * spare / here.brakes).max(LEAST_BRAKE)
-        } else {
-            here.retardation * spare.max(LEAST_BRAKE) / here.brakes
-        }
-    }
-
-    fn allowed(&self, intent: &Intent, restraint: &Restraint, aim: &Aim, speed: f32) -> (Pace, Bound) {
-        let ability = &self.ability;
-        let mut least = (Pace::steady(ability.cruise(intent)), Bound::Cruise);
-        let mut bound = |pace: Pace, by: Bound| {
-            if pace.speed < least.0.speed {
-                least = (pace, by);
-            }
-        };
-        if let Some(Course { line, place }) = &intent.course {
-            let pace = self.pace_on(line, place.along + speed * (PEDAL_LEAD + ability.pedal_lag), aim.stretch);
-            let posted = place.station.limit < place.station.speed;
-            bound(pace, if posted { Bound::Posted } else { Bound::Bend });
-        }
-        bound(Pace::steady(self.speed_for(aim, intent.gear())), Bound::Turn);
-        bound(ability.stopping(intent.stop, intent.gear()), Bound::Stop);
-        bound(restraint.pace, Bound::Restraint);
-        least
     }
 }

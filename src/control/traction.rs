@@ -11,9 +11,10 @@ pub(super) const LEAST_BRAKE: f32 = 0.35;
 /// past catching at the second figure.
 const RELEASING_SLIP: f32 = 0.06;
 const SPUN_SLIP: f32 = 1.0;
-/// Above this many m/s, for a sedan, braking can bring the tail round.
+/// Above this many m/s, braking can bring the tail round.
 const SLIDING_SPEED: f32 = 10.0;
-/// Front wheels that are braked or driven too hard do not steer, so the pedals are eased over these shares of missing cornering.
+/// Front wheels that are braked or driven too hard do not steer, so the pedals are eased over these shares of missing
+/// cornering.
 const UNDERSTEER: (f32, f32) = (0.15, 0.9);
 /// A stop that cannot wait may ask this many times the braking that is planned on.
 const URGENT_BRAKING: f32 = 1.25;
@@ -178,12 +179,16 @@ impl Traction {
             return wanted;
         }
         let (here, feel) = (&known.here, &known.feel);
-        let share = match need {
-            Need::Urgent => URGENT_BRAKING,
-            Need::Planned(lateness) => self.steerable().max(LEAST_BRAKE) * (1.0 + (URGENT_BRAKING - 1.0) * lateness),
+        let limit = match need {
+            _ if !known.model.knows(Quantity::Braking) => here.brakes,
+            Need::Urgent if known.model.is_stated(Quantity::Braking) => URGENT_BRAKING * here.retardation,
+            // A learner's caution is for its plans, and must not lengthen an emergency stop.
+            Need::Urgent => (URGENT_BRAKING * here.retardation).max(known.model.spec().braking(known.model.gravity())),
+            Need::Planned(lateness) => {
+                self.steerable().max(LEAST_BRAKE) * (1.0 + (URGENT_BRAKING - 1.0) * lateness) * here.retardation
+            }
         };
-        let most = if known.model.knows(Quantity::Braking) { share * here.retardation / here.brakes } else { 1.0 };
-        let wanted = wanted.min(most);
+        let wanted = wanted.min(limit / here.brakes);
         if !known.model.knows(Quantity::Brakes) || !feel.is_settled() {
             return wanted;
         }

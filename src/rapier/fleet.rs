@@ -139,16 +139,17 @@ impl Fleet {
 
     /// Moves a driver, with its orders and settings, into another vehicle, or into its own measured afresh after a
     /// change of wheels or colliders. It takes that vehicle's spec, and the old vehicle is given back. In another
-    /// chassis it starts with no [`handling`](Driver::handling), as a new driver would.
+    /// chassis it starts with no [`handling`](Driver::handling), as a new driver would; in its own it keeps that.
     pub fn replace_vehicle(&mut self, id: DriverId, vehicle: Vehicle) -> Result<Vehicle> {
         let driver = self.drivers.driver_mut(id)?;
         let mount = self.mounts[id.slot as usize].as_mut().ok_or(Error::UnknownDriver)?;
         let (spec, state) = (*driver.spec(), Some(*driver.state()));
+        let is_same = vehicle.chassis == mount.chassis;
+        // A new reading of the same car must not scale what is known of it.
+        let handling = if is_same { driver.handling() } else { Handling::new() };
         driver.set_spec(vehicle.spec);
-        if vehicle.chassis != mount.chassis {
-            driver.set_handling(&Handling::new());
-            driver.set_learning(!vehicle.is_ready_made());
-        }
+        driver.set_handling(&handling);
+        driver.set_learning(if is_same { driver.is_learning() } else { !vehicle.is_ready_made() });
         driver.chassis = Some(vehicle.chassis.into());
         self.joints_seen = None;
         let new = Mount { chassis: vehicle.chassis, frame: vehicle.frame, running: vehicle.running };

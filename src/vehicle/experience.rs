@@ -143,6 +143,7 @@ impl Experience {
             speed: motion.speed,
             astray: setting.on_line.map_or(0.0, |on_line| on_line.1),
             surface: self.underfoot,
+            is_as_stated: self.underfoot == setting.stated_grip,
             oversteers,
             slides_at: slides_at.filter(|_| learner.knows_steering),
         };

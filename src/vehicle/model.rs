@@ -171,6 +171,10 @@ impl Model {
         self.source(quantity) != Source::Spec
     }
 
+    pub fn is_stated(&self, quantity: Quantity) -> bool {
+        self.source(quantity) == Source::Stated
+    }
+
     pub(super) fn shares(&self, quantity: Quantity) -> [f32; KNOTS] {
         let by_spec = match quantity {
             Quantity::SteeringLag | Quantity::Drift | Quantity::PedalLag => 0.0,

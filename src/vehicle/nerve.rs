@@ -2,7 +2,7 @@
 
 /// The rate doubles in this many seconds near the limit, times the number of frights so far, up to the second figure.
 const DOUBLING: f32 = 8.0;
-const MOST_FRIGHTS: f32 = 4.0;
+const MOST_FRIGHTS: f32 = 3.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Nerve {

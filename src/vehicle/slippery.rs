@@ -1,7 +1,7 @@
 //! Where a driver has found less grip than it expected.
 //!
 //! A slide lowers the grip everywhere for a moment, and marks the place. The grip is then won back within a few seconds
-//! of hard cornering, and the marks stay. Only a like slide in another bend, before that is done, says that it rains.
+//! of hard cornering, and the marks stay. Only a like slide in a new place, before that is done, says that it rains.
 
 use serde::{Deserialize, Serialize};
 
@@ -21,9 +21,13 @@ const BEND_GAP: f32 = 1.0;
 const NOTICING: f32 = 0.7;
 /// A patch reaches this many car lengths from its middle, and one length up and down.
 const PATCH_LENGTHS: f32 = 1.5;
+/// A slide within this many times that of a patch is in the same place.
+const SAME_PLACE: f32 = 4.0;
 const MOST_PATCHES: usize = 128;
 /// Oil dries: a patch that is crossed cleanly is tried with this share more, and twice that the next time.
 const FIRST_WEAR: f32 = 0.015;
+/// One that catches the car a second time is trusted with this share of its grip, and tried with only this much more.
+const LASTING: (f32, f32) = (0.94, 0.0005);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -76,6 +80,9 @@ pub(crate) struct Slippery {
     share: f32,
     belief: Belief,
     nerve: Nerve,
+    /// The seconds since the last slide, and whether that began where no place was marked.
+    since_slide: f32,
+    is_new_place: bool,
     patches: Vec<Patch>,
     /// Counts changes to the patches.
     changes: u32,
@@ -83,17 +90,33 @@ pub(crate) struct Slippery {
 
 impl Default for Slippery {
     fn default() -> Self {
-        Self { share: 1.0, belief: Belief::Ordinary, nerve: Nerve::new(REGAINING), patches: Vec::new(), changes: 0 }
+        Self {
+            share: 1.0,
+            belief: Belief::Ordinary,
+            nerve: Nerve::new(REGAINING),
+            since_slide: f32::INFINITY,
+            is_new_place: true,
+            patches: Vec::new(),
+            changes: 0,
+        }
     }
 }
 
 impl Slippery {
     /// As it was saved.
-    pub fn with(share: f32, patches: Vec<Patch>) -> Self {
-        let share = share.clamp(LEAST_SHARE, 1.0);
-        let belief =
-            if share < 1.0 { Belief::Local { slid_at: share, easy_for: f32::INFINITY } } else { Belief::Ordinary };
-        Self { share, belief, patches, ..Self::default() }
+    pub fn with(share: f32, is_everywhere: bool, patches: Vec<Patch>) -> Self {
+        let mut restored = Self { share: share.clamp(LEAST_SHARE, 1.0), patches, ..Self::default() };
+        if restored.share < 1.0 && is_everywhere {
+            restored.belief = Belief::Everywhere;
+            restored.nerve.shake();
+        } else if restored.share < 1.0 {
+            restored.belief = Belief::Local { slid_at: restored.share, easy_for: f32::INFINITY };
+        }
+        restored
+    }
+
+    pub fn is_everywhere(&self) -> bool {
+        self.belief == Belief::Everywhere
     }
 
     pub fn clear(&mut self) {
@@ -140,25 +163,30 @@ impl Slippery {
         if measured >= believed.min(CAUTION * CAUTION) {
             return;
         }
-        self.share = believed + (measured - believed) * weight;
+        if std::mem::take(&mut self.since_slide) > BEND_GAP {
+            self.is_new_place = !self.patches.iter().any(|patch| patch.covers(car.at, SAME_PLACE * car.size));
+        }
+        let is_alike = |other: f32| measured.min(other) > ALIKE * measured.max(other);
         self.belief = match self.belief {
-            Belief::Local { slid_at, easy_for }
-                if easy_for > BEND_GAP && measured.min(slid_at) > ALIKE * measured.max(slid_at) =>
-            {
-                self.patches.retain(|patch| patch.grip < ALIKE * measured);
-                self.changes += 1;
+            Belief::Local { slid_at, easy_for } if self.is_new_place && easy_for > BEND_GAP && is_alike(slid_at) => {
                 Belief::Everywhere
             }
-            Belief::Everywhere if measured > ALIKE * believed => Belief::Everywhere,
+            Belief::Everywhere if is_alike(believed) || !self.is_new_place => Belief::Everywhere,
             _ => Belief::Local { slid_at: measured, easy_for: 0.0 },
         };
-        if self.belief == Belief::Everywhere {
-            return self.nerve.shake();
+        let grip = believed + (measured - believed) * weight;
+        match self.belief {
+            // A place that is known to be bad says nothing of the rest.
+            Belief::Everywhere if !self.is_new_place => {}
+            Belief::Everywhere => {
+                self.share = grip;
+                self.nerve.shake();
+            }
+            _ => (self.share, self.nerve) = (grip, Nerve::new(REGAINING)),
         }
-        self.nerve = Nerve::new(REGAINING);
         let marks = (NOTICING * length(car.came.xy()) / car.size).ceil().min(MOST_PATCHES as f32);
         for mark in 0..=marks as usize {
-            self.mark(car.at - car.came * (NOTICING * mark as f32 / marks.max(1.0)), car.size, self.share);
+            self.mark(car.at - car.came * (NOTICING * mark as f32 / marks.max(1.0)), car.size, grip);
         }
     }
 
@@ -184,6 +212,7 @@ impl Slippery {
 
     /// Lets a tick pass, in which little may have been asked of the tyres.
     pub fn pass(&mut self, is_easy: bool, car: Whereabouts, step: f32) {
+        self.since_slide += step;
         if let (true, Belief::Local { easy_for, .. }) = (is_easy, &mut self.belief) {
             *easy_for += step;
         }
@@ -198,7 +227,8 @@ impl Slippery {
     }
 
     fn mark(&mut self, at: Vec3, size: f32, grip: f32) {
-        let fresh = Patch { at, grip, wear: FIRST_WEAR, is_held: false };
+        let (caution, wear) = if self.is_new_place { (1.0, FIRST_WEAR) } else { LASTING };
+        let fresh = Patch { at, grip: (caution * grip).max(LEAST_SHARE), wear, is_held: false };
         match self.patches.iter_mut().find(|patch| patch.covers(at, size / PATCH_LENGTHS)) {
             Some(patch) if patch.grip <= grip => return,
             Some(patch) => *patch = Patch { at: patch.at, ..fresh },

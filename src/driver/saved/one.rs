@@ -86,12 +86,21 @@ struct Experience {
     learning: bool,
     gravity_scale: f32,
     grip_found: f32,
+    /// That grip is believed in everywhere, as in rain.
+    everywhere: bool,
     patches: Vec<Patch>,
 }
 
 impl Default for Experience {
     fn default() -> Self {
-        Self { handling: Handling::new(), learning: false, gravity_scale: 1.0, grip_found: 1.0, patches: Vec::new() }
+        Self {
+            handling: Handling::new(),
+            learning: false,
+            gravity_scale: 1.0,
+            grip_found: 1.0,
+            everywhere: false,
+            patches: Vec::new(),
+        }
     }
 }
 
@@ -99,7 +108,14 @@ impl Experience {
     fn of(driver: &Driver) -> Self {
         let (slippery, learning) = (&driver.core.known.slippery, driver.is_learning());
         let (grip_found, patches) = (slippery.share(), slippery.patches().into());
-        Self { handling: driver.handling(), learning, gravity_scale: driver.gravity_scale(), grip_found, patches }
+        Self {
+            handling: driver.handling(),
+            learning,
+            gravity_scale: driver.gravity_scale(),
+            grip_found,
+            everywhere: slippery.is_everywhere(),
+            patches,
+        }
     }
 
     fn give_to(&self, driver: &mut Driver) -> Result<(), String> {
@@ -108,7 +124,7 @@ impl Experience {
         }
         driver.set_handling(&self.handling);
         driver.set_learning(self.learning);
-        driver.core.known.slippery = Slippery::with(self.grip_found, self.patches.clone());
+        driver.core.known.slippery = Slippery::with(self.grip_found, self.everywhere, self.patches.clone());
         driver.set_gravity_scale(self.gravity_scale).map_err(|cause| cause.to_string())
     }
 }

@@ -1,6 +1,7 @@
 //! Finds how much a vehicle's tyres take: it starts well short of the spec, and asks for more while they stay calm.
 
 use super::Sample;
+use super::pedal::PedalLimit;
 use crate::vehicle::by_speed::KNOTS;
 use crate::vehicle::nerve::Nerve;
 use crate::vehicle::{Model, Quantity};
@@ -15,12 +16,14 @@ const TRACTIONS: (f32, f32) = (0.3, 1.5);
 const BRAKINGS: (f32, f32) = (0.4, 1.15);
 /// One axle locks before the other, at about this share of the tyres' lengthwise grip.
 const LOCKING_SHARE: f32 = 0.86;
-/// One mishap leaves at least this share of a pedal's limit. Another counts in full after about this many seconds.
-const MISHAP: (f32, f32) = (0.8, 4.0);
+/// Strain and straying have many causes, so they leave this share of the grip that has been held calmly.
+const PROVEN_SHARE: f32 = 0.85;
+/// Beyond this share of its limits, a car is in an emergency, and what it does there says nothing of them.
+const OVERDRIVEN: f32 = 1.2;
 /// Holding this share of the believed grip calmly is a reason to try more: below the spec's, and above it.
-const PRESSING: (f32, f32) = (0.6, 0.85);
+pub(super) const PRESSING: (f32, f32) = (0.6, 0.85);
 /// The share by which limits grow in a second of that, at the most and just after a slide.
-const GROWTH: (f32, f32) = (0.03, 0.002);
+pub(super) const GROWTH: (f32, f32) = (0.03, 0.002);
 /// Where the tyres are the limit, from this share of the spec's grip it grows at the second share of that.
 const WARY: (f32, f32) = (0.85, 0.3);
 /// And the share by which they shrink in a second of strain.
@@ -46,10 +49,6 @@ const STRAYING_BLAME: f32 = 0.5;
 /// A pedal is to blame for strain when it has taken this share of the grip over about this many seconds.
 const PEDAL_BLAME: f32 = 0.15;
 const BLAME_SECONDS: f32 = 0.6;
-/// A pedal's limit is tried where the bend takes this share of the grip, so that too much shows, and the pedal this.
-const FILLING: (f32, f32) = (0.3, 0.65);
-/// Up to this share of the grip, a straight will do.
-const STRAIGHT_SHARE: f32 = 0.6;
 /// The grip is cut at most once in this many seconds, since one slide is one piece of news.
 const CUT_INTERVAL: f32 = 2.0;
 /// What is found at one speed holds, less and less, for this many knots either way.
@@ -79,38 +78,6 @@ pub(super) struct Limits {
     is_on_line: bool,
 }
 
-#[derive(Clone, Debug)]
-struct PedalLimit {
-    share: f32,
-    /// What it has been lately.
-    recent: f32,
-    range: (f32, f32),
-    nerve: Nerve,
-}
-
-impl PedalLimit {
-    fn new(share: f32, range: (f32, f32)) -> Self {
-        Self { share, recent: share, range: (range.0.min(share), range.1.max(share)), nerve: Nerve::new(GROWTH) }
-    }
-
-    fn shrink(&mut self, factor: f32) {
-        self.share = (self.share * factor).max(self.range.0).max(MISHAP.0 * self.recent);
-        self.nerve.shake();
-    }
-
-    fn pass(&mut self, seconds: f32) {
-        self.recent = self.share.max(self.recent + (self.share - self.recent) * (seconds / MISHAP.1).min(1.0));
-    }
-
-    /// Tries more, if the pedal is what fills the tyres. `used` and `pedalling` are shares of the grip.
-    fn grow(&mut self, used: f32, pedalling: f32, seconds: f32) {
-        let filled = pedalling / self.share;
-        if (used > FILLING.0 || self.share < STRAIGHT_SHARE) && filled > FILLING.1 && used.hypot(filled) > PRESSING.1 {
-            self.share = (self.share * (1.0 + self.nerve.growth(seconds))).min(self.range.1);
-        }
-    }
-}
-
 impl Limits {
     /// `upright` is the cornering, in gravities, that is sure not to tip it.
     pub fn new(model: &Model, upright: f32) -> Self {
@@ -136,18 +103,18 @@ impl Limits {
     /// `upright` is the most cornering, in gravities, that is safe to try.
     pub fn observe(&mut self, sample: &Sample, upright: f32) {
         let Sample { feel, here, at, speed, model, seconds, .. } = *sample;
-        let (by_spec, across) = (model.spec().grip * model.gravity(), feel.across.abs());
+        let (by_spec, across) = (model.spec().grip * model.gravity() * sample.surface, feel.across.abs());
         let side = feel.across.signum();
         let slip = here.drift * across / speed;
         let extra = (-feel.slide * side / speed - slip).max(0.0)
             + ((feel.steer.average * here.lock - feel.angle) * side).max(0.0);
         let strain = extra / (slip + STEERING_SHARE * feel.angle.abs() + LEAST_SLIP);
-        let (used, pedalling) = (across / here.cornering, feel.along / here.cornering);
-        if strain > STRAINED && sample.tyre_use() > PRESSING.0 {
+        let (used, pedalling) = (across / sample.grip(), feel.along / sample.grip());
+        if strain > STRAINED && (PRESSING.0..OVERDRIVEN).contains(&sample.tyre_use()) {
             let shrunk = 1.0 - RETREAT * seconds * (strain / STRAINED).min(3.0);
-            self.blame_pedal(shrunk);
+            self.blamed_pedal().into_iter().for_each(|pedal| pedal.doubt(shrunk));
             if used > PRESSING.1 {
-                self.scale_grip(|knot, _| 1.0 - (1.0 - shrunk) * nearness(at.to(knot)));
+                self.doubt_grip(|knot| 1.0 - (1.0 - shrunk) * nearness(at.to(knot)));
             }
             return;
         }
@@ -163,7 +130,8 @@ impl Limits {
         self.braking.grow(used, -pedalling, seconds);
         let is_stick_limited =
             speed * speed * here.curvature < STICK_LIMITED * by_spec && speed > model.typical_speed();
-        let warns = here.drift * here.cornering / speed > WARNING_SLIP || is_stick_limited;
+        // A game may state less grip than its ground has, so only ordinary ground can prove more than the spec.
+        let warns = (here.drift * here.cornering / speed > WARNING_SLIP || is_stick_limited) && sample.surface >= 1.0;
         let most =
             (across / by_spec / PRESSING.0).min(1.0).max(if warns { across / by_spec / PRESSING.1 } else { 0.0 });
         let (most, now) = (most.min(upright / model.spec().grip), at.read(|knot| self.grip[knot]));
@@ -188,11 +156,9 @@ impl Limits {
 
     /// Takes in how well the line is being held. Straying near the limit is a reason to go gentler, whatever its cause.
     pub fn pass(&mut self, sample: &Sample) {
-        let Sample { feel, here, seconds, .. } = *sample;
+        let Sample { feel, seconds, .. } = *sample;
         self.since_cut += seconds;
-        self.traction.pass(seconds);
-        self.braking.pass(seconds);
-        self.pedalling += (feel.along / here.cornering - self.pedalling) * (seconds / BLAME_SECONDS).min(1.0);
+        self.pedalling += (feel.along / sample.grip() - self.pedalling) * (seconds / BLAME_SECONDS).min(1.0);
         let astray = sample.astray / sample.model.spec().width;
         let is_growing = astray > self.astray;
         self.astray = astray.max(self.astray * (1.0 - seconds / ASTRAY_MEMORY));
@@ -201,15 +167,15 @@ impl Limits {
         if self.is_on_line
             && is_growing
             && astray > ASTRAY_WIDTHS.1
-            && sample.tyre_use() > STRAYING_USE
-            && sample.surface == 1.0
+            && (STRAYING_USE..OVERDRIVEN).contains(&sample.tyre_use())
+            && sample.is_fair
         {
             let shrunk = 1.0 - RETREAT * seconds;
             // Too much throttle shows as strain, but too much brake may only show here.
             if self.pedalling < -PEDAL_BLAME {
-                self.braking.shrink(shrunk * shrunk);
+                self.braking.doubt(shrunk * shrunk);
             }
-            self.scale_grip(|knot, _| 1.0 - STRAYING_BLAME * (1.0 - shrunk) * nearness(sample.at.to(knot).min(0.0)));
+            self.doubt_grip(|knot| 1.0 - STRAYING_BLAME * (1.0 - shrunk) * nearness(sample.at.to(knot).min(0.0)));
         }
     }
 
@@ -227,17 +193,22 @@ impl Limits {
         self.nerve.shake();
     }
 
-    /// The tail has stepped out, or wheels have locked.
+    /// The tail has stepped out.
     pub fn overdid_pedal(&mut self, sample: &Sample) {
-        self.blame_pedal(1.0 - 2.0 * RETREAT * sample.seconds);
+        let is_to_blame = sample.is_fair && sample.tyre_use() < OVERDRIVEN && self.astray < ASTRAY_WIDTHS.2;
+        if let Some(pedal) = self.blamed_pedal().filter(|_| is_to_blame) {
+            pedal.disprove(1.0 - 2.0 * RETREAT * sample.seconds);
+        }
     }
 
-    fn blame_pedal(&mut self, factor: f32) {
-        match self.pedalling {
-            PEDAL_BLAME.. => self.traction.shrink(factor),
-            pedalling if pedalling < -PEDAL_BLAME => self.braking.shrink(factor),
-            _ => {}
-        }
+    fn blamed_pedal(&mut self) -> Option<&mut PedalLimit> {
+        let pedal = if self.pedalling > 0.0 { &mut self.traction } else { &mut self.braking };
+        (self.pedalling.abs() > PEDAL_BLAME).then_some(pedal)
+    }
+
+    fn doubt_grip(&mut self, factor: impl Fn(usize) -> f32) {
+        let least = PROVEN_SHARE * self.held.min(1.0);
+        self.scale_grip(|knot, grip| factor(knot).max((least / grip).min(1.0)));
     }
 
     fn scale_grip(&mut self, factor: impl Fn(usize, f32) -> f32) {
@@ -250,8 +221,8 @@ impl Limits {
     pub fn shares(&self, quantity: Quantity) -> Option<[f32; KNOTS]> {
         match quantity {
             Quantity::Grip => Some(self.grip),
-            Quantity::Traction => Some([self.traction.share; KNOTS]),
-            Quantity::Braking => Some([self.braking.share; KNOTS]),
+            Quantity::Traction => Some([self.traction.share(); KNOTS]),
+            Quantity::Braking => Some([self.braking.share(); KNOTS]),
             _ => None,
         }
     }

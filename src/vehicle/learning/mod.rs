@@ -3,6 +3,7 @@
 mod balance;
 mod estimate;
 mod limits;
+mod pedal;
 mod response;
 
 use super::by_speed::{Between, KNOTS};
@@ -17,6 +18,8 @@ const INTERVAL: f32 = 0.05;
 /// Nothing is learnt below this many m/s, for a sedan; and nothing of the limits below the second figure.
 const LEAST_SPEED: f32 = 1.0;
 const LEAST_SPEED_FOR_LIMITS: f32 = 5.0;
+/// Limits are not learnt while a crest or a dip changes its weight by this share.
+const MOST_HEAVE: f32 = 0.2;
 /// After a wheel has lifted, it keeps to this share of the cornering that did it.
 const TIPPING_CAUTION: f32 = 0.88;
 
@@ -35,6 +38,8 @@ pub(crate) struct Circumstances {
     pub astray: f32,
     /// The share of ordinary grip that the ground is believed to have.
     pub surface: f32,
+    /// It has not found the ground worse than the game says.
+    pub is_as_stated: bool,
     /// Its tail has stepped out.
     pub oversteers: bool,
     /// Its tyres have no more to give, and it is cornering at this many m/s².
@@ -50,17 +55,24 @@ struct Sample<'a> {
     at: Between,
     astray: f32,
     surface: f32,
+    /// Nothing but the vehicle itself sets its limits: the ground is as stated, and it has its whole weight.
+    is_fair: bool,
     /// Since the last one.
     seconds: f32,
 }
 
 impl Sample<'_> {
+    /// The cornering that it believes in on this ground, in m/s².
+    fn grip(&self) -> f32 {
+        self.here.cornering * self.surface
+    }
+
     /// The share of their believed grip that the tyres are giving, or are being asked for in a bend.
     fn tyre_use(&self) -> f32 {
         let (feel, here) = (self.feel, &self.here);
         let asked = (feel.steer.average * here.curvature * self.speed * self.speed).abs();
         let lengthwise = if feel.along > 0.0 { here.traction } else { here.retardation };
-        let across = feel.across.abs().max(asked.min(here.cornering)) / here.cornering;
+        let across = feel.across.abs().max(asked.min(self.grip())) / here.cornering;
         across.hypot(feel.along / lengthwise) / self.surface
     }
 }
@@ -113,11 +125,12 @@ impl Learner {
             return;
         }
         let (here, at) = (model.at(speed), Between::knots(speed));
-        let sample = Sample { model, feel, here, speed, at, astray, surface, seconds };
+        let is_fair = now.is_as_stated && feel.upward.abs() < MOST_HEAVE * model.gravity();
+        let sample = Sample { model, feel, here, speed, at, astray, surface, is_fair, seconds };
         self.limits.pass(&sample);
         self.knows_steering = self.response.knows_steering(&sample);
         self.most_lean = self.balance.most_lean(&sample);
-        let finds_grip = model.source(Quantity::Grip) != Source::Stated && surface == 1.0;
+        let finds_grip = model.source(Quantity::Grip) != Source::Stated && is_fair;
         if self.most_lean.is_some_and(|most| feel.lean * feel.across.signum() > most) {
             let share = feel.across.abs() / (model.spec().grip * model.gravity());
             self.limits.cut_to(
@@ -125,13 +138,13 @@ impl Learner {
                 TIPPING_CAUTION * share.max(TIPPING_CAUTION * at.read(|knot| model.shares(Quantity::Grip)[knot])),
             );
         } else if let Some(got) = now.slides_at {
-            self.owns_slide = finds_grip && self.limits.slid(&sample, got);
+            self.owns_slide = finds_grip && self.limits.slid(&sample, got / surface);
         } else if now.oversteers && self.knows_steering {
             self.limits.overdid_pedal(&sample);
         } else {
             self.response.observe(&sample);
             self.balance.observe(&sample);
-            if self.knows_steering && surface == 1.0 && speed > LEAST_SPEED_FOR_LIMITS * pace {
+            if self.knows_steering && is_fair && speed > LEAST_SPEED_FOR_LIMITS * pace {
                 self.limits.observe(&sample, self.balance.most_cornering(model.spec()));
             }
         }

@@ -54,6 +54,20 @@ fn one_icy_patch_costs_one_corner_and_is_remembered_in_a_saved_game() -> Result<
 }
 
 #[test]
+fn sliding_again_in_the_same_place_is_not_taken_for_rain() {
+    let (mut rig, id) = on_oval(path(&oval(STRAIGHT, RADIUS)));
+    let mut far_bend = 0.0_f32;
+    rig.watch(400.0, |rig| {
+        let (at, time) = (rig.position(id), rig.fleet.time() as f32);
+        // Each visit finds it a little worse.
+        let grip = (0.5 - 0.001 * time).max(0.25);
+        rig.fleet.set_surface_grip(id, if is_icy(at) { grip } else { 1.0 }).unwrap();
+        far_bend = if time > 330.0 && at.x < -0.8 * RADIUS { far_bend.max(rig.speed(id)) } else { far_bend };
+    });
+    assert!(far_bend > 0.85 * (VehicleSpec::sedan().grip() * 9.81 * RADIUS).sqrt(), "{far_bend} m/s");
+}
+
+#[test]
 fn a_patch_that_has_dried_is_won_back_or_can_be_forgotten() -> Result<()> {
     let (mut rig, id) = on_oval(path(&oval(STRAIGHT, RADIUS)));
     lap(&mut rig, id, ICE);

@@ -34,6 +34,33 @@ fn what_was_learnt_goes_through_a_file_to_a_like_car() -> Result<()> {
 }
 
 #[test]
+fn a_learner_gets_no_slower_with_time_and_learns_on_ground_of_stated_grip() -> Result<()> {
+    let corners = [(0.0, 0.0), (160.0, 0.0), (200.0, 70.0), (90.0, 60.0), (60.0, 130.0), (-60.0, 90.0), (-70.0, 0.0)];
+    let (track, mut outing) = (crate::rig::path(&corners).looped(), Outing::on_circuit(sports_car()));
+    outing.driver().set_behavior(FollowPath::new(track));
+    let laps = [(); 25].map(|()| outing.lap().seconds);
+    assert!(laps[20..].iter().sum::<f32>() < 1.03 * laps[2..7].iter().sum::<f32>(), "{laps:?}");
+
+    let damp = circuit::circuit()?.waypoints().iter().map(|point| point.with_grip(0.95)).collect::<Vec<_>>();
+    let mut outing = Outing::new(sports_car(), FollowPath::new(Path::from_waypoints(damp)?.looped()));
+    outing.lap();
+    assert!(outing.driver().handling().at(Quantity::Grip, 25.0) > Some(0.85 * SlipTyre::default().grip));
+    Ok(())
+}
+
+#[test]
+fn measuring_the_same_car_again_does_not_scale_its_calibration() -> Result<()> {
+    let mut outing = Outing::on_circuit(sports_car());
+    let vehicle = outing.rig.fleet.remove(outing.id)?;
+    outing.id = outing.rig.fleet.add(vehicle.clone(), Park);
+    sports_car().calibrate()?.apply(outing.driver());
+    let before = outing.driver().handling().at(Quantity::Grip, 20.0).unwrap();
+    outing.rig.fleet.replace_vehicle(outing.id, vehicle)?;
+    assert!((outing.driver().handling().at(Quantity::Grip, 20.0).unwrap() / before - 1.0).abs() < 1.0e-3);
+    Ok(())
+}
+
+#[test]
 fn what_is_frozen_or_stated_stays_as_it_is() -> Result<()> {
     let mut outing = Outing::on_circuit(sports_car());
     outing.driver().set_handling(&Handling::new().with(Quantity::Grip, [(0.0, 0.5)])?);

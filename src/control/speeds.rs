@@ -1,0 +1,60 @@
+//! The speed that a car is allowed.
+
+use super::{Aim, Bound, Core, Course, Intent, Pace, Restraint};
+use crate::path::{Line, Station};
+
+/// The line's speed is read this many seconds ahead, which is about how late the pedals of any car act.
+const PEDAL_LEAD: f32 = 0.02;
+
+impl Core {
+    /// The speed that a line allows this driver at `along`, on a parallel `stretch` times as long.
+    #[inline]
+    pub fn pace_on(&self, line: &Line, along: f32, stretch: f32) -> Pace {
+        let planned = |share: f32| {
+            let (speed, acceleration) = line.speed_at(along, share);
+            Pace { speed, acceleration }
+        };
+        let Some(own) = self.outlook.pace(line, along) else { return planned(self.ability.share_of(line, stretch)) };
+        let share = self.tuning.effort * stretch.min(1.0).sqrt();
+        let own = Pace { speed: share * own.speed, acceleration: share * share * own.acceleration };
+        let most = planned(if line.is_paced { self.ability.share_of(line, stretch) } else { f32::MAX });
+        if own.speed < most.speed { own } else { most }
+    }
+
+    /// The same where the station at `along` is at hand.
+    #[inline]
+    pub fn speed_at(&self, line: &Line, (along, station): (f32, &Station), stretch: f32) -> f32 {
+        match self.outlook.pace(line, along) {
+            None => (station.speed * self.ability.share_of(line, stretch)).min(station.limit),
+            Some(_) => self.pace_on(line, along, stretch).speed,
+        }
+    }
+
+    /// The speed at which the turn that `aim` asks for can be made.
+    #[inline]
+    pub fn speed_for(&self, aim: &Aim, gear: f32) -> f32 {
+        let demand = self.ability.demand(aim, gear);
+        let by_grip = (self.ability.cornering / demand).sqrt();
+        by_grip.min(self.model().fastest_within_lock(demand.min(aim.curvature_wanted().abs())))
+    }
+
+    /// The least of all that limits its speed, and which that is.
+    pub(super) fn allowed(&self, intent: &Intent, restraint: &Restraint, aim: &Aim, speed: f32) -> (Pace, Bound) {
+        let ability = &self.ability;
+        let mut least = (Pace::steady(ability.cruise(intent)), Bound::Cruise);
+        let mut bound = |pace: Pace, by: Bound| {
+            if pace.speed < least.0.speed {
+                least = (pace, by);
+            }
+        };
+        if let Some(Course { line, place }) = &intent.course {
+            let pace = self.pace_on(line, place.along + speed * (PEDAL_LEAD + ability.pedal_lag), aim.stretch);
+            let posted = place.station.limit < place.station.speed;
+            bound(pace, if posted { Bound::Posted } else { Bound::Bend });
+        }
+        bound(Pace::steady(self.speed_for(aim, intent.gear())), Bound::Turn);
+        bound(ability.stopping(intent.stop, intent.gear()), Bound::Stop);
+        bound(restraint.pace, Bound::Restraint);
+        least
+    }
+}
