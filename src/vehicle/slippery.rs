@@ -164,7 +164,9 @@ impl Slippery {
             return;
         }
         if std::mem::take(&mut self.since_slide) > BEND_GAP {
-            self.is_new_place = !self.patches.iter().any(|patch| patch.covers(car.at, SAME_PLACE * car.size));
+            // In the rain, only a mark that had slowed the car makes a place known.
+            let is_near = self.patches.iter().any(|patch| patch.covers(car.at, SAME_PLACE * car.size));
+            self.is_new_place = !is_near || self.belief == Belief::Everywhere && believed >= self.share;
         }
         let is_alike = |other: f32| measured.min(other) > ALIKE * measured.max(other);
         self.belief = match self.belief {
@@ -193,7 +195,9 @@ impl Slippery {
     /// The tyres are holding at this share of the expected grip.
     pub fn hold(&mut self, got: f32, car: Whereabouts, weight: f32, step: f32) {
         self.patches.iter_mut().filter(|patch| patch.covers(car.at, car.size)).for_each(|patch| patch.is_held = true);
-        if self.belief == Belief::Ordinary {
+        // In the rain, holding on where it goes slower still says nothing of the rest.
+        let is_sheltered = self.belief == Belief::Everywhere && self.share_at(car.at, car.size) < self.share;
+        if self.belief == Belief::Ordinary || is_sheltered {
             return;
         }
         // Cornering harder than was believed possible is proof; holding on is a reason to try a little more.
@@ -216,7 +220,7 @@ impl Slippery {
         if let (true, Belief::Local { easy_for, .. }) = (is_easy, &mut self.belief) {
             *easy_for += step;
         }
-        if self.belief != Belief::Ordinary {
+        if matches!(self.belief, Belief::Local { .. }) {
             return self.patches.iter_mut().for_each(|patch| patch.is_held = false);
         }
         for patch in self.patches.iter_mut().filter(|patch| patch.is_held && !patch.covers(car.at, car.size)) {

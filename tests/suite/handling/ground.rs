@@ -68,6 +68,16 @@ fn sliding_again_in_the_same_place_is_not_taken_for_rain() {
 }
 
 #[test]
+fn grip_comes_back_after_rain() -> Result<()> {
+    let (mut rig, id) = on_oval(path(&oval(STRAIGHT, RADIUS)));
+    rig.fleet.set_surface_grip(id, 0.65)?;
+    rig.wait(100.0);
+    let (laps, clean) = ([(); 14].map(|()| lap(&mut rig, id, 1.0).seconds), clean_lap());
+    assert!(laps[1] > 1.08 * clean && laps[13] < 1.01 * clean, "{laps:?}, clean {clean}");
+    Ok(())
+}
+
+#[test]
 fn a_patch_that_has_dried_is_won_back_or_can_be_forgotten() -> Result<()> {
     let (mut rig, id) = on_oval(path(&oval(STRAIGHT, RADIUS)));
     lap(&mut rig, id, ICE);
