@@ -4,7 +4,7 @@ use super::{
     Adhesion, Capability, Circumstances, Controls, Feel, Hunting, Learner, Model, Motion, Quantity, SlideSense,
     Slippery, Whereabouts,
 };
-use crate::geometry::Vec3;
+use crate::geometry::{Vec2, Vec3, atan, length};
 
 /// The rear tyres slip by this many radians in any hard bend, or this many times what the drift foretells at the limit.
 const USUAL_SLIP: f32 = 0.03;
@@ -65,6 +65,14 @@ impl Experience {
         }
     }
 
+    /// See `Driver::warm`.
+    #[inline]
+    pub fn warm(&self) {
+        let model = &self.model;
+        std::hint::black_box((model.is_plain(), model.gravity(), model.spec().power, self.here.cornering));
+        std::hint::black_box((self.feel.across, self.feel.is_settled(), self.slippery.is_idle(), self.underfoot));
+    }
+
     /// Puts `model` in place of all that it knew of the vehicle.
     pub fn replace_model(&mut self, model: Model) {
         (self.model, self.learner) = (model, None);
@@ -81,8 +89,8 @@ impl Experience {
     pub fn slip(&self, motion: &Motion) -> f32 {
         let (least, full) = SLIP_SPEEDS;
         let pace = self.model.pace();
-        let weight = ((motion.speed.hypot(motion.slide) / pace - least) / (full - least)).clamp(0.0, 1.0);
-        weight * crate::geometry::atan(motion.slide / motion.speed.abs().max(least * pace))
+        let weight = ((length(Vec2::new(motion.speed, motion.slide)) / pace - least) / (full - least)).clamp(0.0, 1.0);
+        weight * atan(motion.slide / motion.speed.abs().max(least * pace))
     }
 
     /// The most slip that is only how this vehicle corners at `speed`, in radians.

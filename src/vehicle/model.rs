@@ -2,7 +2,7 @@
 
 use super::by_speed::{Between, KNOTS, MANOEUVRING_KNOT, knot_speed};
 use super::{Handling, Quantity, VehicleSpec};
-use crate::geometry::tan;
+use crate::geometry::{atan, tan};
 
 /// The speed at which a sedan's figures are taken where one must do for all, in m/s.
 const TYPICAL_SPEED: f32 = 12.0;
@@ -342,10 +342,11 @@ impl Model {
     }
 
     /// The highest speed at which its steering still makes a bend of this curvature, in m/s.
+    #[inline]
     pub fn fastest_within_lock(&self, curvature: f32) -> f32 {
         let Some(tables) = self.tables.as_ref().filter(|_| self.knows(Quantity::Lock)) else { return f32::INFINITY };
         let locks = &tables.shares[Quantity::Lock as usize];
-        let needed = crate::geometry::atan(self.spec.wheelbase * curvature / LOCK_SHARE) / self.plain.lock;
+        let needed = atan(self.spec.wheelbase * curvature / LOCK_SHARE) / self.plain.lock;
         let needed = needed.min((1.0 - LOCK_TOLERANCE) * locks[MANOEUVRING_KNOT]);
         (MANOEUVRING_KNOT + 1..KNOTS).find(|&knot| locks[knot] < needed).map_or(f32::INFINITY, |knot| {
             let share = (locks[knot - 1] - needed) / (locks[knot - 1] - locks[knot]);

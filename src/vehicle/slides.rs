@@ -1,6 +1,7 @@
 //! Notices when the tyres have no more to give, and how much that is.
 
 use super::{Capability, Feel, Lagged, Model, Motion};
+use crate::geometry::{Vec2, length};
 
 /// A car that gets less than this share of what it asks for, for this many seconds, is sliding.
 const SLIDING_SHARE: f32 = 0.8;
@@ -81,7 +82,7 @@ impl SlideSense {
         self.short_for = if is_short { self.short_for + step } else { 0.0 };
         let lengthwise = if feel.along > 0.0 { here.traction } else { here.retardation };
         let aspect = if model.is_plain() { model.spec().grip_aspect } else { lengthwise / here.cornering };
-        let given = feel.across.hypot(feel.along / aspect) / load.max(LEAST_LOAD);
+        let given = length(Vec2::new(feel.across, feel.along / aspect)) / load.max(LEAST_LOAD);
         // The averages still hold some of the ground before the slide for its first half.
         self.most =
             if self.short_for > 0.5 * SLIDING_TIME { given.max(self.most + (given - self.most) * weight) } else { 0.0 };
