@@ -65,14 +65,6 @@ impl Experience {
         }
     }
 
-    /// See `Driver::warm`.
-    #[inline]
-    pub fn warm(&self) {
-        let model = &self.model;
-        std::hint::black_box((model.is_plain(), model.gravity(), model.spec().power, self.here.cornering));
-        std::hint::black_box((self.feel.across, self.feel.is_settled(), self.slippery.is_idle(), self.underfoot));
-    }
-
     /// Puts `model` in place of all that it knew of the vehicle.
     pub fn replace_model(&mut self, model: Model) {
         (self.model, self.learner) = (model, None);

@@ -34,7 +34,6 @@ impl Driver {
             self.motion.centre.x,
             self.state.position().x,
         ));
-        self.core.known.warm();
         black_box((self.avoider.settings.think_interval, self.mind.tag, self.status));
         actor.warm();
     }
@@ -109,7 +108,6 @@ impl Driver {
             self.slowed.len(),
             self.recovery.is_diverting(),
         ));
-        core.known.warm();
         self.avoider.warm();
         self.cooperation.warm();
         self.behavior.downcast_ref().into_iter().for_each(FollowPath::warm);
