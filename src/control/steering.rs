@@ -107,7 +107,8 @@ fn extra_turning(aim: &Aim, motion: &Motion) -> f32 {
     motion.yaw_rate / motion.speed - aim.curvature - aim.nose.0
 }
 
-/// The share of any extra turning that is counted as made already, for the lag of the wheel; and of a shortfall in yaw rate that is steered for.
+/// The share of any extra turning that is counted as made already, for the lag of the wheel; and of a shortfall in yaw
+/// rate that is steered for.
 /// Tyres that slip damp a car less the faster it goes, and the driver makes that up, as far as late inputs allow.
 fn yaw_gains(core: &Core, aim: &Aim, speed: f32) -> (f32, f32) {
     let here = &core.known.here;

@@ -280,7 +280,8 @@ impl Drivers {
                 driver.avoider.publish(actor);
                 driver.cooperation.publish(actor);
                 if std::mem::take(&mut driver.avoider.changed) {
-                    // Two that changed in one tick did not see each other do it. The later looks again, so they never mirror.
+                    // Two that changed in one tick did not see each other do it. The later looks again, so they never
+                    // mirror.
                     if self.changes.iter().any(|area| area.overlaps(&actor.trajectory.area)) {
                         driver.avoider.look_again();
                     } else {

@@ -205,7 +205,8 @@ impl Fleet {
         })
     }
 
-    /// Gives a [`Car`](super::Car)'s tyres this share of the grip in its spec, without telling its driver: an oil slick.
+    /// Gives a [`Car`](super::Car)'s tyres this share of the grip in its spec, without telling its driver: an oil
+    /// slick.
     pub fn set_surface_grip(&mut self, id: DriverId, share: f32) -> Result<()> {
         self.driver(id)?;
         let Some(Mount { running: Running::Own { surface_grip, .. }, .. }) = &mut self.mounts[id.slot as usize] else {

@@ -324,7 +324,8 @@ impl Model {
         knots.map(knot_speed).map(value).fold(f32::INFINITY, f32::min)
     }
 
-    /// The highest speed, in m/s, up to which it is never above what `allowed` makes of a speed. That is `least` or more.
+    /// The highest speed, in m/s, up to which it is never above what `allowed` makes of a speed. That is `least` or
+    /// more.
     #[inline]
     pub fn fastest(&self, least: f32, allowed: impl Fn(f32) -> f32) -> f32 {
         if self.is_plain() {

@@ -41,7 +41,8 @@ const LEAST_LEAN: f32 = 0.05;
 /// The spec's greatest power, in watts.
 const ENDLESS_POWER: f32 = 1.0e12;
 
-/// Drives a vehicle through trials in scratch worlds, and finds the spec, handling, steering curve and tuning that suit it.
+/// Drives a vehicle through trials in scratch worlds, and finds the spec, handling, steering curve and tuning that suit
+/// it.
 ///
 /// `spawn` puts the vehicle into an empty world, on ground at height 0, and returns it with anything that `step`
 /// needs, such as its controller. It may set the world's gravity and step, and is called afresh for each trial.
