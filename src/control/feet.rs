@@ -43,8 +43,12 @@ impl Core {
         let for_line = |Course { line, place }: &Course| {
             pedals::press(self, self.pace_on(line, place.along, 1.0), intent.stop, speed, motion.climb * gear).2
         };
-        let planned = intent.course.as_ref().filter(|_| can_wait && bound == Bound::Turn).map_or(0.0, for_line);
-        let brake = if can_wait { brake.min(self.spare_brake(aim, speed).max(planned)) } else { brake };
+        let brake = if can_wait && brake > 0.0 {
+            let planned = intent.course.as_ref().filter(|_| bound == Bound::Turn).map_or(0.0, for_line);
+            brake.min(self.spare_brake(aim, speed).max(planned))
+        } else {
+            brake
+        };
         let brake =
             self.unlocked(Traction::brake_in_slide(brake, &self.known, (motion, gear), need), motion, need, step);
         // A turn that the lock or the curve does not give is not one that the tyres failed to make.

@@ -117,7 +117,7 @@ impl Model {
             brakes: spec.brake_force / spec.mass,
             braking: spec.braking(gravity),
         };
-        Self { spec: *spec, gravity, pace: spec.scale().sqrt().min(1.0), plain, tables: None, revision: 0 }
+        Self { spec: *spec, gravity, pace: spec.pace(), plain, tables: None, revision: 0 }
     }
 
     /// The same with what `handling` says in place of anything that was known.
@@ -136,10 +136,10 @@ impl Model {
     /// All that is known beyond the spec.
     pub fn handling(&self) -> Handling {
         let mut handling = Handling::new();
-        for quantity in Quantity::ALL.into_iter().filter(|&quantity| self.source(quantity) != Source::Spec) {
+        for quantity in Quantity::ALL.into_iter().filter(|&quantity| self.knows(quantity)) {
             let point = |(knot, share): (usize, f32)| (knot_speed(knot), share * self.unit(quantity, knot_speed(knot)));
             let points = self.shares(quantity).into_iter().enumerate().map(point);
-            handling.put(quantity, points, self.source(quantity) == Source::Stated);
+            handling.put(quantity, points, self.is_stated(quantity));
         }
         handling
     }
@@ -161,7 +161,7 @@ impl Model {
         }
     }
 
-    pub(super) fn source(&self, quantity: Quantity) -> Source {
+    fn source(&self, quantity: Quantity) -> Source {
         self.tables.as_ref().map_or(Source::Spec, |tables| tables.sources[quantity as usize])
     }
 
@@ -262,7 +262,7 @@ impl Model {
         TYPICAL_SPEED * self.pace
     }
 
-    /// Speeds that suit a sedan's size are multiplied by this.
+    /// The spec's [pace](VehicleSpec::pace), which every tick reads.
     #[inline]
     pub fn pace(&self) -> f32 {
         self.pace

@@ -113,6 +113,11 @@ impl VehicleSpec {
         self.length / REFERENCE_LENGTH
     }
 
+    /// Speeds that suit a sedan's size are multiplied by this.
+    pub(crate) fn pace(&self) -> f32 {
+        self.scale().sqrt().min(1.0)
+    }
+
     /// How far the centre of the footprint is ahead of the rear axle.
     pub(crate) fn axle_to_centre(&self) -> f32 {
         0.5 * self.length - self.rear_overhang

@@ -91,7 +91,7 @@ where
 fn run(rig: &mut dyn Rig) -> Result<Calibration> {
     let Bench { spec: given, role, gravity, .. } = Bench::new(rig, None)?;
     let mut drive = straight::drive(rig, given)?;
-    let fast = (FAST_SHARE * drive.speed).min(FASTEST * given.scale().sqrt().min(1.0));
+    let fast = (FAST_SHARE * drive.speed).min(FASTEST * given.pace());
     let highest = if role == SpecRole::Physics { fast } else { SURVEYED_SHARE * drive.speed };
     let mut brakes = straight::brakes(rig, given, &drive, highest)?;
     let spec = match role {

@@ -51,6 +51,13 @@ pub(super) struct Drive {
     pub lag: f32,
 }
 
+impl Drive {
+    /// The most that full throttle would give at any speed, in m/s².
+    pub fn strongest(&self) -> f32 {
+        self.engine.iter().fold(0.0, |most, point| point.1.max(most))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Brakes {
     /// The most pedal that neither skids nor upsets the car, and the m/s² that it gives: in all, and by speed.
@@ -97,7 +104,7 @@ struct Run {
 impl Run {
     /// With `throttle`, which is varied to keep to `gain` m/s² if that is given. `None` if it upsets the car.
     fn new(bench: &mut Bench, mut throttle: f32, gain: Option<f32>) -> Result<Option<Self>> {
-        let (window, highest) = (bench.steps(WINDOW), HIGHEST_SPEED * bench.spec.scale().sqrt().min(1.0));
+        let (window, highest) = (bench.steps(WINDOW), HIGHEST_SPEED * bench.spec.pace());
         let (mut windows, mut onset, mut best, mut is_flat_out) = (Vec::<[f32; 4]>::new(), Vec::new(), 0.0_f32, false);
         while (windows.len() as f32) < LONGEST_RUN / WINDOW && bench.speed() < highest && !is_flat_out {
             let (before, mut gains) = (bench.motion.speed, Vec::new());
@@ -185,7 +192,7 @@ pub(super) fn drive(rig: &mut dyn Rig, spec: VehicleSpec) -> Result<Drive> {
 /// The most push that the tyres take, in m/s², with the throttle fed to suit the engine. It is infinite if they take
 /// all that the engine has.
 pub(super) fn traction(rig: &mut dyn Rig, spec: VehicleSpec, drive: &Drive) -> Result<f32> {
-    let strongest = drive.engine.iter().fold(0.0, |most, point| point.1.max(most));
+    let strongest = drive.strongest();
     let mut held = GENTLE_SHARE * drive.push;
     for asked in (0..MOST_EASINGS).map(|step| EASING * drive.push * TRACTION_STEP.powi(step)) {
         let (mut bench, mut shares) = (Bench::new(rig, Some(spec))?, Vec::new());

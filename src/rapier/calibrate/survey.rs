@@ -90,7 +90,7 @@ impl Survey {
         let share = |got: f32, asked: f32, speed: f32, usual: f32| {
             (got / grip(speed)).max(if got > UNSATURATED * asked { usual / by_spec.cornering } else { 0.0 })
         };
-        let strongest = drive.engine.iter().fold(0.0, |most, point| point.1.max(most));
+        let strongest = drive.strongest();
         let traction = match traction.is_finite() {
             // Tyres that spin push no harder than they corner, however well a car pulls away on them.
             true => (traction / grip(drive.push_speed)).min(by_spec.traction / by_spec.cornering),

@@ -130,7 +130,7 @@ impl Learner {
         self.limits.pass(&sample);
         self.knows_steering = self.response.knows_steering(&sample);
         self.most_lean = self.balance.most_lean(&sample);
-        let finds_grip = model.source(Quantity::Grip) != Source::Stated && is_fair;
+        let finds_grip = !model.is_stated(Quantity::Grip) && is_fair;
         if self.most_lean.is_some_and(|most| feel.lean * feel.across.signum() > most) {
             let share = feel.across.abs() / (model.spec().grip * model.gravity());
             self.limits.cut_to(
@@ -167,7 +167,7 @@ impl Learner {
     fn teach(&self, model: &mut Model) {
         for quantity in Quantity::ALL {
             let shares = self.response.shares(quantity).or_else(|| self.limits.shares(quantity));
-            if let Some(shares) = shares.filter(|_| model.source(quantity) != Source::Stated) {
+            if let Some(shares) = shares.filter(|_| !model.is_stated(quantity)) {
                 model.set_shares(quantity, shares, Source::Learnt);
             }
         }

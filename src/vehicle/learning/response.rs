@@ -6,7 +6,6 @@
 use super::Sample;
 use super::estimate::{Doubt, Estimate};
 use crate::vehicle::by_speed::{Between, KNOTS};
-use crate::vehicle::model::Source;
 use crate::vehicle::{Model, Quantity};
 
 /// Gains are estimated as logarithms, and lags in seconds.
@@ -66,7 +65,7 @@ impl Response {
     }
 
     pub fn knows_steering(&self, sample: &Sample) -> bool {
-        sample.model.source(Quantity::Lock) == Source::Stated || self.lock.variance(sample.at) < KNOWN * KNOWN
+        sample.model.is_stated(Quantity::Lock) || self.lock.variance(sample.at) < KNOWN * KNOWN
     }
 
     pub fn observe(&mut self, sample: &Sample) {
