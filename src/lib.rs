@@ -18,14 +18,19 @@ mod storage;
 
 mod avoid;
 mod behavior;
+mod context;
 mod control;
 mod cooperate;
 mod curve;
 mod driver;
+mod navigate;
 mod path;
 mod plan;
+#[cfg(feature = "racing")]
+mod racecraft;
 mod recover;
 mod scene;
+mod traffic;
 mod vehicle;
 
 #[cfg(all(doctest, feature = "rapier", feature = "navmesh", feature = "racing"))]
@@ -45,24 +50,26 @@ pub use nalgebra;
 pub use avoid::{
     Avoidance, Candidate, ContextMap, ContextModule, DirectionInterest, GaussianSmoothing, LineTraceDanger,
 };
-#[cfg(feature = "navmesh")]
-pub use behavior::NavMeshId;
 pub use behavior::{
     Alignment, AlignmentSettings, AreaWander, AreaWanderSettings, Arrive, ArriveSettings, Balanced, Behavior, Blend,
-    Cohesion, CohesionSettings, Containment, ContainmentSettings, Context, Evade, EvadeSettings, EventKind, Fault,
-    Flee, FleeSettings, Flock, FlockSettings, FollowLeader, FollowLeaderSettings, FollowPath, GoTo, Move, MoveSettings,
-    Park, Priority, PrioritySettings, Progress, Proposal, Pursue, PursueSettings, Queuing, QueuingSettings, Registry,
-    RelativeWander, RelativeWanderSettings, Seek, SeekSettings, Separation, SeparationSettings, Sequence,
-    SequenceSettings, Sighting, SimpleWander, SimpleWanderSettings, Slow, SlowSettings, Slowing, Status, Strength,
-    StrengthSettings, Target, Unreachable, WallApproach, WallApproachSettings, Wander, WanderSettings,
+    Cohesion, CohesionSettings, Containment, ContainmentSettings, Evade, EvadeSettings, Flee, FleeSettings, Flock,
+    FlockSettings, FollowLeader, FollowLeaderSettings, FollowPath, GoTo, Move, MoveSettings, Park, Priority,
+    PrioritySettings, Pursue, PursueSettings, Queuing, QueuingSettings, Registry, RelativeWander,
+    RelativeWanderSettings, Seek, SeekSettings, Separation, SeparationSettings, Sequence, SequenceSettings,
+    SimpleWander, SimpleWanderSettings, Slow, SlowSettings, Strength, StrengthSettings, WallApproach,
+    WallApproachSettings, Wander, WanderSettings,
 };
 #[cfg(feature = "racing")]
 pub use behavior::{Race, Racer};
+#[cfg(feature = "navmesh")]
+pub use context::NavMeshId;
+pub use context::{Context, EventKind, Fault, Progress, Proposal, Sighting, Slowing, Status, Target, Unreachable};
 pub use control::{Intent, PedalMode, SteeringMode, Tuning, classic_tangent, general_tangent};
 pub use curve::{Curve, Interpolation, Key};
 pub use driver::{Driver, Drivers, Event, Readout, SavedDriver, SavedGame, SpeedLimit, Tick};
 pub use error::{Error, Result};
 pub use geometry::{Bounds, Point, Region, Side, Up, Vector};
 pub use path::{Path, PathShape, Waypoint};
-pub use scene::{Body, BodyId, DriverId, Ray, RayHit, Scene, Solids};
+pub use scene::{Body, BodyId, Ray, RayHit, Scene, Solids};
+pub use traffic::DriverId;
 pub use vehicle::{Controls, VehicleSpec, VehicleState};

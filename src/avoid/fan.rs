@@ -5,7 +5,7 @@ use super::modules::falloff;
 use super::{Candidate, ContextMap};
 use crate::control::Swerve;
 use crate::geometry::{Pose, unit};
-use crate::scene::Role;
+use crate::traffic::Role;
 
 /// Offsets from a line, in widths of the car, and bearings from an aim, in degrees; each to both sides.
 const OFFSETS: [f32; 9] = [0.4, 0.85, 1.3, 1.75, 2.3, 3.0, 4.0, 5.5, 7.5];
@@ -185,7 +185,7 @@ impl Fan<'_, '_> {
         const PASSING_GAP: f32 = 0.6;
         let Some(course) = &self.judge.intent.course else { return 0.0 };
         let (me, side) = (&course.place.station.pose, self.judge.avoider.settings.side.sign());
-        let oncoming = |other: &&crate::scene::Actor| {
+        let oncoming = |other: &&crate::traffic::Actor| {
             other.role == Role::Cooperating
                 && other.velocity.dot(&me.facing) < -0.9 * other.speed
                 && !other.is_standing()

@@ -6,10 +6,10 @@ use super::overlap::Slab;
 use super::rollout::roll;
 use super::verdict::Verdict;
 use super::{Avoider, Candidate};
-use crate::behavior::{Context, Obstruction};
+use crate::context::{Context, Obstruction};
 use crate::control::{Intent, Swerve};
 use crate::geometry::{Area, length, separation};
-use crate::scene::{Actor, Trajectory};
+use crate::traffic::{Actor, Trajectory};
 
 /// The margin to walls grows by this many metres for each m/s.
 const MARGIN_PER_SPEED: f32 = 0.008;

@@ -1,10 +1,10 @@
 //! The context map: interest and danger over a fan of candidates, open to modules of the user's.
 
 use super::verdict::Verdict;
-use crate::behavior::Context;
+use crate::context::Context;
 use crate::control::Swerve;
 use crate::geometry::{Point, Up, Vec2, Vector};
-use crate::scene::Trajectory;
+use crate::traffic::Trajectory;
 
 /// Scores the directions that a driver might take. Add one with
 /// [`Driver::add_context_module`](crate::Driver::add_context_module).

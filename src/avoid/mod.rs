@@ -18,11 +18,12 @@ pub use map::{Candidate, ContextMap, ContextModule};
 pub use modules::{DirectionInterest, GaussianSmoothing, LineTraceDanger};
 pub use settings::Avoidance;
 
-use crate::behavior::{Context, Hindrance, Obstruction};
+use crate::context::{Context, Hindrance, Obstruction};
 use crate::control::{Intent, Pace, Quarry, Restraint, Swerve};
 use crate::geometry::{Vec2, length};
 use crate::path::Line;
-use crate::scene::{Actor, BodyId, DriverId, Trajectory};
+use crate::scene::BodyId;
+use crate::traffic::{Actor, DriverId, Trajectory};
 use judge::{Judge, Senses};
 
 use verdict::Verdict;

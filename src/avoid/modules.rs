@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::verdict::MASKED;
 use super::{ContextMap, ContextModule};
-use crate::behavior::Context;
+use crate::context::Context;
 use crate::error::{Error, Result, in_range};
 use crate::geometry::Vector;
 use crate::scene::{Ray, RayHit};

@@ -2,7 +2,7 @@
 
 use super::sweep::entry;
 use crate::geometry::separation;
-use crate::scene::{Actor, Step, Trajectory};
+use crate::traffic::{Actor, Step, Trajectory};
 
 /// The heights that a car takes up, above its ground.
 #[derive(Clone, Copy, Debug)]

@@ -1,9 +1,9 @@
 //! Rolls a candidate forward as the car would really drive it.
 
-use crate::behavior::Context;
+use crate::context::Context;
 use crate::control::{Aim, Core, Course, Intent, Swerve, curvature_reached};
 use crate::geometry::{Pose, Vec2, left_of, length, unit};
-use crate::scene::Trajectory;
+use crate::traffic::Trajectory;
 
 const MOST_STEPS: usize = 72;
 /// A step turns by about this many radians at most.

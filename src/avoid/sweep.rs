@@ -1,7 +1,7 @@
 //! Where a footprint that moves along a trajectory first meets something.
 
 use crate::geometry::{Pose, Rect, Vec2, reaches};
-use crate::scene::{Step, Trajectory};
+use crate::traffic::{Step, Trajectory};
 
 /// However near a thing already is, a car may not come nearer than this many metres.
 const TOUCHING: f32 = 0.035;

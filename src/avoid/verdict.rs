@@ -1,6 +1,6 @@
 //! What was found along one candidate.
 
-use crate::behavior::Obstruction;
+use crate::context::Obstruction;
 
 /// A way that is blocked at the very horizon has this danger, and one blocked at once has this much more.
 const BLOCKED_DANGER: f32 = 0.2;

@@ -5,8 +5,10 @@ mod record;
 use std::hint::black_box;
 use std::sync::Arc;
 
-use super::{Behavior, Context, EventKind, Manoeuvre, Manoeuvring, Progress, Proposal, Status};
+use super::Behavior;
+use crate::context::{Context, EventKind, Progress, Proposal, Status};
 use crate::geometry::length;
+use crate::navigate::{Manoeuvre, Manoeuvring};
 use crate::path::{Path, PathShape, Place, Route, Section};
 use crate::plan::Goal;
 

@@ -1,42 +1,26 @@
-//! What a driver wants. Each behaviour proposes an [`Intent`]; none of them steers.
+//! What a driver wants. Each behaviour proposes an [`Intent`](crate::Intent); none of them steers.
 
 mod combine;
-mod context;
 mod follow_path;
 mod go_to;
-mod itinerary;
-mod manoeuvre;
 mod park;
 #[cfg(feature = "racing")]
 mod race;
 mod registry;
-mod slowing;
-mod status;
 mod steering;
-mod target;
 
 use std::any::Any;
 
 pub use combine::{
     Balanced, Blend, Priority, PrioritySettings, Sequence, SequenceSettings, Strength, StrengthSettings,
 };
-pub use context::Context;
-pub(crate) use context::{Hindrance, Mind, Obstruction, Work, World};
 pub use follow_path::FollowPath;
 pub use go_to::GoTo;
-#[cfg(feature = "navmesh")]
-pub use go_to::NavMeshId;
-#[cfg(feature = "navmesh")]
-pub(crate) use go_to::{NavMeshes, Wish};
-pub(crate) use itinerary::{Itinerary, Stride, add_standing_cars};
-pub(crate) use manoeuvre::{Manoeuvre, Manoeuvring};
 pub use park::Park;
 #[cfg(feature = "racing")]
 pub use race::{Race, Racer};
 pub use registry::Registry;
 pub(crate) use registry::Saving;
-pub use slowing::Slowing;
-pub use status::{EventKind, Fault, Progress, Status, Unreachable};
 pub use steering::{
     Alignment, AlignmentSettings, AreaWander, AreaWanderSettings, Arrive, ArriveSettings, Cohesion, CohesionSettings,
     Containment, ContainmentSettings, Evade, EvadeSettings, Flee, FleeSettings, Flock, FlockSettings, FollowLeader,
@@ -44,32 +28,11 @@ pub use steering::{
     RelativeWanderSettings, Seek, SeekSettings, Separation, SeparationSettings, SimpleWander, SimpleWanderSettings,
     Slow, SlowSettings, WallApproach, WallApproachSettings, Wander, WanderSettings,
 };
-pub use target::{Sighting, Target};
 
-use crate::control::Intent;
+use crate::context::{Context, Proposal};
 
 /// A saved count of laps is at most this, which leaves room to count on.
 const MOST_LAPS: u32 = 1 << 30;
-
-/// What a behaviour answers each tick.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Proposal {
-    /// Drive like this.
-    Drive(Intent),
-    /// Go slower, wherever the behaviours that it is combined with want to go. Alone it is no opinion.
-    Slow(Slowing),
-    /// Brake, and report this status.
-    Stop(Status),
-    /// Nothing to say just now. A driver whose behaviour has no opinion brakes and waits.
-    NoOpinion,
-}
-
-impl From<Intent> for Proposal {
-    fn from(intent: Intent) -> Self {
-        Self::Drive(intent)
-    }
-}
 
 /// A driver's orders. Implement it for anything that is `Clone`, so that a fleet can be cloned for rollback.
 pub trait Behavior: sealed::Cloneable + Any + Send + Sync {

@@ -1,4 +1,5 @@
-use super::{Behavior, Context, Proposal, Status};
+use super::Behavior;
+use crate::context::{Context, Proposal, Status};
 
 /// Stays where it is, with the brakes on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -5,8 +5,8 @@ mod passage;
 mod roundabout;
 
 use crate::avoid::Avoider;
-use crate::behavior::{Context, Proposal, Status};
-use crate::scene::Actor;
+use crate::context::{Context, Proposal, Status};
+use crate::traffic::Actor;
 use passage::Passage;
 use roundabout::Roundabout;
 

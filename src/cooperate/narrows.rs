@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::behavior::Context;
+use crate::context::Context;
 use crate::geometry::{Area, Vec3};
 use crate::path::{Line, Station};
 use crate::scene::Survey;

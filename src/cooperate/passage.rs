@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::narrows::Narrows;
-use crate::behavior::{Context, Hindrance, Obstruction};
+use crate::context::{Context, Hindrance, Obstruction};
 use crate::control::{Course, Intent};
 use crate::geometry::length;
 use crate::path::{Line, Station};
-use crate::scene::{Actor, Claim, DriverId, Role};
+use crate::traffic::{Actor, Claim, DriverId, Role};
 
 /// A car waits this many of its turning radii and a length before the mouth, which leaves room to drive out round it.
 const WAITING_RADII: f32 = 3.0;

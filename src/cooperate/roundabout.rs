@@ -3,11 +3,12 @@
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
-use crate::behavior::Context;
+use crate::context::Context;
 use crate::control::{Course, Intent};
 use crate::geometry::{Area, Pose, Vec2, length, unit};
 use crate::path::{Line, Path, Route};
-use crate::scene::{Actor, Ring, Role, Survey};
+use crate::scene::Survey;
+use crate::traffic::{Actor, Ring, Role};
 
 /// It takes this many cars, whose mean direction is shorter than this, to make a knot.
 const FEWEST_CARS: usize = 6;

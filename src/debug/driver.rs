@@ -3,11 +3,11 @@
 use super::pen::{Ink, Pen};
 use super::{Layers, LineKind};
 use crate::avoid::ContextMap;
-use crate::behavior::{Obstruction, Status};
+use crate::context::{Obstruction, Status};
 use crate::driver::Driver;
 use crate::geometry::{Rect, Vec3};
 use crate::path::{Line, Station};
-use crate::scene::{Actor, Role, Traffic};
+use crate::traffic::{Actor, Role, Traffic};
 
 const FORWARDS: Ink = (LineKind::Path, [0.25, 0.6, 1.0, 1.0]);
 const REVERSE: Ink = (LineKind::Path, [0.7, 0.45, 1.0, 1.0]);

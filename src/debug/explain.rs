@@ -2,10 +2,10 @@
 
 use std::fmt::Display;
 
-use crate::behavior::{Fault, Status, Unreachable};
+use crate::context::{Fault, Status, Unreachable};
 use crate::driver::{Drivers, SpeedLimit};
 use crate::error::Result;
-use crate::scene::DriverId;
+use crate::traffic::DriverId;
 
 impl Drivers {
     /// One line for a person to read, such as `driving at 8.2 m/s, limited to 6.0 m/s by the red van`. `name` is asked

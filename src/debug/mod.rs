@@ -31,7 +31,7 @@ pub use line::{Line, LineKind, LineSink};
 
 use crate::driver::Drivers;
 use crate::error::Result;
-use crate::scene::DriverId;
+use crate::traffic::DriverId;
 use pen::Pen;
 
 impl Drivers {

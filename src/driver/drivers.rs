@@ -2,10 +2,11 @@
 
 use super::{Driver, Tick};
 use crate::avoid::Workspace;
-use crate::behavior::{Behavior, EventKind, Work, World};
+use crate::behavior::Behavior;
+use crate::context::{EventKind, Work, World};
 use crate::error::{Error, Result, in_range};
 use crate::geometry::{Area, Up};
-use crate::scene::{Actor, DriverId, Traffic};
+use crate::traffic::{Actor, DriverId, Traffic};
 use crate::vehicle::{Surface, SurfaceId, Surfaces, VehicleSpec, VehicleState};
 
 const DEFAULT_PLANNING_BUDGET: u32 = 20_000;

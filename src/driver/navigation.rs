@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 
 use super::{Driver, Drivers};
-use crate::behavior::{NavMeshId, NavMeshes, Wish};
+use crate::behavior::GoTo;
+use crate::context::{NavMeshId, NavMeshes, Wish};
 use crate::error::{Error, Result};
 use crate::geometry::Up;
 use crate::navmesh::{Level, NavMesh, TileFailure};
@@ -40,7 +41,8 @@ impl Navigation {
         const LOOK_AHEAD: usize = 64;
         let wish = |&slot: &usize| {
             let driver = slots[slot].as_ref()?;
-            Wish::of(driver.id(), up.plan(driver.state().position().coords), driver.behavior())
+            let to = driver.behavior().downcast_ref::<GoTo>()?.wanted_goal()?;
+            Some(Wish { driver: driver.id(), from: up.plan(driver.state().position().coords), to })
         };
         let (first, mut left) = (Vec::from_iter(queue.iter().take(served).filter_map(wish)), budget);
         self.meshes.serve(&first, queue.iter().skip(served).take(LOOK_AHEAD).filter_map(wish), &mut left);

@@ -7,14 +7,15 @@ use std::sync::Arc;
 
 use super::Readout;
 use crate::avoid::{Avoidance, Avoider, ContextMap, ContextModule};
-use crate::behavior::{Behavior, Fault, Mind, Progress, Status, Work};
+use crate::behavior::Behavior;
+use crate::context::{Fault, Mind, Progress, Status, Work};
 use crate::control::{Core, Intent, Tuning};
 use crate::cooperate::Cooperation;
 use crate::curve::Curve;
 use crate::error::{Result, in_range};
 use crate::geometry::Vec3;
 use crate::recover::Recovery;
-use crate::scene::DriverId;
+use crate::traffic::DriverId;
 use crate::vehicle::{Controls, GRAVITY_SCALES, Handling, Motion, VehicleSpec, VehicleState};
 
 /// Its multiples spread evenly over 0..1, however many are taken.

@@ -1,9 +1,9 @@
 //! Why a driver did what it did.
 
-use crate::behavior::{Hindrance, Obstruction};
+use crate::context::{Hindrance, Obstruction};
 use crate::control::{Bound, Working};
 use crate::geometry::Point;
-use crate::scene::DriverId;
+use crate::traffic::DriverId;
 
 /// What holds a driver's speed down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

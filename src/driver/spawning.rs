@@ -5,7 +5,8 @@ use crate::error::Result;
 use crate::geometry::separation;
 use crate::geometry::{Area, Bounds, Pose, Rect, Up, Vec2, unit};
 use crate::recover::Foothold;
-use crate::scene::{DriverId, Footing, Prober, Ray, Survey};
+use crate::scene::{Footing, Prober, Ray, Survey};
+use crate::traffic::DriverId;
 use crate::vehicle::{VehicleSpec, VehicleState};
 
 /// The room that a free place has all round, in widths of the car.
@@ -89,7 +90,7 @@ impl Drivers {
             let reach = other.travelled + other.stopping_distance() + WARNING_TIME * other.speed;
             let steps = other.trajectory.steps[other.trajectory.index_at(other.travelled)..].iter();
             coming |= (own.is_none() || other.driver != own)
-                && other.role != crate::scene::Role::Absent
+                && other.role != crate::traffic::Role::Absent
                 && steps
                     .take_while(|step| step.distance <= reach)
                     .any(|step| near(&step.sweep) && level(step.height, step.height + other.high - other.low));

@@ -7,7 +7,7 @@ pub use saved::SavedStandings;
 use super::{Odometer, RacingLine};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Vec2, checked_point};
-use crate::scene::DriverId;
+use crate::traffic::DriverId;
 
 /// Gaps are read from the times at this many marks in each sector.
 /// Saved standings hold these marks, so another number needs another version of them.

@@ -12,11 +12,12 @@ use super::owners::CarBodies;
 use super::sense::RapierScene;
 use super::vehicle::{Running, gravity_scale};
 use super::{ChassisFrame, Classifier, Vehicle, WorldMut, WorldView, up_against};
-use crate::behavior::{Behavior, Fault};
+use crate::behavior::Behavior;
+use crate::context::Fault;
 use crate::driver::{Driver, Drivers, Tick, WARMED_TOGETHER};
 use crate::error::{Error, Result, in_range};
 use crate::geometry::{Up, Vector};
-use crate::scene::DriverId;
+use crate::traffic::DriverId;
 use crate::vehicle::{Handling, Surface, SurfaceId, VehicleState};
 
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 //! A fleet's navmeshes, which follow its world's level colliders.
 
 use super::{Fleet, LevelWatcher, WorldView};
-use crate::behavior::NavMeshId;
+use crate::context::NavMeshId;
 use crate::error::Result;
 use crate::geometry::{Bounds, Point};
 use crate::navmesh::{BakeSettings, NavArea, NavMesh};

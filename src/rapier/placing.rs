@@ -5,7 +5,7 @@ use rapier3d::math::{Matrix, Pose, Rotation, Vector as Vec3};
 use super::{Car, Fleet, WorldView};
 use crate::driver::Tick;
 use crate::error::Result;
-use crate::scene::DriverId;
+use crate::traffic::DriverId;
 
 impl Fleet {
     /// Whether `car` could be spawned now: nothing is in the way, and no car is too near to stop for it.

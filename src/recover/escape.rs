@@ -1,8 +1,9 @@
 //! The ways out: a planned manoeuvre back onto the line, inching away from what is touching, or simply backing off.
 
-use crate::behavior::{Context, Itinerary, Manoeuvre, add_standing_cars};
+use crate::context::Context;
 use crate::control::{Course, Intent};
 use crate::geometry::{Area, Pose, Vec2, Wall, length};
+use crate::navigate::{Itinerary, Manoeuvre, add_standing_cars};
 use crate::path::Station;
 use crate::plan::{Goal, inch_out};
 use crate::scene::Survey;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::behavior::{Context, Status};
+use crate::context::{Context, Status};
 use crate::control::{Course, Intent};
 use crate::geometry::Pose;
 use crate::path::Line;

@@ -6,8 +6,9 @@ mod watch;
 
 pub(crate) use mishap::Foothold;
 
-use crate::behavior::{Context, EventKind, Itinerary, Manoeuvre, Manoeuvring, Proposal, Status, Stride};
+use crate::context::{Context, EventKind, Proposal, Status};
 use crate::control::Intent;
+use crate::navigate::{Itinerary, Manoeuvre, Manoeuvring, Stride};
 use crate::plan::Effort;
 use escape::{Backing, way_out, way_round};
 use mishap::Mishaps;

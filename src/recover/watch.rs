@@ -2,10 +2,10 @@
 
 use std::f32::consts::TAU;
 
-use crate::behavior::{Context, Obstruction};
+use crate::context::{Context, Obstruction};
 use crate::control::Intent;
 use crate::geometry::length;
-use crate::scene::{DriverId, Role};
+use crate::traffic::{DriverId, Role};
 
 /// Getting this share of a length further than ever before counts as progress.
 const PROGRESS_LENGTHS: f32 = 0.1;

@@ -1,26 +1,18 @@
-//! What a driver can sense: the solids and ground of a [`Scene`], and a snapshot of the traffic.
+//! What a driver can sense: the solids and ground of a [`Scene`].
 
 mod body;
-mod claim;
-mod grid;
 mod ground;
 mod ray;
 mod renaming;
 mod solids;
 mod survey;
-mod traffic;
-mod trajectory;
 
 pub use body::{Body, BodyId};
-pub(crate) use claim::{Claim, Ring};
 pub(crate) use ground::{Footing, Ground, Prober};
 pub use ray::{Ray, RayHit};
 pub(crate) use renaming::Renaming;
 pub use solids::Solids;
 pub(crate) use survey::Survey;
-pub use traffic::DriverId;
-pub(crate) use traffic::{Actor, Role, Traffic};
-pub(crate) use trajectory::{Step, Trajectory};
 
 /// The world as drivers sense it, apart from the cars that have drivers. `Fleet` brings one for Rapier; implement
 /// it for a physics engine of your own. `()` is an empty, level plain.

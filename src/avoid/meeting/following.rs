@@ -1,7 +1,7 @@
 //! Keeping behind a car that goes the same way.
 
 use super::{ALIGNED, MASKED, MOST_DELAY_DANGER, Meeting, QUEUE_PATIENCE};
-use crate::scene::{Actor, Role};
+use crate::traffic::{Actor, Role};
 
 /// The room left to the car in front, in widths of the two cars' mean.
 const FOLLOWING_STANDOFF: f32 = 0.7;

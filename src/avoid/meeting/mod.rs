@@ -9,11 +9,11 @@ mod precedence;
 use super::overlap::{Overlap, Slab, overlap};
 use super::sweep::{entry, first_contact};
 use super::verdict::{MASKED, Verdict};
-use crate::behavior::Obstruction;
+use crate::context::Obstruction;
 use crate::control::Pace;
 use crate::geometry::Rect;
 use crate::geometry::separation;
-use crate::scene::{Actor, Role, Traffic, Trajectory};
+use crate::traffic::{Actor, Role, Traffic, Trajectory};
 
 /// Ways whose cosine is above this run together, and below minus this against each other.
 const ALIGNED: f32 = 0.7;

@@ -1,7 +1,7 @@
 //! Who goes first, when either could still give way.
 
 use super::{CROSSING_SPARE, Meeting, Overlap};
-use crate::scene::Actor;
+use crate::traffic::Actor;
 
 /// In seconds: the lead that lets a car go ahead of one that outranks it, and the lead at which that one yields.
 /// Between the two both go, until one can no longer stop; they never both wait.

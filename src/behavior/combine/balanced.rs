@@ -2,7 +2,8 @@ use serde::{Deserialize, Serialize};
 
 use super::mixing::Mixer;
 use super::parts_of;
-use crate::behavior::{Behavior, Context, Proposal};
+use crate::behavior::Behavior;
+use crate::context::{Context, Proposal};
 
 /// Mixes its parts' bearings and speeds, each in proportion to its share of the total urgency.
 ///

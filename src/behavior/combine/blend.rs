@@ -2,7 +2,8 @@ use serde::{Deserialize, Serialize};
 
 use super::mixing::Mixer;
 use super::{ask, parts_of};
-use crate::behavior::{Behavior, Context, Proposal};
+use crate::behavior::Behavior;
+use crate::context::{Context, Proposal};
 use crate::error::{Error, Result, in_range};
 
 /// Mixes its parts' bearings and speeds by fixed weights.

@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use crate::behavior::{Context, Fault, Proposal, Slowing, Status, Unreachable};
+use crate::context::{Context, Fault, Proposal, Slowing, Status, Unreachable};
 use crate::control::Intent;
 use crate::geometry::{Pose, Vec2, left_of, length, wrap};
 

@@ -14,7 +14,8 @@ pub use priority::{Priority, PrioritySettings};
 pub use sequence::{Sequence, SequenceSettings};
 pub use strength::{Strength, StrengthSettings};
 
-use super::{Behavior, Context, Proposal};
+use super::Behavior;
+use crate::context::{Context, Proposal};
 
 /// Declares the methods that reach into a combinator, given how to list its parts.
 macro_rules! parts_of {

@@ -2,8 +2,9 @@ use serde::{Deserialize, Serialize};
 
 use super::mixing::urgency;
 use super::{ask, parts_of};
+use crate::behavior::Behavior;
 use crate::behavior::steering::settings_of;
-use crate::behavior::{Behavior, Context, Proposal, Slowing, Status};
+use crate::context::{Context, Proposal, Slowing, Status};
 use crate::control::Intent;
 use crate::geometry::Point;
 

@@ -1,8 +1,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{ask, parts_of};
+use crate::behavior::Behavior;
 use crate::behavior::steering::settings_of;
-use crate::behavior::{Behavior, Context, Proposal, Status, Unreachable};
+use crate::context::{Context, Proposal, Status, Unreachable};
 use crate::error::{Error, Result, in_range};
 use crate::settings::any;
 

@@ -3,8 +3,9 @@ use std::f32::consts::PI;
 use serde::{Deserialize, Serialize};
 
 use super::mixing::{bearing, redirected};
+use crate::behavior::Behavior;
 use crate::behavior::steering::settings_of;
-use crate::behavior::{Behavior, Context, Proposal};
+use crate::context::{Context, Proposal};
 use crate::error::Result;
 
 /// A bearing is scaled up to at most this many radians, short of where left and right meet.

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Cursor, FollowPath};
+use crate::behavior::MOST_LAPS;
 use crate::behavior::registry::{read_path, write_path};
-use crate::behavior::{Context, MOST_LAPS};
+use crate::context::Context;
 use crate::geometry::length;
 use crate::path::{Path, Route};
 

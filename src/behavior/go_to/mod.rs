@@ -1,46 +1,14 @@
 //! Active pathfinding: finds a route to a goal, drives it, and keeps it up to date.
 
-mod aim;
-mod crowd;
-mod journey;
-#[cfg(feature = "navmesh")]
-mod meshed;
-mod planner;
 mod record;
-mod surroundings;
 
-mod upkeep;
+use super::Behavior;
 #[cfg(feature = "navmesh")]
-mod waves;
-
-use journey::Journey;
-#[cfg(feature = "navmesh")]
-pub use meshed::NavMeshId;
-#[cfg(feature = "navmesh")]
-pub(crate) use meshed::NavMeshes;
-
-#[cfg(feature = "navmesh")]
-pub(crate) use waves::Wish;
-
-use super::{Behavior, Context, EventKind, Fault, Proposal, Status, Target, Unreachable};
+use crate::context::NavMeshId;
+use crate::context::{Context, EventKind, Fault, Proposal, Status, Target, Unreachable};
 use crate::error::{Result, in_range};
 use crate::geometry::{Point, Up, WORLD_LIMIT};
-
-const DEFAULT_TOLERANCE: f32 = 0.5;
-const DEFAULT_HEADING_TOLERANCE_DEGREES: f32 = 5.0;
-
-/// What a [`GoTo`] was told.
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Orders {
-    target: Target,
-    heading: Option<f32>,
-    tolerance: f32,
-    heading_tolerance: f32,
-    or_nearest: bool,
-    stops: bool,
-    #[cfg(feature = "navmesh")]
-    mesh: Option<NavMeshId>,
-}
+use crate::navigate::{Journey, Orders};
 
 /// Finds a route that the car can drive to a point, a pose or something that moves, and drives it, turning round
 /// and reversing where it must.
@@ -60,17 +28,7 @@ impl GoTo {
     /// Orders to stop with the centre of the car over a point on the ground, or to drive up to a car or a body and
     /// set off again whenever it leaves. The tolerance is then the room between the circles round the two.
     pub fn new(target: impl Into<Target>) -> Self {
-        let orders = Orders {
-            target: target.into(),
-            heading: None,
-            tolerance: DEFAULT_TOLERANCE,
-            heading_tolerance: DEFAULT_HEADING_TOLERANCE_DEGREES.to_radians(),
-            or_nearest: false,
-            stops: true,
-            #[cfg(feature = "navmesh")]
-            mesh: None,
-        };
-        Self { orders, journey: Journey::default(), target_gone: false }
+        Self { orders: Orders::new(target.into()), journey: Journey::default(), target_gone: false }
     }
 
     /// Parks facing this heading, in radians; see [`Up`]. It applies only when the goal is a point. A heading that is not
@@ -137,6 +95,12 @@ impl GoTo {
     /// The way that the rear axle has still to go, in a world with this `up` axis, for drawing.
     pub fn route(&self, up: Up) -> impl Iterator<Item = Point> {
         self.journey.ahead().map(move |sample| up.point(sample.pose.at, sample.height))
+    }
+
+    /// The mesh and the goal, if the car is about to look for a corridor.
+    #[cfg(feature = "navmesh")]
+    pub(crate) fn wanted_goal(&self) -> Option<(NavMeshId, crate::geometry::Vec3)> {
+        self.journey.wanted_goal()
     }
 
     /// How many routes it has taken up.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{GoTo, Journey, Orders};
-use crate::behavior::Target;
+use crate::context::Target;
 use crate::geometry::Vec3;
 
 /// Angles are in degrees.
@@ -48,7 +48,7 @@ impl<'de> Deserialize<'de> for GoTo {
         read.orders = Orders { heading: heading.map(f32::to_radians), or_nearest, stops, ..read.orders };
         read.journey = Journey::restore(written.travelled, written.reached);
         #[cfg(feature = "navmesh")]
-        let read = written.navmesh.map(super::NavMeshId).into_iter().fold(read, Self::with_navmesh);
+        let read = written.navmesh.map(crate::context::NavMeshId).into_iter().fold(read, Self::with_navmesh);
         Ok(read)
     }
 }

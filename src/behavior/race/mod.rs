@@ -1,30 +1,23 @@
 //! Racing: the racing line when the track is clear, and a lane of it when it is not.
 
-mod bay;
-mod passing;
 mod racer;
 mod record;
-mod rivals;
-mod shape;
-mod stint;
-mod tactics;
 
 pub use racer::Racer;
 
-use super::{Behavior, Context, EventKind, Progress, Proposal, Status, Target};
+use super::Behavior;
+use crate::context::{Context, EventKind, Progress, Proposal, Status, Target};
 use crate::geometry::length;
+use crate::racecraft::bay::Bay;
+use crate::racecraft::rivals::Rival;
+use crate::racecraft::stint::{Stint, Whereabouts};
+use crate::racecraft::tactics::{Situation, Tactics};
+use crate::racecraft::{UP_TO_SPEED, bay, rivals};
 use crate::racing::{Lane, Odometer, RacingLine};
-use bay::Bay;
 use racer::Form;
-use rivals::Rival;
-use stint::{Stint, Whereabouts};
-use tactics::{Situation, Tactics};
 
 /// The seconds from one choice of lane to the next.
 const THINK_INTERVAL: f32 = 0.2;
-/// Among other cars, it holds its place across the track until it has this share of its racing speed, or for at
-/// most this many seconds.
-const UP_TO_SPEED: f32 = 0.6;
 const LONGEST_GATHERING: f32 = 8.0;
 /// A car whose nose has a cosine below this with the track has spun.
 const SPUN: f32 = 0.5;
@@ -78,7 +71,7 @@ struct Run {
     phase: Phase,
     /// Seconds in this phase, since the last choice, and at rest after the finish.
     in_phase: f32,
-    unthinking: f32,
+    since_thought: f32,
     resting: f32,
     /// After the finish: the verge, and where on it to stop.
     parking: Option<(Bay, f64)>,
@@ -169,7 +162,7 @@ impl Race {
             phase: Phase::Gathering,
             in_phase: 0.0,
             // The field does not all think in one tick.
-            unthinking: (context.id().slot % 8) as f32 / 8.0 * THINK_INTERVAL,
+            since_thought: (context.id().slot % 8) as f32 / 8.0 * THINK_INTERVAL,
             resting: 0.0,
             parking: None,
         }
@@ -196,7 +189,7 @@ impl Race {
     }
 
     fn think(&self, run: &mut Run, context: &mut Context) {
-        let seconds = std::mem::take(&mut run.unthinking);
+        let seconds = std::mem::take(&mut run.since_thought);
         run.form.watch_rival(context, &self.line, self.rival, run.odometer.distance);
         if run.phase == Phase::Racing && run.parking.is_none() {
             run.form.err(context, &self.racer, &self.line, run.odometer.place.along, seconds);
@@ -297,8 +290,8 @@ impl Behavior for Race {
                 });
             }
             run.stint.advance(context);
-            (run.in_phase, run.unthinking) = (run.in_phase + context.step(), run.unthinking + context.step());
-            if run.unthinking >= THINK_INTERVAL && !context.mind.recovering {
+            (run.in_phase, run.since_thought) = (run.in_phase + context.step(), run.since_thought + context.step());
+            if run.since_thought >= THINK_INTERVAL && !context.mind.recovering {
                 self.think(&mut run, context);
             }
         }

@@ -1,6 +1,6 @@
 //! A driver's talent and temper, and the mistakes and the effort that come of them.
 
-use crate::behavior::{Context, Target};
+use crate::context::{Context, Target};
 use crate::racing::{Odometer, RacingLine};
 use crate::settings::settings;
 

@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use super::bay::Bay;
-use super::stint::Whereabouts;
 use super::{Phase, Race, Racer, Run};
+use crate::behavior::MOST_LAPS;
 use crate::behavior::registry::{Shared, shared};
-use crate::behavior::{Context, MOST_LAPS, Target};
+use crate::context::{Context, Target};
+use crate::racecraft::bay::Bay;
+use crate::racecraft::stint::Whereabouts;
 use crate::racing::Odometer;
 
 /// How far a race had got when it was saved.

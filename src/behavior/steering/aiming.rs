@@ -1,6 +1,6 @@
 //! From a direction on the map to an [`Intent`].
 
-use crate::behavior::Context;
+use crate::context::Context;
 use crate::control::Intent;
 use crate::geometry::{Vec2, Vector, left_of, length};
 

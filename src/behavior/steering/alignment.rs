@@ -3,10 +3,11 @@ use serde::{Deserialize, Serialize};
 use super::FARTHEST;
 use super::aiming::direction_or;
 use super::neighbors::{presence, view_of};
-use crate::behavior::{Behavior, Context, Proposal};
+use crate::behavior::Behavior;
+use crate::context::{Context, Proposal};
 use crate::geometry::{Vec2, length};
-use crate::scene::Actor;
 use crate::settings::{Degrees, any};
+use crate::traffic::Actor;
 
 /// Steers the way that its neighbours are going. With none in view it has no opinion.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -4,7 +4,8 @@ use super::containment::turn_back;
 use super::neighbors::View;
 use super::sight::free_run;
 use super::{CRUISE, FARTHEST, FLAT_OUT};
-use crate::behavior::{Behavior, Context, Proposal, Status};
+use crate::behavior::Behavior;
+use crate::context::{Context, Proposal, Status};
 use crate::geometry::Region;
 use crate::geometry::{Vec2, length};
 

@@ -2,7 +2,8 @@ use serde::{Deserialize, Serialize};
 
 use super::tracked::Tracked;
 use super::{FARTHEST, FLAT_OUT};
-use crate::behavior::{Behavior, Context, Proposal, Status, Target};
+use crate::behavior::Behavior;
+use crate::context::{Context, Proposal, Status, Target};
 use crate::control::Intent;
 use crate::geometry::length;
 

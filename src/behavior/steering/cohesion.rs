@@ -3,7 +3,8 @@ use serde::{Deserialize, Serialize};
 use super::FARTHEST;
 use super::aiming::ramp;
 use super::neighbors::{presence, view_of};
-use crate::behavior::{Behavior, Context, Proposal};
+use crate::behavior::Behavior;
+use crate::context::{Context, Proposal};
 use crate::geometry::{Vec2, length};
 use crate::settings::{Degrees, any};
 

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::FARTHEST;
 use super::aiming::turned;
-use crate::behavior::{Behavior, Context, Proposal};
+use crate::behavior::Behavior;
+use crate::context::{Context, Proposal};
 use crate::control::Intent;
 use crate::geometry::Region;
 use crate::geometry::{Up, Vec2, left_of};

@@ -2,7 +2,8 @@
 
 use super::aiming::direction_or;
 use super::sight::free_run;
-use crate::behavior::{Behavior, Context, GoTo, Proposal, Sighting, Status};
+use crate::behavior::{Behavior, GoTo};
+use crate::context::{Context, Proposal, Sighting, Status};
 use crate::geometry::{left_of, length};
 
 /// The straight way is looked along this often, in seconds.

@@ -8,7 +8,8 @@ use super::pursue::{SPEED_IN_HAND, closing_speed, predicted};
 use super::sight::Vantage;
 use super::tracked::{Tracked, without_threat};
 use super::{FARTHEST, FLAT_OUT};
-use crate::behavior::{Behavior, Context, Proposal, Sighting, Status, Target};
+use crate::behavior::Behavior;
+use crate::context::{Context, Proposal, Sighting, Status, Target};
 use crate::geometry::Region;
 use crate::geometry::{Vec2, Wall, length};
 

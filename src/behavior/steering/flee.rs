@@ -2,7 +2,8 @@ use serde::{Deserialize, Serialize};
 
 use super::tracked::{Tracked, without_threat};
 use super::{FARTHEST, FLAT_OUT};
-use crate::behavior::{Behavior, Context, Proposal, Target};
+use crate::behavior::Behavior;
+use crate::context::{Context, Proposal, Target};
 use crate::geometry::length;
 
 /// Drives straight away from a target that is within the trigger distance, and otherwise has no opinion.

@@ -4,7 +4,8 @@ use super::aiming::direction_or;
 use super::tracked::Tracked;
 use super::trail::{Berth, Trail};
 use super::{FARTHEST, FLAT_OUT};
-use crate::behavior::{Behavior, Context, Proposal, Sighting, Status, Target};
+use crate::behavior::Behavior;
+use crate::context::{Context, Proposal, Sighting, Status, Target};
 use crate::control::{Intent, Pace};
 use crate::geometry::{Pose, length};
 

@@ -3,7 +3,8 @@ use std::f32::consts::TAU;
 use serde::{Deserialize, Serialize};
 
 use super::FLAT_OUT;
-use crate::behavior::{Behavior, Context, Proposal};
+use crate::behavior::Behavior;
+use crate::context::{Context, Proposal};
 use crate::error::{Result, in_range};
 use crate::geometry::{unit, wrap};
 use crate::settings::Degrees;

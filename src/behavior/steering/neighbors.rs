@@ -1,8 +1,8 @@
 //! The cars and moving bodies round a driver.
 
-use crate::behavior::{Context, Sighting};
+use crate::context::{Context, Sighting};
 use crate::geometry::{Vec2, length};
-use crate::scene::{Actor, Role};
+use crate::traffic::{Actor, Role};
 
 /// The slope that is allowed for between two cars before they count as being on different levels.
 const LEVEL_SLOPE: f32 = 0.35;

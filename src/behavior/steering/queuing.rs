@@ -2,7 +2,8 @@ use serde::{Deserialize, Serialize};
 
 use super::FARTHEST;
 use super::neighbors::view_of;
-use crate::behavior::{Behavior, Context, Proposal, Slowing};
+use crate::behavior::Behavior;
+use crate::context::{Context, Proposal, Slowing};
 use crate::geometry::left_of;
 use crate::settings::{Degrees, any};
 

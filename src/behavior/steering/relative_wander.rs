@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::wander::Dice;
 use super::{CRUISE, FLAT_OUT};
-use crate::behavior::{Behavior, Context, Proposal};
+use crate::behavior::Behavior;
+use crate::context::{Context, Proposal};
 use crate::geometry::{unit, wrap};
 
 /// Picks a direction at intervals, each one blended with the last, so that it keeps roughly to its way.

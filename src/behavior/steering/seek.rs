@@ -2,7 +2,8 @@ use serde::{Deserialize, Serialize};
 
 use super::FLAT_OUT;
 use super::tracked::Tracked;
-use crate::behavior::{Behavior, Context, Proposal, Target};
+use crate::behavior::Behavior;
+use crate::context::{Context, Proposal, Target};
 use crate::control::Intent;
 
 /// Drives straight at a target, without slowing for it. It never finishes: past the target it turns round.

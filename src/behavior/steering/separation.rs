@@ -4,7 +4,8 @@ use super::FARTHEST;
 use super::aiming::direction_or;
 use super::flee::alarm;
 use super::neighbors::view_of;
-use crate::behavior::{Behavior, Context, Proposal};
+use crate::behavior::Behavior;
+use crate::context::{Context, Proposal};
 use crate::geometry::{Vec2, length};
 use crate::settings::{Degrees, any};
 

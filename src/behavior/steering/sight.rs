@@ -1,6 +1,6 @@
 //! How far a car could drive in a straight line.
 
-use crate::behavior::Context;
+use crate::context::Context;
 use crate::geometry::{Vec2, Vec3, length};
 use crate::scene::{Footing, Ray};
 

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::wander::Dice;
 use super::{CRUISE, FLAT_OUT};
-use crate::behavior::{Behavior, Context, Proposal};
+use crate::behavior::Behavior;
+use crate::context::{Context, Proposal};
 use crate::geometry::unit;
 
 /// Picks any direction, holds it for a while, and picks another.

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
-use crate::behavior::{Behavior, Context, Proposal, Slowing};
+use crate::behavior::Behavior;
+use crate::context::{Context, Proposal, Slowing};
 use crate::error::Result;
 
 /// Scales down the speed of whatever it is combined with. Alone it has no opinion.

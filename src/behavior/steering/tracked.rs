@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::behavior::{Context, EventKind, Fault, Proposal, Sighting, Status, Target, Unreachable};
+use crate::context::{Context, EventKind, Fault, Proposal, Sighting, Status, Target, Unreachable};
 use crate::control::Quarry;
 use crate::geometry::checked_point;
 

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::aiming::ramp;
 use super::{CRUISE, FARTHEST, FLAT_OUT};
-use crate::behavior::{Behavior, Context, Proposal};
+use crate::behavior::Behavior;
+use crate::context::{Context, Proposal};
 use crate::geometry::{left_of, wrap};
 use crate::settings::Degrees;
 

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::Driver;
 use crate::avoid::Workspace;
-use crate::behavior::{Context, EventKind, Fault, FollowPath, Proposal, Status, World};
+use crate::behavior::FollowPath;
+use crate::context::{Context, EventKind, Fault, Proposal, Status, World};
 use crate::control::{Course, Intent, Restraint, Way};
 use crate::geometry::{Up, length};
-use crate::scene::{Actor, Role};
+use crate::traffic::{Actor, Role};
 use crate::vehicle::Controls;
 
 /// A car that is further than this many of its lengths from where its velocity should have taken it was teleported.

@@ -15,7 +15,8 @@ use crate::curve::Curve;
 use crate::error::{Error, Result};
 use crate::geometry::Up;
 use crate::path::Path;
-use crate::scene::{Actor, BodyId, DriverId, Renaming};
+use crate::scene::{BodyId, Renaming};
+use crate::traffic::{Actor, DriverId};
 use crate::vehicle::Surfaces;
 
 /// The latest that a clock may read, in seconds: some 30,000 years.

@@ -6,12 +6,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::avoid::{Avoidance, ContextModule};
-use crate::behavior::{Progress, Registry, Status};
+use crate::behavior::Registry;
+use crate::context::{Progress, Status};
 use crate::control::Tuning;
 use crate::curve::Curve;
 use crate::driver::Driver;
 use crate::geometry::Vector;
-use crate::scene::{BodyId, DriverId};
+use crate::scene::BodyId;
+use crate::traffic::DriverId;
 use crate::vehicle::{Controls, Handling, Patch, Slippery, VehicleSpec, VehicleState};
 
 /// One driver of a [`SavedGame`](crate::SavedGame): enough to tell which car it had, or to make that car again.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{MARKS_PER_SECTOR, Standing, Standings};
 use crate::error::{Error, Result};
 use crate::racing::{Odometer, RacingLine};
-use crate::scene::DriverId;
+use crate::traffic::DriverId;
 
 const VERSION: u32 = 1;
 

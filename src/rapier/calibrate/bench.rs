@@ -9,7 +9,7 @@ use crate::error::{Error, Result, in_range};
 use crate::geometry::{Up, Vec2, Vec3, length};
 use crate::rapier::vehicle::{Running, gravity_scale};
 use crate::rapier::{Fleet, Vehicle, up_against};
-use crate::scene::DriverId;
+use crate::traffic::DriverId;
 use crate::vehicle::by_speed::interpolate;
 use crate::vehicle::{Controls, Motion, VehicleSpec};
 

@@ -16,7 +16,7 @@ pub use result::{Calibration, Measurements};
 use super::{Fleet, Vehicle};
 use crate::control::Tuning;
 use crate::error::Result;
-use crate::scene::DriverId;
+use crate::traffic::DriverId;
 use crate::vehicle::{Handling, VehicleSpec};
 use bench::{Bench, Rig, SpecRole};
 use cornering::Trial;

@@ -1,8 +1,9 @@
 //! The snapshot of all that moves, which drivers read while they decide.
 
 use super::grid::Grid;
-use super::{Body, BodyId, Claim, Ring, Scene, Trajectory};
+use super::{Claim, Ring, Trajectory};
 use crate::geometry::{Area, Pose, Rect, Up, Vec2, length};
+use crate::scene::{Body, BodyId, Scene};
 
 /// A body is extrapolated this many seconds ahead, in this many steps.
 const PREDICTION_TIME: f32 = 4.0;

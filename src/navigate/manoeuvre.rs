@@ -2,8 +2,8 @@
 
 use std::task::Poll;
 
-use super::Context;
 use super::itinerary::{Itinerary, Stride, add_standing_cars};
+use crate::context::Context;
 use crate::control::Intent;
 use crate::geometry::Wall;
 use crate::plan::{Effort, Goal, ManoeuvreSearch, spend};

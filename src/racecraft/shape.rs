@@ -10,7 +10,7 @@ const TURN_SHARE: f32 = 0.6;
 
 /// Offsets from the racing line, by the numbers of its stations.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Shape {
+pub(crate) struct Shape {
     pub lane: Lane,
     from: Across,
     begins: i64,

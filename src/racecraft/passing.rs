@@ -24,7 +24,7 @@ const STEADY_SHARE: f32 = 0.1;
 const PACE_SECONDS: f32 = 1.5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Outlook {
+pub(crate) enum Outlook {
     Passes,
     StaysBehind,
     /// Its line comes across ours while we are beside it.
@@ -33,7 +33,7 @@ pub(super) enum Outlook {
 
 /// What a car has been seen to do.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Habits {
+pub(crate) struct Habits {
     /// The share of the racing line's speeds that it keeps.
     pace: f32,
     /// Its last speed, and the most that it seems willing to do, in m/s.
@@ -69,7 +69,7 @@ fn is_flat_out(car: Whereabouts, ahead: f32, speed: f32) -> bool {
 }
 
 /// What would come of driving in `lane`, beside a `rival` with these habits.
-pub(super) fn outlook(car: Whereabouts, stint: &Stint, lane: Lane, rival: &Rival, habits: &Habits) -> Outlook {
+pub(crate) fn outlook(car: Whereabouts, stint: &Stint, lane: Lane, rival: &Rival, habits: &Habits) -> Outlook {
     let mut ours = stint.clone();
     if lane != ours.shape.lane {
         ours.change_lane(car, lane);

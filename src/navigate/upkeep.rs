@@ -2,9 +2,9 @@
 
 use super::Orders;
 use super::aim::Aim;
+use super::itinerary::Itinerary;
 use super::surroundings::stayers;
-use crate::behavior::Context;
-use crate::behavior::itinerary::Itinerary;
+use crate::context::Context;
 use crate::geometry::Area;
 
 /// Seconds between looks for cars in the way, and how many seconds of driving ahead it looks.
@@ -29,7 +29,7 @@ pub(super) enum News {
 
 /// Which mesh a car plans on, and its revision.
 #[cfg(feature = "navmesh")]
-pub(super) type Edition = Option<(super::NavMeshId, u64)>;
+pub(super) type Edition = Option<(crate::context::NavMeshId, u64)>;
 #[cfg(not(feature = "navmesh"))]
 pub(super) type Edition = Option<std::convert::Infallible>;
 

@@ -1,30 +1,41 @@
-//! Cars with one goal share one search of the mesh. It is done before the drivers decide, so that they only read it.
+//! The navmeshes that drivers plan on. Cars with one goal share one search, which is done before they decide.
 
 use std::task::Poll;
 
-use super::{GoTo, NavMeshId, NavMeshes};
-use crate::behavior::Behavior;
 use crate::geometry::Vec3;
-use crate::navmesh::{Corridor, GoalField};
-use crate::scene::DriverId;
+use crate::navmesh::{Corridor, GoalField, NavMesh};
+use crate::traffic::DriverId;
 
 /// This many cars that are waiting to plan for one goal make a wave.
 const SMALLEST_WAVE: usize = 3;
 /// The goals whose searches are kept; the one that was used longest ago goes first.
 const MOST_FIELDS: usize = 8;
 
+/// Names a navmesh that drivers have been given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NavMeshId(pub(crate) u64);
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct NavMeshes {
+    pub all: Vec<(NavMeshId, NavMesh)>,
+    pub waves: Waves,
+    added: u64,
+}
+
+impl NavMeshes {
+    pub fn add(&mut self, mesh: NavMesh) -> NavMeshId {
+        self.added += 1;
+        self.all.push((NavMeshId(self.added), mesh));
+        NavMeshId(self.added)
+    }
+}
+
 /// A car's need of a corridor.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Wish {
-    driver: DriverId,
-    from: Vec3,
-    to: (NavMeshId, Vec3),
-}
-
-impl Wish {
-    pub fn of(driver: DriverId, from: Vec3, behavior: &dyn Behavior) -> Option<Self> {
-        Some(Self { driver, from, to: behavior.downcast_ref::<GoTo>()?.journey.wanted_goal()? })
-    }
+    pub driver: DriverId,
+    pub from: Vec3,
+    pub to: (NavMeshId, Vec3),
 }
 
 #[derive(Clone, Debug, Default)]

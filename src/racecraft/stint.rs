@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::UP_TO_SPEED;
 use super::shape::Shape;
-use crate::behavior::Context;
+use crate::context::Context;
 use crate::control::Aim;
 use crate::path::{Limits, Line, Place};
 use crate::racing::{Lane, Odometer, RacingLine, flat_out};
@@ -37,7 +37,7 @@ const STEEPEST_START: f32 = 0.35;
 const PACE_RESOLUTION: f32 = 0.004;
 
 #[derive(Clone, Debug)]
-pub(super) struct Stint {
+pub(crate) struct Stint {
     pub line: Arc<Line>,
     /// Of the rear axle.
     pub place: Place,
@@ -52,7 +52,7 @@ pub(super) struct Stint {
 
 /// A car on its track, in one tick.
 #[derive(Clone, Copy)]
-pub(super) struct Whereabouts<'a> {
+pub(crate) struct Whereabouts<'a> {
     pub context: &'a Context<'a>,
     pub racing: &'a RacingLine,
     /// Of the centre of the footprint.

@@ -4,7 +4,8 @@ use super::passing::{Habits, Outlook, outlook};
 use super::rivals::Rival;
 use super::stint::{Stint, Whereabouts};
 use crate::racing::Lane;
-use crate::scene::{BodyId, DriverId, Role};
+use crate::scene::BodyId;
+use crate::traffic::{DriverId, Role};
 
 /// A car is beside our way, not on it, from this share of the offset at which the two would touch.
 const BESIDE_SHARE: f32 = 0.75;
@@ -55,7 +56,7 @@ struct Quarry {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Tactics {
+pub(crate) struct Tactics {
     quarry: Option<Quarry>,
     /// The seconds for which room is still left on the left and on the right.
     room: [f32; 2],
@@ -69,7 +70,7 @@ pub(super) struct Tactics {
 }
 
 /// What a choice is made from.
-pub(super) struct Situation<'a> {
+pub(crate) struct Situation<'a> {
     pub car: Whereabouts<'a>,
     pub stint: &'a Stint,
     pub rivals: &'a [Rival<'a>],

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Context;
 use crate::geometry::{Point, Pose, Rect, Up, Vec2, Vector, length};
-use crate::scene::{Actor, BodyId, DriverId};
+use crate::scene::BodyId;
+use crate::traffic::{Actor, DriverId};
 
 /// A place, a car with a driver, or any other body. Points, arrays, ids and Rapier's `RigidBodyHandle` convert into one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

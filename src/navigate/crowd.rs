@@ -1,9 +1,9 @@
 //! What other cars on the move mean for a route: a lane to keep to, and queues to go round.
 
-use crate::behavior::Context;
-use crate::behavior::itinerary::Itinerary;
+use super::itinerary::Itinerary;
+use crate::context::Context;
 use crate::geometry::{Pose, Rect, Vec2, Vec3, length, separation};
-use crate::scene::{Actor, Role};
+use crate::traffic::{Actor, Role};
 
 /// This many cars within this many lengths, facing much the same way, are company to spread out among.
 const COMPANY: (usize, f32) = (3, 7.0);

@@ -2,11 +2,12 @@
 
 use super::Orders;
 use super::aim::Aim;
-use crate::behavior::Context;
-use crate::behavior::manoeuvre::SURVEY_WORK;
+use crate::context::Context;
 use crate::geometry::{Area, Rect, Vec3, Wall, length};
+use crate::navigate::manoeuvre::SURVEY_WORK;
 use crate::plan::{Surroundings, spend};
-use crate::scene::{Actor, Role, Survey};
+use crate::scene::Survey;
+use crate::traffic::{Actor, Role};
 
 /// A car that wants to move counts as an obstacle once it has stood for this many seconds, unless it is queuing.
 const LONG_STANDING: f32 = 8.0;

@@ -2,14 +2,14 @@
 
 use super::stint::{Stint, Whereabouts};
 use crate::geometry::length;
-use crate::scene::{Actor, Role};
+use crate::traffic::{Actor, Role};
 
 /// Cars are noticed within this many seconds at the racing line's speed, and at least this many lengths.
 const NOTICE_SECONDS: f32 = 4.0;
 const NOTICE_LENGTHS: f32 = 12.0;
 
 #[derive(Clone, Copy)]
-pub(super) struct Rival<'a> {
+pub(crate) struct Rival<'a> {
     pub actor: &'a Actor,
     /// From our centre to its, along the track, in metres.
     pub ahead: f32,
@@ -59,7 +59,7 @@ impl Rival<'_> {
 }
 
 /// The cars that are near along the track, nearest first. It takes nothing but what can be seen of them.
-pub(super) fn around<'a>(car: Whereabouts<'a>, stint: &Stint) -> Vec<Rival<'a>> {
+pub(crate) fn around<'a>(car: Whereabouts<'a>, stint: &Stint) -> Vec<Rival<'a>> {
     let (context, line, here) = (car.context, car.racing.line(), &car.odometer.place);
     let (spec, at) = (context.spec(), context.motion.centre.xy());
     let range = (NOTICE_SECONDS * car.racing.speed_at(here.along).max(car.speed())).max(NOTICE_LENGTHS * spec.length);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Context, Obstruction};
+use crate::context::{Context, Obstruction};
 use crate::control::Intent;
 use crate::geometry::{Area, Pose, Rect, Vec2, Wall, length};
 use crate::path::{Line, Place, Station};
@@ -252,7 +252,7 @@ fn line_of(leg: &Leg, context: &Context) -> Line {
 pub(crate) fn add_standing_cars(context: &Context, area: &Area, height: f32, seconds: f32, walls: &mut Vec<Wall>) {
     let (middle, spec): (Vec2, _) = (0.5 * (area.min + area.max), context.spec());
     context.world.traffic.within(middle, length(area.max - middle) + spec.length, |actor| {
-        let stays = actor.is_standing() && (actor.role == crate::scene::Role::Parked || actor.standing >= seconds);
+        let stays = actor.is_standing() && (actor.role == crate::traffic::Role::Parked || actor.standing >= seconds);
         let is_level = actor.low < height + spec.height && actor.high > height;
         if stays && is_level && actor.driver != Some(context.id()) {
             walls.extend(actor.body.walls());

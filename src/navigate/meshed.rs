@@ -1,8 +1,8 @@
-//! The navmeshes that drivers plan on, and what route fitting takes from them.
+//! Which navmesh a car plans on, and what route fitting takes from it.
 
 use super::Orders;
 use super::surroundings::{Sensed, nearest_to};
-use crate::behavior::Context;
+use crate::context::{Context, NavMeshId};
 use crate::geometry::{Area, Vec3, Wall, left_of, length};
 use crate::navmesh::NavMesh;
 use crate::plan::spend;
@@ -12,25 +12,6 @@ const EDGE_ERROR_CELLS: f32 = 3.0;
 /// An edge is on the way's level if it is within this share of the car's height of it.
 const LEVEL_SHARE: f32 = 0.6;
 const LOOKUP_WORK: u32 = 5;
-
-/// Names a navmesh that drivers have been given.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NavMeshId(pub(super) u64);
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct NavMeshes {
-    pub all: Vec<(NavMeshId, NavMesh)>,
-    pub waves: super::waves::Waves,
-    added: u64,
-}
-
-impl NavMeshes {
-    pub fn add(&mut self, mesh: NavMesh) -> NavMeshId {
-        self.added += 1;
-        self.all.push((NavMeshId(self.added), mesh));
-        NavMeshId(self.added)
-    }
-}
 
 impl Orders {
     /// The mesh that was asked for; or the one that fits the car most closely; or the one that comes nearest to it.
@@ -119,6 +100,6 @@ impl Sensed<'_, '_> {
 impl<'w> Context<'w> {
     /// The mesh that this car plans on by default.
     pub(crate) fn navmesh(&self) -> Option<&'w NavMesh> {
-        super::GoTo::new([0.0; 3]).orders.mesh(self).map(|(_, mesh)| mesh)
+        Orders::new([0.0; 3].into()).mesh(self).map(|(_, mesh)| mesh)
     }
 }

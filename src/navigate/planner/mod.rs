@@ -12,9 +12,9 @@ use super::Orders;
 use super::aim::Aim;
 use super::crowd::{self, Jam};
 use super::surroundings::{Sensed, Stayer, stayers};
-use crate::behavior::manoeuvre::SURVEY_WORK;
-use crate::behavior::{Context, Unreachable};
+use crate::context::{Context, Unreachable};
 use crate::geometry::{Area, Vec3, length};
+use crate::navigate::manoeuvre::SURVEY_WORK;
 #[cfg(feature = "navmesh")]
 use crate::navmesh::CorridorSearch;
 use crate::plan::{Effort, Goal, Leg, ManoeuvreSearch, Misfit, NoWay, RouteFit, Trip, spend};

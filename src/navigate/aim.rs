@@ -1,12 +1,12 @@
 //! From orders to the goal as it stands in this tick.
 
 use super::Orders;
-use crate::behavior::{Context, Target};
+use crate::context::{Context, Target};
 use crate::geometry::{Pose, Rect, Vec3, WORLD_LIMIT, length, unit};
 use crate::plan::Goal;
 
 #[derive(Clone, Debug)]
-pub(super) struct Aim {
+pub(crate) struct Aim {
     /// On the ground, for the centre of the car.
     pub at: Vec3,
     pub tolerance: f32,
@@ -17,7 +17,7 @@ pub(super) struct Aim {
 
 impl Orders {
     /// `None` if the target has gone.
-    pub(super) fn aim(&self, context: &Context) -> Option<Aim> {
+    pub(crate) fn aim(&self, context: &Context) -> Option<Aim> {
         let (spec, up) = (context.spec(), context.up());
         let (body, height) = match self.target {
             Target::Point(point) => {

@@ -1,9 +1,9 @@
 //! The planner's corridors, where there is a navmesh.
 
 use super::{Orders, Outcome, PARKING_RADII, Planner, Stage, Step};
-use crate::behavior::go_to::crowd::is_in_traffic;
-use crate::behavior::{Context, Unreachable};
+use crate::context::{Context, Unreachable};
 use crate::geometry::{Pose, Rect, Vec2, Vec3, Wall, length};
+use crate::navigate::crowd::is_in_traffic;
 use crate::navmesh::{Corridor, CorridorSearch, NoRoute, Obstruction};
 use crate::plan::{Goal, spend};
 

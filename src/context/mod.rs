@@ -1,13 +1,29 @@
-//! What a behaviour may know and use.
+//! What one driver may see and ask for in a tick, and what it reports.
+
+#[cfg(feature = "navmesh")]
+mod navmeshes;
+mod proposal;
+mod slowing;
+mod status;
+mod target;
 
 use std::any::Any;
 use std::sync::Arc;
 
-use super::{EventKind, Progress};
+#[cfg(feature = "navmesh")]
+pub use navmeshes::NavMeshId;
+#[cfg(feature = "navmesh")]
+pub(crate) use navmeshes::{NavMeshes, Wish};
+pub use proposal::Proposal;
+pub use slowing::Slowing;
+pub use status::{EventKind, Fault, Progress, Status, Unreachable};
+pub use target::{Sighting, Target};
+
 use crate::control::{Core, Course, Intent};
 use crate::geometry::Up;
 use crate::path::{Line, Place};
-use crate::scene::{Actor, DriverId, Prober, Scene, Traffic};
+use crate::scene::{Prober, Scene};
+use crate::traffic::{Actor, DriverId, Traffic};
 use crate::vehicle::{Model, Motion, Surfaces, VehicleSpec, VehicleState};
 
 /// What all drivers share in one tick.
@@ -15,7 +31,7 @@ pub(crate) struct World<'a> {
     pub scene: &'a dyn Scene,
     pub traffic: &'a Traffic,
     #[cfg(feature = "navmesh")]
-    pub navmeshes: &'a super::NavMeshes,
+    pub navmeshes: &'a NavMeshes,
     pub game: &'a (dyn Any + Sync),
     pub up: Up,
     pub surfaces: &'a Surfaces,

@@ -5,7 +5,7 @@ use super::stint::Whereabouts;
 use crate::racing::Lane;
 
 /// The share of its brakes that it slows with.
-pub(super) const BRAKING_SHARE: f32 = 0.5;
+pub(crate) const BRAKING_SHARE: f32 = 0.5;
 /// A verge is clear of the race where it is this many widths from the racing line.
 const CLEAR_WIDTHS: f32 = 2.0;
 /// A bay is looked for over this many lengths, and is of use up to the second figure.
@@ -20,7 +20,7 @@ const APPROACH_SECONDS: f32 = 3.0;
 
 /// A stretch of verge, in metres of the race.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Bay {
+pub(crate) struct Bay {
     side: f32,
     ends: f64,
     length: f32,

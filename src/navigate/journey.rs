@@ -5,10 +5,10 @@ use std::task::Poll;
 use super::Orders;
 use super::aim::Aim;
 use super::crowd;
+use super::itinerary::{Itinerary, Stride};
 use super::planner::{Found, Outcome, Planner, is_at_rest};
 use super::upkeep::{Edition, News, Upkeep};
-use crate::behavior::itinerary::{Itinerary, Stride};
-use crate::behavior::{Context, Progress, Proposal, Status, Unreachable};
+use crate::context::{Context, Progress, Proposal, Status, Unreachable};
 use crate::control::Intent;
 use crate::geometry::{Vec3, length, wrap};
 use crate::plan::Sample;
@@ -56,7 +56,7 @@ struct Rest {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Journey {
+pub(crate) struct Journey {
     route: Option<Route>,
     planner: Option<Box<Planner>>,
     /// The mesh and the time when the planner began.
@@ -101,7 +101,7 @@ impl Journey {
 
     /// The mesh and the goal, if the car is about to look for a corridor.
     #[cfg(feature = "navmesh")]
-    pub fn wanted_goal(&self) -> Option<(super::NavMeshId, Vec3)> {
+    pub fn wanted_goal(&self) -> Option<(crate::context::NavMeshId, Vec3)> {
         Some((self.began.0?.0, self.planner.as_ref()?.wanted_goal()?))
     }
 
