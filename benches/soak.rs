@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 use std::f32::consts::FRAC_PI_2;
+use std::time::{Duration, Instant};
 
 use wheelman::rapier::rapier3d::prelude::*;
 use wheelman::rapier::{Car, Fleet};
@@ -100,11 +101,17 @@ fn main() -> wheelman::Result<()> {
 
     let (mut crates, mut touching) = (VecDeque::new(), BTreeSet::new());
     let (mut trips, mut given_up, mut contacts, mut longest_wait) = (0, 0, 0, 0.0_f64);
-    println!("minute   trips  given up  contacts  longest wait, s  memory, MB");
+    let [mut thinking, mut physics, mut worst_tick] = [Duration::ZERO; 3];
+    println!("minute   trips  given up  contacts  longest wait, s  memory, MB  AI/physics  worst tick, ms");
     for second in 1..=60 * minutes {
         for _ in 0..STEPS_PER_SECOND {
-            fleet.drive(&mut world)?;
+            let start = Instant::now();
+            fleet.decide(&world)?;
+            let tick = start.elapsed();
+            fleet.apply(&mut world);
+            fleet.update_vehicles(&mut world);
             world.step();
+            (thinking, physics, worst_tick) = (thinking + tick, physics + start.elapsed() - tick, worst_tick.max(tick));
             let active = world.contact_pairs().filter(|pair| pair.has_any_active_contact());
             let now: BTreeSet<_> =
                 active.map(|pair| [pair.collider1, pair.collider2].map(ColliderHandle::into_raw_parts)).collect();
@@ -146,7 +153,9 @@ fn main() -> wheelman::Result<()> {
         }
         if second % (60 * minutes.div_ceil(6)) == 0 || second == 60 * minutes {
             let memory = memory().map_or("unknown".into(), |megabytes| format!("{megabytes:.1}"));
-            println!("{:6}  {trips:6}  {given_up:8}  {contacts:8}  {longest_wait:15.0}  {memory:>10}", second / 60);
+            let (cost, worst) = (thinking.div_duration_f64(physics), 1000.0 * worst_tick.as_secs_f64());
+            print!("{:6}  {trips:6}  {given_up:8}  {contacts:8}  {longest_wait:15.0}", second / 60);
+            println!("  {memory:>10}  {cost:10.2}  {worst:14.1}");
         }
     }
     let waiting = errands.iter().map(|errand| fleet.time() - errand.anchor.1).fold(0.0, f64::max);

@@ -20,7 +20,6 @@ mod avoid;
 mod behavior;
 mod context;
 mod control;
-mod cooperate;
 mod curve;
 mod driver;
 mod navigate;

@@ -47,6 +47,8 @@ struct Fan<'j, 'a> {
     present: f32,
     /// A way that meets a wall within this distance does not get past the traffic that is in the way now.
     past_traffic: f32,
+    /// The present way is slow, but not shut.
+    is_only_delayed: bool,
 }
 
 /// Leaves the way to take in `best`. `fan_due` allows a search for a better way than one that is merely slow.
@@ -59,11 +61,12 @@ pub(super) fn choose(
 ) -> Choice {
     let avoider = judge.avoider;
     let mut fan = Fan {
-        present: avoider.swerve.map_or(0.0, |swerve| swerve.shift),
+        present: judge.swerve.map_or(0.0, |swerve| swerve.shift),
         judge,
         preferred: 0.0,
         head_on: false,
         past_traffic: 0.0,
+        is_only_delayed: false,
     };
     fan.reassess(best, spare);
     map.clear();
@@ -72,7 +75,7 @@ pub(super) fn choose(
         return Choice { fanned: false };
     }
     (fan.preferred, fan.head_on) = (fan.keeping_to_side(), best.verdict.head_on);
-    if avoider.swerve.is_some() && fan.preferred == 0.0 {
+    if fan.judge.swerve.is_some() && fan.preferred == 0.0 {
         fan.judge.assess(spare, None, fan.present != 0.0);
         if spare.danger <= (0.5 * SLIGHT_DANGER).max(0.5 * best.danger).min(SLIGHT_DANGER) && avoider.modules.is_empty()
         {
@@ -85,15 +88,15 @@ pub(super) fn choose(
     let restless = best.danger > SLIGHT_DANGER
         || (best.shift() - fan.preferred).abs() > 0.5 * fan.unit()
         || best.swerve.is_some() && !avoider.modules.is_empty();
-    let alarmed = best.danger > avoider.danger + GRAVE_DANGER - SLIGHT_DANGER
+    let alarmed = best.danger > fan.judge.danger + GRAVE_DANGER - SLIGHT_DANGER
         || best.danger >= super::verdict::MASKED
-        || best.danger > SLIGHT_DANGER && avoider.danger <= SLIGHT_DANGER;
+        || best.danger > SLIGHT_DANGER && fan.judge.danger <= SLIGHT_DANGER;
     // Passing something that stands at the goal would only miss the goal.
     let at_goal = best.danger < super::verdict::MASKED
         && best.swerve.is_none()
         && fan.judge.intent.stop
             < best.verdict.danger_at.min(fan.judge.horizon) + RETURN_LENGTHS * fan.judge.context.spec().length;
-    let is_only_slower = best.verdict.recedes > 0.0 && best.danger < 0.5 * super::verdict::MASKED && !wants_more;
+    let is_only_slower = best.verdict.is_following() && best.danger < 0.5 * super::verdict::MASKED && !wants_more;
     if at_goal
         || is_only_slower && best.swerve.is_none() && fan.is_at_the_limit()
         || !(alarmed || wants_more || restless && fan_due)
@@ -105,6 +108,7 @@ pub(super) fn choose(
         && best.verdict.danger > SLIGHT_DANGER
         && best.verdict.danger < super::verdict::MASKED
     {
+        fan.is_only_delayed = !best.verdict.is_blocked;
         fan.past_traffic = best.verdict.danger_at + (1.0 + RETURN_LENGTHS) * fan.judge.context.spec().length;
     }
     for sharp in [false, true] {
@@ -166,12 +170,12 @@ impl Fan<'_, '_> {
 
     /// Scores the present way again. A swerve is reshaped for more speed, if that is no worse.
     fn reassess(&mut self, best: &mut Candidate, spare: &mut Candidate) {
-        let Some(present) = self.judge.avoider.swerve.filter(|_| !self.judge.exact) else {
+        let Some(present) = self.judge.swerve.filter(|_| !self.judge.exact) else {
             return self.judge.assess(best, None, false);
         };
         let gentle = self.swerve(present.shift, false);
         self.judge.assess(best, Some(gentle), false);
-        if best.danger > self.judge.avoider.danger.min(SLIGHT_DANGER) && gentle != present {
+        if best.danger > self.judge.danger.min(SLIGHT_DANGER) && gentle != present {
             self.judge.assess(spare, Some(present), false);
             if spare.danger < best.danger - 0.01 {
                 std::mem::swap(best, spare);
@@ -243,10 +247,11 @@ impl Fan<'_, '_> {
     fn assess(&mut self, candidate: &mut Candidate, shift: f32, sharp: bool) {
         self.judge.assess(candidate, Some(self.swerve(shift, sharp)), shift != self.present);
         // Queues that spread over the whole street from both ends never clear.
-        let jumps_the_queue = self.past_traffic > 0.0
-            && candidate.verdict.is_blocked
-            && (shift - self.present) * self.judge.avoider.settings.side.sign() < 0.0;
-        if (candidate.verdict.wall_at < self.past_traffic || jumps_the_queue) && shift != 0.0 {
+        let (verdict, is_off_side) =
+            (&candidate.verdict, (shift - self.present) * self.judge.avoider.settings.side.sign() < 0.0);
+        let cannot_return = verdict.is_blocked || verdict.berth < self.past_traffic.min(candidate.way.last().distance);
+        let jumps_the_queue = self.past_traffic > 0.0 && cannot_return && (is_off_side || self.is_only_delayed);
+        if (verdict.wall_at < self.past_traffic || jumps_the_queue) && shift != 0.0 {
             candidate.raise_danger(DEAD_END_DANGER);
         }
         self.label(candidate);

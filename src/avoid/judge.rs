@@ -1,15 +1,16 @@
 //! Senses round a car once, and then scores any number of candidates against it.
 
-use super::meeting::{Crossing, Party, meet};
+use super::meeting::{Party, meet};
 use super::obstacles::Surroundings;
-use super::overlap::Slab;
-use super::rollout::roll;
+use super::rollout::{append_sequel, roll};
 use super::verdict::Verdict;
 use super::{Avoider, Candidate};
-use crate::context::{Context, Obstruction};
+use crate::context::Context;
 use crate::control::{Intent, Swerve};
 use crate::geometry::{Area, length, separation};
-use crate::traffic::{Actor, Trajectory};
+use crate::traffic::{Actor, Leave, Obstruction, Reason, Slab, Trajectory, Wait, Zone, last_berth};
+
+const SCENERY: Wait = Wait { by: Obstruction::Scenery, reason: Reason::Stays };
 
 /// The margin to walls grows by this many metres for each m/s.
 const MARGIN_PER_SPEED: f32 = 0.008;
@@ -27,6 +28,8 @@ const LEAST_LENGTHS: f32 = 4.0;
 const STOPPING_FACTOR: f32 = 1.25;
 /// It looks ahead as if it had gained this many m/s.
 const SPEED_IN_HAND: f32 = 6.0;
+/// Where ways meet it looks twice as boldly, and at least this many lengths, to see a junction's far side.
+const JUNCTION_LENGTHS: f32 = 7.0;
 const OFF_ROAD_DANGER: f32 = 0.9;
 /// Cars are at close quarters within this many widths, plus this many seconds at the speed between them.
 const CLOSE_WIDTHS: f32 = 0.3;
@@ -37,7 +40,7 @@ const CLOSE_SECONDS: f32 = 0.4;
 pub(super) struct Senses {
     surroundings: Surroundings,
     neighbours: Vec<usize>,
-    crossings: Vec<Crossing>,
+    zones: Vec<Zone>,
     area: Area,
 }
 
@@ -48,22 +51,24 @@ pub(super) struct Judge<'a> {
     pub actor: &'a Actor,
     pub horizon: f32,
     pub exact: bool,
-    /// The car is on the move and has just been given another route, which nobody has seen yet.
-    pub is_rerouted: bool,
+    /// The swerve that the car is making from this intent, and the danger that was last found on it.
+    pub swerve: Option<Swerve>,
+    pub danger: f32,
     senses: &'a mut Senses,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(context: &'a Context<'a>, intent: &'a Intent, avoider: &'a Avoider, senses: &'a mut Senses) -> Self {
         let (ability, spec, speed) = (&context.core.ability, context.spec(), context.motion.speed.abs());
-        let expected = ability.cruise(intent).min(speed + SPEED_IN_HAND * ability.speed_scale);
-        let stopping = speed * avoider.delay() + 0.5 * speed * speed / Avoider::braking(context);
+        let (boldness, lengths) = if avoider.crossings() > 0 { (2.0, JUNCTION_LENGTHS) } else { (1.0, LEAST_LENGTHS) };
+        let expected = ability.cruise(intent).min(speed + boldness * SPEED_IN_HAND * ability.speed_scale);
+        let stopping = speed * avoider.delay() + 0.5 * speed * speed / Avoider::braking(context.core, context.motion);
         let horizon = (expected * avoider.settings.horizon)
             .max(STOPPING_FACTOR * stopping + spec.length)
-            .max(LEAST_LENGTHS * spec.length);
+            .max(lengths * spec.length);
         let exact = intent.course.as_ref().is_some_and(|course| course.line.exact);
         senses.area = Area::EMPTY;
-        Self { context, intent, avoider, actor: context.actor(), horizon, exact, is_rerouted: false, senses }
+        Self { context, intent, avoider, actor: context.actor(), horizon, exact, swerve: None, danger: 0.0, senses }
     }
 
     pub fn neighbours(&self) -> impl Iterator<Item = &'a Actor> {
@@ -100,7 +105,7 @@ impl<'a> Judge<'a> {
                 }
             });
             neighbours.iter().for_each(|&index| traffic.actors[index].warm());
-            neighbours.retain(|&index| !self.avoider.ignores(&traffic.actors[index], self.intent));
+            neighbours.retain(|&index| !traffic.actors[index].is_among(self.intent.quarry, &self.avoider.exempt));
             let ways = neighbours.iter().map(|&index| &traffic.actors[index].trajectory);
             ways.filter(|other| separation(&other.hull, &way.hull) < 0.0).for_each(Trajectory::warm);
         }
@@ -114,7 +119,7 @@ impl<'a> Judge<'a> {
         let way = &candidate.way;
         self.sense(way, 0.0);
         let is_sharp = swerve.is_some_and(|swerve| swerve.vigour > 0.5 * context.core.ability.cornering);
-        let size = (spec.width / 1.8).min(1.0);
+        let size = Avoider::size(spec);
         let clearance = self.avoider.settings.clearance * size
             + if is_change { spec.width * if is_sharp { SHARP_CHANGE_MARGIN } else { CHANGE_MARGIN } } else { 0.0 };
         let (margin, standoff) = if self.exact {
@@ -140,7 +145,7 @@ impl<'a> Judge<'a> {
                 .flatten();
             if let Some(distance) = edge.or(wall) {
                 verdict.wall_at = distance;
-                verdict.stop_within(distance - standoff, 0.0, Obstruction::Scenery);
+                verdict.stop_within(distance - standoff, 0.0, SCENERY);
                 verdict.blocked_at(distance, self.horizon, 0.5 * self.actor.speed.powi(2) / self.actor.braking);
             }
         }
@@ -158,44 +163,61 @@ impl<'a> Judge<'a> {
             && rolled.on_road_for.is_finite()
             && self.avoider.settings.recovery
         {
-            verdict.stop_within(0.0, 0.0, Obstruction::Scenery);
+            verdict.stop_within(0.0, 0.0, SCENERY);
         }
-        let slab = Slab { bumper: spec.max_step, roof: spec.height };
-        let margin = margin.max(0.5 * self.avoider.settings.clearance * size);
-        self.meet_traffic(
-            &Party {
-                actor: self.actor,
-                traffic: context.world.traffic,
-                way,
-                slab,
-                horizon: self.horizon,
-                margin,
-                standoff,
-                is_change: is_change || self.is_rerouted,
-            },
-            &mut verdict,
-        );
+        let first_leg = way.last().distance;
+        if let Some(course) = self.intent.course.as_ref().filter(|_| verdict.wall_at.is_infinite()) {
+            append_sequel(course, &mut candidate.way);
+            self.sense(&candidate.way, 0.0);
+        }
+        let party = Party {
+            actor: self.actor,
+            traffic: context.world.traffic,
+            way: &candidate.way,
+            first_leg,
+            slab: Slab { bumper: spec.max_step, roof: spec.height },
+            horizon: self.horizon,
+            margin: margin.max(0.5 * self.avoider.settings.clearance * size),
+            standoff,
+            is_change,
+        };
+        let Senses { neighbours, zones, .. } = &mut *self.senses;
+        zones.clear();
+        zones.extend(neighbours.iter().filter_map(|&index| meet(&party, &party.traffic.actors[index], &mut verdict)));
+        verdict.crossings = zones.len();
+        self.book(party.way, &mut verdict);
         (candidate.swerve, candidate.verdict, candidate.danger, candidate.speed_cap) =
             (swerve, verdict, verdict.danger, f32::INFINITY);
     }
 
-    fn meet_traffic(&mut self, party: &Party, verdict: &mut Verdict) {
-        let Senses { neighbours, crossings, .. } = &mut *self.senses;
-        crossings.clear();
-        crossings.extend(
-            neighbours.iter().filter_map(|&index| meet(party, &self.context.world.traffic.actors[index], verdict)),
-        );
-        verdict.crossings = crossings.len();
-        if !matches!(verdict.by, Some(Obstruction::Driver(_))) || verdict.recedes > 0.0 {
+    /// Books `way` up to the last place where the car could stand in nobody's way, and holds it short of a zone that it
+    /// has no room to leave.
+    fn book(&mut self, way: &Trajectory, verdict: &mut Verdict) {
+        let (me, zones, end) = (self.actor, &mut self.senses.zones, way.last().distance);
+        if let Some(wait) = self.avoider.passage.wait() {
+            verdict.stop_within(self.intent.stop, 0.0, wait);
+        }
+        verdict.book_within(verdict.wall_at - verdict.standoff, SCENERY);
+        let Some(before) = verdict.berth_before.filter(|_| verdict.berth < end) else {
+            // Nothing is known to be in the way, so a zone that runs out of sight is put off only while it is far.
+            let (berth, _) = last_berth(zones, end, me.braking_distance());
+            let is_far = berth > 2.0 * (me.stopping_distance() + me.body.half.x) + me.speed * self.avoider.delay();
+            return verdict.berth = if is_far && !way.stops { berth } else { end };
+        };
+        if me.leave == Some(Leave::IntoZone) {
             return;
         }
-        // Cars that wait across each other's ways are what gridlock is made of, so wait short of them all.
-        let earliest = party.actor.braking_distance() - party.way.half.y;
-        crossings.sort_unstable_by(|a, b| b.stop_at.total_cmp(&a.stop_at));
-        for crossing in crossings.iter().filter(|crossing| crossing.stop_at >= earliest) {
-            if (crossing.stop_at..crossing.leaves).contains(&verdict.room) {
-                verdict.room = crossing.stop_at;
-            }
+        if matches!(before.by, Obstruction::Driver(_)) && matches!(before.reason, Reason::Ahead | Reason::Stalled) {
+            zones.extend(self.avoider.passage.zones(self.context.spec()));
+        }
+        if let (berth, Some(zone)) = last_berth(zones, verdict.berth, me.braking_distance()) {
+            let wait = match (before.reason, zone.owner) {
+                (Reason::Ahead, _) => Wait { reason: Reason::NoRoom, ..before },
+                (Reason::Stays | Reason::Stalled, Some(by)) => Wait { by, reason: Reason::GoesFirst },
+                _ => before,
+            };
+            verdict.berth = berth;
+            verdict.stop_within(berth, 0.0, wait);
         }
     }
 }

@@ -6,10 +6,10 @@ mod map;
 mod meeting;
 mod modules;
 mod obstacles;
-mod overlap;
+mod passage;
 mod rollout;
+mod roundabout;
 mod settings;
-mod sweep;
 mod verdict;
 
 use std::sync::Arc;
@@ -18,15 +18,17 @@ pub use map::{Candidate, ContextMap, ContextModule};
 pub use modules::{DirectionInterest, GaussianSmoothing, LineTraceDanger};
 pub use settings::Avoidance;
 
-use crate::context::{Context, Hindrance, Obstruction};
-use crate::control::{Intent, Pace, Quarry, Restraint, Swerve};
+use crate::context::{Context, Hindrance, Proposal, Status};
+use crate::control::{Core, Intent, Pace, Quarry, Restraint, Swerve};
 use crate::geometry::{Vec2, length};
 use crate::path::Line;
 use crate::scene::BodyId;
-use crate::traffic::{Actor, DriverId, Trajectory};
+use crate::traffic::{Answer, DriverId, Obstruction, Reason, Request, Traffic, Trajectory, Wait};
+use crate::vehicle::{Motion, VehicleSpec};
 use judge::{Judge, Senses};
-
-use verdict::Verdict;
+use passage::Passage;
+use roundabout::Knots;
+use verdict::{Limit, Verdict};
 
 /// The share of its brakes that a car plans on for traffic and obstacles. The time gap is its other reserve.
 const BRAKING_SHARE: f32 = 0.92;
@@ -34,6 +36,10 @@ const BRAKING_SHARE: f32 = 0.92;
 const ACTUATION_DELAY: f32 = 0.05;
 /// A way that is merely slow is compared with the others this often, in seconds.
 const FAN_INTERVAL: f32 = 0.55;
+/// A car that has long stood looks and compares less often, by up to this factor after as many seconds.
+const MOST_DOZING: f32 = 4.0;
+/// Faster than this many m/s the wrong way, the core brakes before anything else.
+const WRONG_WAY: f32 = 0.5;
 /// At close quarters it looks again after this share of its usual interval, before a small error becomes a contact.
 const CLOSE_LOOK_SHARE: f32 = 0.35;
 /// A car that will have to give way eases off by this many m/s², down to this many m/s for a sedan.
@@ -74,6 +80,30 @@ enum Subject {
     },
 }
 
+/// What a look came to.
+#[derive(Clone, Debug, Default)]
+struct Decision {
+    subject: Subject,
+    swerve: Option<Swerve>,
+    verdict: Verdict,
+    danger: f32,
+    speed_cap: Option<f32>,
+    quarry: Option<Quarry>,
+    is_shunting: bool,
+}
+
+/// Where a driver stands with the arbiter.
+#[derive(Clone, Debug, Default)]
+enum Standing {
+    /// It has the claim for what it decided.
+    #[default]
+    Granted,
+    /// It asks in this tick.
+    Asking(Decision, Request),
+    /// It cannot take up its intent yet, and keeps to the way that it was on.
+    Refused,
+}
+
 /// One driver's avoidance.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Avoider {
@@ -84,38 +114,40 @@ pub(crate) struct Avoider {
     pub inspected: bool,
     /// The last decision's map, if it is `inspected`.
     pub map: Option<Box<ContextMap>>,
-    subject: Subject,
-    swerve: Option<Swerve>,
-    /// The swerve of the way that it was on before it had to stop.
-    last_swerve: Option<Swerve>,
-    verdict: Verdict,
-    danger: f32,
-    speed_cap: f32,
+    /// The seconds that its car's brakes take to bite.
+    pub pedal_lag: f32,
+    taken: Decision,
+    standing: Standing,
+    /// The way that it is asking for.
+    draft: Trajectory,
+    /// The metres that are left of its claim, and who cut that short.
+    claim: f32,
+    claim_before: Option<Obstruction>,
+    passage: Passage,
+    knots: Knots,
     /// The speed that it has eased off to for a crossing.
     eased: f32,
     /// Seconds until the next look, and until the next comparison of ways.
     until_look: f32,
     until_fan: f32,
-    /// The trajectory to publish at the end of this tick.
-    draft: Trajectory,
-    pub drafted: bool,
-    /// The seconds that its car's brakes take to bite.
-    pub pedal_lag: f32,
-    /// It has just changed its way.
-    pub changed: bool,
 }
 
 impl Avoider {
     /// `phase`, from 0 to 1, spreads drivers' looks over the ticks.
     pub fn new(phase: f32) -> Self {
         let settings = Avoidance::default();
-        Self { until_look: phase * settings.think_interval, speed_cap: f32::INFINITY, settings, ..Self::default() }
+        Self { until_look: phase * settings.think_interval, passage: Passage::new(phase), settings, ..Self::default() }
     }
 
     /// See `Driver::warm`.
     #[inline]
     pub fn warm(&self) {
-        std::hint::black_box((self.swerve.is_some(), self.last_swerve.is_some(), self.verdict.room, self.until_look));
+        std::hint::black_box((
+            self.taken.swerve.is_some(),
+            self.taken.verdict.nearest().is_some(),
+            self.until_look,
+            self.passage.wait().is_some(),
+        ));
     }
 
     /// The seconds that may pass before the car acts on something new.
@@ -128,41 +160,82 @@ impl Avoider {
         self.settings.time_gap.max(self.reaction() + ACTUATION_DELAY)
     }
 
-    fn braking(context: &Context) -> f32 {
-        let (ability, motion) = (&context.core.ability, context.motion);
+    /// The share of a sedan's margins that this vehicle keeps.
+    pub fn size(spec: &VehicleSpec) -> f32 {
+        (spec.width / 1.8).min(1.0)
+    }
+
+    /// The braking that it plans on, in m/s².
+    fn braking(core: &Core, motion: &Motion) -> f32 {
+        let ability = &core.ability;
         let (share, climb) =
             if motion.speed < -0.1 { (0.5 * BRAKING_SHARE, -motion.climb) } else { (BRAKING_SHARE, motion.climb) };
         (share * ability.full_braking + ability.gravity * climb.min(0.0)).max(0.2 * ability.full_braking)
     }
 
-    fn ignores(&self, other: &Actor, intent: &Intent) -> bool {
-        let is_quarry = |quarry| match quarry {
-            Quarry::Car(slot) => other.driver.is_some_and(|id| id.slot == slot),
-            Quarry::Body(number) => other.body_id == Some(BodyId::new(number)),
-        };
-        intent.quarry.is_some_and(is_quarry) || other.driver.is_some_and(|id| self.exempt.contains(&id))
-    }
-
     /// The line that the car is following, if it has one.
     pub fn line(&self) -> Option<&Line> {
-        if let Subject::Line(line) = &self.subject { Some(line) } else { None }
+        if let Subject::Line(line) = &self.taken.subject { Some(line) } else { None }
     }
 
     /// How many drivers' ways cross or join its own.
-    pub fn crossings(&self) -> usize {
-        self.verdict.crossings
+    fn crossings(&self) -> usize {
+        self.taken.verdict.crossings
+    }
+
+    pub fn is_refused(&self) -> bool {
+        matches!(self.standing, Standing::Refused)
+    }
+
+    /// Whether it is waiting for its turn in a single lane.
+    pub fn awaits_turn(&self) -> bool {
+        self.passage.wait().is_some()
+    }
+
+    pub fn is_going_round(&self) -> bool {
+        self.knots.ring().is_some()
     }
 
     /// Makes it look again in the next tick.
     pub fn look_again(&mut self) {
-        self.danger = 0.0;
-        self.until_fan = 0.0;
-        self.until_look -= self.settings.think_interval;
+        (self.taken.danger, self.until_fan, self.until_look) = (0.0, 0.0, 0.0);
     }
 
     /// Drops all that it had found, after a teleport or while somebody else drives.
     pub fn forget(&mut self) {
-        (self.subject, self.swerve, self.verdict) = (Subject::Nothing, None, Verdict::default());
+        (self.taken, self.standing, self.claim_before) = (Decision::default(), Standing::Granted, None);
+    }
+
+    /// Drops its part in roundabouts and lanes, for new orders.
+    pub fn withdraw(&mut self) {
+        self.knots = Knots::default();
+        self.passage.leave();
+    }
+
+    /// Gives up its turn to `other`, whom it is making room for.
+    pub fn yield_to(&mut self, other: DriverId) {
+        self.knots = Knots::default();
+        self.passage.yield_to(other);
+    }
+
+    /// Fits a behaviour's proposal to what lies beyond the next few seconds: a knot, or a single lane.
+    #[inline]
+    pub fn look_ahead(&mut self, context: &Context, proposal: &mut Proposal) {
+        match proposal {
+            Proposal::Drive(intent) if self.settings.traffic => {
+                let may_join = self.crossings() > 0 && self.settings.swerving;
+                self.knots.review(context, intent, may_join, self.settings.side.sign());
+                self.passage.review(context, intent);
+            }
+            // A car that stops to plan keeps its turn.
+            Proposal::Stop(Status::Planning) => self.knots = Knots::default(),
+            _ => self.withdraw(),
+        }
+    }
+
+    /// For a tick in which recovery drives.
+    pub fn divert(&mut self) {
+        self.passage.divert();
     }
 
     fn is_due(&mut self, step: f32) -> bool {
@@ -179,132 +252,200 @@ impl Avoider {
     /// For a car that is braking to a stand: tells the others so.
     pub fn stand(&mut self, context: &mut Context) {
         let moved = || length(context.motion.velocity) > 0.0;
-        if (self.is_due(context.step()) && moved()) || !matches!(self.subject, Subject::Stop) {
-            self.forget();
+        self.standing = Standing::Granted;
+        if (self.is_due(context.step()) && moved()) || !matches!(self.taken.subject, Subject::Stop) {
             rollout::coast(context, &mut self.draft);
-            (self.subject, self.drafted) = (Subject::Stop, true);
+            let metres = self.draft.last().distance;
+            let decision = Decision { subject: Subject::Stop, ..Decision::default() };
+            self.standing = Standing::Asking(decision, Request { least: metres, wanted: metres, is_change: false });
         }
         context.mind.hindrance = None;
     }
 
-    /// What the core must keep to in this tick, on top of `intent`.
-    pub fn restrain(&mut self, context: &mut Context, intent: &Intent, workspace: &mut Workspace) -> Restraint {
-        /// Faster than this many m/s the wrong way, the core brakes before anything else.
-        const WRONG_WAY: f32 = 0.5;
-        let speed = context.motion.speed * intent.gear();
+    /// Looks round if it is time to, and tells whether it must hear from the arbiter before it drives `intent`.
+    #[inline]
+    pub fn review(&mut self, context: &mut Context, intent: &Intent, workspace: &mut Workspace) -> bool {
+        let (speed, step) = (context.motion.speed * intent.gear(), context.step());
         if speed < -WRONG_WAY {
             self.stand(context);
-            return Restraint::NONE;
+            return matches!(self.standing, Standing::Asking(..));
         }
-        self.verdict.room += (self.verdict.recedes - speed) * context.step();
-        if !matches!(self.subject, Subject::Stop) {
-            self.last_swerve = self.swerve;
+        self.taken.verdict.advance(speed, step);
+        self.claim -= speed.max(0.0) * step;
+        let subject = self.new_subject(context, intent);
+        // A car that has gained more speed than it asked for must not outrun its claim.
+        let is_short = self.claim_before.is_none()
+            && self.claim
+                < context.actor().braking_distance().min(intent.stop).min(self.taken.verdict.room_in(0.0))
+                    - context.spec().width;
+        let is_due = self.is_due(step) || is_short;
+        if is_due || subject.is_some() {
+            self.look(context, intent, subject, workspace);
+        } else {
+            self.standing = Standing::Granted;
         }
-        let is_new = self.changes_subject(context, intent);
-        if self.is_due(context.step()) || is_new {
-            if let Some(Quarry::Body(number)) = intent.quarry {
-                context.mind.passes = Some(BodyId::new(number));
-            }
-            let is_found = intent.course.as_ref().is_some_and(|course| course.line.is_found);
-            self.look(context, intent, is_new && is_found && speed > WRONG_WAY, workspace);
-            if context.time() == 0.0 {
-                // A Rapier world answers no query before its first step.
-                self.look_again();
-            }
-            context.mind.passes = None;
-            let is_alarming = self.verdict.is_blocked || self.danger >= verdict::MASKED;
-            if is_new
-                && is_alarming
-                && speed > WRONG_WAY
-                && self.verdict.danger_at < context.actor().stopping_distance()
-                && context.time() > 0.0
-            {
-                // The way that it was on left room to stop, and the new one does not.
-                self.stand(context);
-                return Restraint { halts: true, swerve: self.last_swerve, ..Restraint::NONE };
-            }
+        matches!(self.standing, Standing::Asking(..))
+    }
+
+    /// What `intent` is about, if that is not what was last looked at.
+    #[inline]
+    fn new_subject(&self, context: &Context, intent: &Intent) -> Option<Subject> {
+        let Some(course) = &intent.course else {
+            let towards = context.up().plan(intent.aim.coords).xy() - context.motion.pose.at;
+            let direction = towards.try_normalize(0.0).unwrap_or(Vec2::x());
+            let angle =
+                (SWING_WIDTHS * context.spec().width / context.actor().stopping_distance()).clamp(SWING.0, SWING.1);
+            let is_same = matches!(self.taken.subject, Subject::Aim { direction: before, gear } if gear == intent.gear() && before.dot(&direction) >= 1.0 - 0.5 * angle * angle);
+            return (!is_same).then_some(Subject::Aim { direction, gear: intent.gear() });
+        };
+        let is_same = matches!(&self.taken.subject, Subject::Line(line) if Arc::ptr_eq(line, &course.line));
+        (!is_same).then(|| Subject::Line(course.line.clone()))
+    }
+
+    fn look(&mut self, context: &mut Context, intent: &Intent, subject: Option<Subject>, workspace: &mut Workspace) {
+        let (Workspace { senses, best, spare, map }, me) = (workspace, context.actor());
+        if let Some(Quarry::Body(number)) = intent.quarry {
+            context.mind.ignored_body = Some(BodyId::new(number));
         }
-        let Verdict { room, recedes, by, .. } = self.verdict;
-        context.mind.hindrance = by.map(|by| Hindrance { by, room, at: room + self.verdict.standoff });
-        let mut pace = Pace::steady(self.speed_cap.min(self.swerve.map_or(f32::INFINITY, |swerve| swerve.speed)));
+        let mut judge = Judge::new(context, intent, self, senses);
+        if matches!((&subject, &self.taken.subject), (None, _) | (Some(Subject::Aim { .. }), Subject::Aim { .. })) {
+            (judge.swerve, judge.danger) = (self.taken.swerve, self.taken.danger);
+        }
+        let has_fanned = fan::choose(&mut judge, best, spare, map, self.until_fan <= 0.0).fanned;
+        let dozing = me.standing.clamp(1.0, MOST_DOZING);
+        if judge.is_at_close_quarters() {
+            self.until_look = self.until_look.min(CLOSE_LOOK_SHARE * self.settings.think_interval);
+        } else if me.is_fixture() && best.verdict.room_in(0.0) < me.body.half.y {
+            self.until_look = dozing * self.settings.think_interval;
+        }
+        context.mind.ignored_body = None;
+        if has_fanned {
+            self.until_fan = FAN_INTERVAL * dozing;
+        }
+        if context.time() == 0.0 {
+            // A Rapier world answers no query before its first step.
+            (self.until_look, self.until_fan) = (self.until_look - self.settings.think_interval, 0.0);
+        }
+        if self.inspected {
+            (**self.map.get_or_insert_with(|| Box::new(ContextMap::EMPTY))).clone_from(map);
+        }
+
+        let is_new = subject.is_some() || best.shift() != self.taken.swerve.map_or(0.0, |swerve| swerve.shift);
+        let can_keep_on = !me.is_standing() && matches!(self.taken.subject, Subject::Line(_) | Subject::Aim { .. });
+        let mut request = self.request(context, best);
+        request.is_change =
+            is_new && can_keep_on && best.way.parts_from(&me.trajectory, me.travelled, request.least, me.margin);
+        if subject.is_some() && request.is_change && best.verdict.wall_at < me.stopping_distance() {
+            // The way that it was on left room to stop, and the new one does not.
+            return self.standing = Standing::Refused;
+        }
+        let is_masked = best.danger >= verdict::MASKED && best.danger > best.verdict.danger;
+        let decision = Decision {
+            subject: subject.unwrap_or_else(|| self.taken.subject.clone()),
+            swerve: best.swerve,
+            verdict: best.verdict,
+            danger: best.danger,
+            speed_cap: Some(if is_masked { 0.0 } else { best.speed_cap }),
+            quarry: intent.quarry,
+            is_shunting: intent.course.as_ref().is_some_and(|course| !course.line.sequel.is_empty())
+                && best.way.last().distance > intent.stop + me.body.half.y,
+        };
+        self.draft.copy_from(&best.way);
+        self.standing = Standing::Asking(decision, request);
+    }
+
+    /// Enough of `candidate` to drive on until the next look and then brake, unless the car will stop sooner anyway.
+    fn request(&self, context: &Context, candidate: &Candidate) -> Request {
+        let (me, braking) = (context.actor(), Self::braking(context.core, context.motion));
+        let seconds = self.until_look.max(0.0) + context.step();
+        let top = (me.speed + me.push * seconds).min(context.max_speed()).max(me.speed);
+        let driving_on =
+            0.5 * (me.speed + top) * seconds + top * (ACTUATION_DELAY + self.pedal_lag) + 0.5 * top * top / braking;
+        let end = candidate.way.last().distance;
+        let least = (0.5 * me.speed * me.speed / braking * BRAKING_SHARE + me.speed * self.pedal_lag).min(end);
+        let least = if me.is_standing() { 0.0 } else { least };
+        Request {
+            least,
+            wanted: driving_on.min(candidate.verdict.room_in(seconds)).min(end).max(least),
+            is_change: false,
+        }
+    }
+
+    /// Puts its requests to the arbiter, and shows the others what comes of them.
+    #[inline]
+    pub fn file(&mut self, traffic: &mut Traffic, slot: usize) {
+        self.passage.file(traffic, slot);
+        if !matches!(self.standing, Standing::Asking(..)) {
+            return;
+        }
+        let Standing::Asking(decision, request) = std::mem::take(&mut self.standing) else { return };
+        let actor = &mut traffic.actors[slot];
+        actor.quarry = decision.quarry;
+        actor.exempt.clone_from(&self.exempt);
+        (self.claim, self.claim_before) = match traffic.grant(slot, &mut self.draft, request) {
+            Answer::Granted(metres, holder) => (metres, holder),
+            Answer::Breached(holder) => (0.0, Some(holder)),
+            Answer::Refused(holder) => {
+                (self.standing, self.claim_before) = (Standing::Refused, Some(holder));
+                return;
+            }
+        };
+        self.taken = decision;
+        let (actor, Decision { subject, swerve, verdict, .. }) = (&mut traffic.actors[slot], &self.taken);
+        let limit = self.limit();
+        actor.hold = limit.filter(|limit| limit.recedes < WRONG_WAY).map_or(f32::INFINITY, |limit| limit.room);
+        (actor.wait, actor.predecessors) = (limit.map(|limit| limit.wait), verdict.predecessors);
+        actor.booked = verdict.berth.min(actor.trajectory.last().distance);
+        actor.shift = swerve.filter(|_| matches!(subject, Subject::Line(_))).map_or(0.0, |swerve| swerve.shift);
+        (actor.ring, actor.is_shunting) = (self.knots.ring(), self.taken.is_shunting);
+    }
+
+    /// The nearest thing that the car must stop for.
+    #[inline]
+    fn limit(&self) -> Option<Limit> {
+        let found = self.taken.verdict.nearest();
+        let cut_short = self.claim_before.filter(|_| found.is_none_or(|limit| self.claim < limit.room));
+        cut_short
+            .map(|by| Limit { room: self.claim, recedes: 0.0, wait: Wait { by, reason: Reason::InTheWay } })
+            .or(found)
+    }
+
+    pub fn hindrance(&self) -> Option<Hindrance> {
+        self.limit().map(|Limit { room, wait, .. }| Hindrance { wait, room, at: room + self.taken.verdict.standoff })
+    }
+
+    /// What the core must keep to in this tick, on top of `intent`.
+    #[inline]
+    pub fn restraint(&mut self, core: &Core, motion: &Motion, intent: &Intent, step: f32) -> Restraint {
+        let (speed, Decision { swerve, verdict, speed_cap, .. }) = (motion.speed * intent.gear(), &self.taken);
+        let cap = speed_cap.unwrap_or(f32::INFINITY);
+        let mut pace = Pace::steady(cap.min(swerve.map_or(f32::INFINITY, |swerve| swerve.speed)));
         // Easing off early lets a crossing car by with far less braking than waiting for it would take.
-        let timely = self.verdict.timely_speed.max(LEAST_EASED_SPEED * context.core.ability.speed_scale);
-        let eased = self.eased.min(speed) - EASING * context.step();
+        let timely = verdict.timely_speed.max(LEAST_EASED_SPEED * core.ability.speed_scale);
+        let eased = self.eased.min(speed) - EASING * step;
         self.eased = eased.max(timely);
         if self.eased < pace.speed {
             pace = Pace { speed: self.eased, acceleration: if eased > timely { -EASING } else { 0.0 } };
         }
-        if room.is_finite() {
-            let stopping = Pace::stopping(room, Self::braking(context), self.delay());
+        let mut spares_grip = false;
+        if let Some(Limit { room, recedes, .. }) = verdict.nearest() {
+            let stopping = Pace::stopping(room, Self::braking(core, motion), self.delay());
             if stopping.speed < pace.speed {
                 // Behind a car that keeps its distance, there is nothing to slow for.
-                pace = Pace {
-                    acceleration: stopping.acceleration * (1.0 - recedes / stopping.speed.max(0.1)).clamp(0.0, 1.0),
-                    ..stopping
-                };
+                let share = (1.0 - recedes / stopping.speed.max(0.1)).clamp(0.0, 1.0);
+                pace = Pace { acceleration: stopping.acceleration * share, ..stopping };
             }
+            spares_grip = recedes > FOLLOWING_SHARE * speed && intent.stop > room;
         }
-        Restraint {
-            swerve: self.swerve,
-            pace,
-            halts: false,
-            spares_grip: recedes > FOLLOWING_SHARE * speed && intent.stop > room,
-        }
-    }
-
-    fn changes_subject(&mut self, context: &Context, intent: &Intent) -> bool {
-        let direction = || {
-            (context.up().plan(intent.aim.coords).xy() - context.motion.pose.at).try_normalize(0.0).unwrap_or(Vec2::x())
-        };
-        match (&mut self.subject, &intent.course) {
-            (Subject::Line(line), Some(course)) if Arc::ptr_eq(line, &course.line) => return false,
-            (Subject::Aim { direction: before, gear }, None) if *gear == intent.gear() => {
-                let angle =
-                    (SWING_WIDTHS * context.spec().width / context.actor().stopping_distance()).clamp(SWING.0, SWING.1);
-                let swung = before.dot(&direction()) < 1.0 - 0.5 * angle * angle;
-                *before = if swung { direction() } else { *before };
-                return swung;
+        // The last word: whatever else it would like, the car stays within its claim.
+        if self.claim_before.is_some() || self.is_refused() {
+            let within =
+                Pace::stopping(self.claim, Self::braking(core, motion), ACTUATION_DELAY + self.pedal_lag + step);
+            if within.speed < pace.speed {
+                pace = within;
             }
-            (_, Some(course)) => self.subject = Subject::Line(course.line.clone()),
-            (_, None) => self.subject = Subject::Aim { direction: direction(), gear: intent.gear() },
+            spares_grip = spares_grip && within.speed > speed || self.claim_before.is_none();
         }
-        (self.swerve, self.danger) = (None, 0.0);
-        true
-    }
-
-    fn look(&mut self, context: &Context, intent: &Intent, is_rerouted: bool, workspace: &mut Workspace) {
-        let Workspace { senses, best, spare, map } = workspace;
-        let mut judge = Judge::new(context, intent, self, senses);
-        judge.is_rerouted = is_rerouted;
-        let choice = fan::choose(&mut judge, best, spare, map, self.until_fan <= 0.0);
-        if judge.is_at_close_quarters() {
-            self.until_look = self.until_look.min(CLOSE_LOOK_SHARE * self.settings.think_interval);
-        }
-        if choice.fanned {
-            self.until_fan = FAN_INTERVAL;
-        }
-        self.changed = best.shift() != self.swerve.map_or(0.0, |swerve| swerve.shift);
-        (self.swerve, self.verdict, self.danger, self.speed_cap) =
-            (best.swerve, best.verdict, best.danger, best.speed_cap);
-        if best.danger >= verdict::MASKED && best.danger > best.verdict.danger {
-            self.speed_cap = 0.0;
-        }
-        self.draft.copy_from(&best.way);
-        self.drafted = true;
-        if self.inspected {
-            (**self.map.get_or_insert_with(|| Box::new(ContextMap::EMPTY))).clone_from(map);
-        }
-    }
-
-    /// Shows the others what it decided in this tick.
-    pub fn publish(&mut self, actor: &mut Actor) {
-        std::mem::swap(&mut actor.trajectory, &mut self.draft);
-        let Verdict { room, recedes, by, .. } = self.verdict;
-        (actor.travelled, actor.hold) = (0.0, if recedes > 0.5 { f32::INFINITY } else { room });
-        actor.waits_for = if let Some(Obstruction::Driver(id)) = by { Some(id) } else { None };
-        actor.elbow_room = if let Subject::Line(line) = &self.subject { line.elbow_room } else { None };
-        actor.shift =
-            self.swerve.filter(|_| matches!(self.subject, Subject::Line(_))).map_or(0.0, |swerve| swerve.shift);
-        self.drafted = false;
+        Restraint { swerve: *swerve, pace, spares_grip }
     }
 }

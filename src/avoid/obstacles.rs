@@ -1,10 +1,9 @@
 //! Obstacle avoidance: how far a candidate gets among things at rest.
 
-use super::sweep::first_contact;
 use crate::context::Context;
 use crate::geometry::{Area, Rect};
 use crate::scene::{Footing, Survey};
-use crate::traffic::Trajectory;
+use crate::traffic::{Trajectory, first_contact};
 
 /// The ground is taken to climb or fall by at most this share of the distance ahead.
 const RELIEF: f32 = 0.3;

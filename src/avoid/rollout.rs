@@ -117,6 +117,26 @@ pub(super) fn roll(
     rolled
 }
 
+/// Adds the shunting that follows, if `way` runs to the end of its line.
+pub(super) fn append_sequel(Course { line, place }: &Course, way: &mut Trajectory) {
+    /// In m/s.
+    const SHUNTING_SPEED: f32 = 1.5;
+    if line.sequel.is_empty() || !way.stops || way.last().distance + way.half.y < line.length() - place.along {
+        return;
+    }
+    for &(pose, height) in &line.sequel {
+        let last = *way.last();
+        let moved = length(pose.at - last.pose.at);
+        // A change of gear is a step of no length.
+        if pose.facing.dot(&last.pose.facing) < 0.0 {
+            way.push(last.pose.reversed(), last.distance, last.time, last.height);
+        }
+        way.push(pose, last.distance + moved, last.time + moved / SHUNTING_SPEED, height);
+    }
+    way.stops = false;
+    way.seal();
+}
+
 /// Fills `out` with where the car goes while it brakes as hard as it can.
 pub(super) fn coast(context: &Context, out: &mut Trajectory) {
     let (motion, braking) = (context.motion, context.core.ability.full_braking);

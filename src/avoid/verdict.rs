@@ -1,6 +1,6 @@
 //! What was found along one candidate.
 
-use crate::context::Obstruction;
+use crate::traffic::{Predecessors, Wait};
 
 /// A way that is blocked at the very horizon has this danger, and one blocked at once has this much more.
 const BLOCKED_DANGER: f32 = 0.2;
@@ -8,14 +8,25 @@ const NEARNESS_DANGER: f32 = 0.65;
 /// Danger at which a candidate is masked: the car could not stop in time.
 pub(super) const MASKED: f32 = 1.0;
 
+/// Something that the car must be able to stop for.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Verdict {
-    /// The car must be able to stop within this many metres, a distance that grows by `recedes` m/s.
+pub(super) struct Limit {
+    /// Within this many metres, a distance that grows by `recedes` m/s.
     pub room: f32,
     pub recedes: f32,
-    /// How far beyond that room the thing itself is.
+    pub wait: Wait,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Verdict {
+    /// The nearest that moves away, and the nearest that does not: the one may be about to uncover the other.
+    pub limits: [Option<Limit>; 2],
+    /// How far beyond its room a lasting obstacle is.
     pub standoff: f32,
-    pub by: Option<Obstruction>,
+    /// How far the car can book its way, and what ends that.
+    pub berth: f32,
+    pub berth_before: Option<Wait>,
+    pub predecessors: Predecessors,
     /// The way will have cleared by the time that a car at this many m/s has to brake for it.
     pub timely_speed: f32,
     pub danger: f32,
@@ -34,10 +45,11 @@ pub(super) struct Verdict {
 impl Default for Verdict {
     fn default() -> Self {
         Self {
-            room: f32::INFINITY,
-            recedes: 0.0,
+            limits: [None; 2],
+            berth: f32::INFINITY,
+            berth_before: None,
+            predecessors: Predecessors::default(),
             standoff: 0.0,
-            by: None,
             timely_speed: f32::INFINITY,
             danger: 0.0,
             danger_at: f32::INFINITY,
@@ -50,10 +62,43 @@ impl Default for Verdict {
 }
 
 impl Verdict {
-    pub fn stop_within(&mut self, room: f32, recedes: f32, by: Obstruction) {
-        if room < self.room {
-            (self.room, self.recedes, self.by) = (room, recedes, Some(by));
+    pub fn stop_within(&mut self, room: f32, recedes: f32, wait: Wait) {
+        let limit = &mut self.limits[usize::from(recedes > 0.0)];
+        if limit.is_none_or(|limit| room < limit.room) {
+            *limit = Some(Limit { room, recedes, wait });
         }
+    }
+
+    pub fn book_within(&mut self, room: f32, wait: Wait) {
+        if room < self.berth {
+            (self.berth, self.berth_before) = (room, Some(wait));
+        }
+    }
+
+    #[inline]
+    pub fn nearest(&self) -> Option<Limit> {
+        match self.limits {
+            [Some(one), Some(other)] => Some(if other.room < one.room { other } else { one }),
+            [one, other] => one.or(other),
+        }
+    }
+
+    /// The least room that there will be in `seconds`, if the car stood still.
+    pub fn room_in(&self, seconds: f32) -> f32 {
+        self.limits
+            .iter()
+            .flatten()
+            .fold(f32::INFINITY, |least, limit| least.min(limit.room + limit.recedes.max(0.0) * seconds))
+    }
+
+    pub fn is_following(&self) -> bool {
+        self.nearest().is_some_and(|limit| limit.recedes > 0.0)
+    }
+
+    /// Moves on by a `step` at `speed`.
+    #[inline]
+    pub fn advance(&mut self, speed: f32, step: f32) {
+        self.limits.iter_mut().flatten().for_each(|limit| limit.room += (limit.recedes - speed) * step);
     }
 
     pub fn raise(&mut self, danger: f32, at: f32) {

@@ -6,6 +6,7 @@ use std::hint::black_box;
 use std::sync::Arc;
 
 use super::Behavior;
+use crate::context::Custody;
 use crate::context::{Context, EventKind, Progress, Proposal, Status};
 use crate::geometry::length;
 use crate::navigate::{Manoeuvre, Manoeuvring};
@@ -252,7 +253,7 @@ impl Behavior for FollowPath {
         }
         let mut cursor = match self.cursor.take() {
             Some(cursor)
-                if (!context.mind.displaced || context.mind.recovering)
+                if context.mind.custody != Custody::Moved
                     && cursor.route.suits(context.spec(), context.up(), context.model().gravity()) =>
             {
                 cursor

@@ -23,7 +23,7 @@ use crate::control::{Core, Course, Intent};
 use crate::geometry::Up;
 use crate::path::{Line, Place};
 use crate::scene::{Prober, Scene};
-use crate::traffic::{Actor, DriverId, Traffic};
+use crate::traffic::{Actor, DriverId, Traffic, Wait};
 use crate::vehicle::{Model, Motion, Surfaces, VehicleSpec, VehicleState};
 
 /// What all drivers share in one tick.
@@ -55,23 +55,34 @@ pub(crate) struct Work {
     pub due: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Obstruction {
-    /// A wall, a ledge or a drop.
-    Scenery,
-    Driver(DriverId),
-    /// A moving body.
-    Body,
-}
-
 /// What avoidance last made the car slow for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Hindrance {
-    pub by: Obstruction,
+    pub wait: Wait,
     /// The distance within which the car must stop, in metres.
     pub room: f32,
     /// About how far ahead the thing itself is.
     pub at: f32,
+}
+
+/// Who has had the car since its behaviour was last asked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Custody {
+    /// The behaviour.
+    Kept,
+    /// The game: it has been teleported, driven by somebody else, or given new orders.
+    Moved,
+    /// Recovery, which still has it, so that what the behaviour proposes is set aside.
+    Diverted,
+    /// Recovery, which is done with it.
+    HandedBack,
+}
+
+impl Custody {
+    /// Whether the behaviour has the car again, and must find out where it is.
+    pub fn is_regained(self) -> bool {
+        matches!(self, Self::Moved | Self::HandedBack)
+    }
 }
 
 /// What a driver keeps on behalf of its behaviour.
@@ -84,13 +95,9 @@ pub(crate) struct Mind {
     pub events: Vec<EventKind>,
     pub progress: Option<Progress>,
     pub hindrance: Option<Hindrance>,
-    /// The car has been teleported, driven by somebody else or moved by recovery since the behaviour was last asked.
-    pub displaced: bool,
-    /// Recovery is driving the car, so that what the behaviour proposes is set aside. It lasts into the tick in which
-    /// the car is handed back as `displaced`.
-    pub recovering: bool,
+    pub custody: Custody,
     /// The body that is left out of what is being sensed just now.
-    pub passes: Option<crate::scene::BodyId>,
+    pub ignored_body: Option<crate::scene::BodyId>,
 }
 
 /// What a [`Behavior`](crate::Behavior) may know in one tick.
@@ -175,7 +182,12 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn prober(&self) -> Prober<'a> {
-        Prober { scene: self.world.scene, up: self.world.up, spec: &self.core.spec, passes: self.mind.passes }
+        Prober {
+            scene: self.world.scene,
+            up: self.world.up,
+            spec: &self.core.spec,
+            ignored_body: self.mind.ignored_body,
+        }
     }
 
     pub(crate) fn model(&self) -> &'a Model {

@@ -65,15 +65,8 @@ impl Pace {
 pub(crate) struct Restraint {
     pub swerve: Option<Swerve>,
     pub pace: Pace,
-    /// The intent cannot be turned to safely yet: brake on the line that the car was on, with the swerve that it was
-    /// making, or else with the wheel where it is.
-    pub halts: bool,
     /// Nothing stands in its way, so holding a bend matters more than braking.
     pub spares_grip: bool,
-}
-
-impl Restraint {
-    pub const NONE: Self = Self { swerve: None, pace: Pace::FREE, halts: false, spares_grip: false };
 }
 
 /// Which of the core's inputs set the speed.
@@ -244,9 +237,6 @@ impl Core {
     }
 
     pub fn drive(&mut self, intent: &Intent, restraint: &Restraint, motion: &Motion, up: Up, step: f32) -> Controls {
-        if restraint.halts {
-            return self.halt(motion, step);
-        }
         let gear = intent.gear();
         let speed = motion.speed * gear;
         let aim = guide::aim(self, intent, restraint.swerve.as_ref(), motion, up);

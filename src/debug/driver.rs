@@ -3,11 +3,11 @@
 use super::pen::{Ink, Pen};
 use super::{Layers, LineKind};
 use crate::avoid::ContextMap;
-use crate::context::{Obstruction, Status};
+use crate::context::Status;
 use crate::driver::Driver;
 use crate::geometry::{Rect, Vec3};
 use crate::path::{Line, Station};
-use crate::traffic::{Actor, Role, Traffic};
+use crate::traffic::{Actor, Obstruction, Role, Traffic};
 
 const FORWARDS: Ink = (LineKind::Path, [0.25, 0.6, 1.0, 1.0]);
 const REVERSE: Ink = (LineKind::Path, [0.7, 0.45, 1.0, 1.0]);
@@ -96,7 +96,7 @@ fn conflict(pen: &mut Pen, driver: &Driver, actor: &Actor, traffic: &Traffic) {
     let distance = actor.travelled + hindrance.room.max(0.0);
     let (centre, height) = (way.pose_at(distance), way.steps[way.index_at(distance)].height);
     pen.rectangle(&Rect { centre, half: actor.body.half }, height, CONFLICT);
-    if let Obstruction::Driver(id) = hindrance.by
+    if let Obstruction::Driver(id) = hindrance.wait.by
         && let Some(other) = traffic.actors.get(id.slot as usize).filter(|other| other.driver == Some(id))
     {
         pen.line(centre.at.push(height), ground_under(other), CONFLICT);

@@ -1,11 +1,12 @@
 //! Many drivers, ticked together.
 
+use super::deadlocks::Deadlocks;
 use super::{Driver, Tick};
 use crate::avoid::Workspace;
 use crate::behavior::Behavior;
 use crate::context::{EventKind, Work, World};
 use crate::error::{Error, Result, in_range};
-use crate::geometry::{Area, Up};
+use crate::geometry::Up;
 use crate::traffic::{Actor, DriverId, Traffic};
 use crate::vehicle::{Surface, SurfaceId, Surfaces, VehicleSpec, VehicleState};
 
@@ -51,8 +52,7 @@ pub struct Drivers {
     pub(super) surfaces: Surfaces,
     events: Vec<Event>,
     workspaces: Vec<Workspace>,
-    /// Where drivers have changed their ways in this tick.
-    changes: Vec<Area>,
+    deadlocks: Deadlocks,
     up: Up,
     pub(super) seed: u64,
     pub(super) time: f64,
@@ -79,7 +79,7 @@ impl Drivers {
             surfaces: Surfaces::default(),
             events: Vec::new(),
             workspaces: Vec::new(),
-            changes: Vec::new(),
+            deadlocks: Deadlocks::default(),
             up: Up::Y,
             seed: 0,
             time: 0.0,
@@ -226,6 +226,7 @@ impl Drivers {
         self.traffic.index(self.slots.len(), tick.scene, self.up);
         self.share_planning_budget();
         self.surfaces.prepare(up);
+        let knots = self.deadlocks.drop_courtesies(&mut self.traffic, &mut self.slots, self.time);
         let Tick { scene, game, .. } = *tick;
         let world = World {
             scene,
@@ -238,6 +239,7 @@ impl Drivers {
             step,
             time: self.time,
         };
+        self.deadlocks.retreat(knots, &world, &mut self.slots);
         super::spread::for_each(
             &mut self.slots,
             &mut self.workspaces,
@@ -248,7 +250,7 @@ impl Drivers {
                 }
             },
         );
-        self.collect();
+        self.collect(step);
         self.time += f64::from(step);
         Ok(())
     }
@@ -271,24 +273,14 @@ impl Drivers {
         }
     }
 
-    /// Gathers, in a fixed order, what the drivers have to tell.
-    fn collect(&mut self) {
-        self.changes.clear();
+    /// Answers the drivers in a fixed order, and gathers what they have to tell.
+    fn collect(&mut self, step: f32) {
+        self.deadlocks.waiting.clear();
         for (slot, driver) in self.slots.iter_mut().enumerate() {
             let Some(driver) = driver else { continue };
-            if driver.avoider.drafted {
-                let actor = &mut self.traffic.actors[slot];
-                driver.avoider.publish(actor);
-                driver.cooperation.publish(actor);
-                if std::mem::take(&mut driver.avoider.changed) {
-                    // Two that changed in one tick did not see each other do it. The later looks again, so they never
-                    // mirror.
-                    if self.changes.iter().any(|area| area.overlaps(&actor.trajectory.area)) {
-                        driver.avoider.look_again();
-                    } else {
-                        self.changes.push(actor.trajectory.area);
-                    }
-                }
+            driver.settle(&mut self.traffic, self.up, step);
+            if driver.mind.hindrance.is_some() && driver.state().speed().abs() < 1.0 {
+                self.deadlocks.waiting.push(slot);
             }
             let mind = &mut driver.mind;
             if mind.work.wanted && !mind.work.queued {

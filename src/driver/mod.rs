@@ -1,5 +1,6 @@
 //! One car's tick, and many cars' at once.
 
+mod deadlocks;
 mod drivers;
 #[cfg(feature = "navmesh")]
 mod navigation;

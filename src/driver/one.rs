@@ -1,5 +1,7 @@
 //! One driver, and what a game can read and change in it.
 
+mod making_room;
+mod sensing;
 mod thinking;
 
 use std::any::Any;
@@ -8,9 +10,8 @@ use std::sync::Arc;
 use super::Readout;
 use crate::avoid::{Avoidance, Avoider, ContextMap, ContextModule};
 use crate::behavior::Behavior;
-use crate::context::{Fault, Mind, Progress, Status, Work};
+use crate::context::{Custody, Fault, Mind, Progress, Status, Work};
 use crate::control::{Core, Intent, Tuning};
-use crate::cooperate::Cooperation;
 use crate::curve::Curve;
 use crate::error::{Result, in_range};
 use crate::geometry::Vec3;
@@ -28,7 +29,6 @@ pub struct Driver {
     gravity_scale: f32,
     pub(super) avoider: Avoider,
     pub(super) recovery: Recovery,
-    pub(super) cooperation: Cooperation,
     /// Shares of its speed that it is held to, and for how many more seconds.
     pub(super) slowed: Vec<(f32, f32)>,
     /// The ways of being unable to go on that it has told of, and where it was.
@@ -45,6 +45,8 @@ pub struct Driver {
     pub(super) status: Status,
     /// What it drove in the last tick.
     intent: Option<Intent>,
+    /// What it will drive in this one, once the arbiter has answered.
+    pending: Option<thinking::Plan>,
     priority: i32,
 }
 
@@ -65,15 +67,13 @@ impl Driver {
             events: Vec::new(),
             progress: None,
             hindrance: None,
-            displaced: true,
-            recovering: false,
-            passes: None,
+            custody: Custody::Moved,
+            ignored_body: None,
         };
         Self {
             core: Core::new(spec),
             gravity_scale: 1.0,
             recovery: Recovery::default(),
-            cooperation: Cooperation::default(),
             slowed: Vec::new(),
             told: Vec::new(),
             avoider: Avoider::new((id.slot as f32 * GOLDEN_RATIO).fract()),
@@ -87,6 +87,7 @@ impl Driver {
             controls: Controls::STOP,
             status: Status::Driving,
             intent: None,
+            pending: None,
             priority: 0,
         }
     }
@@ -330,9 +331,9 @@ impl Driver {
     }
 
     fn displace(&mut self) {
-        (self.mind.displaced, self.mind.recovering) = (true, false);
+        self.mind.custody = Custody::Moved;
         self.core.let_go();
         self.recovery.reset();
-        self.cooperation = Cooperation::default();
+        self.avoider.withdraw();
     }
 }

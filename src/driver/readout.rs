@@ -1,9 +1,9 @@
 //! Why a driver did what it did.
 
-use crate::context::{Hindrance, Obstruction};
+use crate::context::Hindrance;
 use crate::control::{Bound, Working};
 use crate::geometry::Point;
-use crate::traffic::DriverId;
+use crate::traffic::{DriverId, Obstruction};
 
 /// What holds a driver's speed down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +54,7 @@ impl Readout {
 
     /// What set the allowed speed.
     pub fn limited_by(&self) -> SpeedLimit {
-        match (self.working.bound, self.hindrance.map(|hindrance| hindrance.by)) {
+        match (self.working.bound, self.hindrance.map(|hindrance| hindrance.wait.by)) {
             (Bound::Cruise, _) => SpeedLimit::Cruise,
             (Bound::Bend | Bound::Turn, _) => SpeedLimit::Corner,
             (Bound::Posted, _) => SpeedLimit::Posted,

@@ -75,10 +75,7 @@ pub(super) fn jam(context: &Context, route: &Itinerary) -> Option<Jam> {
     let mut cars = Vec::new();
     let sight = (QUEUE_SIGHT.0 * spec.length).max(QUEUE_SIGHT.1 * context.motion.speed);
     context.world.traffic.within(here, sight, |actor| {
-        if is_fellow(context, actor)
-            && actor.standing > QUEUE.1
-            && (actor.waits_for.is_some() || actor.delayed > QUEUE.1)
-        {
+        if is_fellow(context, actor) && actor.standing > QUEUE.1 && (actor.wait.is_some() || actor.delayed > QUEUE.1) {
             let (at, length) = (actor.body.centre.at.push(actor.low), 2.0 * actor.body.half.x);
             cars.extend((cars.len() < MOST_QUEUING).then_some(Queuer { at, length, delay: actor.delayed }));
         }

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::context::{Context, Obstruction};
+use crate::context::Context;
 use crate::control::Intent;
-use crate::geometry::{Area, Pose, Rect, Vec2, Wall, length};
+use crate::geometry::{Area, Pose, Vec2, Wall, length};
 use crate::path::{Line, Place, Station};
 use crate::plan::{Leg, Sample};
+use crate::traffic::{Actor, Obstruction};
 use crate::vehicle::VehicleSpec;
 
 /// Figures are for a sedan. A leg is done within this many metres of its end, at under this many m/s.
@@ -139,8 +140,7 @@ impl Itinerary {
         let leg = self.legs.get(self.leg)?;
         Some(self.line.get_or_insert_with(|| {
             let mut line = line_of(leg, context);
-            line.is_found = true;
-            line.elbow_room = elbow_room(&self.legs[self.leg..], context.spec());
+            line.sequel = sequel(&self.legs[self.leg + 1..], context.spec());
             Arc::new(line)
         }))
     }
@@ -176,7 +176,7 @@ impl Itinerary {
         let is_cramped = gap < EXACT_GAP * spec.scale().sqrt();
         let exact = leg.reverse || is_cramped;
         let leeway = if exact { gap.max(0.0) + DRIFT * spec.scale() } else { DETOUR_LENGTHS * spec.length };
-        let by_scenery = context.mind.hindrance.is_some_and(|hindrance| hindrance.by == Obstruction::Scenery);
+        let by_scenery = context.mind.hindrance.is_some_and(|hindrance| hindrance.wait.by == Obstruction::Scenery);
         let Some(line) = &mut self.line else { return Stride::Adrift };
         if place.offset.abs() > leeway && (line.exact || !exact || is_cramped)
             || by_scenery && self.standing > THWARTED_TIME
@@ -192,26 +192,22 @@ impl Itinerary {
     }
 }
 
-/// The smallest rectangle round the shunting with which `legs` begin, if they do.
-fn elbow_room(legs: &[Leg], spec: &VehicleSpec) -> Option<Rect> {
-    /// Longer legs than this many lengths are driving, not shunting.
-    const LONGEST_SHUNT: f32 = 4.0;
-    const ANGLES: usize = 6;
+/// The shunting with which `legs` begin, and the start of the leg that leads away from it.
+fn sequel(legs: &[Leg], spec: &VehicleSpec) -> Vec<(Pose, f32)> {
+    /// A leg is followed for this many lengths, in steps of this many.
+    const LONGEST_SHUNT: f32 = 3.0;
+    const STRIDE: f32 = 0.2;
     let shunts = legs.iter().take_while(|leg| leg.length() < LONGEST_SHUNT * spec.length).count();
-    let way_out =
-        legs.get(shunts).into_iter().flat_map(|leg| leg.samples.iter().take((spec.length / leg.spacing) as usize));
-    let samples = legs[..shunts].iter().flat_map(|leg| &leg.samples).chain(way_out);
-    let corners: Vec<Vec2> = samples.step_by(3).flat_map(|sample| spec.footprint(&sample.pose).corners()).collect();
-    let around = |angle: usize| {
-        let frame = Pose::new(legs[0].samples[0].pose.at, angle as f32 * std::f32::consts::FRAC_PI_2 / ANGLES as f32);
-        let extent = Area::around(corners.iter().map(|&corner| frame.local(corner)));
-        let middle = 0.5 * (extent.min + extent.max);
-        Rect { centre: Pose { at: frame.offset(middle.x, middle.y), ..frame }, half: extent.max - middle }
-    };
-    (0..ANGLES)
-        .filter(|_| shunts > 0 && legs.len() > 1)
-        .map(around)
-        .min_by(|a, b| a.half.product().total_cmp(&b.half.product()))
+    let poses = legs.iter().take(shunts + 1).flat_map(|leg| {
+        let (last, stride) =
+            ((LONGEST_SHUNT * spec.length / leg.spacing) as usize, (STRIDE * spec.length / leg.spacing) as usize);
+        let last = last.min(leg.samples.len() - 1);
+        (0..last).step_by(stride.max(1)).chain([last]).map(move |index| {
+            let (centre, height) = (spec.footprint(&leg.samples[index].pose).centre, leg.samples[index].height);
+            (if leg.reverse { centre.reversed() } else { centre }, height)
+        })
+    });
+    poses.collect()
 }
 
 fn line_of(leg: &Leg, context: &Context) -> Line {
@@ -247,14 +243,12 @@ fn line_of(leg: &Leg, context: &Context) -> Line {
     line
 }
 
-/// Adds the outlines of the other cars in `area`, on the level at `height`, that have stood for `seconds` or have
-/// no wish to move.
-pub(crate) fn add_standing_cars(context: &Context, area: &Area, height: f32, seconds: f32, walls: &mut Vec<Wall>) {
-    let (middle, spec): (Vec2, _) = (0.5 * (area.min + area.max), context.spec());
+/// Adds the outlines of the other cars in `area`, on the car's level, that `counts`.
+pub(crate) fn add_cars(context: &Context, area: &Area, counts: impl Fn(&Actor) -> bool, walls: &mut Vec<Wall>) {
+    let (middle, spec, height): (Vec2, _, _) = (0.5 * (area.min + area.max), context.spec(), context.motion.centre.z);
     context.world.traffic.within(middle, length(area.max - middle) + spec.length, |actor| {
-        let stays = actor.is_standing() && (actor.role == crate::traffic::Role::Parked || actor.standing >= seconds);
         let is_level = actor.low < height + spec.height && actor.high > height;
-        if stays && is_level && actor.driver != Some(context.id()) {
+        if is_level && actor.driver != Some(context.id()) && counts(actor) {
             walls.extend(actor.body.walls());
         }
     });

@@ -8,6 +8,7 @@ use super::crowd;
 use super::itinerary::{Itinerary, Stride};
 use super::planner::{Found, Outcome, Planner, is_at_rest};
 use super::upkeep::{Edition, News, Upkeep};
+use crate::context::Custody;
 use crate::context::{Context, Progress, Proposal, Status, Unreachable};
 use crate::control::Intent;
 use crate::geometry::{Vec3, length, wrap};
@@ -109,12 +110,11 @@ impl Journey {
         self.heading.get_or_insert(orders.heading);
         let mind = &context.mind;
         if let Some(intent) = self.route.as_ref().and_then(|route| route.intent.clone())
-            && mind.recovering
-            && !mind.displaced
+            && mind.custody == Custody::Diverted
         {
             return intent.into();
         }
-        if mind.displaced {
+        if mind.custody.is_regained() {
             // After backing off for traffic the route is as good as ever, and a jam would otherwise starve the planners.
             self.route.take_if(|route| route.good_until.is_some() || !route.itinerary.can_be_rejoined(context));
             self.planner = None;

@@ -2,12 +2,13 @@
 
 use std::task::Poll;
 
-use super::itinerary::{Itinerary, Stride, add_standing_cars};
+use super::itinerary::{Itinerary, Stride, add_cars};
 use crate::context::Context;
 use crate::control::Intent;
 use crate::geometry::Wall;
 use crate::plan::{Effort, Goal, ManoeuvreSearch, spend};
 use crate::scene::Survey;
+use crate::traffic::Actor;
 
 /// A sedan plans once it is slower than this many m/s.
 const PLANNING_SPEED: f32 = 0.15;
@@ -35,7 +36,7 @@ enum Stage {
     Over(Manoeuvring),
 }
 
-/// Stops, plans round the scenery and any cars that stand, drives the plan, and plans again if the car drifts.
+/// Stops, plans round the scenery and cars that will not move, drives the plan, and plans again if the car drifts.
 #[derive(Clone, Debug)]
 pub(crate) struct Manoeuvre {
     goal: Goal,
@@ -94,7 +95,8 @@ impl Manoeuvre {
                     let (area, height) = (ManoeuvreSearch::area(spec, &motion.pose, &self.goal), motion.centre.z);
                     let mut walls = Survey::around(&context.prober(), area, motion);
                     walls.extend(&self.limits);
-                    add_standing_cars(context, &area, height, 0.0, &mut walls);
+                    // Cars that can move will make room.
+                    add_cars(context, &area, Actor::is_fixture, &mut walls);
                     spend(context.work(), SURVEY_WORK.0 + SURVEY_WORK.1 * walls.len() as u32);
                     let search = ManoeuvreSearch::new(spec, motion.pose, height, self.goal.clone(), walls, area);
                     Stage::Searching(Box::new(search.with_effort(self.effort)))

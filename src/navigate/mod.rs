@@ -12,7 +12,7 @@ mod planner;
 mod surroundings;
 mod upkeep;
 
-pub(crate) use itinerary::{Itinerary, Stride, add_standing_cars};
+pub(crate) use itinerary::{Itinerary, Stride, add_cars};
 pub(crate) use journey::Journey;
 pub(crate) use manoeuvre::{Manoeuvre, Manoeuvring};
 pub(crate) use orders::Orders;

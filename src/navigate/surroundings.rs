@@ -7,11 +7,8 @@ use crate::geometry::{Area, Rect, Vec3, Wall, length};
 use crate::navigate::manoeuvre::SURVEY_WORK;
 use crate::plan::{Surroundings, spend};
 use crate::scene::Survey;
-use crate::traffic::{Actor, Role};
+use crate::traffic::Role;
 
-/// A car that wants to move counts as an obstacle once it has stood for this many seconds, unless it is queuing.
-const LONG_STANDING: f32 = 8.0;
-const LONG_QUEUING: f32 = 30.0;
 const RAY_WORK: u32 = 8;
 
 /// A car that is taken to stay where it is.
@@ -25,14 +22,10 @@ pub(super) struct Stayer {
 
 /// The cars in `area` that routes should go round.
 pub(super) fn stayers(context: &Context, aim: &Aim, area: &Area) -> Vec<Stayer> {
-    let stays = |actor: &Actor| {
-        let patience = if actor.waits_for.is_some() { LONG_QUEUING } else { LONG_STANDING };
-        actor.is_standing() && (actor.role == Role::Parked || actor.standing > patience)
-    };
     let (middle, mut found) = (0.5 * (area.min + area.max), Vec::new());
     context.world.traffic.within(middle, length(area.max - middle), |actor| {
         let is_target = aim.body == Some(actor.body);
-        if stays(actor) && !is_target && actor.driver != Some(context.id()) {
+        if actor.is_fixture() && !is_target && actor.driver != Some(context.id()) {
             found.push(Stayer { body: actor.body, height: actor.low, is_parked: actor.role == Role::Parked });
         }
     });

@@ -1,7 +1,7 @@
 //! A smooth line with evenly spaced stations: what a car really follows, whoever planned it.
 
 use super::profile::{self, Basis};
-use crate::geometry::{Pose, Rect, Vec2, Vec3, length};
+use crate::geometry::{Pose, Vec2, Vec3, length};
 use crate::vehicle::Model;
 
 /// Inside a bend, the line's length is taken to shrink to no less than this share.
@@ -86,10 +86,8 @@ pub(crate) struct Line {
     pub reverse: bool,
     /// It was fitted closely between obstacles: avoidance may stop the car on it, but not steer it off.
     pub exact: bool,
-    /// A planner found it. Unlike a racer's change of lane, it takes no account of the cars that are moving nearby.
-    pub is_found: bool,
-    /// If it is part of a manoeuvre with reversing, the ground that the rest of that needs.
-    pub elbow_room: Option<Rect>,
+    /// Where the car's centre goes next if it changes gear at the end: facing the way of travel, with its height.
+    pub sequel: Vec<(Pose, f32)>,
 }
 
 impl Line {
@@ -112,8 +110,7 @@ impl Line {
             is_paced: false,
             reverse: false,
             exact: false,
-            is_found: false,
-            elbow_room: None,
+            sequel: Vec::new(),
         }
     }
 

@@ -33,7 +33,7 @@ impl Leg {
     }
 
     /// The leg through at least two samples, spaced evenly and at most `spacing` apart.
-    pub(super) fn through(reverse: bool, samples: &[Sample], spacing: f32) -> Self {
+    pub fn through(reverse: bool, samples: &[Sample], spacing: f32) -> Self {
         /// A short leg gets at least this many steps, so that its changes of steering stay sharp.
         const FEWEST_STEPS: f32 = 16.0;
         let chord = |index: usize| length(samples[index + 1].pose.at - samples[index].pose.at);

@@ -3,10 +3,11 @@
 use crate::context::Context;
 use crate::control::{Course, Intent};
 use crate::geometry::{Area, Pose, Vec2, Wall, length};
-use crate::navigate::{Itinerary, Manoeuvre, add_standing_cars};
+use crate::navigate::{Itinerary, Manoeuvre, add_cars};
 use crate::path::Station;
 use crate::plan::{Goal, inch_out};
 use crate::scene::Survey;
+use crate::traffic::Actor;
 
 /// A manoeuvre may rejoin the line at this many places, each this many lengths after the last.
 const JOINS: usize = 8;
@@ -58,7 +59,7 @@ pub(super) fn way_out(context: &Context, intent: &Intent) -> Option<Itinerary> {
     let (spec, motion) = (context.spec(), context.motion);
     let area = Area::around([motion.centre.xy()]).grown(WAY_OUT_LENGTHS * spec.length);
     let mut walls = Survey::around(&context.prober(), area, motion);
-    add_standing_cars(context, &area, motion.centre.z, 0.0, &mut walls);
+    add_cars(context, &area, Actor::is_standing, &mut walls);
     inch_out(spec, (motion.pose, motion.centre.z), -intent.gear(), &walls).map(|leg| Itinerary::new(vec![leg], false))
 }
 

@@ -2,9 +2,11 @@
 
 mod escape;
 mod mishap;
+mod retreat;
 mod watch;
 
 pub(crate) use mishap::Foothold;
+pub(crate) use retreat::{Reach, Retreat};
 
 use crate::context::{Context, EventKind, Proposal, Status};
 use crate::control::Intent;
@@ -14,18 +16,18 @@ use escape::{Backing, way_out, way_round};
 use mishap::Mishaps;
 use watch::{Snag, Watch, headway};
 
-/// Tries before a car reports that it is blocked. Traffic gets more, since it changes between them.
+/// Tries before a car reports that it is blocked.
 const MOST_TRIES: u32 = 4;
-const MOST_TRIES_IN_TRAFFIC: u32 = 24;
 /// Getting this many lengths past where it was stuck wipes the slate.
 const FREE_LENGTHS: f32 = 1.5;
-/// The most seconds that a car stands for a plan: among other drivers, and elsewhere for each try that it has had.
-const PLANNING_IN_TRAFFIC: f32 = 3.0;
+/// The most seconds that a car stands for a plan, for each try that it has had.
 const PLANNING_FOR_EACH_TRY: f32 = 8.0;
-/// After this many seconds held up by others, its searches seldom succeed, and go behind those of cars that can leave.
-const DEEP_IN_A_JAM: f32 = 30.0;
-/// A blocked car looks for a way round again this often, in seconds.
-const BLOCKED_RETRY: f32 = 8.0;
+/// A car that has found no way round looks again after this many seconds for each try, up to the second figure.
+const RETRY: (f32, f32) = (4.0, 30.0);
+/// To give up a retreat, or a manoeuvre, costs as much as to move by this many lengths.
+const BUSY_LENGTHS: (f32, f32) = (100.0, 4.0);
+/// A retreat counts against a car for this many seconds.
+const RETREAT_MEMORY: f64 = 30.0;
 
 #[derive(Clone, Debug, Default)]
 enum Stage {
@@ -34,6 +36,8 @@ enum Stage {
     Manoeuvring(Box<Manoeuvre>, Snag),
     Inching(Box<Itinerary>),
     Backing(Backing),
+    /// Out of the way of a driver that it was in a deadlock with.
+    MakingRoom(Box<Itinerary>),
     /// For this many more seconds.
     Resting(f32, Snag),
 }
@@ -47,6 +51,8 @@ pub(crate) struct Recovery {
     blocked: bool,
     /// Metres gained since it first got stuck.
     gained: f32,
+    /// How often it has lately made room, and when it last did.
+    retreats: (u32, f64),
 }
 
 impl Recovery {
@@ -56,19 +62,64 @@ impl Recovery {
 
     /// Whether it is driving the car in place of the behaviour.
     pub fn is_diverting(&self) -> bool {
-        matches!(self.stage, Stage::Manoeuvring(..) | Stage::Inching(_) | Stage::Backing(_))
+        !matches!(self.stage, Stage::Watching | Stage::Resting(..))
+    }
+
+    pub fn is_making_room(&self) -> bool {
+        matches!(self.stage, Stage::MakingRoom(_))
+    }
+
+    /// What it costs to ask this car to move, in metres: it would lose what it is doing, or has moved before in vain.
+    pub fn reluctance(&self, context: &Context) -> f32 {
+        let busy = if self.is_making_room() {
+            BUSY_LENGTHS.0
+        } else if self.is_diverting() || context.actor().is_shunting {
+            BUSY_LENGTHS.1
+        } else {
+            0.0
+        };
+        (busy + self.recent_retreats(context.time()) as f32) * context.spec().length
+    }
+
+    fn recent_retreats(&self, time: f64) -> u32 {
+        if time < self.retreats.1 + RETREAT_MEMORY { self.retreats.0 } else { 0 }
+    }
+
+    pub fn make_room(&mut self, retreat: Retreat, time: f64) {
+        let thwarted = if self.is_making_room() { BUSY_LENGTHS.1 as u32 } else { 0 };
+        self.retreats = (self.recent_retreats(time) + 1 + thwarted, time);
+        self.enter(Stage::MakingRoom(Box::new(Itinerary::new(vec![retreat.leg], false))));
     }
 
     /// Starts afresh, for new orders or after a teleport.
     pub fn reset(&mut self) {
-        *self = Self { mishaps: std::mem::take(&mut self.mishaps), ..Self::default() };
+        *self = Self { mishaps: std::mem::take(&mut self.mishaps), retreats: self.retreats, ..Self::default() };
     }
 
     /// Passes the behaviour's proposal on, or replaces it. Returns the status to report if the car drives.
-    pub fn review(&mut self, context: &mut Context, proposal: &mut Proposal, enabled: bool) -> Status {
+    pub fn review(
+        &mut self,
+        context: &mut Context,
+        proposal: &mut Proposal,
+        enabled: bool,
+        is_stunned: bool,
+    ) -> Status {
         let intent = if let Proposal::Drive(intent) = &*proposal { Some(intent) } else { None };
         let mishap = self.mishaps.observe(context, intent);
-
+        if is_stunned && mishap.is_none() {
+            return Status::Driving;
+        }
+        let is_finished = mishap.is_some()
+            || matches!(*proposal, Proposal::Stop(status) if status.is_finished() && status != Status::Blocked);
+        if let Stage::MakingRoom(way) = &mut self.stage {
+            match way.advance(context) {
+                Stride::Drive(own) if !is_finished && self.watch.observe(context, &own).is_none() => {
+                    *proposal = own.into();
+                    return Status::Recovering;
+                }
+                _ => self.enter(Stage::Watching),
+            }
+        }
         let Some(intent) = intent.filter(|_| enabled && mishap.is_none()) else {
             // A pause to plan is part of the same struggle.
             if matches!(proposal, Proposal::Stop(Status::Planning)) {
@@ -109,7 +160,7 @@ impl Recovery {
     /// What to do instead of `intent`, where no opinion means to brake.
     fn advance(&mut self, context: &mut Context, intent: &Intent) -> Option<Proposal> {
         let own = match &mut self.stage {
-            Stage::Watching => {
+            Stage::Watching | Stage::MakingRoom(_) => {
                 let snag = self.watch.observe(context, intent)?;
                 self.try_again(context, intent, snag);
                 return Some(Proposal::NoOpinion);
@@ -132,7 +183,7 @@ impl Recovery {
             },
             Stage::Manoeuvring(manoeuvre, snag) => match manoeuvre.advance(context) {
                 Manoeuvring::Planning => {
-                    context.mind.work.can_wait = context.actor().delayed > DEEP_IN_A_JAM;
+                    context.mind.work.can_wait = self.blocked || *snag == Snag::Stalled && self.tries > 1;
                     return Some(Proposal::NoOpinion);
                 }
                 Manoeuvring::Drive(own) => {
@@ -166,14 +217,12 @@ impl Recovery {
         self.tries += 1;
         // A plan knows nothing of what cannot be sensed, so it would lead straight back in.
         let circling = context.motion.speed.abs() > 1.0;
-        let worth_planning = (snag != Snag::Unseen || circling) && (self.blocked || self.tries <= most_tries(snag));
+        let worth_planning =
+            (snag != Snag::Unseen || circling) && (self.blocked || self.tries <= MOST_TRIES || snag == Snag::Stalled);
         match worth_planning.then(|| way_round(context, intent)).flatten() {
             Some(manoeuvre) => {
-                // In a jam every car wants a plan at once, and one that stands for long waiting for its share is the jam.
-                let manoeuvre = match snag {
-                    Snag::Traffic => manoeuvre.hurried(Effort::Quick, PLANNING_IN_TRAFFIC),
-                    _ => manoeuvre.hurried(Effort::Thorough, PLANNING_FOR_EACH_TRY * self.tries as f32),
-                };
+                let effort = if snag == Snag::Stalled { Effort::Quick } else { Effort::Thorough };
+                let manoeuvre = manoeuvre.hurried(effort, PLANNING_FOR_EACH_TRY * self.tries as f32);
                 self.enter(Stage::Manoeuvring(Box::new(manoeuvre), snag));
             }
             None => self.fall_back(context, intent, snag),
@@ -182,22 +231,22 @@ impl Recovery {
 
     /// There is no planned way round.
     fn fall_back(&mut self, context: &mut Context, intent: &Intent, snag: Snag) {
+        let rest = Stage::Resting((RETRY.0 * self.tries as f32).min(RETRY.1), snag);
+        if snag == Snag::Stalled {
+            return self.enter(rest);
+        }
         // Where a search has failed among fixed things, one more from further back is enough.
         let searched = snag == Snag::Fixed && intent.course.is_some() && self.tries > 1;
-        self.blocked |= searched || self.tries > most_tries(snag);
+        self.blocked |= searched || self.tries > MOST_TRIES;
         // Every other try is left to chance, in case what holds the car cannot be sensed.
         let is_sensed = snag != Snag::Unseen || self.tries.is_multiple_of(2);
         let stage = if let Some(way) = is_sensed.then(|| way_out(context, intent)).flatten() {
             Stage::Inching(Box::new(way))
         } else if self.blocked {
-            Stage::Resting(BLOCKED_RETRY, snag)
+            rest
         } else {
             Stage::Backing(Backing::new(context, intent, self.tries))
         };
         self.enter(stage);
     }
-}
-
-fn most_tries(snag: Snag) -> u32 {
-    if snag == Snag::Traffic { MOST_TRIES_IN_TRAFFIC } else { MOST_TRIES }
 }

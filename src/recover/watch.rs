@@ -2,25 +2,18 @@
 
 use std::f32::consts::TAU;
 
-use crate::context::{Context, Obstruction};
+use crate::context::Context;
 use crate::control::Intent;
 use crate::geometry::length;
-use crate::traffic::{DriverId, Role};
+use crate::traffic::Reason;
 
 /// Getting this share of a length further than ever before counts as progress.
 const PROGRESS_LENGTHS: f32 = 0.1;
-/// Seconds without progress after which a car is stuck: at something that will not move, at something that it cannot
-/// see, at a driver who is busy with something else, and further back in a queue behind such a one.
+/// Seconds without progress after which a car is stuck: at something that will not move, and at something that it
+/// cannot see. It is given up to the last figure besides to turn round in.
 const PATIENCE_WITH_SCENERY: f32 = 0.7;
 const PATIENCE_WITH_THE_UNSEEN: f32 = 2.5;
-const PATIENCE_WITH_A_DRIVER: f32 = 5.0;
-const PATIENCE_IN_A_QUEUE: f32 = 14.0;
-/// In a ring of cars that wait for each other, each waits from the first to the sum of these, so that one acts first.
-const PATIENCE_IN_A_RING: (f32, f32) = (0.8, 3.0);
-/// A queue is followed this many cars forward.
-const LONGEST_QUEUE: usize = 64;
-/// A queue whose head has stood for less than this many seconds is moving.
-const MOVING_QUEUE: f32 = 0.5;
+const LONGEST_TURN: f32 = 14.0;
 /// A car that is told to go slower than this many m/s is not trying to get anywhere.
 const IDLE_SPEED: f32 = 0.2;
 
@@ -29,8 +22,8 @@ const IDLE_SPEED: f32 = 0.2;
 pub(super) enum Snag {
     /// A wall or a parked car.
     Fixed,
-    /// Drivers who want to move too.
-    Traffic,
+    /// A driver who may yet move.
+    Stalled,
     /// Nothing that it can sense; or it is going round in circles.
     Unseen,
 }
@@ -42,8 +35,6 @@ pub(super) struct Watch {
     /// Seconds since then, and since the car last moved.
     waited: f32,
     held: f32,
-    /// From 0 to 1, drawn for each wait.
-    temper: Option<f32>,
 }
 
 /// How fast the car is getting on with `intent`, in m/s.
@@ -64,7 +55,7 @@ pub(super) fn headway(context: &Context, intent: &Intent) -> f32 {
 }
 
 impl Watch {
-    pub fn observe(&mut self, context: &mut Context, intent: &Intent) -> Option<Snag> {
+    pub fn observe(&mut self, context: &Context, intent: &Intent) -> Option<Snag> {
         let (spec, motion, step) = (context.spec(), context.motion, context.step());
         self.gained += headway(context, intent) * step;
         let progress = PROGRESS_LENGTHS * spec.length;
@@ -80,45 +71,22 @@ impl Watch {
         self.waited += step;
         self.held = if speed < IDLE_SPEED { self.held + step } else { 0.0 };
         if let Some(hindrance) = context.mind.hindrance.filter(|hindrance| hindrance.room < 0.5 * spec.width + speed) {
-            let (snag, patience) = match hindrance.by {
-                Obstruction::Scenery => (Snag::Fixed, PATIENCE_WITH_SCENERY),
-                Obstruction::Body => (Snag::Traffic, PATIENCE_IN_A_QUEUE),
-                Obstruction::Driver(other) => self.behind(context, other).or_else(|| {
+            let snag = match hindrance.wait.reason {
+                Reason::Stays => Snag::Fixed,
+                Reason::Stalled => Snag::Stalled,
+                // Waiting for traffic is not being stuck: it will move, or be made to.
+                _ => {
                     (self.waited, self.held) = (0.0, 0.0);
-                    None
-                })?,
+                    return None;
+                }
             };
             // Once it is let go, it needs time to get moving.
             self.waited = if self.held > 0.0 { 0.0 } else { self.waited };
-            return (self.held > patience).then_some(snag);
+            return (self.held > PATIENCE_WITH_SCENERY).then_some(snag);
         }
         // A car that is rolling freely may be turning round, or coming back from an overshoot.
         let radius = spec.turning_radius().max(intent.tightest.recip());
         let turning = if self.held > 0.0 { 0.0 } else { (TAU * radius - self.gained.min(0.0)) / speed.max(1.0) };
-        (self.waited > PATIENCE_WITH_THE_UNSEEN + turning.min(PATIENCE_IN_A_QUEUE)).then_some(Snag::Unseen)
-    }
-
-    /// Follows the queue that begins with `first` to its head. `None` if it is moving.
-    fn behind(&mut self, context: &mut Context, first: DriverId) -> Option<(Snag, f32)> {
-        let temper = *self.temper.get_or_insert_with(|| context.random());
-        let mut next = first;
-        for _ in 0..LONGEST_QUEUE {
-            if next == context.id() {
-                return Some((Snag::Traffic, PATIENCE_IN_A_RING.0 + temper * PATIENCE_IN_A_RING.1));
-            }
-            let ahead = context.world.traffic.driver(next).filter(|ahead| ahead.standing > MOVING_QUEUE)?;
-            match ahead
-                .waits_for
-                .filter(|_| ahead.role == Role::Cooperating && ahead.hold - ahead.travelled < ahead.body.half.x)
-            {
-                Some(further) => next = further,
-                None if next != first => break,
-                None if ahead.role == Role::Cooperating => {
-                    return Some((Snag::Traffic, PATIENCE_WITH_A_DRIVER * (1.0 + temper)));
-                }
-                None => return Some((Snag::Fixed, PATIENCE_WITH_SCENERY)),
-            }
-        }
-        Some((Snag::Traffic, PATIENCE_IN_A_QUEUE * (1.0 + temper)))
+        (self.waited > PATIENCE_WITH_THE_UNSEEN + turning.min(LONGEST_TURN)).then_some(Snag::Unseen)
     }
 }

@@ -54,7 +54,7 @@ pub(crate) struct Prober<'a> {
     pub up: Up,
     pub spec: &'a VehicleSpec,
     /// A body to take no notice of.
-    pub passes: Option<BodyId>,
+    pub ignored_body: Option<BodyId>,
 }
 
 impl Prober<'_> {
@@ -70,7 +70,7 @@ impl Prober<'_> {
         let top = expected.z + above;
         let down = Ray::new(self.up.point(expected.xy(), top), -self.up.vector(), above + self.spec.length);
         let hit = self.scene.ray(&down)?;
-        if self.passes.is_some() && hit.body() == self.passes {
+        if self.ignored_body.is_some() && hit.body() == self.ignored_body {
             return Some(Footing::level(expected));
         }
         let normal = self.up.plan(hit.normal());

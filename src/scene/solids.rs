@@ -36,7 +36,7 @@ pub struct Solids {
     floor: Option<f32>,
     /// Something in the area might be driven on besides that floor.
     uneven: bool,
-    pub(super) passes: Option<BodyId>,
+    pub(super) ignored_body: Option<BodyId>,
 }
 
 impl Solids {
@@ -58,7 +58,7 @@ impl Solids {
 
     /// Whether the shapes of this body are wanted. Those of a body that the driver is pursuing are not.
     pub fn wants(&self, body: BodyId) -> bool {
-        self.passes != Some(body)
+        self.ignored_body != Some(body)
     }
 
     /// A box, `size` metres from face to face before it is turned about its centre.

@@ -33,6 +33,11 @@ impl Glimpse {
     pub fn walls(&self) -> &[Wall] {
         &self.0.walls
     }
+
+    /// Whether the ground is known to be level, and without holes.
+    pub fn is_level(&self) -> bool {
+        self.0.level_floor().is_some()
+    }
 }
 
 impl Drop for Glimpse {
@@ -46,7 +51,7 @@ impl Survey {
     pub fn gather(&mut self, prober: &Prober, area: Area, level: f32, (low, high): (f32, f32)) {
         let spec = prober.spec;
         self.solids.begin(prober.up, area, (low - spec.height, high + spec.height), level, spec.max_slope);
-        self.solids.passes = prober.passes;
+        self.solids.ignored_body = prober.ignored_body;
         prober.scene.solids(&mut self.solids);
         self.ground.0.clear();
         self.walls.clear();

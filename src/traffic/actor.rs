@@ -1,19 +1,26 @@
-//! The snapshot of all that moves, which drivers read while they decide.
+//! A car or a moving body, as the others see it.
 
-use super::grid::Grid;
-use super::{Claim, Ring, Trajectory};
-use crate::geometry::{Area, Pose, Rect, Up, Vec2, length};
-use crate::scene::{Body, BodyId, Scene};
+use super::{Lane, Leave, Predecessors, Trajectory, Wait};
+use crate::control::Quarry;
+use crate::geometry::{Pose, Rect, Up, Vec2, length};
+use crate::scene::{Body, BodyId};
 
 /// A body is extrapolated this many seconds ahead, in this many steps.
 const PREDICTION_TIME: f32 = 4.0;
 const PREDICTION_STEPS: usize = 10;
+/// A slow one is followed for this many metres, so that nobody stops where a walker is about to be.
+const PREDICTION_DISTANCE: f32 = 15.0;
+const LONGEST_PREDICTION: f32 = 12.0;
 /// A body that turns is expected to keep this share of its turning from step to step.
 const TURN_DECAY: f32 = 0.75;
 /// The hardest that a body is expected to brake, in m/s².
 const BODY_BRAKING: f32 = 10.0;
 /// Slower than this many m/s, a car is standing.
 const STANDING_SPEED: f32 = 0.2;
+/// A driver who has stood for this many seconds, with nobody to wait for, is taken to stay.
+const STALLING_TIME: f32 = 5.0;
+/// A car that will go less than this share of half its width stays where it is.
+const STAYING: f32 = 0.3;
 
 /// Names a driver. Once the driver is removed the id stays invalid, even when its place is reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
@@ -35,7 +42,15 @@ pub(crate) enum Role {
     Parked,
 }
 
-/// A car or a moving body, as others see it.
+/// A roundabout that drivers have made up among themselves.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ring {
+    pub centre: Vec2,
+    pub radius: f32,
+    /// 1 for anticlockwise, -1 for clockwise.
+    pub turn: f32,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Actor {
     pub role: Role,
@@ -48,8 +63,11 @@ pub(crate) struct Actor {
     pub high: f32,
     pub velocity: Vec2,
     pub speed: f32,
-    /// Its hardest braking, in m/s².
+    /// Its hardest braking and acceleration, in m/s².
     pub braking: f32,
+    pub push: f32,
+    /// The room that it wants beside other cars, in metres.
+    pub margin: f32,
     /// The seconds that may pass before it acts on something new.
     pub reaction: f32,
     pub turning_radius: f32,
@@ -57,6 +75,8 @@ pub(crate) struct Actor {
     pub tag: u64,
     /// Seconds since it last moved.
     pub standing: f32,
+    /// The part of those for which it has not been waiting for traffic.
+    pub idling: f32,
     /// Seconds for which it has been kept waiting, which fade as it gets on. Creeping does not clear them.
     pub delayed: f32,
     /// 1 if it keeps to the left, and -1 if to the right.
@@ -64,25 +84,80 @@ pub(crate) struct Actor {
     /// Where it means to go, and how many metres of that it has done.
     pub trajectory: Trajectory,
     pub travelled: f32,
-    /// How far along its trajectory something else makes it stop.
+    /// How far along that it is sure to be at rest, and how far it has booked its turn.
+    pub claimed: f32,
+    pub booked: f32,
+    /// The drivers that it lets go first.
+    pub predecessors: Predecessors,
+    /// What it must stop for, and how far along its trajectory.
+    pub wait: Option<Wait>,
     pub hold: f32,
-    /// The actor that it is stopping for.
-    pub waits_for: Option<DriverId>,
+    /// What it may do to undo a deadlock.
+    pub leave: Option<Leave>,
     /// How far it means to be to the left of its line.
     pub shift: f32,
-    /// The ground that the rest of its manoeuvre needs.
-    pub elbow_room: Option<Rect>,
+    /// Its trajectory runs on through a change of gear.
+    pub is_shunting: bool,
     pub ring: Option<Ring>,
-    pub claim: Option<Claim>,
+    pub lane: Lane,
+    /// Those that it drives through.
+    pub quarry: Option<Quarry>,
+    pub exempt: Vec<DriverId>,
 }
 
 impl Actor {
     /// Brings it into the cache; see `Driver::warm`.
     #[inline]
     pub fn warm(&self) {
-        let Self { role, body, speed, delayed, trajectory, waits_for, elbow_room, driver, .. } = self;
+        let Self { role, body, speed, delayed, trajectory, wait, quarry, driver, .. } = self;
         std::hint::black_box((*role, body.half.x, *speed, *delayed, trajectory.hull.half.x, trajectory.area.min.x));
-        std::hint::black_box((waits_for.is_some(), elbow_room.is_some(), driver.is_some()));
+        std::hint::black_box((wait.is_some(), quarry.is_some(), driver.is_some()));
+    }
+
+    /// Whether it is the `quarry` or among the `exempt`.
+    pub fn is_among(&self, quarry: Option<Quarry>, exempt: &[DriverId]) -> bool {
+        let is_quarry = |quarry| match quarry {
+            Quarry::Car(slot) => self.driver.is_some_and(|id| id.slot == slot),
+            Quarry::Body(number) => self.body_id == Some(BodyId::new(number)),
+        };
+        quarry.is_some_and(is_quarry) || self.driver.is_some_and(|id| exempt.contains(&id))
+    }
+
+    /// Whether it gives way to `other` when it should.
+    pub fn heeds(&self, other: &Self) -> bool {
+        self.role == Role::Cooperating && !other.is_among(self.quarry, &self.exempt)
+    }
+
+    /// Whether it is part of the scenery, for now: parked, abandoned, or stalled for good.
+    pub fn is_fixture(&self) -> bool {
+        self.is_standing() && (self.role != Role::Cooperating || self.idling > STALLING_TIME)
+    }
+
+    /// Whether it stands, and has no way to go just now.
+    pub fn is_resting(&self) -> bool {
+        let way = &self.trajectory;
+        let is_over = way.stops && way.last().distance - self.travelled < STAYING * self.body.half.y;
+        way.steps.len() == 1 || self.is_standing() && is_over || self.is_fixture()
+    }
+
+    /// What it stands waiting for.
+    pub fn held_by(&self) -> Option<Wait> {
+        self.wait.filter(|_| self.is_standing() && self.hold - self.travelled < self.body.half.y)
+    }
+
+    /// Whether its claim reaches past `distance` metres from where it is.
+    pub fn has_claimed(&self, distance: f32) -> bool {
+        self.claimed - self.travelled > distance + STAYING * self.body.half.y
+    }
+
+    /// The seconds until it has gone `distance` further, if nothing holds it.
+    pub fn time_to(&self, distance: f32) -> f32 {
+        self.trajectory.time_at(self.travelled + distance) - self.trajectory.time_at(self.travelled)
+    }
+
+    /// Its footprint at the end of what it has booked: it may have to stand there.
+    pub fn berth(&self) -> Rect {
+        Rect { centre: self.trajectory.pose_at(self.booked.max(self.claimed)), half: self.trajectory.half }
     }
 
     pub fn is_standing(&self) -> bool {
@@ -100,8 +175,10 @@ impl Actor {
 
     /// Sets its trajectory to carry on as it is going.
     pub fn extrapolate(&mut self, yaw_rate: f32) {
-        (self.travelled, self.hold, self.waits_for, self.shift) = (0.0, f32::INFINITY, None, 0.0);
-        (self.ring, self.claim, self.elbow_room) = (None, None, None);
+        (self.travelled, self.hold, self.wait, self.shift) = (0.0, f32::INFINITY, None, 0.0);
+        (self.claimed, self.booked) = (self.stopping_distance(), f32::INFINITY);
+        (self.ring, self.is_shunting, self.predecessors) = (None, false, Predecessors::default());
+        self.lane.clear();
         if self.is_standing() {
             return self.trajectory.stand(&self.body, self.low);
         }
@@ -112,7 +189,8 @@ impl Actor {
         let steers = askew.x > 0.95;
         let most = BODY_BRAKING / (self.speed * self.speed);
         let mut curvature = if steers { (yaw_rate / self.speed).clamp(-most, most) } else { 0.0 };
-        let interval = PREDICTION_TIME.max(self.speed / BODY_BRAKING) / PREDICTION_STEPS as f32;
+        let at_a_walk = (PREDICTION_DISTANCE / self.speed).min(LONGEST_PREDICTION);
+        let interval = PREDICTION_TIME.max(self.speed / BODY_BRAKING).max(at_a_walk) / PREDICTION_STEPS as f32;
         for step in 0..=PREDICTION_STEPS {
             let time = step as f32 * interval;
             self.trajectory.push(pose, time * self.speed, time, self.low);
@@ -122,75 +200,11 @@ impl Actor {
         self.trajectory.seal();
     }
 
-    fn mirror(&mut self, body: &Body, up: Up) {
+    pub(super) fn mirror(&mut self, body: &Body, up: Up) {
         (self.role, self.driver, self.body_id) = (Role::Heedless, None, Some(body.id()));
         (self.body, self.low, self.high) = body.shadow(up);
         self.velocity = up.plan(body.velocity()).xy();
         (self.speed, self.braking) = (length(self.velocity), BODY_BRAKING);
         self.extrapolate(up.plan(body.angular_velocity()).z);
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Traffic {
-    /// One for each driver's slot, and then the moving bodies.
-    pub actors: Vec<Actor>,
-    /// The area that each actor's trajectory covers, apart from the actors so that it stays in cache.
-    areas: Vec<Area>,
-    /// The furthest that any area reaches from its actor, along each axis.
-    reach: Vec2,
-    grid: Grid,
-}
-
-impl Traffic {
-    pub fn driver(&self, id: DriverId) -> Option<&Actor> {
-        self.actors.get(id.slot as usize).filter(|actor| actor.driver == Some(id) && actor.role != Role::Absent)
-    }
-
-    /// Takes in the scene's moving bodies after the first `drivers` actors, and indexes them all.
-    pub fn index(&mut self, drivers: usize, scene: &dyn Scene, up: Up) {
-        let mut count = drivers;
-        scene.moving_bodies(&mut |body| {
-            if body.is_sane() {
-                count += 1;
-                self.actors.resize_with(self.actors.len().max(count), Actor::default);
-                self.actors[count - 1].mirror(&body, up);
-            }
-        });
-        self.actors[count..].iter_mut().for_each(|spare| spare.role = Role::Absent);
-        self.areas.resize(count, Area::EMPTY);
-        let mut reach = Vec2::zeros();
-        let present =
-            self.actors.iter().zip(&mut self.areas).enumerate().filter(|(_, (actor, _))| actor.role != Role::Absent);
-        self.grid.rebuild(present.map(|(index, (actor, area))| {
-            let at = actor.body.centre.at;
-            *area = actor.trajectory.area.joined(&actor.elbow_room.unwrap_or(actor.body).area());
-            reach = Vec2::new(
-                reach.x.max(area.max.x - at.x).max(at.x - area.min.x),
-                reach.y.max(area.max.y - at.y).max(at.y - area.min.y),
-            );
-            (index, at)
-        }));
-        self.reach = reach;
-    }
-
-    /// Visits, by index, each actor that is in `area` or means to enter it.
-    #[inline]
-    pub fn crossing(&self, area: &Area, mut visit: impl FnMut(usize)) {
-        let wide = Area { min: area.min - self.reach, max: area.max + self.reach };
-        self.grid.visit(&wide, |index| {
-            if self.areas[index].overlaps(area) {
-                visit(index);
-            }
-        });
-    }
-
-    /// Visits each actor whose centre is within `range` metres of `at`.
-    pub fn within<'a>(&'a self, at: Vec2, range: f32, mut visit: impl FnMut(&'a Actor)) {
-        self.grid.visit(&Area::around([at]).grown(range), |index| {
-            if length(self.actors[index].body.centre.at - at) <= range {
-                visit(&self.actors[index]);
-            }
-        });
     }
 }

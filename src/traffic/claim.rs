@@ -1,52 +1,93 @@
-//! What drivers tell each other of their plans beyond their trajectories.
+//! Where a car can be at each moment until it is at rest, if it hears nothing more.
 
-use crate::geometry::{Pose, Vec2, Vec3, Wall};
+use super::sweep::passage;
+use super::{Actor, Step, Trajectory, first_contact};
+use crate::geometry::{Rect, separation};
 
-/// A roundabout that drivers have made up among themselves.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Ring {
-    pub centre: Vec2,
-    pub radius: f32,
-    /// 1 for anticlockwise, -1 for clockwise.
-    pub turn: f32,
+/// A claim shorter than this many metres is just the car.
+const SHORTEST: f32 = 0.05;
+/// Bounds the work of following one claim along another. To stop early only leaves less room.
+const MOST_ADVANCES: usize = 48;
+const LEAST_ADVANCE: f32 = 0.05;
+
+/// A stretch of a way. Its car is somewhere between braking at once, and driving on as far as it can still stop.
+#[derive(Clone, Copy)]
+pub(super) struct Claim<'a> {
+    pub car: &'a Actor,
+    pub way: &'a Trajectory,
+    /// Metres along the way.
+    pub from: f32,
+    pub to: f32,
 }
 
-/// A driver's interest in a passage that is too narrow for two.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Claim {
-    /// Evenly spaced from its mouth to its far end, or to where the car will park in it.
-    pub points: [Vec3; Self::POINTS],
-    pub parks: bool,
-    /// How far the car is past the mouth; negative before it.
-    pub depth: f32,
-    /// It has its turn.
-    pub granted: bool,
-    /// Seconds for which it has waited for its turn.
-    pub waited: f32,
-    /// It is inside and cannot back out.
-    pub cornered: bool,
-}
-
-impl Claim {
-    pub const POINTS: usize = 9;
-
-    /// The direction of the passage where it runs within `width` of `point`.
-    pub fn direction_near(&self, point: Vec3, width: f32) -> Option<Vec2> {
-        let is_near = |pair: &&[Vec3]| {
-            let level = (pair[0].z.min(pair[1].z) - width..pair[0].z.max(pair[1].z) + width).contains(&point.z);
-            level && Wall { a: pair[0].xy(), b: pair[1].xy(), radius: width }.distance_to(point.xy()) < 0.0
-        };
-        self.points.windows(2).find(is_near).and_then(|pair| (pair[1] - pair[0]).xy().try_normalize(0.0))
+impl<'a> Claim<'a> {
+    pub fn held_by(car: &'a Actor) -> Self {
+        Self {
+            car,
+            way: &car.trajectory,
+            from: car.travelled,
+            to: car.claimed.max(car.travelled + car.braking_distance()),
+        }
     }
 
-    /// The cosine of the angle between the two where they share ground.
-    pub fn alignment(&self, other: &Self, width: f32) -> Option<f32> {
-        let one_way = |a: &Self, b: &Self| {
-            a.points.windows(2).find_map(|pair| {
-                let own = Pose { at: pair[0].xy(), facing: (pair[1] - pair[0]).xy().try_normalize(0.0)? };
-                Some(b.direction_near(0.5 * (pair[0] + pair[1]), width)?.dot(&own.facing))
-            })
+    /// How far along its way the car is after `seconds`, at the least.
+    fn least_after(&self, seconds: f32) -> f32 {
+        let seconds = seconds.min(self.car.speed / self.car.braking);
+        self.from + seconds * (self.car.speed - 0.5 * self.car.braking * seconds)
+    }
+
+    /// The fewest seconds in which it can be at `distance`.
+    fn soonest_at(&self, distance: f32) -> f32 {
+        let (speed, push, braking) = (self.car.speed, self.car.push, self.car.braking);
+        let (ahead, length) = (distance - self.from, self.to - self.from);
+        let driven = ((braking * length - 0.5 * speed * speed) / (push + braking)).clamp(0.0, ahead.max(0.0));
+        let top = (speed * speed + 2.0 * push * driven).sqrt();
+        let last = (top * top - 2.0 * braking * (ahead - driven)).max(0.0).sqrt();
+        2.0 * driven / (speed + top).max(f32::EPSILON) + (top - last) / braking
+    }
+
+    /// The first distance from `from` on at which the car is within `margin` of the part of `other` from `left` on.
+    fn meets(&self, from: f32, other: &Self, left: f32, margin: f32) -> Option<f32> {
+        let (tall, other_tall) = (self.car.high - self.car.low, other.car.high - other.car.low);
+        let is_level = |a: &Step, b: &Step, low: f32, high: f32| {
+            high + other_tall > a.height.min(b.height) && low < a.height.max(b.height) + tall
         };
-        one_way(self, other).or_else(|| one_way(other, self))
+        if other.to - other.from < SHORTEST {
+            let (gap, low) = (|rect: &Rect| separation(rect, &other.car.body), other.car.low);
+            let level = |a: &Step, b: &Step| b.distance > from && is_level(a, b, low, low);
+            return first_contact(self.way, (margin, self.to), gap, level).map(|contact| contact.max(from));
+        }
+        let theirs = other.way.between(left, other.to);
+        let mut mine = self.way.between(from, self.to).filter(|(a, _)| separation(&a.sweep, &other.way.hull) <= margin);
+        mine.find_map(|(a, b)| {
+            let near = theirs.clone().filter(|(c, d)| {
+                separation(&a.sweep, &c.sweep) <= margin
+                    && is_level(&a, &b, c.height.min(d.height), c.height.max(d.height))
+            });
+            let shares = near.filter_map(|(c, _)| passage(&a.pose, &b.pose, self.way.half, &c.sweep, margin));
+            shares.map(|(share, _)| a.distance + (b.distance - a.distance) * share).reduce(f32::min)
+        })
+    }
+
+    /// How far along its way the car can go, keeping `margin` from all ground that `other` may not yet have left.
+    pub fn room_behind(&self, other: &Self, margin: f32) -> f32 {
+        let (mut reached, mut left) = (self.from, other.from);
+        for _ in 0..MOST_ADVANCES {
+            let Some(contact) = self.meets(reached, other, left, margin) else { return f32::INFINITY };
+            let gone = other.least_after(self.soonest_at(contact)).min(other.to);
+            reached = contact;
+            if gone < left + LEAST_ADVANCE {
+                break;
+            }
+            left = gone;
+        }
+        reached
+    }
+
+    /// A circle round the car that holds all of it.
+    pub fn radius(&self) -> f32 {
+        let half = self.way.half;
+        // A car's centre swings wide of its axle, by which distances are counted.
+        1.2 * (self.to - self.from) + half.x + half.y
     }
 }

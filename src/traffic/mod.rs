@@ -1,8 +1,30 @@
+//! Who goes where: the snapshot of all that moves, the claims that keep cars apart, and what keeps them from jamming.
+//!
+//! Safety rests on the arbiter alone. Precedence, zones and turns only say who should wait, and where.
+
 mod actor;
+mod arbiter;
 mod claim;
 mod grid;
+mod lane;
+mod overlap;
+mod precedence;
+mod roadside;
+mod snapshot;
+mod sweep;
 mod trajectory;
+mod waits;
+mod zones;
+
 pub use actor::DriverId;
-pub(crate) use actor::{Actor, Role, Traffic};
-pub(crate) use claim::{Claim, Ring};
+pub(crate) use actor::{Actor, Ring, Role};
+pub(crate) use arbiter::{Answer, Request};
+pub(crate) use lane::{Lane, Turn};
+pub(crate) use overlap::{Overlap, Slab, overlap};
+pub(crate) use precedence::{ALIGNED, Predecessors};
+pub(crate) use roadside::Roadside;
+pub(crate) use snapshot::Traffic;
+pub(crate) use sweep::{first_contact, first_entry};
 pub(crate) use trajectory::{Step, Trajectory};
+pub(crate) use waits::{Leave, Obstruction, Reason, Wait};
+pub(crate) use zones::{Zone, last_berth};

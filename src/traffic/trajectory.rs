@@ -113,6 +113,31 @@ impl Trajectory {
         let (a, b, share) = self.span(distance);
         a.pose.towards(&b.pose, share)
     }
+
+    /// Whether, within `distance`, it strays more than `margin` from what is left of `other` after `done` metres.
+    pub fn parts_from(&self, other: &Self, done: f32, distance: f32, margin: f32) -> bool {
+        [0.5, 1.0].into_iter().any(|share| {
+            let (ours, theirs) = (self.pose_at(share * distance), other.pose_at(done + share * distance));
+            theirs.local(ours.at).y.abs() + ours.facing.perp(&theirs.facing).abs() * self.half.x > margin
+        })
+    }
+
+    /// The steps from one distance to another, each with the next, and cut to fit.
+    #[inline]
+    pub fn between(&self, from: f32, to: f32) -> impl Iterator<Item = (Step, Step)> + Clone {
+        let cut = move |step: &Step, distance: f32| Step { pose: self.pose_at(distance), distance, ..*step };
+        let first = self.index_at(from);
+        (first..=self.index_at(to).max(first)).map(move |index| {
+            let (step, next) = (&self.steps[index], &self.steps[(index + 1).min(self.steps.len() - 1)]);
+            if from <= step.distance && next.distance <= to {
+                return (*step, *next);
+            }
+            let (mut step, next) = (cut(step, step.distance.max(from)), cut(next, next.distance.min(to.max(from))));
+            step.sweep = Self::sweep(&step.pose, &next.pose, self.half);
+            (step, next)
+        })
+    }
+
     /// The rectangle that holds a footprint as it moves between two poses.
     #[inline]
     pub fn sweep(from: &Pose, to: &Pose, half: Vec2) -> Rect {

@@ -1,7 +1,7 @@
 //! Keeping behind a car that goes the same way.
 
-use super::{ALIGNED, MASKED, MOST_DELAY_DANGER, Meeting, QUEUE_PATIENCE};
-use crate::traffic::{Actor, Role};
+use super::{ALIGNED, MASKED, MOST_DELAY_DANGER, Meeting};
+use crate::traffic::{Actor, Reason, Role};
 
 /// The room left to the car in front, in widths of the two cars' mean.
 const FOLLOWING_STANDOFF: f32 = 0.7;
@@ -29,7 +29,8 @@ impl Meeting<'_> {
         if alignment < ALIGNED || lead < 0.0 {
             return false;
         }
-        self.follow(lead, contact, alignment);
+        self.book_behind(Reason::InTheWay);
+        self.follow(lead, contact, alignment, Reason::Ahead);
         true
     }
 
@@ -68,14 +69,14 @@ impl Meeting<'_> {
     }
 
     /// Keeps behind a car whose centre is `lead` ahead, and whose way we join after `joins` metres.
-    pub(super) fn follow(&mut self, lead: f32, joins: f32, alignment: f32) {
+    pub(super) fn follow(&mut self, lead: f32, joins: f32, alignment: f32, reason: Reason) {
         let (me, other) = (self.me, self.other);
         let standoff = FOLLOWING_STANDOFF * self.width;
         let (behind, short) = (self.room_behind(other, lead, alignment) - standoff, joins - standoff);
         self.verdict.stop_within(
             behind.max(short),
             if behind > short { other.speed * alignment } else { 0.0 },
-            self.by(),
+            self.wait(reason),
         );
         let stopping = me.actor.braking_distance();
         if stopping > joins && !self.can_drop_behind((me.actor, other), lead, me.way.time_at(joins), alignment) {
@@ -83,9 +84,6 @@ impl Meeting<'_> {
         }
         if me.is_change && stopping > behind.max(short) {
             self.verdict.raise(if stopping > behind.max(short) + standoff { MASKED } else { MOST_DELAY_DANGER }, joins);
-        }
-        if other.standing > QUEUE_PATIENCE && other.hold - other.travelled < self.width {
-            return self.verdict.blocked_at(joins, me.horizon, 0.0);
         }
         // Is it still in front of us as far ahead as we both can see?
         let their_rest = other.trajectory.last().distance - other.travelled;

@@ -1,45 +1,35 @@
-//! Unaligned-collision avoidance: who gives way to whom, and where.
-//!
-//! A driver goes on only if the other car can still stop short of the ground that they share, and will. Otherwise
-//! it keeps a way to stop short itself. Both work this out from the same published trajectories, by the same order.
+//! Unaligned-collision avoidance: what one other car or body means for one candidate.
 
 mod following;
-mod precedence;
 
-use super::overlap::{Overlap, Slab, overlap};
-use super::sweep::{entry, first_contact};
 use super::verdict::{MASKED, Verdict};
-use crate::context::Obstruction;
 use crate::control::Pace;
-use crate::geometry::Rect;
-use crate::geometry::separation;
-use crate::traffic::{Actor, Role, Traffic, Trajectory};
+use crate::geometry::{Rect, separation};
+use crate::traffic::{ALIGNED, Actor, Obstruction, Overlap, Reason, Role, Slab, Step, Traffic, Trajectory, Wait, Zone};
+use crate::traffic::{first_contact, first_entry, overlap};
 
-/// Ways whose cosine is above this run together, and below minus this against each other.
-const ALIGNED: f32 = 0.7;
 /// Below this cosine, waiting for the other to pass would not do.
 const HEAD_ON: f32 = -0.93;
 /// In widths of the two cars' mean: the room left before a crossing.
 const CROSSING_STANDOFF: f32 = 0.6;
-/// A car that will go less than this share of half its width stays where it is.
-const STAYING: f32 = 0.3;
 /// The side margin grows by this many metres for each m/s.
 const MARGIN_PER_SPEED: f32 = 0.012;
-/// The seconds to spare with which a car crosses ahead of something that will not give way.
+/// The seconds to spare with which a car crosses ahead of one that should go first.
 const CROSSING_SPARE: f32 = 0.8;
 /// Danger for each second lost at a crossing, which is not worth much of a swerve, and the most for any delay.
 const CROSSING_DANGER: f32 = 0.015;
 const MOST_DELAY_DANGER: f32 = 0.45;
 /// The danger of a swerve that would make somebody else brake.
 const IMPOSING_DANGER: f32 = 0.3;
-/// A car that has stood this many seconds is driven round like a wall: across our way, and in a queue ahead.
-const CROSSING_PATIENCE: f32 = 0.6;
-const QUEUE_PATIENCE: f32 = 8.0;
+/// A car that has stood in the way for this many seconds is worth driving round, unless it is ahead in a queue.
+const PATIENCE: f32 = 0.6;
 
 /// The deciding car and one of its candidates.
 pub(super) struct Party<'a> {
     pub actor: &'a Actor,
     pub way: &'a Trajectory,
+    /// How much of the way comes before a change of gear.
+    pub first_leg: f32,
     pub traffic: &'a Traffic,
     pub slab: Slab,
     pub horizon: f32,
@@ -57,11 +47,12 @@ impl Party<'_> {
     }
 }
 
-/// Ground that the car should not stand on: it would be across another's way.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Crossing {
-    pub stop_at: f32,
-    pub leaves: f32,
+/// Who goes first over the ground that two ways share.
+enum Order {
+    Ours,
+    Theirs,
+    /// Neither can keep off the other's way.
+    Neither,
 }
 
 struct Meeting<'a> {
@@ -69,198 +60,209 @@ struct Meeting<'a> {
     other: &'a Actor,
     margin: f32,
     width: f32,
+    /// How far along our way we would meet the other where it is now.
+    contact: Option<f32>,
     verdict: &'a mut Verdict,
 }
 
-/// A car that shunts to and fro needs all of its room at once: others that crept up between its moves would pin it.
-fn keep_out_of_manoeuvre(me: &Party, other: &Actor, verdict: &mut Verdict) {
-    let (Some(room), Some(id)) = (&other.elbow_room, other.driver) else { return };
-    let both_shunt = me.actor.elbow_room.is_some() && (me.actor.outranks(other) || other.standing > CROSSING_PATIENCE);
-    if both_shunt
-        || other.standing > QUEUE_PATIENCE
-        || separation(&me.way.hull, room) > 0.0
-        || separation(&me.actor.body, room) < 0.0
-    {
-        return;
-    }
-    let level = |from: &_, to: &_| me.slab.meets(from, to, other.low, other.high);
-    let enters = first_contact(me.way, (0.0, f32::INFINITY), |rect: &Rect| separation(rect, room), level);
-    if let Some(distance) = enters.filter(|&distance| distance > me.actor.braking_distance()) {
-        verdict.stop_within(distance - me.way.half.y, 0.0, Obstruction::Driver(id));
-        verdict.blocked_at(distance, me.horizon, 0.0);
-    }
-}
-
-/// Adds to `verdict` what `other` means for this candidate.
-pub(super) fn meet(me: &Party, other: &Actor, verdict: &mut Verdict) -> Option<Crossing> {
+/// Adds to `verdict` what `other` means for this candidate, and returns the ground where we would be in its way.
+pub(super) fn meet(me: &Party, other: &Actor, verdict: &mut Verdict) -> Option<Zone> {
     let margin = me.margin + MARGIN_PER_SPEED * me.actor.speed.max(other.speed);
-    keep_out_of_manoeuvre(me, other, verdict);
     if separation(&me.way.hull, &other.trajectory.hull) > margin && separation(&me.way.hull, &other.body) > margin {
         return None;
     }
-    let mut meeting = Meeting { me, other, margin, width: me.way.half.y + other.body.half.y, verdict };
+    let mut meeting = Meeting { me, other, margin, width: me.way.half.y + other.body.half.y, contact: None, verdict };
     let contact = meeting.body_contact();
-    let rests = other.trajectory.stops
-        && other.is_standing()
-        && other.trajectory.last().distance - other.travelled < STAYING * other.body.half.y;
-    if rests || other.trajectory.steps.len() == 1 {
-        meeting.blocked(contact?);
+    meeting.contact = contact;
+    if other.is_resting() {
+        // The later legs of a manoeuvre were fitted more closely to what stands than this margin allows.
+        meeting.stands(contact.filter(|&contact| contact <= me.first_leg)?);
         return None;
     }
+    let is_shunting = other.is_shunting || me.first_leg < me.way.last().distance;
     match contact {
-        Some(contact) if meeting.follows_from(contact) => return None,
+        Some(contact) if !other.is_shunting && meeting.follows_from(contact) => return None,
         Some(contact) => meeting.stops_for_body(contact),
-        None if !me.is_change && meeting.is_followed() => return None,
+        None if !me.is_change && !is_shunting && meeting.is_followed() => return None,
         None => {}
     }
     let overlap = overlap(me.way, me.slab, other, f32::INFINITY, margin)?;
-    // Sweeps are generous, so a car that stands held beside our way seems to be on it. Its exact body decides.
-    let is_held =
-        other.standing > 0.0 && other.role == Role::Cooperating && other.is_held_within(STAYING * other.body.half.y);
-    if contact.is_none() && is_held && overlap.theirs.enters < STAYING * other.body.half.y {
-        return None;
+    let merges = overlap.alignment > ALIGNED && !is_shunting;
+    match meeting.order(&overlap, merges) {
+        Order::Ours => meeting.go_first(&overlap, merges),
+        Order::Theirs => meeting.give_way(&overlap, merges),
+        Order::Neither => meeting.face(&overlap),
     }
-    if overlap.alignment > ALIGNED {
-        meeting.merge(&overlap)
-    } else {
-        meeting.cross(&overlap, contact)
-    }
-    // A roundabout has room for all who join it, so nobody need wait outside for the car ahead to move on.
-    let joins_ring = me.actor.ring.is_some() && other.ring.is_some();
-    (other.role == Role::Cooperating && !joins_ring).then(|| meeting.crossing(&overlap))
+    let (from, leaves) = (overlap.mine.enters, if overlap.mine.stays { f32::INFINITY } else { overlap.mine.leaves });
+    // Once in line, a car may stand: the other will queue behind it.
+    let to = if merges { leaves.min(from + 2.0 * meeting.lengths()) } else { leaves };
+    let is_in_line = merges && (other.role != Role::Cooperating || me.actor.ring.is_some() && other.ring.is_some());
+    (!is_in_line).then(|| Zone { line: from - meeting.standoff(), from, to, owner: Some(Obstruction::of(other)) })
 }
 
 impl Meeting<'_> {
-    fn by(&self) -> Obstruction {
-        self.other.driver.map_or(Obstruction::Body, Obstruction::Driver)
+    fn wait(&self, reason: Reason) -> Wait {
+        Wait { by: Obstruction::of(self.other), reason }
     }
 
-    /// How far along our way we would meet the other where it is now.
+    fn standoff(&self) -> f32 {
+        CROSSING_STANDOFF * self.width
+    }
+
+    fn is_level(&self, from: &Step, to: &Step) -> bool {
+        self.me.slab.meets(from, to, self.other.low, self.other.high)
+    }
+
     fn body_contact(&self) -> Option<f32> {
-        let (way, other) = (self.me.way, self.other);
-        if separation(&way.hull, &other.body) > self.margin {
-            return None;
+        let (way, body, level) = (self.me.way, &self.other.body, |from: &_, to: &_| self.is_level(from, to));
+        if separation(&way.hull, body) > self.margin {
+            None
+        } else if self.other.is_standing() || separation(&self.me.actor.body, body) < 2.0 * self.margin {
+            first_contact(way, (self.margin, f32::INFINITY), |rect: &Rect| separation(rect, body), level)
+        } else {
+            first_entry(way, body, self.margin, level)
         }
-        let level = |from: &_, to: &_| self.me.slab.meets(from, to, other.low, other.high);
-        if other.is_standing() || separation(&self.me.actor.body, &other.body) < 2.0 * self.margin {
-            return first_contact(
-                way,
-                (self.margin, f32::INFINITY),
-                |rect: &Rect| separation(rect, &other.body),
-                level,
-            );
-        }
-        way.steps
-            .windows(2)
-            .filter(|pair| separation(&pair[0].sweep, &other.body) <= self.margin && level(&pair[0], &pair[1]))
-            .find_map(|pair| {
-                let share = entry(&pair[0].pose, &pair[1].pose, way.half, &other.body, self.margin)?;
-                Some(pair[0].distance + (pair[1].distance - pair[0].distance) * share)
-            })
     }
 
-    fn blocked(&mut self, distance: f32) {
-        self.verdict.stop_within(distance - self.me.standoff, 0.0, self.by());
-        self.verdict.blocked_at(distance, self.me.horizon, self.me.stopping());
+    /// Whether the other would meet us where we stand. It asks the same of itself, so the two agree.
+    fn is_in_its_way(&self) -> bool {
+        let (other, body) = (self.other, &self.me.actor.body);
+        let margin = self.margin - self.me.margin + other.margin;
+        let is_ahead = |_: &Step, to: &Step| to.distance > other.travelled;
+        first_contact(&other.trajectory, (margin, f32::INFINITY), |rect: &Rect| separation(rect, body), is_ahead)
+            .is_some()
+    }
+
+    /// The other stands on our way, and has none of its own just now.
+    fn stands(&mut self, contact: f32) {
+        let (me, other) = (self.me, self.other);
+        let is_ahead = me.way.pose_at(contact).facing.dot(&other.body.centre.facing) > ALIGNED;
+        let is_queuing = is_ahead && !other.is_fixture() && (other.idling < PATIENCE || me.actor.lane.is_inside);
+        let reason = match other.role {
+            Role::Cooperating if other.is_fixture() => Reason::Stalled,
+            Role::Cooperating if is_ahead => Reason::Ahead,
+            Role::Cooperating => Reason::InTheWay,
+            _ => Reason::Stays,
+        };
+        let room = contact - if is_queuing { self.standoff().min(me.standoff) } else { me.standoff };
+        self.verdict.stop_within(room, 0.0, self.wait(reason));
+        self.verdict.book_within(room, self.wait(reason));
+        if !is_queuing || contact < me.stopping() {
+            self.verdict.blocked_at(contact, me.horizon, me.stopping());
+        }
     }
 
     /// The other is across our way, or facing us on it.
     fn stops_for_body(&mut self, contact: f32) {
-        if self.other.standing > CROSSING_PATIENCE {
-            self.blocked(contact);
+        if self.other.standing > PATIENCE {
+            self.verdict.blocked_at(contact, self.me.horizon, self.me.stopping());
         }
-        self.verdict.stop_within(contact - CROSSING_STANDOFF * self.width, 0.0, self.by());
+        self.verdict.stop_within(contact - self.standoff(), 0.0, self.wait(Reason::InTheWay));
     }
 
-    fn merge(&mut self, overlap: &Overlap) {
-        let (me, other) = (self.me.actor, self.other);
-        let Overlap { mine, theirs, lead, alignment } = *overlap;
-        let i_can_stop = me.stopping_distance() < mine.enters;
-        let they_can_stop = other.role == Role::Cooperating && other.stopping_distance() < theirs.enters;
-        let they_can_follow =
-            lead < 0.0 && self.can_drop_behind((other, me), -lead, other.time_to(theirs.enters), alignment);
-        let i_go = match (i_can_stop, they_can_stop) {
+    fn order(&self, overlap: &Overlap, merges: bool) -> Order {
+        let (me, other, Overlap { mine, theirs, lead, alignment }) = (self.me.actor, self.other, *overlap);
+        // Sweeps are generous, so a car that stands beside a way seems to be on it. Its exact body decides.
+        let we_can_wait = match mine.enters {
+            enters if enters <= 0.0 => me.is_standing() && !self.is_in_its_way(),
+            enters if self.me.is_change && !me.is_standing() => me.stopping_distance() < enters,
+            enters => !me.has_claimed(enters),
+        };
+        let they_can_wait = other.heeds(me)
+            && self.contact.is_none()
+            && if theirs.enters <= 0.0 { other.is_standing() } else { !other.has_claimed(theirs.enters) };
+        let is_abreast = merges
+            && me.body.centre.facing.dot(&other.body.centre.facing) > ALIGNED
+            && !(me.is_standing() || other.is_standing());
+        let we_go = match (we_can_wait, they_can_wait) {
             (false, true) => true,
-            (false, false) => lead < 0.0,
-            (true, false) => they_can_follow && other.stopping_distance() < self.room_behind(me, -lead, alignment),
-            // Whoever is well ahead goes first; side by side, the order decides.
-            (true, true)
-                if lead.abs() > self.lengths()
-                    && me.priority == other.priority
-                    && !me.is_standing()
-                    && !other.is_standing() =>
-            {
+            (true, true) if is_abreast && lead.abs() > 0.5 * self.lengths() && me.priority == other.priority => {
                 lead < 0.0
             }
-            (true, true) => self.has_precedence(overlap),
+            (true, true) => {
+                let slips_by = || {
+                    me.hold - me.travelled > mine.enters - 2.0 * self.standoff()
+                        && self.clears_first(overlap, other.stopping_distance())
+                };
+                !self.me.traffic.gives_way(me, other, overlap, slips_by)
+            }
+            (false, false) if merges => lead < 0.0,
+            (true, false) if merges => {
+                self.can_be_followed(overlap) && other.stopping_distance() < self.room_behind(me, -lead, alignment)
+            }
+            (true, false) => !other.heeds(me) && self.contact.is_none() && self.clears_first(overlap, 0.0),
+            (false, false) if self.contact.is_none() && self.clears_first(overlap, 0.0) => true,
+            (false, false) => return Order::Neither,
         };
-        if !i_go && lead > 0.0 {
-            self.follow(lead, mine.enters, alignment);
-        } else if !i_go {
-            self.give_way(overlap);
-        } else if !they_can_stop && !they_can_follow {
-            self.verdict.raise(if self.me.is_change { MASKED } else { MOST_DELAY_DANGER }, mine.enters);
-        } else if self.me.is_change
-            && other.stopping_distance() * 1.3 > theirs.enters.max(self.room_behind(me, -lead, alignment))
-        {
+        if we_go { Order::Ours } else { Order::Theirs }
+    }
+
+    /// Whether we are through, with time to spare, before the other is within `short` metres of our way.
+    fn clears_first(&self, overlap: &Overlap, short: f32) -> bool {
+        !overlap.mine.stays
+            && self.me.way.time_at(overlap.mine.leaves) + CROSSING_SPARE
+                < self.other.time_to(overlap.theirs.enters - short)
+    }
+
+    fn can_be_followed(&self, Overlap { theirs, lead, alignment, .. }: &Overlap) -> bool {
+        *lead < 0.0
+            && self.can_drop_behind((self.other, self.me.actor), -lead, self.other.time_to(theirs.enters), *alignment)
+    }
+
+    fn go_first(&mut self, overlap: &Overlap, merges: bool) {
+        let (me, other, Overlap { mine, theirs, lead, alignment }) = (self.me, self.other, *overlap);
+        let their_room = theirs.enters.max(if merges { self.room_behind(me.actor, -lead, alignment) } else { 0.0 });
+        let can_stop = other.heeds(me.actor) && other.stopping_distance() < theirs.enters;
+        if merges && !can_stop && !self.can_be_followed(overlap) {
+            self.verdict.raise(if me.is_change { MASKED } else { MOST_DELAY_DANGER }, mine.enters);
+        } else if me.is_change && 1.4 * other.stopping_distance() > their_room {
             self.verdict.raise(IMPOSING_DANGER, mine.enters);
         }
-    }
-
-    fn crossing(&self, overlap: &Overlap) -> Crossing {
-        let stop_at = overlap.mine.enters - CROSSING_STANDOFF * self.width;
-        Crossing { stop_at, leaves: overlap.mine.leaves }
-    }
-
-    fn cross(&mut self, overlap: &Overlap, contact: Option<f32>) {
-        let (me, other) = (self.me.actor, self.other);
-        let Overlap { mine, theirs, .. } = *overlap;
-        let cooperates = other.role == Role::Cooperating;
-        let i_can_stop = me.stopping_distance() < mine.enters;
-        let they_can_stop = cooperates && contact.is_none() && other.stopping_distance() < theirs.enters;
-        let i_go = match (i_can_stop, they_can_stop) {
-            (true, true) => self.has_precedence(overlap),
-            (false, true) => true,
-            (_, false) => contact.is_none() && self.clears_first(overlap, 0.0),
-        };
-
-        if i_go {
-            if self.me.is_change && !i_can_stop && other.stopping_distance() * 1.5 > theirs.enters {
-                self.verdict.raise(IMPOSING_DANGER, mine.enters);
-            }
-            return;
-        }
-        if i_can_stop {
-            self.give_way(overlap);
-        } else {
-            self.face(overlap, contact);
+        if alignment < HEAD_ON && mine.stays && mine.enters > 0.0 {
+            self.verdict.head_on = true;
+            self.verdict.blocked_at(mine.enters, me.horizon, 0.0);
         }
     }
 
-    /// Stops short of the other's whole way.
-    fn give_way(&mut self, overlap: &Overlap) {
-        let (me, other, Overlap { mine, theirs, alignment, .. }) = (self.me, self.other, *overlap);
-        self.verdict.stop_within(mine.enters - CROSSING_STANDOFF * self.width, 0.0, self.by());
-        if theirs.stays && (alignment < HEAD_ON || other.trajectory.stops) {
+    /// Lets the other go first, and books no further than where it may come to stand.
+    fn book_behind(&mut self, reason: Reason) {
+        self.verdict.predecessors.add(self.other.driver);
+        if let Some(meets) = first_entry(self.me.way, &self.other.berth(), self.margin, |_, _| true) {
+            let is_ahead = self.me.way.pose_at(meets).facing.dot(&self.other.berth().centre.facing) > ALIGNED;
+            let wait = self.wait(if is_ahead { Reason::Ahead } else { reason });
+            self.verdict.book_within(meets - self.standoff(), wait);
+        }
+    }
+
+    /// Stops short of the other's whole way, or drops in behind it.
+    fn give_way(&mut self, overlap: &Overlap, merges: bool) {
+        let (me, other, Overlap { mine, theirs, lead, alignment }) = (self.me, self.other, *overlap);
+        let reason = if self.contact.is_some() { Reason::InTheWay } else { Reason::GoesFirst };
+        let room = mine.enters - self.standoff();
+        self.book_behind(reason);
+        if merges && lead > 0.0 && other.booked - other.travelled > theirs.enters {
+            return self.follow(lead, mine.enters, alignment, reason);
+        }
+        if !other.heeds(me.actor) || other.booked - other.travelled < theirs.enters {
+            self.verdict.book_within(room, self.wait(reason));
+        }
+        self.verdict.stop_within(room, 0.0, self.wait(reason));
+        if theirs.stays && (alignment < HEAD_ON || other.trajectory.stops && !merges) {
             self.verdict.head_on |= alignment < -ALIGNED;
             return self.verdict.blocked_at(mine.enters, me.horizon, 0.0);
         }
         if !theirs.stays && !other.is_standing() {
-            let timely = Pace::stopping(
-                mine.enters - CROSSING_STANDOFF * self.width,
-                me.actor.braking,
-                other.time_to(theirs.leaves) + 2.0 * me.actor.reaction,
-            );
+            let timely = Pace::stopping(room, me.actor.braking, other.time_to(theirs.leaves) + 2.0 * me.actor.reaction);
             self.verdict.timely_speed = self.verdict.timely_speed.min(timely.speed);
         }
-        let lost = other.time_to(theirs.leaves) + other.standing - me.way.time_at(mine.enters);
+        let lost = other.time_to(theirs.leaves) - me.way.time_at(mine.enters);
         self.verdict.raise((CROSSING_DANGER * lost).min(MOST_DELAY_DANGER), mine.enters);
     }
 
-    /// Neither can keep off the other's way. Each stops short of the ground that the other needs to stop on.
-    fn face(&mut self, overlap: &Overlap, contact: Option<f32>) {
-        let (me, other) = (self.me, self.other);
-        let heedless = other.role != Role::Cooperating;
+    /// Each stops short of the ground that the other needs to stop on.
+    fn face(&mut self, overlap: &Overlap) {
+        let (me, other, contact) = (self.me, self.other, self.contact);
+        let heedless = !other.heeds(me.actor);
         let needs = if heedless {
             other.speed * (me.actor.speed / me.actor.braking + me.actor.reaction + CROSSING_SPARE)
         } else {
@@ -269,7 +271,7 @@ impl Meeting<'_> {
         let claim = if other.is_standing() {
             None
         } else {
-            super::overlap::overlap(me.way, me.slab, other, needs, self.margin)
+            crate::traffic::overlap(me.way, me.slab, other, needs, self.margin)
         };
         // Its last step reaches past what it needs.
         let spare = if overlap.alignment < -ALIGNED { contact.map(|contact| contact - needs) } else { None };
@@ -282,7 +284,7 @@ impl Meeting<'_> {
             let late = me.way.time_at(overlap.mine.leaves) > other.time_to(overlap.theirs.enters);
             // Unless there is no time to, and we have hardly moved: it is counting on us to stay where we are.
             if late && !heedless && me.actor.braking_distance() < me.way.half.y {
-                self.verdict.stop_within(0.0, 0.0, self.by());
+                self.verdict.stop_within(0.0, 0.0, self.wait(Reason::GoesFirst));
             }
             return self.verdict.raise(if late { MASKED } else { MOST_DELAY_DANGER }, 0.0);
         }
@@ -292,7 +294,12 @@ impl Meeting<'_> {
         } else {
             self.verdict.blocked_at(room, me.horizon, me.stopping());
         }
-        let standoff = if overlap.alignment < -ALIGNED { me.standoff } else { CROSSING_STANDOFF * self.width };
-        self.verdict.stop_within(room - standoff, -other.speed * (-overlap.alignment).max(0.0), self.by());
+        let standoff = if overlap.alignment < -ALIGNED { me.standoff } else { self.standoff() };
+        self.verdict.stop_within(
+            room - standoff,
+            -other.speed * (-overlap.alignment).max(0.0),
+            self.wait(Reason::InTheWay),
+        );
+        self.verdict.book_within(room - standoff, self.wait(Reason::InTheWay));
     }
 }

@@ -15,6 +15,7 @@ pub use sequence::{Sequence, SequenceSettings};
 pub use strength::{Strength, StrengthSettings};
 
 use super::Behavior;
+use crate::context::Custody;
 use crate::context::{Context, Proposal};
 
 /// Declares the methods that reach into a combinator, given how to list its parts.
@@ -64,9 +65,13 @@ impl dyn Behavior {
 
 /// Asks a part, telling it if the car has moved while it was not being asked.
 fn ask(part: &mut dyn Behavior, context: &mut Context, was_idle: bool) -> Proposal {
-    let displaced = context.mind.displaced;
-    context.mind.displaced |= was_idle;
+    let custody = context.mind.custody;
+    context.mind.custody = match custody {
+        Custody::Kept if was_idle => Custody::Moved,
+        Custody::Diverted if was_idle => Custody::HandedBack,
+        _ => custody,
+    };
     let proposal = part.propose(context);
-    context.mind.displaced = displaced;
+    context.mind.custody = custody;
     proposal
 }

@@ -67,7 +67,7 @@ impl Priority {
             self.last_word.as_ref().filter(|word| context.time() - word.time <= f64::from(self.settings.hold))?;
         let moved = context.state().position() - word.from;
         let (aim, stop) = (word.intent.aim + moved, (word.intent.stop - moved.norm()).max(0.0));
-        (!context.mind.displaced).then(|| Intent { aim, stop, ..word.intent.clone() })
+        (!context.mind.custody.is_regained()).then(|| Intent { aim, stop, ..word.intent.clone() })
     }
 }
 

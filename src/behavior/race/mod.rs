@@ -6,6 +6,7 @@ mod record;
 pub use racer::Racer;
 
 use super::Behavior;
+use crate::context::Custody;
 use crate::context::{Context, EventKind, Progress, Proposal, Status, Target};
 use crate::geometry::length;
 use crate::racecraft::bay::Bay;
@@ -280,7 +281,7 @@ impl Behavior for Race {
         if run.phase != Phase::Parked {
             self.keep_count(&mut run, context);
             // Recovery hands the car back on the line that it was given.
-            if context.mind.displaced && !context.mind.recovering && !is_new {
+            if context.mind.custody == Custody::Moved && !is_new {
                 let car = Whereabouts { context, racing: &self.line, odometer: &run.odometer };
                 run.stint = Stint::begin(car, run.stint.pace);
                 run.enter(if car.speed() < UP_TO_SPEED * run.stint.speed_at(0.0) {
@@ -291,7 +292,7 @@ impl Behavior for Race {
             }
             run.stint.advance(context);
             (run.in_phase, run.since_thought) = (run.in_phase + context.step(), run.since_thought + context.step());
-            if run.since_thought >= THINK_INTERVAL && !context.mind.recovering {
+            if run.since_thought >= THINK_INTERVAL && context.mind.custody != Custody::Diverted {
                 self.think(&mut run, context);
             }
         }

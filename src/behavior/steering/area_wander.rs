@@ -138,7 +138,7 @@ impl Behavior for AreaWander {
         }
         // Avoidance swerves by an angle from the aim, so an aim that swung while passing a car would spoil the swerve.
         let straight = goal.at - context.motion.pose.at;
-        let way = self.way.filter(|_| is_passing(context) && !context.mind.displaced).unwrap_or(straight);
+        let way = self.way.filter(|_| is_passing(context) && !context.mind.custody.is_regained()).unwrap_or(straight);
         let mut intent = context.at_ease(context.making_for(goal.at, settings.speed));
         intent.aim = if way == straight { intent.aim } else { context.heading_for(way, 0.0).aim };
         if let Some(back) = turn_back(context, &self.region, settings.margin) {

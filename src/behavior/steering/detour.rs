@@ -3,6 +3,7 @@
 use super::aiming::direction_or;
 use super::sight::free_run;
 use crate::behavior::{Behavior, GoTo};
+use crate::context::Custody;
 use crate::context::{Context, Proposal, Sighting, Status};
 use crate::geometry::{left_of, length};
 
@@ -27,7 +28,7 @@ impl Detour {
     /// What to do instead of driving straight at the target, if anything.
     pub fn advance(&mut self, context: &mut Context, target: &Sighting) -> Option<Proposal> {
         self.until_look -= context.step();
-        if self.until_look <= 0.0 && !context.mind.recovering {
+        if self.until_look <= 0.0 && context.mind.custody != Custody::Diverted {
             self.until_look = LOOK_INTERVAL;
             if !self.is_needed(context, target) {
                 (self.route, context.mind.progress) = (None, None);

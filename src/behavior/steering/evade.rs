@@ -240,7 +240,7 @@ impl Behavior for Evade {
             return Proposal::NoOpinion;
         }
         let (direction, left) = match self.running {
-            Some((direction, left)) if left > 0.0 && !context.mind.displaced => (direction, left),
+            Some((direction, left)) if left > 0.0 && !context.mind.custody.is_regained() => (direction, left),
             _ => (self.choose(context, &threat), CHOICE_INTERVAL),
         };
         self.running = Some((direction, left - context.step()));

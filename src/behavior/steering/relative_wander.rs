@@ -38,7 +38,8 @@ impl RelativeWander {
 impl Behavior for RelativeWander {
     fn propose(&mut self, context: &mut Context) -> Proposal {
         // After something else has had the wheel, the last direction is the one that the car was left in.
-        let mut heading = self.heading.filter(|_| !context.mind.displaced).unwrap_or(context.motion.pose.heading());
+        let mut heading =
+            self.heading.filter(|_| !context.mind.custody.is_regained()).unwrap_or(context.motion.pose.heading());
         while let Some(throw) = self.dice.throw(context, self.settings.interval) {
             heading = wrap(heading + PI * throw * self.settings.blend);
         }

@@ -66,7 +66,7 @@ impl Behavior for WallApproach {
         let offset = settings.offset + 0.5 * spec.width;
         let reach = (AIM_RADII * spec.turning_radius()).max(AIM_TIME * context.motion.speed);
         self.until_survey -= context.step();
-        if self.until_survey <= 0.0 || context.mind.displaced {
+        if self.until_survey <= 0.0 || context.mind.custody.is_regained() {
             let area = Area::around([pose.at]).grown(offset + settings.range.max(1.5 * reach));
             self.walls = Survey::along(&context.prober(), area, &[context.motion.centre]);
             self.until_survey = SURVEY_INTERVAL;

@@ -1,19 +1,12 @@
-//! One driver's tick: behaviour, cooperation, recovery, avoidance and core.
-
-use std::hint::black_box;
-use std::sync::Arc;
+//! One driver's tick: behaviour, recovery, avoidance, claim and core.
 
 use super::Driver;
 use crate::avoid::Workspace;
-use crate::behavior::FollowPath;
-use crate::context::{Context, EventKind, Fault, Proposal, Status, World};
-use crate::control::{Course, Intent, Restraint, Way};
-use crate::geometry::{Up, length};
-use crate::traffic::{Actor, Role};
-use crate::vehicle::Controls;
-
-/// A car that is further than this many of its lengths from where its velocity should have taken it was teleported.
-const TELEPORT_LENGTHS: f32 = 0.5;
+use crate::context::{Context, Custody, EventKind, Fault, Proposal, Status, World};
+use crate::control::{Course, Intent};
+use crate::geometry::Up;
+use crate::traffic::Traffic;
+use crate::vehicle::{Controls, Motion};
 
 /// Being blocked is news again this many lengths further on.
 const NEWS_LENGTHS: f32 = 2.0;
@@ -24,105 +17,36 @@ const HELD_SPEED: f32 = 0.1;
 /// Below this many m/s, a car that stops no longer steers.
 const PULLING_UP_SPEED: f32 = 0.5;
 
+/// What a driver means to do in this tick.
+#[derive(Clone, Debug)]
+pub(super) struct Plan {
+    intent: Intent,
+    status: Status,
+}
+
 impl Driver {
-    /// Reads what [`sense`](Self::sense) is about to; see [`warm`](Self::warm).
-    #[inline]
-    pub(in crate::driver) fn warm_senses(&self, actor: &Actor) {
-        black_box((
-            self.core.spec.length,
-            self.core.ability.lock,
-            self.core.grip_found(),
-            self.motion.centre.x,
-            self.state.position().x,
-        ));
-        black_box((self.avoider.settings.think_interval, self.mind.tag, self.status));
-        actor.warm();
-    }
-
-    /// Takes in the car's state, and shows it to the other drivers.
-    pub(in crate::driver) fn sense(&mut self, actor: &mut Actor, up: Up, gravity: f32, step: f32) {
-        let spec = &self.core.spec;
-        let Some(motion) = self.state.motion(up, spec).filter(|_| self.fault != Some(Fault::NoChassis)) else {
-            self.fault.get_or_insert(Fault::BadState);
-            actor.role = Role::Absent;
-            return;
-        };
-        let (speed, moved) = (length(motion.velocity), motion.centre - self.motion.centre);
-        let leeway = TELEPORT_LENGTHS * spec.length + 4.0 * speed * step;
-        let jumped = actor.role == Role::Absent || moved.dot(&moved) > leeway * leeway;
-        if jumped {
-            self.displace();
-            self.intent = None;
-            self.core.known.feel.interrupt();
-        }
-        let rolled = length(motion.pose.at - self.motion.pose.at);
-        actor.travelled += rolled;
-        actor.delayed = actor.delayed * (1.0 - rolled / self.core.spec.length).max(0.0)
-            + if actor.waits_for.is_some() { step } else { 0.0 };
-        actor.side = self.avoider.settings.side.sign();
-        self.motion = motion;
-        let course = self.intent.as_ref().and_then(|intent| intent.course.as_ref());
-        let way = Way { course, shift: actor.shift, is_driving: self.manual.is_none() };
-        self.core.observe(&motion, self.controls, way, gravity * self.gravity_scale, step);
-        self.avoider.pedal_lag = self.core.ability.pedal_lag;
-        (actor.driver, actor.body_id, actor.priority, actor.tag) =
-            (Some(self.mind.id), self.chassis, self.priority, self.mind.tag);
-        actor.body = self.core.spec.footprint(&motion.pose);
-        (actor.low, actor.high) = (motion.centre.z, motion.centre.z + self.core.spec.height);
-        (actor.velocity, actor.speed, actor.braking) = (motion.velocity, speed, self.core.ability.full_braking);
-        actor.standing = if actor.is_standing() && !jumped { actor.standing + step } else { 0.0 };
-        (actor.reaction, actor.turning_radius) = (self.avoider.reaction(), self.core.ability.lock.recip());
-        actor.role = match self.status {
-            _ if self.manual.is_some() => Role::Heedless,
-            status if status.is_finished() => Role::Parked,
-            _ if self.avoider.settings.traffic => Role::Cooperating,
-            _ => Role::Heedless,
-        };
-        if jumped || self.manual.is_some() {
-            actor.extrapolate(motion.yaw_rate);
-
-            self.avoider.forget();
-        }
-    }
-
-    /// Reads what its decision is about to. A large fleet does not fit in the cache, and a short loop over several
-    /// cars waits for their memory all at once, where deciding would wait for each link of each chain in turn.
-    #[inline]
-    pub(crate) fn warm(&self) {
-        if let Some(Course { line, place }) = self.intent.as_ref().and_then(|intent| intent.course.as_ref()) {
-            black_box(Arc::strong_count(line));
-            line.warm(place.along);
-        }
-        let (core, mind) = (&self.core, &self.mind);
-        black_box((
-            core.spec.length,
-            core.spec.max_slope,
-            core.tuning.speed_band,
-            core.ability.lock,
-            core.curve.is_identity(),
-        ));
-        black_box((
-            mind.displaced,
-            mind.events.len(),
-            self.motion.speed,
-            self.motion.pose.at.x,
-            self.slowed.len(),
-            self.recovery.is_diverting(),
-        ));
-        self.avoider.warm();
-        self.cooperation.warm();
-        self.behavior.downcast_ref().into_iter().for_each(FollowPath::warm);
-    }
-
+    /// Decides on the controls, unless it must first hear from the arbiter in [`settle`](Self::settle).
     pub(in crate::driver) fn decide(&mut self, world: &World, workspace: &mut Workspace) {
-        let status = match (self.fault, self.manual) {
+        match (self.fault, self.manual) {
             (Some(fault), _) => self.halt(Controls::STOP, Status::Faulted(fault)),
             (None, Some(controls)) => {
                 self.core.inherit(controls);
-                self.halt(controls, Status::Manual)
+                self.halt(controls, Status::Manual);
             }
             (None, None) => self.drive(world, workspace),
-        };
+        }
+    }
+
+    /// Asks for the claim that it has decided on, and drives within the one that it gets.
+    #[inline]
+    pub(in crate::driver) fn settle(&mut self, traffic: &mut Traffic, up: Up, step: f32) {
+        self.avoider.file(traffic, self.mind.id.slot as usize);
+        if let Some(plan) = self.pending.take() {
+            self.act(plan, up, step);
+        }
+    }
+
+    fn report(&mut self, status: Status) {
         if status != self.status && status.is_finished() && status != Status::Parked && self.is_news(status) {
             self.mind.events.push(EventKind::Finished(status));
         }
@@ -142,75 +66,92 @@ impl Driver {
         is_new
     }
 
-    fn halt(&mut self, controls: Controls, status: Status) -> Status {
+    fn halt(&mut self, controls: Controls, status: Status) {
         (self.controls, self.intent) = (controls, None);
-        status
+        self.report(status);
     }
 
-    fn drive(&mut self, world: &World, workspace: &mut Workspace) -> Status {
-        let mut context =
-            Context { world, core: &self.core, state: &self.state, motion: &self.motion, mind: &mut self.mind };
-        let mut proposal = self.behavior.propose(&mut context);
-        let was_diverted = context.mind.recovering && !context.mind.displaced;
+    fn drive(&mut self, world: &World, workspace: &mut Workspace) {
         self.slowed.retain_mut(|(_, left)| {
             *left -= world.step;
             *left > 0.0
         });
-        match (&mut proposal, self.slowed.iter().map(|&(share, _)| share).reduce(f32::min)) {
-            (Proposal::Drive(intent), _) if !intent.is_sane() => {
-                proposal = Proposal::Stop(Status::Faulted(Fault::BadIntent))
-            }
-            (Proposal::Drive(_), Some(0.0)) => proposal = Proposal::NoOpinion,
-            (Proposal::Drive(intent), Some(share)) => {
-                intent.speed = intent.speed.abs().min(share * context.max_speed()).copysign(intent.speed)
-            }
-            _ => {}
-        }
-        self.cooperation.review(&mut context, &mut proposal, &self.avoider);
-        let status = self.recovery.review(
-            &mut context,
-            &mut proposal,
-            self.avoider.settings.recovery && !self.cooperation.is_waiting(),
-        );
-        let diverted = self.cooperation.is_diverting() || self.recovery.is_diverting();
-        (context.mind.recovering, context.mind.displaced) = (diverted || was_diverted, was_diverted && !diverted);
-        let (intent, stopping) = match proposal {
-            Proposal::Drive(intent) => (Some(intent), None),
-            Proposal::Stop(status @ (Status::Overturned | Status::Lost | Status::Faulted(_))) => (None, Some(status)),
-            Proposal::Stop(status) => (pulling_up(self.intent.take(), &context), Some(status)),
-            Proposal::NoOpinion | Proposal::Slow(_) => {
-                (pulling_up(self.intent.take(), &context), Some(Status::Waiting))
-            }
+        let share = self.slowed_to();
+        let mut context =
+            Context { world, core: &self.core, state: &self.state, motion: &self.motion, mind: &mut self.mind };
+        let mut proposal = match self.behavior.propose(&mut context) {
+            Proposal::Drive(intent) if !intent.is_sane() => Proposal::Stop(Status::Faulted(Fault::BadIntent)),
+            proposal => proposal,
         };
-        let Some(mut intent) = intent else {
+        // A stun leaves turns and manoeuvres as they are, to go on with afterwards.
+        let is_stunned = share == 0.0 && !matches!(proposal, Proposal::Stop(status) if status.is_finished());
+        slow_down(&mut proposal, share * context.max_speed());
+        if !is_stunned && !self.recovery.is_making_room() {
+            self.avoider.look_ahead(&context, &mut proposal);
+        }
+        let may_struggle = self.avoider.settings.recovery && !self.avoider.awaits_turn();
+        let status = self.recovery.review(&mut context, &mut proposal, may_struggle, is_stunned);
+        if self.recovery.is_diverting() {
+            slow_down(&mut proposal, share * context.max_speed());
+            self.avoider.divert();
+        }
+        context.mind.custody = match context.mind.custody {
+            _ if self.recovery.is_diverting() || self.avoider.is_going_round() => Custody::Diverted,
+            Custody::Diverted => Custody::HandedBack,
+            _ => Custody::Kept,
+        };
+        let pulling_up = || kept_up(self.intent.clone(), context.motion).map(|intent| intent.with_stop_in(0.0));
+        let (intent, status) = match proposal {
+            Proposal::Drive(intent) => (Some(intent), status),
+            Proposal::Stop(status @ (Status::Overturned | Status::Lost | Status::Faulted(_))) => (None, status),
+            Proposal::Stop(status) => (pulling_up(), status),
+            Proposal::NoOpinion | Proposal::Slow(_) => (pulling_up(), Status::Waiting),
+        };
+        let Some(intent) = intent else {
             self.avoider.stand(&mut context);
             let controls = self.core.halt(&self.motion, world.step);
             // What is felt of a faulted car cannot be trusted to ease its brakes.
-            let is_faulted = matches!(stopping, Some(Status::Faulted(_)));
-            let controls = if is_faulted { Controls::new(controls.steer(), 0.0, 1.0) } else { controls };
-            return self.halt(controls, stopping.unwrap_or(status));
+            let is_faulted = matches!(status, Status::Faulted(_));
+            return self.halt(if is_faulted { Controls::new(controls.steer(), 0.0, 1.0) } else { controls }, status);
         };
         self.core.look_ahead(&intent, &self.motion, world.surfaces);
         let mut context =
             Context { world, core: &self.core, state: &self.state, motion: &self.motion, mind: &mut self.mind };
-        let mut restraint = self.avoider.restrain(&mut context, &intent, workspace);
-        let last_line = self.intent.take_if(|last| restraint.halts && last.course.is_some());
-        if let Some(last) = pulling_up(last_line, &context) {
-            (intent, restraint) = (last, Restraint { halts: false, spares_grip: true, ..restraint });
+        if self.avoider.review(&mut context, &intent, workspace) {
+            self.pending = Some(Plan { intent, status });
+        } else {
+            self.act(Plan { intent, status }, world.up, world.step);
         }
-        self.controls = self.core.drive(&intent, &restraint, &self.motion, world.up, world.step);
-        self.intent = (!restraint.halts).then_some(intent);
-        let held = (self.cooperation.is_waiting() || restraint.pace.speed < HELD_SPEED)
-            && self.core.working.allowed_speed.abs().max(self.motion.speed.abs()) < HELD_SPEED;
-        stopping.unwrap_or(if held && status == Status::Driving { Status::Waiting } else { status })
+    }
+
+    fn act(&mut self, Plan { intent, status }: Plan, up: Up, step: f32) {
+        let intent = if self.avoider.is_refused() { kept_up(self.intent.take(), &self.motion) } else { Some(intent) };
+        self.mind.hindrance = self.avoider.hindrance();
+        let Some(intent) = intent else {
+            let controls = self.core.halt(&self.motion, step);
+            return self.halt(controls, status);
+        };
+        let restraint = self.avoider.restraint(&self.core, &self.motion, &intent, step);
+        self.controls = self.core.drive(&intent, &restraint, &self.motion, up, step);
+        self.intent = Some(intent);
+        let is_held = restraint.pace.speed.max(self.motion.speed.abs()) < HELD_SPEED;
+        self.report(if is_held && status == Status::Driving { Status::Waiting } else { status });
     }
 }
 
-/// A car that is told to stop while it is moving keeps to the way that it was on, which is known to be clear.
-fn pulling_up(last: Option<Intent>, context: &Context) -> Option<Intent> {
-    let mut intent = last.filter(|last| context.motion.speed * last.gear() > PULLING_UP_SPEED)?.with_stop_in(0.0);
+fn slow_down(proposal: &mut Proposal, most: f32) {
+    match proposal {
+        Proposal::Drive(_) if most == 0.0 => *proposal = Proposal::NoOpinion,
+        Proposal::Drive(intent) => intent.speed = intent.speed.clamp(-most, most),
+        _ => {}
+    }
+}
+
+/// The way that a moving car was on, which is known to be clear, from where it is now.
+fn kept_up(last: Option<Intent>, motion: &Motion) -> Option<Intent> {
+    let mut intent = last.filter(|last| motion.speed * last.gear() > PULLING_UP_SPEED)?;
     if let Some(Course { line, place }) = &mut intent.course {
-        *place = line.project(context.motion.pose.at, place.along);
+        *place = line.project(motion.pose.at, place.along);
     }
     Some(intent)
 }

@@ -1,7 +1,7 @@
 //! Where a footprint that moves along a trajectory first meets something.
 
-use crate::geometry::{Pose, Rect, Vec2, reaches};
-use crate::traffic::{Step, Trajectory};
+use super::{Step, Trajectory};
+use crate::geometry::{Pose, Rect, Vec2, reaches, separation};
 
 /// However near a thing already is, a car may not come nearer than this many metres.
 const TOUCHING: f32 = 0.035;
@@ -14,9 +14,9 @@ const LEAST_ADVANCE: f32 = 0.04;
 /// The same as a share of a step, which bounds the work.
 const LEAST_SHARE: f32 = 1.0 / 128.0;
 
-/// The share of the way from one pose to the next at which a footprint comes within `margin` of `other`.
+/// The shares of the way from one pose to the next between which a footprint is within `margin` of `other`.
 #[inline]
-pub(super) fn entry(from: &Pose, to: &Pose, half: Vec2, other: &Rect, margin: f32) -> Option<f32> {
+pub(super) fn passage(from: &Pose, to: &Pose, half: Vec2, other: &Rect, margin: f32) -> Option<(f32, f32)> {
     let middle = from.towards(to, 0.5);
     let turn = middle.facing.perp(&to.facing).abs();
     let mover = Rect { centre: middle, half: half + half.yx() * turn };
@@ -28,13 +28,32 @@ pub(super) fn entry(from: &Pose, to: &Pose, half: Vec2, other: &Rect, margin: f3
         let (a, b) = ((offset - reach - margin) * inverse, (offset + reach + margin) * inverse);
         (enters, leaves) = (enters.max(a.min(b)), leaves.min(a.max(b)));
     }
-    (enters <= leaves).then_some(enters)
+    (enters <= leaves).then_some((enters, leaves))
+}
+
+/// The distance along `way` at which its footprint comes within `margin` of `other`. It errs on the short side in bends.
+#[inline]
+pub(crate) fn first_entry(
+    way: &Trajectory,
+    other: &Rect,
+    margin: f32,
+    level: impl Fn(&Step, &Step) -> bool,
+) -> Option<f32> {
+    if separation(&way.hull, other) > margin {
+        return None;
+    }
+    let mut near =
+        way.steps.windows(2).filter(|pair| separation(&pair[0].sweep, other) <= margin && level(&pair[0], &pair[1]));
+    near.find_map(|pair| {
+        let (share, _) = passage(&pair[0].pose, &pair[1].pose, way.half, other, margin)?;
+        Some(pair[0].distance + (pair[1].distance - pair[0].distance) * share)
+    })
 }
 
 /// The distance along `way`, up to `limit`, at which the exact footprint comes within `margin` of a thing at rest.
 /// `gap` is the distance from a rectangle to it, and `level` says whether it is at the height of a step.
 #[inline]
-pub(super) fn first_contact(
+pub(crate) fn first_contact(
     way: &Trajectory,
     (margin, limit): (f32, f32),
     gap: impl Fn(&Rect) -> f32,

@@ -27,17 +27,47 @@ const STRAIGHTENING_LENGTHS: f32 = 2.0;
 /// The ring is drawn in steps of this many radians.
 const RING_STEP: f32 = 0.2;
 
+/// A driver whose way meets another's looks for a knot every this many seconds.
+const LOOK_INTERVAL: f32 = 0.6;
+
+/// One driver's watch for knots, and its way round the one that it is in.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Knots {
+    roundabout: Option<Box<Roundabout>>,
+    until_look: f32,
+}
+
+impl Knots {
+    pub fn ring(&self) -> Option<Ring> {
+        self.roundabout.as_ref().map(|roundabout| roundabout.ring)
+    }
+
+    /// Replaces `intent` while there is a knot to go round. If it `may_join` one, it keeps to the `side` given.
+    pub fn review(&mut self, context: &Context, intent: &mut Intent, may_join: bool, side: f32) {
+        self.until_look -= context.step();
+        if self.roundabout.is_none() && may_join && self.until_look <= 0.0 {
+            self.until_look = LOOK_INTERVAL;
+            let course = intent.course.as_ref().filter(|course| !course.line.reverse && !course.line.exact);
+            self.roundabout = course.and_then(|course| Roundabout::find(context, intent, course, -side)).map(Box::new);
+        }
+        match self.roundabout.as_mut().and_then(|roundabout| roundabout.intent(context, intent)) {
+            Some(round) => *intent = round,
+            None => self.roundabout = None,
+        }
+    }
+}
+
 /// One car's way round a ring.
 #[derive(Clone, Debug)]
-pub(super) struct Roundabout {
-    pub ring: Ring,
+struct Roundabout {
+    ring: Ring,
     line: Arc<Line>,
     along: f32,
 }
 
 impl Roundabout {
     /// The way round a knot that lies ahead on `course`, if there is one and there is room.
-    pub fn find(context: &Context, intent: &Intent, course: &Course, turn: f32) -> Option<Self> {
+    fn find(context: &Context, intent: &Intent, course: &Course, turn: f32) -> Option<Self> {
         let (spec, me) = (context.spec(), course.place.station.pose);
         let reach = FORESIGHT * context.core.ability.cruise(intent).min(context.motion.speed + spec.length);
         let mut others: Vec<&Actor> = Vec::new();
@@ -91,7 +121,7 @@ impl Roundabout {
     }
 
     /// What to drive in place of `intent`; `None` once the car is back on its line.
-    pub fn intent(&mut self, context: &Context, intent: &Intent) -> Option<Intent> {
+    fn intent(&mut self, context: &Context, intent: &Intent) -> Option<Intent> {
         let place = self.line.project(context.motion.pose.at, self.along);
         self.along = place.along;
         let left = self.line.length() - place.along;

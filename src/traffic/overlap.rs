@@ -1,12 +1,12 @@
 //! Where two trajectories share ground.
 
-use super::sweep::entry;
+use super::sweep::passage;
+use super::{Actor, Step, Trajectory};
 use crate::geometry::separation;
-use crate::traffic::{Actor, Step, Trajectory};
 
 /// The heights that a car takes up, above its ground.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Slab {
+pub(crate) struct Slab {
     pub bumper: f32,
     pub roof: f32,
 }
@@ -21,7 +21,7 @@ impl Slab {
 
 /// One car's passage through the shared ground, in metres from where it is now.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Passage {
+pub(crate) struct Passage {
     pub enters: f32,
     pub leaves: f32,
     /// Its trajectory ends before it has left.
@@ -29,7 +29,7 @@ pub(super) struct Passage {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Overlap {
+pub(crate) struct Overlap {
     pub mine: Passage,
     pub theirs: Passage,
     /// The cosine of the angle between the two ways where they meet.
@@ -58,7 +58,7 @@ fn current_step(other: &Actor) -> (usize, Step) {
 }
 
 /// Finds where `way` comes within `margin` of the next `reach` metres of `other`'s trajectory.
-pub(super) fn overlap(way: &Trajectory, slab: Slab, other: &Actor, reach: f32, margin: f32) -> Option<Overlap> {
+pub(crate) fn overlap(way: &Trajectory, slab: Slab, other: &Actor, reach: f32, margin: f32) -> Option<Overlap> {
     let (first, current) = current_step(other);
     let their_way = &other.trajectory;
     let theirs =
@@ -74,7 +74,7 @@ pub(super) fn overlap(way: &Trajectory, slab: Slab, other: &Actor, reach: f32, m
         theirs(j).distance - other.travelled <= reach && separation(&theirs(j).sweep, &way.hull) <= margin
     })?;
     let my_span = span(0..my_end, &|i| separation(&mine(i).sweep, &their_way.hull) <= 2.0 * margin)?;
-    let (mut enters, mut they_enter, mut last, mut their_last) = (f32::INFINITY, f32::INFINITY, 0, 0);
+    let (mut enters, mut they_enter, mut leaves, mut they_leave) = (f32::INFINITY, f32::INFINITY, 0.0_f32, 0.0_f32);
     let (mut meeting, mut their_meeting) = ((0, 0), (0, 0));
     let tall = other.high - other.low;
     for i in my_span {
@@ -89,19 +89,19 @@ pub(super) fn overlap(way: &Trajectory, slab: Slab, other: &Actor, reach: f32, m
             {
                 continue;
             }
-            let at = |from: &Step, to: &Step, share: Option<f32>| {
-                from.distance + (to.distance - from.distance) * share.unwrap_or(1.0)
+            let between = |from: &Step, to: &Step, half, other: &Step| {
+                let (first, last) = passage(&from.pose, &to.pose, half, &other.sweep, margin)?;
+                Some([first, last].map(|share| from.distance + (to.distance - from.distance) * share))
             };
-            if a.distance < enters {
-                let here = at(a, a_next, entry(&a.pose, &a_next.pose, way.half, &b.sweep, margin));
-                (enters, meeting) = if here < enters { (here, (i, j)) } else { (enters, meeting) };
+            let Some(ours) = between(a, a_next, way.half, b) else { continue };
+            let Some(its) = between(b, b_next, their_way.half, a) else { continue };
+            if ours[0] < enters {
+                (enters, meeting) = (ours[0], (i, j));
             }
-            if b.distance < they_enter {
-                let here = at(b, b_next, entry(&b.pose, &b_next.pose, their_way.half, &a.sweep, margin));
-                (they_enter, their_meeting) =
-                    if here < they_enter { (here, (i, j)) } else { (they_enter, their_meeting) };
+            if its[0] < they_enter {
+                (they_enter, their_meeting) = (its[0], (i, j));
             }
-            (last, their_last) = (i, their_last.max(j));
+            (leaves, they_leave) = (leaves.max(ours[1]), they_leave.max(its[1]));
         }
     }
     if enters.is_infinite() {
@@ -111,11 +111,11 @@ pub(super) fn overlap(way: &Trajectory, slab: Slab, other: &Actor, reach: f32, m
     let (a, b) = (mine(meeting.0), theirs(meeting.1));
     let along = (a.pose.facing + b.pose.facing).try_normalize(0.1).unwrap_or(a.pose.facing);
     Some(Overlap {
-        mine: Passage { enters, leaves: mine(last + 1).distance, stays: last + 1 >= my_end },
+        mine: Passage { enters, leaves, stays: leaves >= way.last().distance - margin },
         theirs: Passage {
             enters: they_enter - other.travelled,
-            leaves: theirs(their_last + 1).distance - other.travelled,
-            stays: their_last + 1 >= their_end,
+            leaves: they_leave - other.travelled,
+            stays: they_leave >= their_way.last().distance - margin,
         },
         alignment: cosine(meeting).min(cosine(their_meeting)),
         lead: (b.pose.at - a.pose.at).dot(&along) + a.distance - (b.distance - other.travelled),

@@ -1,0 +1,155 @@
+//! One driver's part in taking turns through single lanes.
+
+use crate::context::Context;
+use crate::control::Intent;
+use crate::traffic::{DriverId, Lane, Obstruction, Reason, Roadside, Traffic, Turn, Wait, Zone};
+use crate::vehicle::VehicleSpec;
+
+/// A car waits this many of its turning radii and a length before the mouth, which leaves room to drive out round it.
+const WAITING_RADII: f32 = 3.0;
+/// It reads its line for this many lengths beyond where it would have to brake for that.
+const INTEREST_LENGTHS: f32 = 6.0;
+/// It has left a lane this many lengths after its end.
+const CLEARING_LENGTHS: f32 = 1.5;
+/// The stretches of its line that a car may read in one look.
+const READS_PER_LOOK: usize = 3;
+const LOOK_INTERVAL: f32 = 0.2;
+/// Parked cars come and go, so they are counted again every this many looks.
+const LOOKS_PER_COUNT: u32 = 5;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Passage {
+    roadside: Roadside,
+    lane: Lane,
+    /// The lane has changed since it was published.
+    is_news: bool,
+    /// The car is driving the line that is being read.
+    is_on_course: bool,
+    until_look: f32,
+    looks: u32,
+    fixtures: usize,
+}
+
+fn setback(spec: &VehicleSpec) -> f32 {
+    WAITING_RADII * spec.turning_radius() + spec.length
+}
+
+impl Passage {
+    /// `phase`, from 0 to 1, spreads drivers' looks over the ticks.
+    pub fn new(phase: f32) -> Self {
+        Self { until_look: phase * LOOK_INTERVAL, ..Self::default() }
+    }
+
+    pub fn wait(&self) -> Option<Wait> {
+        match self.lane.turn {
+            Turn::Denied(id) if self.is_on_course => {
+                Some(Wait { by: Obstruction::Driver(id), reason: Reason::HasTheLane })
+            }
+            _ => None,
+        }
+    }
+
+    pub fn zones(&self, spec: &VehicleSpec) -> impl Iterator<Item = Zone> {
+        self.roadside.zones(spec.axle_to_nose(), spec.rear_overhang).filter(|_| self.is_on_course)
+    }
+
+    /// For a car that is driving something other than its behaviour's line.
+    pub fn divert(&mut self) {
+        self.is_on_course = false;
+    }
+
+    /// For a car that has no use for a lane.
+    pub fn leave(&mut self) {
+        (self.is_news, self.is_on_course) = (self.is_news || !self.lane.points.is_empty(), false);
+        self.lane.clear();
+    }
+
+    /// For a car that is making room for `other`: it must ask again.
+    pub fn yield_to(&mut self, other: DriverId) {
+        self.leave();
+        self.lane.turn = Turn::Denied(other);
+    }
+
+    /// Shortens `intent` to wait for the car's turn.
+    #[inline]
+    pub fn review(&mut self, context: &Context, intent: &mut Intent) {
+        let Some(course) = intent.course.as_ref().filter(|_| context.world.traffic.cooperating > 1) else {
+            return self.leave();
+        };
+        self.is_on_course = !course.line.reverse;
+        if !self.is_on_course {
+            return;
+        }
+        self.roadside.track(&course.line, course.place.along);
+        self.until_look -= context.step();
+        // A line is read only once, so not before a new Rapier world answers queries.
+        if self.until_look <= 0.0 && context.time() > 0.0 {
+            self.until_look = LOOK_INTERVAL;
+            self.look(context, intent.stop);
+        }
+        if let (Turn::Denied(_), Some((mouth, _))) = (self.lane.turn, self.roadside.lane()) {
+            // Too late for the proper place, it still pulls up without a skid.
+            let pulling_up = 0.45 * context.motion.speed.powi(2) / context.core.ability.braking;
+            intent.stop = intent.stop.min((mouth - self.roadside.along - setback(context.spec())).max(pulling_up));
+        }
+    }
+
+    fn look(&mut self, context: &Context, stop: f32) {
+        let (spec, me, traffic) = (context.spec(), context.actor(), context.world.traffic);
+        let due_at = setback(spec) + me.speed * (LOOK_INTERVAL + me.speed / context.core.ability.braking) + spec.length;
+        let ahead = due_at + INTEREST_LENGTHS * spec.length;
+        self.looks += 1;
+        if self.looks.is_multiple_of(LOOKS_PER_COUNT) {
+            let mut fixtures = 0;
+            traffic.within(me.body.centre.at, ahead, |other| fixtures += usize::from(other.is_fixture()));
+            if std::mem::replace(&mut self.fixtures, fixtures) != fixtures {
+                self.roadside.forget();
+            }
+        }
+        let reach = [ahead, stop, 2.0 * setback(spec) + spec.length, CLEARING_LENGTHS * spec.length];
+        let is_reading = (0..READS_PER_LOOK).all(|_| self.roadside.read(&context.prober(), (traffic, me), reach));
+        let Some((mouth, _)) = self.roadside.lane() else {
+            if !is_reading {
+                self.leave();
+                self.is_on_course = true;
+            }
+            return;
+        };
+        let before = self.lane.points.first().copied();
+        self.roadside.describe(&mut self.lane, spec.length, stop);
+        let (lane, to_mouth) = (&mut self.lane, mouth - self.roadside.along);
+        let is_the_same = before.is_some_and(|before| (before - lane.points[0]).norm() < 2.0 * spec.length);
+        let is_committed =
+            lane.is_inside || !me.is_standing() && to_mouth - spec.axle_to_nose() < me.braking_distance();
+        // A turn that cannot be used would hold up both sides.
+        let is_held_up = traffic
+            .holder(me.held_by().filter(|wait| wait.reason != Reason::HasTheLane && wait.reason != Reason::Stays))
+            .is_some_and(|other| {
+                other.is_standing()
+                    && (other.lane.turn != Turn::Held || me.wait.is_some_and(|wait| wait.reason != Reason::Ahead))
+            });
+        lane.turn = match lane.turn {
+            Turn::Denied(_) if is_committed => Turn::Wanted,
+            _ if is_committed => Turn::Held,
+            _ if is_held_up => Turn::Unwanted,
+            Turn::Held if is_the_same => Turn::Held,
+            _ if to_mouth < due_at => Turn::Wanted,
+            _ => Turn::Unwanted,
+        };
+        let is_waiting = lane.turn == Turn::Wanted || me.is_standing();
+        lane.waited = if lane.turn == Turn::Held { 0.0 } else { lane.waited + LOOK_INTERVAL * f32::from(is_waiting) };
+        self.is_news = true;
+    }
+
+    /// Publishes its lane, and asks for its turn.
+    #[inline]
+    pub fn file(&mut self, traffic: &mut Traffic, slot: usize) {
+        if std::mem::take(&mut self.is_news) {
+            traffic.actors[slot].lane.copy_from(&self.lane);
+            if self.lane.turn == Turn::Wanted {
+                self.lane.turn = traffic.take_turn(slot);
+                traffic.actors[slot].lane.turn = self.lane.turn;
+            }
+        }
+    }
+}

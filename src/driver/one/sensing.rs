@@ -1,0 +1,113 @@
+//! What one driver takes in, and shows the others, before anybody decides.
+
+use std::hint::black_box;
+use std::sync::Arc;
+
+use super::Driver;
+use crate::avoid::Avoider;
+use crate::behavior::FollowPath;
+use crate::context::{Fault, Status};
+use crate::control::{Course, Way};
+use crate::geometry::{Up, length};
+use crate::traffic::{Actor, Reason, Role};
+
+/// A car that is further than this many of its lengths from where its velocity should have taken it was teleported.
+const TELEPORT_LENGTHS: f32 = 0.5;
+/// A sedan that slides sideways at more than this many m/s, and this share of its speed, is out of its driver's hands.
+const SPINNING: (f32, f32) = (1.0, 0.5);
+
+impl Driver {
+    /// Reads what [`sense`](Self::sense) is about to; see [`warm`](Self::warm).
+    #[inline]
+    pub(in crate::driver) fn warm_senses(&self, actor: &Actor) {
+        black_box((
+            self.core.spec.length,
+            self.core.ability.lock,
+            self.core.grip_found(),
+            self.motion.centre.x,
+            self.state.position().x,
+        ));
+        black_box((self.avoider.settings.think_interval, self.mind.tag, self.status));
+        actor.warm();
+    }
+
+    /// Takes in the car's state, and shows it to the other drivers.
+    pub(in crate::driver) fn sense(&mut self, actor: &mut Actor, up: Up, gravity: f32, step: f32) {
+        let spec = &self.core.spec;
+        let Some(motion) = self.state.motion(up, spec).filter(|_| self.fault != Some(Fault::NoChassis)) else {
+            self.fault.get_or_insert(Fault::BadState);
+            actor.role = Role::Absent;
+            return;
+        };
+        let (speed, moved) = (length(motion.velocity), motion.centre - self.motion.centre);
+        let leeway = TELEPORT_LENGTHS * spec.length + 4.0 * speed * step;
+        let jumped = actor.role == Role::Absent || moved.dot(&moved) > leeway * leeway;
+        if jumped {
+            self.displace();
+            self.intent = None;
+            self.core.known.feel.interrupt();
+        }
+        let rolled = length(motion.pose.at - self.motion.pose.at);
+        actor.travelled += rolled;
+        actor.delayed = actor.delayed * (1.0 - rolled / self.core.spec.length).max(0.0)
+            + if actor.held_by().is_some() { step } else { 0.0 };
+        actor.side = self.avoider.settings.side.sign();
+        self.motion = motion;
+        let course = self.intent.as_ref().and_then(|intent| intent.course.as_ref());
+        let way = Way { course, shift: actor.shift, is_driving: self.manual.is_none() };
+        self.core.observe(&motion, self.controls, way, gravity * self.gravity_scale, step);
+        self.avoider.pedal_lag = self.core.ability.pedal_lag;
+        (actor.driver, actor.body_id, actor.priority, actor.tag) =
+            (Some(self.mind.id), self.chassis, self.priority, self.mind.tag);
+        actor.body = self.core.spec.footprint(&motion.pose);
+        (actor.low, actor.high) = (motion.centre.z, motion.centre.z + self.core.spec.height);
+        (actor.velocity, actor.speed, actor.braking) = (motion.velocity, speed, self.core.ability.full_braking);
+        actor.standing = if actor.is_standing() && !jumped { actor.standing + step } else { 0.0 };
+        let is_queuing = actor.wait.is_some_and(|wait| wait.reason != Reason::Stays);
+        actor.idling = if is_queuing { 0.0 } else { (actor.idling + step).min(actor.standing) };
+        actor.push = self.core.model().push(speed).max(0.0) + self.core.ability.gravity * motion.climb.abs();
+        actor.margin = self.avoider.settings.clearance * Avoider::size(&self.core.spec);
+        let is_spinning = motion.slide.abs() > (SPINNING.0 * self.core.ability.speed_scale).max(SPINNING.1 * speed);
+        (actor.reaction, actor.turning_radius) = (self.avoider.reaction(), self.core.ability.lock.recip());
+        actor.role = match self.status {
+            _ if self.manual.is_some() || is_spinning => Role::Heedless,
+            status if status.is_finished() && status != Status::Blocked => Role::Parked,
+            _ if self.avoider.settings.traffic => Role::Cooperating,
+            _ => Role::Heedless,
+        };
+        if jumped || self.manual.is_some() || is_spinning {
+            actor.extrapolate(motion.yaw_rate);
+        }
+        if jumped || self.manual.is_some() {
+            self.avoider.forget();
+        }
+    }
+
+    /// Reads what its decision is about to. A large fleet does not fit in the cache, and a short loop over several
+    /// cars waits for their memory all at once, where deciding would wait for each link of each chain in turn.
+    #[inline]
+    pub(crate) fn warm(&self) {
+        if let Some(Course { line, place }) = self.intent.as_ref().and_then(|intent| intent.course.as_ref()) {
+            black_box(Arc::strong_count(line));
+            line.warm(place.along);
+        }
+        let (core, mind) = (&self.core, &self.mind);
+        black_box((
+            core.spec.length,
+            core.spec.max_slope,
+            core.tuning.speed_band,
+            core.ability.lock,
+            core.curve.is_identity(),
+        ));
+        black_box((
+            mind.custody,
+            mind.events.len(),
+            self.motion.speed,
+            self.motion.pose.at.x,
+            self.slowed.len(),
+            self.recovery.is_diverting(),
+        ));
+        self.avoider.warm();
+        self.behavior.downcast_ref().into_iter().for_each(FollowPath::warm);
+    }
+}

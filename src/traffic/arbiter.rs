@@ -1,0 +1,121 @@
+//! Grants claims, one at a time, so that those of different drivers never overlap.
+
+#[cfg(test)]
+mod tests;
+
+use super::claim::Claim;
+use super::{ALIGNED, Actor, Obstruction, Role, Traffic, Trajectory};
+use crate::geometry::{Area, length};
+
+/// Claims keep this share of the smaller car's margin apart, for errors of tracking.
+const TRACKING_SHARE: f32 = 0.4;
+
+/// What a driver asks for, in metres along its new way.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Request {
+    /// What it needs to stop in, and what lets it drive on until it next asks.
+    pub least: f32,
+    pub wanted: f32,
+    /// It could keep to the way that it has instead. If not, it is only saying where that way now takes it.
+    pub is_change: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Answer {
+    /// So many metres; with the holder of the rest, if that is less than it wanted.
+    Granted(f32, Option<Obstruction>),
+    /// It keeps the claim that it has.
+    Refused(Obstruction),
+    /// It cannot stop short of this holder's claim: it has been pushed, or put there. It must brake as hard as it can.
+    Breached(Obstruction),
+}
+
+fn margin(one: &Actor, other: &Actor) -> f32 {
+    TRACKING_SHARE * if other.driver.is_some() { one.margin.min(other.margin) } else { one.margin }
+}
+
+/// Whether `other` comes up from behind, so that braking for it would only make matters worse.
+fn is_following(claim: &Claim, other: &Claim) -> bool {
+    let (pose, theirs) = (claim.way.steps[0].pose, other.way.pose_at(other.from));
+    pose.facing.dot(&theirs.facing) > ALIGNED && pose.local(other.car.body.centre.at).x < 0.0
+}
+
+impl Traffic {
+    /// Answers the driver in `slot`. Unless it is refused, `way` becomes its trajectory, and holds the old one.
+    pub fn grant(&mut self, slot: usize, way: &mut Trajectory, request: Request) -> Answer {
+        let answer = self.weigh(slot, way, request);
+        let claimed = match answer {
+            Answer::Granted(metres, _) => metres,
+            Answer::Breached(_) => request.least,
+            Answer::Refused(_) => return answer,
+        };
+        let actor = &mut self.actors[slot];
+        std::mem::swap(&mut actor.trajectory, way);
+        (actor.travelled, actor.claimed) = (0.0, claimed);
+        self.reindex(slot);
+        debug_assert!(matches!(answer, Answer::Breached(_)) || claimed == 0.0 || self.trespass(slot).is_none());
+        answer
+    }
+
+    /// Visits the claims near to `claim` that the driver in `slot` must keep out of.
+    fn others(&self, slot: usize, claim: &Claim, mut visit: impl FnMut(&Claim)) {
+        let (me, radius) = (claim.car, claim.radius());
+        self.crossing(&Area::around([me.body.centre.at]).grown(radius), |index| {
+            let other = Claim::held_by(&self.actors[index]);
+            let is_near = length(other.car.body.centre.at - me.body.centre.at) < radius + other.radius();
+            if is_near && index != slot && me.heeds(other.car) {
+                visit(&other);
+            }
+        });
+    }
+
+    fn weigh(&self, slot: usize, way: &Trajectory, request: Request) -> Answer {
+        let me = &self.actors[slot];
+        let claim = Claim { car: me, way, from: 0.0, to: request.wanted.max(request.least) };
+        if claim.to == 0.0 {
+            return Answer::Granted(0.0, None);
+        }
+        let (mut room, mut holder) = (claim.to, None);
+        self.others(slot, &claim, |other| {
+            let behind = room_beside(&claim, other);
+            let is_bearing_down = other.car.role == Role::Heedless && behind == 0.0 && !other.car.is_standing();
+            let must_get_clear = is_bearing_down
+                || !request.is_change
+                    && behind <= request.least
+                    && is_following(&claim, other)
+                    && !other.car.is_standing();
+            if behind < room && !must_get_clear {
+                (room, holder) = (behind, Some(Obstruction::of(other.car)));
+            }
+        });
+        match holder {
+            Some(holder) if room < request.least && request.is_change => Answer::Refused(holder),
+            Some(holder) if room < request.least => Answer::Breached(holder),
+            _ => Answer::Granted(room, holder),
+        }
+    }
+
+    /// A driver whose claim overlaps that of the one in `slot`, other than one that has run up behind it.
+    pub(super) fn trespass(&self, slot: usize) -> Option<Obstruction> {
+        /// Claims are found to within this many metres.
+        const PRECISION: f32 = 0.1;
+        let (claim, mut found) = (Claim::held_by(&self.actors[slot]), None);
+        self.others(slot, &claim, |other| {
+            let overlaps =
+                claim.room_behind(other, 0.0) < claim.to - PRECISION && other.room_behind(&claim, 0.0) < other.to;
+            let is_apart = claim.car.body.gap_to(&other.car.body) > margin(claim.car, other.car);
+            if other.car.role == Role::Cooperating && is_apart && overlaps && !is_following(&claim, other) {
+                found = Some(Obstruction::of(other.car));
+            }
+        });
+        found
+    }
+}
+
+/// How much of `claim` can stand beside `other`: all of it if `other` only comes afterwards.
+fn room_beside(claim: &Claim, other: &Claim) -> f32 {
+    let margin = margin(claim.car, other.car);
+    let room = claim.room_behind(other, margin);
+    let comes_after = || !other.car.is_standing() && other.room_behind(claim, margin) > other.to;
+    if room < claim.to && comes_after() { f32::INFINITY } else { room }
+}

@@ -1,0 +1,85 @@
+//! The snapshot of all that moves, which drivers read while they decide.
+
+use super::grid::Grid;
+use super::{Actor, DriverId, Role};
+use crate::geometry::{Area, Up, Vec2, length};
+use crate::scene::Scene;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Traffic {
+    /// One for each driver's slot, and then the moving bodies.
+    pub actors: Vec<Actor>,
+    /// The area that each actor's trajectory covers, apart from the actors so that it stays in cache.
+    areas: Vec<Area>,
+    /// The furthest that any area reaches from its actor, along each axis.
+    reach: Vec2,
+    grid: Grid,
+    /// The width of the widest car that cooperates, and how many do.
+    pub widest: f32,
+    pub cooperating: usize,
+}
+
+#[inline]
+fn reach_of(area: &Area, from: Vec2) -> Vec2 {
+    (area.max - from).sup(&(from - area.min))
+}
+
+impl Traffic {
+    pub fn driver(&self, id: DriverId) -> Option<&Actor> {
+        self.actors.get(id.slot as usize).filter(|actor| actor.driver == Some(id) && actor.role != Role::Absent)
+    }
+
+    /// Takes in the scene's moving bodies after the first `drivers` actors, and indexes them all.
+    pub fn index(&mut self, drivers: usize, scene: &dyn Scene, up: Up) {
+        let mut count = drivers;
+        scene.moving_bodies(&mut |body| {
+            if body.is_sane() {
+                count += 1;
+                self.actors.resize_with(self.actors.len().max(count), Actor::default);
+                self.actors[count - 1].mirror(&body, up);
+            }
+        });
+        self.actors[count..].iter_mut().for_each(|spare| spare.role = Role::Absent);
+        self.areas.resize(count, Area::EMPTY);
+        let (mut reach, mut widest, mut cooperating) = (Vec2::zeros(), 0.0_f32, 0);
+        let present =
+            self.actors.iter().zip(&mut self.areas).enumerate().filter(|(_, (actor, _))| actor.role != Role::Absent);
+        self.grid.rebuild(present.map(|(index, (actor, area))| {
+            let at = actor.body.centre.at;
+            *area = actor.trajectory.area.joined(&actor.body.area());
+            reach = reach.sup(&reach_of(area, at));
+            if actor.role == Role::Cooperating {
+                (widest, cooperating) = (widest.max(2.0 * actor.body.half.y), cooperating + 1);
+            }
+            (index, at)
+        }));
+        (self.reach, self.widest, self.cooperating) = (reach, widest, cooperating);
+    }
+
+    /// Takes in an actor's new trajectory, for the rest of this tick.
+    pub(super) fn reindex(&mut self, index: usize) {
+        let actor = &self.actors[index];
+        self.areas[index] = actor.trajectory.area.joined(&actor.body.area());
+        self.reach = self.reach.sup(&reach_of(&self.areas[index], actor.body.centre.at));
+    }
+
+    /// Visits, by index, each actor that is in `area` or means to enter it.
+    #[inline]
+    pub fn crossing(&self, area: &Area, mut visit: impl FnMut(usize)) {
+        let wide = Area { min: area.min - self.reach, max: area.max + self.reach };
+        self.grid.visit(&wide, |index| {
+            if self.areas[index].overlaps(area) {
+                visit(index);
+            }
+        });
+    }
+
+    /// Visits each actor whose centre is within `range` metres of `at`.
+    pub fn within<'a>(&'a self, at: Vec2, range: f32, mut visit: impl FnMut(&'a Actor)) {
+        self.grid.visit(&Area::around([at]).grown(range), |index| {
+            if length(self.actors[index].body.centre.at - at) <= range {
+                visit(&self.actors[index]);
+            }
+        });
+    }
+}
