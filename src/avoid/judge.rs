@@ -8,7 +8,7 @@ use super::{Avoider, Candidate};
 use crate::context::Context;
 use crate::control::{Intent, Swerve};
 use crate::geometry::{Area, length, separation};
-use crate::traffic::{Actor, Leave, Obstruction, Reason, Slab, Trajectory, Wait, Zone, last_berth};
+use crate::traffic::{Actor, Obstruction, Reason, Slab, Trajectory, Wait, Zone, last_berth};
 
 const SCENERY: Wait = Wait { by: Obstruction::Scenery, reason: Reason::Stays };
 
@@ -133,12 +133,13 @@ impl<'a> Judge<'a> {
                 .senses
                 .surroundings
                 .first_wall(way, margin + if self.exact { 0.0 } else { MARGIN_PER_SPEED * self.actor.speed });
-            // A line is trusted to have ground under it, or no car would take a jump.
+            // A forward line is trusted to have ground under it, or no car would take a jump.
             let on_its_line = self.intent.course.as_ref().is_some_and(|course| {
                 let facing = course.place.station.pose.facing.dot(&way.steps[0].pose.facing);
                 swerve.is_none_or(|swerve| swerve.shift == 0.0)
                     && course.place.offset.abs() < 2.0 * spec.width
                     && facing > 0.8
+                    && !course.line.reverse
             });
             let edge = (!on_its_line)
                 .then(|| self.senses.surroundings.first_edge(context, way, wall.unwrap_or(f32::INFINITY)))
@@ -204,7 +205,7 @@ impl<'a> Judge<'a> {
             let is_far = berth > 2.0 * (me.stopping_distance() + me.body.half.x) + me.speed * self.avoider.delay();
             return verdict.berth = if is_far && !way.stops { berth } else { end };
         };
-        if me.leave == Some(Leave::IntoZone) {
+        if me.leave.is_some() {
             return;
         }
         if matches!(before.by, Obstruction::Driver(_)) && matches!(before.reason, Reason::Ahead | Reason::Stalled) {

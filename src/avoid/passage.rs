@@ -122,12 +122,15 @@ impl Passage {
         let is_committed =
             lane.is_inside || !me.is_standing() && to_mouth - spec.axle_to_nose() < me.braking_distance();
         // A turn that cannot be used would hold up both sides.
-        let is_held_up = traffic
-            .holder(me.held_by().filter(|wait| wait.reason != Reason::HasTheLane && wait.reason != Reason::Stays))
-            .is_some_and(|other| {
-                other.is_standing()
-                    && (other.lane.turn != Turn::Held || me.wait.is_some_and(|wait| wait.reason != Reason::Ahead))
-            });
+        let is_held_up = me.held_by().zip(traffic.holder(me.wait)).is_some_and(|(wait, other)| {
+            other.is_standing()
+                && match wait.reason {
+                    Reason::HasTheLane | Reason::Stays => false,
+                    Reason::Ahead => other.lane.turn != Turn::Held,
+                    // One that is waiting for our turn to end must make room for it.
+                    _ => !matches!(other.lane.turn, Turn::Denied(_)),
+                }
+        });
         lane.turn = match lane.turn {
             Turn::Denied(_) if is_committed => Turn::Wanted,
             _ if is_committed => Turn::Held,

@@ -1,5 +1,6 @@
 //! What other cars on the move mean for a route: a lane to keep to, and queues to go round.
 
+use super::aim::Aim;
 use super::itinerary::Itinerary;
 use crate::context::Context;
 use crate::geometry::{Pose, Rect, Vec2, Vec3, length, separation};
@@ -9,6 +10,8 @@ use crate::traffic::{Actor, Role};
 const COMPANY: (usize, f32) = (3, 7.0);
 /// This many within this many lengths, facing other ways, are traffic in which to keep to one side.
 const TRAFFIC: (usize, f32) = (3, 60.0);
+/// A goal whose tolerance is this many lengths is a rally point for the cars that head for it within this many more.
+const RALLY: (f32, f32) = (2.0, 15.0);
 /// A queue is this many drivers who have been held for this many seconds, within this many lengths of the route.
 const QUEUE: (usize, f32, f32) = (4, 2.0, 2.0);
 /// How far round itself a car looks for queues, in lengths or in seconds at its speed, and the most cars that it counts.
@@ -45,6 +48,18 @@ pub(super) fn is_in_traffic(context: &Context) -> bool {
         others += usize::from(is_fellow(context, actor) && actor.body.centre.facing.dot(&motion.pose.facing) < 0.7);
     });
     others >= TRAFFIC.0
+}
+
+/// Whether there is room for more cars at the goal, and some are coming.
+pub(super) fn is_followed_to(context: &Context, aim: &Aim) -> bool {
+    let (spec, mut is_followed) = (context.spec(), false);
+    if aim.body.is_none() && aim.tolerance > RALLY.0 * spec.length {
+        context.world.traffic.within(aim.at.xy(), aim.tolerance + RALLY.1 * spec.length, |actor| {
+            let goal = actor.body.centre.local(aim.at.xy());
+            is_followed |= is_fellow(context, actor) && goal.x > goal.y.abs() && length(goal) > aim.tolerance;
+        });
+    }
+    is_followed
 }
 
 /// A car in a queue.

@@ -249,7 +249,9 @@ pub(crate) fn add_cars(context: &Context, area: &Area, counts: impl Fn(&Actor) -
     context.world.traffic.within(middle, length(area.max - middle) + spec.length, |actor| {
         let is_level = actor.low < height + spec.height && actor.high > height;
         if is_level && actor.driver != Some(context.id()) && counts(actor) {
-            walls.extend(actor.body.walls());
+            // Avoidance would not let the car come nearer.
+            let radius = context.actor().margin.min(0.8 * actor.body.gap_to(&context.actor().body));
+            walls.extend(actor.body.walls().map(|wall| Wall { radius, ..wall }));
         }
     });
 }

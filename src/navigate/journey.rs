@@ -331,11 +331,13 @@ impl Journey {
                 intent.stop += aim.tolerance;
             } else if slack > 0.0 && orders.stops {
                 let to_go = length((aim.at - context.motion.centre).xy()) - slack;
-                if remaining < 2.0 * aim.tolerance + speed * speed / braking && aim.is_level(context) {
+                let is_near = remaining < 2.0 * aim.tolerance + speed * speed / braking && aim.is_level(context);
+                // To stop at the edge of a rally point would shut the others out.
+                if is_near && !crowd::is_followed_to(context, aim) {
                     intent.stop = intent.stop.min(to_go);
-                }
-                if to_go < 0.5 * (aim.tolerance - slack) && is_at_rest(context) && aim.is_level(context) {
-                    return self.arrive(orders, aim, context);
+                    if to_go < 0.5 * (aim.tolerance - slack) && is_at_rest(context) {
+                        return self.arrive(orders, aim, context);
+                    }
                 }
             }
         }

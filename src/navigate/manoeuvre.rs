@@ -36,6 +36,15 @@ enum Stage {
     Over(Manoeuvring),
 }
 
+/// Whether a plan goes round drivers who stand but could make room.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Courtesy {
+    Needless,
+    Shown,
+    /// There is no way round them.
+    Dropped,
+}
+
 /// Stops, plans round the scenery and cars that will not move, drives the plan, and plans again if the car drifts.
 #[derive(Clone, Debug)]
 pub(crate) struct Manoeuvre {
@@ -44,6 +53,7 @@ pub(crate) struct Manoeuvre {
     plans: u32,
     limits: Vec<Wall>,
     effort: Effort,
+    courtesy: Courtesy,
     /// The seconds that it may still spend standing for a plan.
     patience: f32,
 }
@@ -56,6 +66,7 @@ impl Manoeuvre {
             plans: 0,
             limits: Vec::new(),
             effort: Effort::Thorough,
+            courtesy: Courtesy::Needless,
             patience: f32::INFINITY,
         }
     }
@@ -95,16 +106,25 @@ impl Manoeuvre {
                     let (area, height) = (ManoeuvreSearch::area(spec, &motion.pose, &self.goal), motion.centre.z);
                     let mut walls = Survey::around(&context.prober(), area, motion);
                     walls.extend(&self.limits);
-                    // Cars that can move will make room.
                     add_cars(context, &area, Actor::is_fixture, &mut walls);
+                    let fixed = walls.len();
+                    if self.courtesy != Courtesy::Dropped {
+                        add_cars(context, &area, |car| car.is_standing() && !car.is_fixture(), &mut walls);
+                        self.courtesy = if walls.len() > fixed { Courtesy::Shown } else { Courtesy::Needless };
+                    }
+                    let effort = if self.courtesy == Courtesy::Shown { Effort::Quick } else { self.effort };
                     spend(context.work(), SURVEY_WORK.0 + SURVEY_WORK.1 * walls.len() as u32);
                     let search = ManoeuvreSearch::new(spec, motion.pose, height, self.goal.clone(), walls, area);
-                    Stage::Searching(Box::new(search.with_effort(self.effort)))
+                    Stage::Searching(Box::new(search.with_effort(effort)))
                 }
                 Stage::Searching(search) => match search.advance(context.work()) {
                     Poll::Pending => return Manoeuvring::Planning,
                     Poll::Ready(Ok(way)) => {
                         Stage::Driving(Itinerary::new(way.legs, matches!(self.goal, Goal::Join(_))))
+                    }
+                    Poll::Ready(Err(_)) if self.courtesy == Courtesy::Shown => {
+                        self.courtesy = Courtesy::Dropped;
+                        Stage::Stopping
                     }
                     Poll::Ready(Err(_)) => Stage::Over(Manoeuvring::Failed),
                 },

@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use crate::control::{Course, Intent};
-use crate::geometry::{Area, Pose, Vec2, Wall, length};
+use crate::geometry::{Area, Pose, Vec2, Wall, length, separation};
 use crate::navigate::{Itinerary, Manoeuvre, add_cars};
 use crate::path::Station;
 use crate::plan::{Goal, inch_out};
@@ -12,6 +12,8 @@ use crate::traffic::Actor;
 /// A manoeuvre may rejoin the line at this many places, each this many lengths after the last.
 const JOINS: usize = 8;
 const JOIN_SPACING: f32 = 0.7;
+/// A row of parked cars is followed for this many of those places.
+const LONGEST_ROW: usize = 40;
 /// A manoeuvre to a stop ends within this share of a width of it.
 const STOP_TOLERANCE: f32 = 0.15;
 /// A way out is looked for within this many lengths.
@@ -35,11 +37,12 @@ pub(super) fn way_round(context: &Context, intent: &Intent) -> Option<Manoeuvre>
     }
     let on_its_way =
         course.place.station.pose.facing.dot(&motion.pose.facing) > 0.5 && course.place.offset.abs() < spec.length;
-    let clear_of = context
+    let nearest = context
         .mind
         .hindrance
         .filter(|_| on_its_way)
         .map_or(0.0, |hindrance| hindrance.at.min(2.0 * spec.length) + spec.length);
+    let clear_of = first_free(context, course, nearest, intent.stop);
     let places = (0..JOINS).map(|index| clear_of + index as f32 * JOIN_SPACING * spec.length);
     let pose = |ahead: f32| course.line.at(course.place.along + ahead).pose;
     let joins: Vec<(Pose, f32)> = places
@@ -52,6 +55,23 @@ pub(super) fn way_round(context: &Context, intent: &Intent) -> Option<Manoeuvre>
         Goal::Join(joins)
     };
     Some(Manoeuvre::new(goal).within(road_edges(course, clear_of + (JOINS + 2) as f32 * spec.length, spec.length)))
+}
+
+/// The first distance along the line, from `nearest` on, where the car would stand clear of all that stays.
+fn first_free(context: &Context, course: &Course, nearest: f32, stop: f32) -> f32 {
+    let spec = context.spec();
+    let places = (0..LONGEST_ROW).map(|index| nearest + index as f32 * JOIN_SPACING * spec.length);
+    let mut stations =
+        places.take_while(|&ahead| ahead < stop).map(|ahead| (ahead, course.line.at(course.place.along + ahead)));
+    let is_free = |(_, station): &(f32, Station)| {
+        let body = spec.footprint(&station.pose);
+        let walls = Survey::along(&context.prober(), body.area(), &[station.pose.at.push(station.height)]);
+        let mut cars = Vec::new();
+        let is_there = |car: &Actor| car.is_fixture() && separation(&car.body, &body) < 0.0;
+        add_cars(context, &body.area().grown(spec.length), is_there, &mut cars);
+        cars.is_empty() && walls.iter().all(|wall| body.gap_to_wall(wall) > 0.0)
+    };
+    stations.find(is_free).map_or(nearest, |(ahead, _)| ahead)
 }
 
 /// A move that wins room, for a car that is too near to something to steer at all.

@@ -14,8 +14,8 @@ const STRIDES_BETWEEN_TURNINGS: usize = 4;
 /// How far along its line a car looks, in lengths: at first, and in a single lane.
 const NEAR_LENGTHS: f32 = 5.0;
 const FAR_LENGTHS: f32 = 100.0;
-/// A move aside turns by one of these many radians and back again, with this share of the lock, within these lengths.
-const SWINGS: [f32; 5] = [0.3, 0.5, 0.7, 0.95, 1.57];
+/// A move aside turns by up to this many radians and back again, with this share of the lock, within these lengths.
+const WIDEST_SWING: f32 = 1.6;
 const LOCK_SHARE: f32 = 0.85;
 const ASIDE_LENGTHS: f32 = 3.0;
 /// The gap that a sedan keeps on the way, and leaves to the other's way at the end, in metres.
@@ -193,13 +193,21 @@ impl Search<'_, '_> {
         let spec = self.context.spec();
         let (most, mut along) =
             (LOCK_SHARE / spec.turning_radius(), self.course.map_or(0.0, |course| course.place.along));
+        let mut checked = 1;
         loop {
             let here = self.last();
             if (self.samples.len() - 1).is_multiple_of(STRIDES_BETWEEN_TURNINGS) {
                 self.survey(&here);
-                SWINGS
-                    .into_iter()
-                    .for_each(|swing| [most, -most].into_iter().for_each(|bend| self.pull_aside(bend, swing)));
+                if !self.is_supported(checked) {
+                    return;
+                }
+                checked = self.samples.len();
+                for bend in [most, -most] {
+                    let (mut strides, widest) = (3, (WIDEST_SWING / (most * self.stride())) as usize);
+                    while strides <= widest && !self.pull_aside(bend, strides) {
+                        strides += 1 + strides / 10;
+                    }
+                }
             }
             let (curvature, height) = self.course.map_or((0.0, here.height), |Course { line, place }| {
                 let now = line.project(here.pose.at, along);
@@ -212,19 +220,16 @@ impl Search<'_, '_> {
                     now.station.height - place.station.height + self.samples[0].height,
                 )
             });
-            if self.driven() > lengths * spec.length
-                || !self.roll(curvature, height)
-                || self.offer(self.samples.len(), 0.0)
-            {
+            if self.driven() > lengths * spec.length || !self.roll(curvature, height) || self.offer(checked, 0.0) {
                 return;
             }
         }
     }
 
-    /// Turns by `swing` radians and back, and stops as soon as it is clear.
-    fn pull_aside(&mut self, curvature: f32, swing: f32) {
+    /// Turns for so many `strides` and back, and stops as soon as it is clear. Tells whether a wider swing is no use.
+    fn pull_aside(&mut self, curvature: f32, strides: usize) -> bool {
         let (spec, turning, from) = (self.context.spec(), self.samples.len(), self.last());
-        let strides = (swing / (curvature.abs() * self.stride())).round() as usize;
+        let mut is_settled = false;
         let is_wrong_side = curvature * self.context.actor().side < 0.0;
         for stride in 0..(ASIDE_LENGTHS / STRIDE) as usize {
             let bend = if stride < strides {
@@ -235,16 +240,19 @@ impl Search<'_, '_> {
                 0.0
             };
             if !self.roll(bend, from.height) {
+                is_settled = stride < strides;
                 break;
             }
             let askew = 2.0 * spec.turning_radius() * length(self.last().pose.facing - from.pose.facing);
             if self.offer(turning, askew + WRONG_SIDE_COST * spec.length * f32::from(is_wrong_side))
                 && stride + 1 >= 2 * strides
             {
+                is_settled = true;
                 break;
             }
         }
         self.samples.truncate(turning);
+        is_settled
     }
 
     /// Tries the arcs of about a length that lead furthest from the other car.
@@ -264,7 +272,7 @@ impl Search<'_, '_> {
         }
     }
 
-    /// Whether the move so far ends clear. It leaves its line at the sample `turning`.
+    /// Whether the move so far ends clear. It is known to be supported before the sample `turning`.
     fn offer(&mut self, turning: usize, extra: f32) -> bool {
         let is_clear = self.is_clear(&self.last().pose);
         if is_clear {
@@ -283,39 +291,36 @@ impl Search<'_, '_> {
         };
         let cost =
             self.driven() + extra + CAR_COST * spec.length * self.scenery.cars.iter().filter(is_hit).count() as f32;
-        if cost < self.to_beat && self.is_supported(turning) {
+        if cost < self.to_beat && self.is_on_road() && self.is_supported(turning) {
             let leg = Leg::through(self.gear < 0.0, &self.samples, 0.5 * self.stride());
             (self.to_beat, self.best) = (cost, Some(Retreat { cost, leg }));
         }
     }
 
-    /// Whether every wheel stays on the ground, and on the road. Its own line is trusted, and lies before `turning`.
-    fn is_supported(&self, turning: usize) -> bool {
-        let (spec, prober) = (self.context.spec(), self.context.prober());
-        let from = if self.course.is_some_and(|course| course.place.offset.abs() < 0.25 * spec.width) {
-            turning.min(self.samples.len() - 1)
-        } else {
-            1
-        };
-        let start = self.samples[from - 1];
+    /// Whether the move ends on the road, or no further off it than it began.
+    fn is_on_road(&self) -> bool {
+        let spec = self.context.spec();
+        self.course.is_none_or(|Course { line, place }| {
+            let centre = spec.footprint(&self.last().pose).centre.at;
+            let there = line.project(centre, place.along + self.gear * self.driven());
+            let room = |edge: f32, offset: f32| (edge - 0.5 * spec.width).max(offset + 0.25 * spec.width);
+            there.offset < room(there.station.left, place.offset)
+                && -there.offset < room(there.station.right, -place.offset)
+        })
+    }
+
+    /// Whether every wheel stays on the ground, from the sample `from` on.
+    fn is_supported(&self, from: usize) -> bool {
+        let (spec, prober, start) = (self.context.spec(), self.context.prober(), self.samples[from - 1]);
         let mut ground = prober.cast(start.pose.at.push(start.height), 0.5 * spec.height);
-        let is_on_road = |pose: &Pose| {
-            self.course.is_none_or(|Course { line, place }| {
-                let there = line.project(spec.footprint(pose).centre.at, place.along + self.gear * self.driven());
-                let room = |edge: f32, offset: f32| (edge - 0.5 * spec.width).max(offset + 0.25 * spec.width);
-                there.offset < room(there.station.left, place.offset)
-                    && -there.offset < room(there.station.right, -place.offset)
+        self.samples[from..].iter().rev().step_by(2).rev().all(|sample| {
+            let Some(before) = ground else { return true };
+            ground = prober.walk(before, sample.pose.at).ok();
+            let axles = [0.0, spec.wheelbase]
+                .map(|ahead| [-0.55, 0.55].map(|side| sample.pose.offset(ahead, side * spec.width)));
+            ground.is_some_and(|under| {
+                axles.as_flattened().iter().all(|&wheel| prober.stride(&under, wheel, 0.0).is_some())
             })
-        };
-        is_on_road(&self.last().pose)
-            && self.samples[from..].iter().all(|sample| {
-                let Some(before) = ground else { return true };
-                ground = prober.walk(before, sample.pose.at).ok();
-                let axles = [0.0, spec.wheelbase]
-                    .map(|ahead| [-0.6, 0.6].map(|side| sample.pose.offset(ahead, side * spec.width)));
-                ground.is_some_and(|under| {
-                    axles.as_flattened().iter().all(|&wheel| prober.stride(&under, wheel, 0.0).is_some())
-                })
-            })
+        })
     }
 }

@@ -30,6 +30,13 @@ impl Predecessors {
     }
 }
 
+impl Actor {
+    /// Whether it has been kept waiting much longer than `other`.
+    pub fn outranks(&self, other: &Self) -> bool {
+        self.delayed > other.delayed + SENIORITY
+    }
+}
+
 impl Traffic {
     /// Whether `me` lets `other` go first. `slips_by` says that it would be gone before the other need even slow.
     pub fn gives_way(&self, me: &Actor, other: &Actor, overlap: &Overlap, slips_by: impl Fn() -> bool) -> bool {
@@ -50,7 +57,7 @@ impl Traffic {
     /// Whether `other` has long waited for the room that `me` is about to take. Not if that room is to be had only by
     /// our moving on: a ring that lets cars in ahead of its own fills up.
     fn is_senior(&self, other: &Actor, me: &Actor, overlap: &Overlap) -> bool {
-        other.delayed > me.delayed + SENIORITY
+        other.outranks(me)
             && overlap.alignment > ALIGNED
             && other.held_by().is_some_and(|wait| wait.reason == Reason::NoRoom)
             && !self.waits_on(other, me)

@@ -135,14 +135,17 @@ impl Roadside {
         for station in &stations {
             let cars =
                 fixtures.iter().filter(|car| (car.low - station.height).abs() < spec.height).map(|car| &car.body);
+            // In a bend, a car's nose sweeps outside its wheels' tracks.
+            let flare = 0.5 * spec.axle_to_nose().powi(2) * station.curvature.abs().min(spec.turning_radius().recip());
+            let reach = enough + 2.0 * flare;
             let mut gap = Gap::across(station, seen.walls(), cars, (0.5 * step, enough), spec.width);
             if !seen.is_level() && station.left.is_infinite() {
-                gap.feel_for_drops(prober, station, enough);
+                gap.feel_for_drops(prober, station, reach);
             }
             let fits = gap.left > 0.5 * spec.width && gap.right < -0.5 * spec.width;
-            let beside = if me.side < 0.0 { gap.left } else { -gap.right } - 0.5 * spec.width;
+            let beside = if me.side < 0.0 { gap.left } else { -gap.right } - 0.5 * spec.width - 2.0 * flare;
             let width = gap.left - gap.right;
-            if (spec.width..enough).contains(&width)
+            if (spec.width..reach).contains(&width)
                 && !(fits && beside > KEEPING_FACTOR * traffic.widest)
                 && self.read_to < end
             {
@@ -150,7 +153,7 @@ impl Roadside {
                     break;
                 }
                 let middle = Pose { at: station.pose.offset(0.0, 0.5 * (gap.left + gap.right)), ..station.pose };
-                self.add_narrow(&middle, station.height, (width, step), spec.width);
+                self.add_narrow(&middle, station.height, (width - 2.0 * flare, step), spec.width);
             }
             self.follow_walls(gap.walls, step, spec.length, spec.width);
             self.read_to += step;

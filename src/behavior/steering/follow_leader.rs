@@ -8,6 +8,7 @@ use crate::behavior::Behavior;
 use crate::context::{Context, Proposal, Sighting, Status, Target};
 use crate::control::{Intent, Pace};
 use crate::geometry::{Pose, length};
+use crate::traffic::{ALIGNED, Actor};
 
 /// The trail reaches this many lengths past the follower's place.
 const TRAIL_LENGTHS: f32 = 12.0;
@@ -81,6 +82,16 @@ impl FollowLeader {
         // Whichever side it is on, or is already making for.
         let side = 1.0_f32.copysign(left + radius * berth.facing.perp(&car.facing));
         let reach = ability.reach(context.motion.speed);
+
+        // A leader that is turning round, or working its way past, needs the room that there is.
+        let is_busy = |car: &Actor| car.is_shunting || alignment < ALIGNED && back < lengths && car.wait.is_some();
+        if leader.driver.and_then(|id| context.world.traffic.driver(id)).is_some_and(is_busy)
+            && pace < shunting
+            && length(leader.at() - car.at) < gap + RUN_UP_RADII * radius
+        {
+            self.going_round = None;
+            return Proposal::Stop(Status::Waiting);
+        }
 
         // From there no forward move leads to its place.
         let is_misplaced =
