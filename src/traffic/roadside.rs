@@ -12,7 +12,7 @@ use crate::scene::{Footing, Prober, Survey};
 const STEPS: usize = 16;
 /// A lane is followed for at most this many lengths ahead of the car.
 const LONGEST_LENGTHS: f32 = 100.0;
-/// Beside a line that keeps to its own side, another car needs this many of its widths to get by.
+/// Beside a line that keeps to one side, another car needs this many of its widths to get by.
 const KEEPING_FACTOR: f32 = 1.4;
 /// A gap in a wall is a side street if it is at most this many lengths long, with this many of wall on each side.
 const LONGEST_MOUTH: f32 = 8.0;
@@ -143,7 +143,7 @@ impl Roadside {
                 gap.feel_for_drops(prober, station, reach);
             }
             let fits = gap.left > 0.5 * spec.width && gap.right < -0.5 * spec.width;
-            let beside = if me.side < 0.0 { gap.left } else { -gap.right } - 0.5 * spec.width - 2.0 * flare;
+            let beside = gap.left.max(-gap.right) - 0.5 * spec.width - 2.0 * flare;
             let width = gap.left - gap.right;
             if (spec.width..reach).contains(&width)
                 && !(fits && beside > KEEPING_FACTOR * traffic.widest)
