@@ -5,7 +5,7 @@ use super::modules::falloff;
 use super::{Candidate, ContextMap};
 use crate::control::Swerve;
 use crate::geometry::{Pose, unit};
-use crate::traffic::Role;
+use crate::traffic::{ALIGNED, Role};
 
 /// Offsets from a line, in widths of the car, and bearings from an aim, in degrees; each to both sides.
 const OFFSETS: [f32; 9] = [0.4, 0.85, 1.3, 1.75, 2.3, 3.0, 4.0, 5.5, 7.5];
@@ -96,6 +96,9 @@ pub(super) fn choose(
         && best.swerve.is_none()
         && fan.judge.intent.stop
             < best.verdict.danger_at.min(fan.judge.horizon) + RETURN_LENGTHS * fan.judge.context.spec().length;
+    if best.danger < super::verdict::MASKED && fan.present == 0.0 && fan.is_queuing_for_a_lane(best) {
+        return Choice { fanned: false };
+    }
     let is_only_slower = best.verdict.is_following() && best.danger < 0.5 * super::verdict::MASKED && !wants_more;
     if at_goal
         || is_only_slower && best.swerve.is_none() && fan.is_at_the_limit()
@@ -127,6 +130,16 @@ pub(super) fn choose(
 impl Fan<'_, '_> {
     fn on_a_line(&self) -> bool {
         self.judge.intent.course.is_some()
+    }
+
+    /// Whether the car is behind another on the way to a single lane. To pass that one would shut the way out.
+    fn is_queuing_for_a_lane(&self, present: &Candidate) -> bool {
+        let (me, traffic) = (self.judge.actor, self.judge.context.world.traffic);
+        let ahead = traffic.holder(present.verdict.nearest().map(|limit| limit.wait));
+        ahead.is_some_and(|ahead| {
+            let is_in_line = !ahead.is_fixture() && ahead.body.centre.facing.dot(&me.body.centre.facing) > ALIGNED;
+            is_in_line && traffic.queues_for_a_lane(ahead)
+        })
     }
 
     /// Whether the line's bends, within the horizon, leave no grip for overtaking at speed.

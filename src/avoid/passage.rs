@@ -25,6 +25,8 @@ pub(super) struct Passage {
     is_news: bool,
     /// The car is driving the line that is being read.
     is_on_course: bool,
+    /// It has made room since it last had a turn, and stays where that took it.
+    has_yielded: bool,
     until_look: f32,
     looks: u32,
     fixtures: usize,
@@ -62,12 +64,13 @@ impl Passage {
     pub fn leave(&mut self) {
         (self.is_news, self.is_on_course) = (self.is_news || !self.lane.points.is_empty(), false);
         self.lane.clear();
+        self.has_yielded = false;
     }
 
     /// For a car that is making room for `other`: it must ask again.
     pub fn yield_to(&mut self, other: DriverId) {
         self.leave();
-        self.lane.turn = Turn::Denied(other);
+        (self.lane.turn, self.has_yielded) = (Turn::Denied(other), true);
     }
 
     /// Shortens `intent` to wait for the car's turn.
@@ -90,7 +93,8 @@ impl Passage {
         if let (Turn::Denied(_), Some((mouth, _))) = (self.lane.turn, self.roadside.lane()) {
             // Too late for the proper place, it still pulls up without a skid.
             let pulling_up = 0.45 * context.motion.speed.powi(2) / context.core.ability.braking;
-            intent.stop = intent.stop.min((mouth - self.roadside.along - setback(context.spec())).max(pulling_up));
+            let to_line = if self.has_yielded { 0.0 } else { mouth - self.roadside.along - setback(context.spec()) };
+            intent.stop = intent.stop.min(to_line.max(pulling_up));
         }
     }
 
@@ -141,7 +145,7 @@ impl Passage {
         };
         let is_waiting = lane.turn == Turn::Wanted || me.is_standing();
         lane.waited = if lane.turn == Turn::Held { 0.0 } else { lane.waited + LOOK_INTERVAL * f32::from(is_waiting) };
-        self.is_news = true;
+        (self.is_news, self.has_yielded) = (true, self.has_yielded && lane.turn != Turn::Held);
     }
 
     /// Publishes its lane, and asks for its turn.

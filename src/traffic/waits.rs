@@ -1,9 +1,10 @@
 //! The graph of who waits for whom, and its cycles.
 
-use super::{Actor, DriverId, Role, Traffic};
+use super::{Actor, DriverId, Role, Traffic, Turn};
 
-/// A chain of waits is followed for this many cars.
+/// A chain of waits is followed for this many cars, and a queue for this many.
 const LONGEST_CHAIN: usize = 256;
+const LONGEST_QUEUE: usize = 24;
 /// A car is in a deadlock only once it has stood for this many seconds, and so has looked for a way round.
 const SETTLING_TIME: f32 = 0.6;
 
@@ -60,10 +61,19 @@ impl Traffic {
         if let Obstruction::Driver(id) = wait?.by { self.driver(id) } else { None }
     }
 
+    /// `car`, the one that it waits for, and so on.
+    pub fn chain<'a>(&'a self, car: &'a Actor) -> impl Iterator<Item = &'a Actor> {
+        std::iter::successors(Some(car), |car| self.holder(car.wait)).take(LONGEST_CHAIN)
+    }
+
     /// Whether `car` waits for `other`, or for somebody who does.
     pub fn waits_on(&self, car: &Actor, other: &Actor) -> bool {
-        let chain = std::iter::successors(self.holder(car.wait), |ahead| self.holder(ahead.wait));
-        chain.take(LONGEST_CHAIN).any(|ahead| ahead.driver == other.driver)
+        self.chain(car).skip(1).any(|ahead| ahead.driver == other.driver)
+    }
+
+    /// Whether `car` waits for its turn in a single lane, or behind somebody who does.
+    pub fn queues_for_a_lane(&self, car: &Actor) -> bool {
+        self.chain(car).take(LONGEST_QUEUE).any(|ahead| matches!(ahead.lane.turn, Turn::Denied(_)))
     }
 
     /// The slot of the driver that the one in `slot` stands waiting for.
