@@ -47,6 +47,8 @@ pub(crate) struct Work {
     pub wanted: bool,
     /// It drives on meanwhile, so cars that stand for their plans come first.
     pub can_wait: bool,
+    /// Others had to go without when it last had a share.
+    pub is_scarce: bool,
     /// It is in the queue for a share.
     pub queued: bool,
     /// The shares that it has had since it began asking.
@@ -94,6 +96,8 @@ pub(crate) struct Mind {
     pub work: Work,
     pub events: Vec<EventKind>,
     pub progress: Option<Progress>,
+    /// The goal that it has been finding its way to in this tick.
+    pub destination: Option<crate::geometry::Vec2>,
     pub hindrance: Option<Hindrance>,
     pub custody: Custody,
     /// The body that is left out of what is being sensed just now.

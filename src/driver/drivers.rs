@@ -7,7 +7,7 @@ use crate::behavior::Behavior;
 use crate::context::{EventKind, Work, World};
 use crate::error::{Error, Result, in_range};
 use crate::geometry::Up;
-use crate::traffic::{Actor, DriverId, Traffic};
+use crate::traffic::{Actor, CONGESTION_INTERVAL, DriverId, Traffic};
 use crate::vehicle::{Surface, SurfaceId, Surfaces, VehicleSpec, VehicleState};
 
 const DEFAULT_PLANNING_BUDGET: u32 = 20_000;
@@ -224,6 +224,11 @@ impl Drivers {
             }
         });
         self.traffic.index(self.slots.len(), tick.scene, self.up);
+        if self.time % CONGESTION_INTERVAL < f64::from(step)
+            && self.traffic.actors.iter().any(|car| car.destination.is_some())
+        {
+            self.traffic.congestion = self.traffic.congestion.with(&self.traffic.actors).into();
+        }
         self.share_planning_budget();
         self.surfaces.prepare(up);
         let knots = self.deadlocks.drop_courtesies(&mut self.traffic, &mut self.slots, self.time);
@@ -265,10 +270,11 @@ impl Drivers {
         let served = self.planners.len().min((budget / LEAST_SHARE).max(1) as usize);
         #[cfg(feature = "navmesh")]
         let budget = budget - self.navigation.serve_waves(&self.slots, &self.planners, served, self.up, budget / 2);
+        let is_scarce = served < self.planners.len();
         for slot in self.planners.drain(..served) {
             if let Some(driver) = &mut self.slots[slot] {
-                driver.mind.work =
-                    Work { units: budget / served as u32, served: driver.mind.work.served + 1, ..Work::default() };
+                let (units, served) = (budget / served as u32, driver.mind.work.served + 1);
+                driver.mind.work = Work { units, served, is_scarce, ..Work::default() };
             }
         }
     }

@@ -66,6 +66,7 @@ impl Driver {
             work: Work::default(),
             events: Vec::new(),
             progress: None,
+            destination: None,
             hindrance: None,
             custody: Custody::Moved,
             ignored_body: None,

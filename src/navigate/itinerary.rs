@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::planner::Splice;
 use crate::context::Context;
 use crate::control::Intent;
 use crate::geometry::{Area, Pose, Vec2, Wall, length};
@@ -85,6 +86,31 @@ impl Itinerary {
             start += leg.length();
             (passed..leg.samples.len()).map(move |index| (from + index as f32 * leg.spacing, &leg.samples[index]))
         })
+    }
+
+    /// The place with `remaining` metres to go, if that is still ahead on a last leg that goes forwards. A corridor from
+    /// there keeps to the next `kept` metres.
+    pub(super) fn splice_at(&self, remaining: f32, kept: f32) -> Option<Splice> {
+        /// Samples to each point of a corridor.
+        const STRIDE: usize = 8;
+        let leg = self.legs.last().filter(|leg| !leg.reverse && remaining < self.remaining())?;
+        let index =
+            (leg.samples.len() - 1).checked_sub((remaining / leg.spacing) as usize).filter(|&index| index > 0)?;
+        let rest = &leg.samples[index..];
+        let kept = rest.iter().take(1 + (kept / leg.spacing) as usize).step_by(STRIDE).copied().collect();
+        Some(Splice { at: rest[0], remaining: (rest.len() - 1) as f32 * leg.spacing, kept })
+    }
+
+    /// This as far as `splice`, and then `onward`; `None` if the car has passed that place.
+    pub(super) fn spliced(&self, splice: &Splice, onward: Vec<Leg>) -> Option<Self> {
+        let (last, before) = self.legs[self.leg..].split_last().filter(|_| self.remaining() > splice.remaining)?;
+        let end = last.samples.len() - (splice.remaining / last.spacing).round() as usize;
+        let passed = if before.is_empty() { ((self.along / last.spacing) as usize).min(end - 2) } else { 0 };
+        let (mut samples, mut onward) = (last.samples[passed..end].to_vec(), onward.into_iter().peekable());
+        samples.extend(onward.next_if(|leg| !leg.reverse).iter().flat_map(|leg| &leg.samples[1..]));
+        let joined = Leg::through(false, &samples, 1.001 * last.spacing);
+        let legs = before.iter().cloned().chain([joined]).chain(onward).collect();
+        Some(Self { along: self.along - passed as f32 * last.spacing, ..Self::new(legs, self.rolls_on) })
     }
 
     pub fn is_on_last_leg(&self) -> bool {

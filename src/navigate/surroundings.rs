@@ -10,6 +10,8 @@ use crate::scene::Survey;
 use crate::traffic::Role;
 
 const RAY_WORK: u32 = 8;
+/// Routes go round a parked car once it has stood for this many seconds.
+const SETTLING_TIME: f32 = 1.5;
 
 /// A car that is taken to stay where it is.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +27,9 @@ pub(super) fn stayers(context: &Context, aim: &Aim, area: &Area) -> Vec<Stayer> 
     let (middle, mut found) = (0.5 * (area.min + area.max), Vec::new());
     context.world.traffic.within(middle, length(area.max - middle), |actor| {
         let is_target = aim.body == Some(actor.body);
-        if actor.is_fixture() && !is_target && actor.driver != Some(context.id()) {
+        // One that has only just arrived may be about to get new orders.
+        let has_settled = actor.standing > SETTLING_TIME.min(0.5 * context.time() as f32) || actor.driver.is_none();
+        if actor.is_fixture() && has_settled && !is_target && actor.driver != Some(context.id()) {
             found.push(Stayer { body: actor.body, height: actor.low, is_parked: actor.role == Role::Parked });
         }
     });

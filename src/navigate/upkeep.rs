@@ -21,7 +21,7 @@ pub(super) enum News {
     /// A car is parked on the route, this many metres on.
     Car(f32),
     /// A driver who wants to move on has long stood on it.
-    Queue,
+    Stalled,
     /// There may now be a shorter way.
     #[cfg(feature = "navmesh")]
     Opening,
@@ -95,7 +95,7 @@ impl Upkeep {
                     && (car.height - sample.height).abs() < spec.height
                     && spoils(context, body.gap_to(&car.body), sample.gap)
             })?;
-            Some(if car.is_parked { News::Car(distance) } else { News::Queue })
+            Some(if car.is_parked { News::Car(distance) } else { News::Stalled })
         })
     }
 

@@ -81,6 +81,8 @@ pub(crate) struct Actor {
     pub delayed: f32,
     /// 1 if it keeps to the left, and -1 if to the right.
     pub side: f32,
+    /// The goal that it is finding its own way to.
+    pub destination: Option<Vec2>,
     /// Where it means to go, and how many metres of that it has done.
     pub trajectory: Trajectory,
     pub travelled: f32,

@@ -5,6 +5,7 @@
 mod actor;
 mod arbiter;
 mod claim;
+mod congestion;
 mod grid;
 mod lane;
 mod overlap;
@@ -19,6 +20,7 @@ mod zones;
 pub use actor::DriverId;
 pub(crate) use actor::{Actor, Ring, Role};
 pub(crate) use arbiter::{Answer, Request};
+pub(crate) use congestion::{CONGESTION_INTERVAL, Congestion};
 pub(crate) use lane::{Lane, Turn};
 pub(crate) use overlap::{Overlap, Slab, overlap};
 pub(crate) use precedence::{ALIGNED, Predecessors};

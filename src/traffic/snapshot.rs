@@ -1,7 +1,9 @@
 //! The snapshot of all that moves, which drivers read while they decide.
 
+use std::sync::Arc;
+
 use super::grid::Grid;
-use super::{Actor, DriverId, Role};
+use super::{Actor, Congestion, DriverId, Role};
 use crate::geometry::{Area, Up, Vec2, length};
 use crate::scene::Scene;
 
@@ -17,6 +19,7 @@ pub(crate) struct Traffic {
     /// The width of the widest car that cooperates, and how many do.
     pub widest: f32,
     pub cooperating: usize,
+    pub congestion: Arc<Congestion>,
 }
 
 #[inline]

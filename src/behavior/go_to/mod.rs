@@ -94,7 +94,7 @@ impl GoTo {
 
     /// The way that the rear axle has still to go, in a world with this `up` axis, for drawing.
     pub fn route(&self, up: Up) -> impl Iterator<Item = Point> {
-        self.journey.ahead().map(move |sample| up.point(sample.pose.at, sample.height))
+        self.journey.ahead().map(move |at| up.point(at.xy(), at.z))
     }
 
     /// The mesh and the goal, if the car is about to look for a corridor.

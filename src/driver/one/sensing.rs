@@ -51,7 +51,7 @@ impl Driver {
         actor.travelled += rolled;
         actor.delayed = actor.delayed * (1.0 - rolled / self.core.spec.length).max(0.0)
             + if actor.held_by().is_some() { step } else { 0.0 };
-        actor.side = self.avoider.settings.side.sign();
+        (actor.side, actor.destination) = (self.avoider.settings.side.sign(), self.mind.destination.take());
         self.motion = motion;
         let course = self.intent.as_ref().and_then(|intent| intent.course.as_ref());
         let way = Way { course, shift: actor.shift, is_driving: self.manual.is_none() };

@@ -3,14 +3,17 @@
 //! It finds a corridor and fits a route to it. Where the car does not fit, that place is blocked and the next
 //! corridor is tried. When corridors run out, a goal that is near gets one search of all the ground round about.
 
+mod purpose;
 #[cfg(feature = "navmesh")]
 mod routing;
 
 use std::task::Poll;
 
+pub(super) use purpose::{Purpose, Splice};
+
 use super::Orders;
 use super::aim::Aim;
-use super::crowd::{self, Jam};
+use super::crowd;
 use super::surroundings::{Sensed, Stayer, stayers};
 use crate::context::{Context, Unreachable};
 use crate::geometry::{Area, Vec3, length};
@@ -31,6 +34,8 @@ const SEARCH_LENGTHS: (f32, f32) = (25.0, 120.0);
 const MOST_SEARCHES: u32 = 3;
 /// A sedan is at rest, for planning a manoeuvre, under this many m/s.
 pub(super) const PLANNING_SPEED: f32 = 0.15;
+/// A route that carries on from another is shaped for a sedan to begin it at this many m/s, at the least.
+const SPLICING_SPEED: f32 = 4.0;
 /// Standing cars are looked for this many car lengths round the start and the goal.
 const STAYER_LENGTHS: f32 = 25.0;
 
@@ -50,6 +55,8 @@ pub(super) struct Found {
     pub falls_short: Option<Unreachable>,
     /// It runs through cars that stand, as there is no way round them.
     pub queues: bool,
+    /// The rest of the corridor, if only its first stage has been fitted.
+    pub beyond: Vec<Vec3>,
 }
 
 #[derive(Clone, Debug)]
@@ -65,12 +72,11 @@ enum Stage {
 pub(super) struct Planner {
     pub aim: Aim,
     stage: Stage,
-    /// A corridor must be shorter than this to be worth fitting.
-    to_beat: f32,
-    /// Without a mesh, feel for drops from the first.
-    wary: bool,
-    /// The queue that it is looking for a way round.
-    jam: Option<Jam>,
+    pub purpose: Purpose,
+    /// Without a mesh, it searches all the ground from the first, feeling for drops.
+    surveys_first: bool,
+    /// The part of the corridor that is left for a later stage.
+    beyond: Vec<Vec3>,
     stayers: Vec<Stayer>,
     queues: bool,
     /// Its shortest way begins by turning round in traffic, so it is weighing the ways ahead.
@@ -91,13 +97,13 @@ pub(super) struct Planner {
 type Step = Result<Stage, Outcome>;
 
 impl Planner {
-    pub fn new(aim: Aim, to_beat: f32, wary: bool) -> Self {
+    pub fn new(aim: Aim, purpose: Purpose, surveys_first: bool) -> Self {
         Self {
             aim,
             stage: Stage::Beginning,
-            to_beat,
-            wary,
-            jam: None,
+            purpose,
+            surveys_first,
+            beyond: Vec::new(),
             stayers: Vec::new(),
             queues: false,
             #[cfg(feature = "navmesh")]
@@ -112,32 +118,15 @@ impl Planner {
         }
     }
 
-    /// It gives a route only if another way is cheaper than queuing.
-    pub fn round(aim: Aim, jam: Jam) -> Self {
-        Self { jam: Some(jam), ..Self::new(aim, f32::MAX, false) }
+    pub fn afresh(&self) -> Self {
+        Self::new(self.aim.clone(), self.purpose.clone(), self.surveys_first)
     }
 
     /// Gives up looking for a way round drivers who only wait their turn, and plans to queue behind them.
     pub fn settle_for_queuing(&mut self) {
-        if self.stayers.iter().any(|stayer| !stayer.is_parked) && !self.is_optional() && !self.settles {
-            *self = Self { queues: true, ..Self::new(self.aim.clone(), self.to_beat, self.wary) };
+        if self.stayers.iter().any(|stayer| !stayer.is_parked) && !self.purpose.is_optional() && !self.settles {
+            *self = Self { queues: true, ..self.afresh() };
         }
-    }
-
-    /// Whether the car has a good route, which this can only improve on.
-    pub fn is_optional(&self) -> bool {
-        self.to_beat.is_finite()
-    }
-
-    /// Whether the car stands for this search, which is for a way out of a queue that does not move.
-    pub fn leaves_gridlock(&self) -> bool {
-        self.jam.as_ref().is_some_and(|jam| jam.is_gridlock)
-    }
-
-    /// Whether other cars' searches may go first. A way round a queue is of use only until the car has joined it.
-    pub fn can_wait(&self, context: &Context) -> bool {
-        let is_urgent = self.leaves_gridlock() || self.jam.is_some() && !context.actor().is_standing();
-        self.is_optional() && !is_urgent
     }
 
     pub fn advance(&mut self, orders: &Orders, context: &Context, budget: &mut u32) -> Poll<Outcome> {
@@ -155,12 +144,12 @@ impl Planner {
                     Poll::Pending => break,
                     // Turning round in a queue that will move on would only make it worse.
                     Poll::Ready(Ok(legs))
-                        if self.jam.is_some() && !self.leaves_gridlock() && legs.iter().any(|leg| leg.reverse) =>
+                        if matches!(self.purpose, Purpose::RoundQueue(..)) && legs.iter().any(|leg| leg.reverse) =>
                     {
                         Err(Outcome::NoBetter)
                     }
                     Poll::Ready(Ok(legs)) => Err(self.found(legs)),
-                    Poll::Ready(Err(_)) if self.jam.is_some() => Err(Outcome::NoBetter),
+                    Poll::Ready(Err(_)) if self.purpose.queue().is_some() => Err(Outcome::NoBetter),
                     Poll::Ready(Err(Misfit::TooFast)) => Err(Outcome::TooFast),
                     Poll::Ready(Err(Misfit::At(at, why))) => self.block(at, why, orders, context, budget),
                 },
@@ -190,7 +179,8 @@ impl Planner {
     }
 
     fn found(&self, legs: Vec<Leg>) -> Outcome {
-        Outcome::Route(Found { legs, falls_short: self.why.filter(|_| self.settles), queues: self.queues })
+        let (falls_short, beyond) = (self.why.filter(|_| self.settles), self.beyond.clone());
+        Outcome::Route(Found { legs, falls_short, queues: self.queues, beyond })
     }
 
     fn begin(&mut self, orders: &Orders, context: &Context, budget: &mut u32) -> Step {
@@ -203,10 +193,10 @@ impl Planner {
         if orders.mesh(context).is_some() {
             return self.first_corridor(orders, context, budget);
         }
-        if self.jam.is_some() {
+        if self.purpose.queue().is_some() || self.purpose.splice().is_some() {
             return Err(Outcome::NoBetter);
         }
-        if self.wary {
+        if self.surveys_first {
             return self.fall_back(orders, context, budget);
         }
         self.try_corridor(vec![context.motion.centre, self.aim.at], orders, context, budget)
@@ -220,26 +210,40 @@ impl Planner {
             self.shortest = Some(points.clone());
         }
         let is_parking = matches!(self.aim.goal, Goal::Pose { .. }) && distance < PARKING_RADII * spec.turning_radius();
-        if is_parking && self.is_flat && self.searches == 0 && !self.settles && is_at_rest(context) {
+        let is_here = is_at_rest(context) && self.purpose.splice().is_none();
+        if is_parking && self.is_flat && self.searches == 0 && !self.settles && is_here {
             return self.search(orders, context, budget);
+        }
+        #[cfg(feature = "navmesh")]
+        if let Some(stage) = self.first_stage(&points, distance, orders, context) {
+            return Ok(stage);
         }
         Ok(self.fit(&points, Effort::Quick, context))
     }
 
     fn trip(&self, context: &Context) -> Trip {
+        let motion = context.motion;
+        let (start, speed, yaw_rate) = match self.purpose.splice() {
+            Some(Splice { at, .. }) => {
+                let speed = SPLICING_SPEED * context.core.ability.speed_scale;
+                (at.pose, speed, Some(speed * at.curvature))
+            }
+            None => (motion.pose, motion.speed.max(0.0), (!is_at_rest(context)).then_some(motion.yaw_rate)),
+        };
         Trip {
             spec: *context.spec(),
-            start: context.motion.pose,
-            speed: context.motion.speed.max(0.0),
-            yaw_rate: (!is_at_rest(context)).then_some(context.motion.yaw_rate),
+            start,
+            speed,
+            yaw_rate,
             max_speed: context.max_speed(),
             model: context.model().clone(),
-            lane: crowd::lane(context),
+            berths: crowd::berths(context, &self.aim),
             goal: self.stand_in.clone().unwrap_or_else(|| self.aim.goal.clone()),
         }
     }
 
-    fn fit(&self, corridor: &[Vec3], effort: Effort, context: &Context) -> Stage {
+    fn fit(&mut self, corridor: &[Vec3], effort: Effort, context: &Context) -> Stage {
+        self.beyond.clear();
         Stage::Fitting(Box::new(RouteFit::new(self.trip(context), corridor, effort)))
     }
 
@@ -260,7 +264,7 @@ impl Planner {
 
     /// The next thing to try, in order of what it costs and what it gives up.
     fn fall_back(&mut self, orders: &Orders, context: &Context, budget: &mut u32) -> Step {
-        if self.is_optional() {
+        if self.purpose.is_optional() {
             return Err(Outcome::NoBetter);
         }
         if let Some(corridor) = self.shortest.take().filter(|_| !self.blocks.is_empty()) {
@@ -272,7 +276,7 @@ impl Planner {
         if is_near && self.searches < most_searches && !self.settles && (!has_mesh || self.aim.is_level(context)) {
             return if is_at_rest(context) { self.search(orders, context, budget) } else { Err(Outcome::TooFast) };
         }
-        let afresh = Self::new(self.aim.clone(), self.to_beat, self.wary);
+        let afresh = self.afresh();
         if !self.stayers.is_empty() && !self.settles {
             *self = Self { queues: true, ..afresh };
         } else if orders.or_nearest && has_mesh && !self.settles {
@@ -289,6 +293,7 @@ impl Planner {
         let wider = 8.0 * spec.length * (self.searches * self.searches) as f32;
         let area = ManoeuvreSearch::area(spec, &motion.pose, &self.aim.goal).grown(wider);
         self.searches += 1;
+        self.beyond.clear();
         // A mesh knows of the drops already, and feeling for them is slow.
         let ground = [motion.centre];
         let mut walls = match orders.edition(context) {

@@ -1,45 +1,86 @@
 //! The planner's corridors, where there is a navmesh.
 
-use super::{Orders, Outcome, PARKING_RADII, Planner, Stage, Step};
+use super::{Orders, Outcome, PARKING_RADII, Planner, Purpose, Stage, Step};
 use crate::context::{Context, Unreachable};
 use crate::geometry::{Pose, Rect, Vec2, Vec3, Wall, length};
 use crate::navigate::crowd::is_in_traffic;
 use crate::navmesh::{Corridor, CorridorSearch, NoRoute, Obstruction};
-use crate::plan::{Goal, spend};
+use crate::plan::{Effort, Goal, RouteFit, Trip, spend};
 
-/// The ground within both cars' lengths of a queuing car costs this much more a metre, and as much again for each of
-/// these seconds that it has been held up. Any less ground, and corridors would thread the gaps in a queue.
-const QUEUE_TOLL: (f32, f32) = (2.0, 8.0);
+/// A stage is this many lengths, or seconds at the car's speed. A corridor is cut only if this share more is left.
+const STAGE_LENGTHS: f32 = 36.0;
+const STAGE_TIME: f32 = 14.0;
+const LEAST_REST: f32 = 0.3;
+/// A stage may end this many lengths short.
+const STAGE_SLACK: f32 = 4.0;
 /// In traffic, a car goes up to this many lengths further rather than shunt round across the street.
 const TURNING_ROUND_LENGTHS: f32 = 30.0;
-/// A corridor is another way than the car's route if it gets this many car lengths from it.
+/// A corridor is another way than the car's route if that gets this many lengths from it, within this many of the car.
 const ANOTHER_WAY_LENGTHS: f32 = 5.0;
+const QUEUE_LENGTHS: f32 = 25.0;
 
 fn distance_to(line: impl Iterator<Item = Vec2> + Clone, point: Vec2) -> f32 {
     line.clone().zip(line.skip(1)).map(|(a, b)| Wall { a, b, radius: 0.0 }.distance_to(point)).fold(f32::MAX, f32::min)
 }
 
 /// Whether a corridor leads back past the car, to a goal that is too far off to simply reverse to.
-fn turns_round(corridor: &Corridor, context: &Context) -> bool {
-    let (spec, pose) = (context.spec(), context.motion.pose);
+fn turns_round(corridor: &Corridor, pose: &Pose, context: &Context) -> bool {
+    let spec = context.spec();
     let mut places = corridor.points.iter().map(|point| pose.local(point.xy()));
     corridor.length > PARKING_RADII * spec.turning_radius()
         && places.find(|&place| length(place) > 2.0 * spec.length).is_some_and(|place| place.x < 0.0)
 }
 
 /// A strip behind the car, as wide as it needs to turn in one go. Where there is that room, a corridor goes round it.
-fn toll_behind(context: &Context) -> Obstruction {
-    let (spec, motion) = (context.spec(), context.motion);
-    let centre = Pose { at: motion.pose.offset(-spec.width, 0.0), ..motion.pose };
+fn toll_behind(pose: &Pose, height: f32, context: &Context) -> Obstruction {
+    let spec = context.spec();
+    let centre = Pose { at: pose.offset(-spec.width, 0.0), ..*pose };
     let strip = Rect { centre, half: Vec2::new(0.0, 2.0 * spec.turning_radius()) };
     // The mesh's clearance gives it a depth of about a width.
-    Obstruction::rect(strip, motion.centre.z).with_toll(TURNING_ROUND_LENGTHS * spec.length / spec.width)
+    Obstruction::rect(strip, height).with_toll(TURNING_ROUND_LENGTHS * spec.length / spec.width)
 }
 
 impl Planner {
     /// The goal, if a corridor to it that knows nothing of cars could be of use in this tick.
     pub fn wanted_goal(&self) -> Option<Vec3> {
-        (matches!(self.stage, Stage::Beginning) && !self.settles && self.jam.is_none()).then_some(self.aim.at)
+        let is_plain = self.purpose.queue().is_none() && self.purpose.splice().is_none() && !self.settles;
+        (matches!(self.stage, Stage::Beginning) && is_plain).then_some(self.aim.at)
+    }
+
+    /// The pose of the rear axle from which the corridor leads, and the ground under the car there.
+    fn origin(&self, context: &Context) -> (Pose, Vec3) {
+        match self.purpose.splice().map(|splice| splice.fork()) {
+            Some(fork) => (fork.pose, fork.pose.at.push(fork.height)),
+            None => (context.motion.pose, context.motion.centre),
+        }
+    }
+
+    /// Where work is scarce, or traffic may well change the way, only the start of a long corridor is fitted.
+    pub(super) fn first_stage(
+        &mut self,
+        points: &[Vec3],
+        distance: f32,
+        orders: &Orders,
+        context: &Context,
+    ) -> Option<Stage> {
+        let spec = context.spec();
+        let mut left = (STAGE_LENGTHS * spec.length).max(STAGE_TIME * context.max_speed());
+        let is_plain = self.blocks.is_empty() && !self.settles && orders.mesh(context).is_some();
+        if !is_plain || distance < (1.0 + LEAST_REST) * left || !(context.mind.work.is_scarce || is_in_traffic(context))
+        {
+            return None;
+        }
+        let cut = points.windows(2).position(|pair| {
+            left -= length((pair[1] - pair[0]).xy());
+            left < 0.0
+        })?;
+        let end = points[cut + 1].lerp(&points[cut], -left / length((points[cut + 1] - points[cut]).xy()));
+        self.beyond = [&[end], &points[cut + 1..]].concat();
+        let trip = Trip {
+            goal: Goal::Point { at: end.xy(), tolerance: 2.0 * STAGE_SLACK * spec.length },
+            ..self.trip(context)
+        };
+        Some(Stage::Fitting(Box::new(RouteFit::new(trip, &[&points[..=cut], &[end]].concat(), Effort::Quick))))
     }
 
     /// How far from the goal a corridor may end, for a car to stop within the tolerance: a base may be solid.
@@ -66,11 +107,12 @@ impl Planner {
         let spec = context.spec();
         let cars = self.stayers.iter().map(|stayer| Obstruction::rect(stayer.body, stayer.height));
         let blocks = self.blocks.iter().map(|&at| Obstruction::disc(at, spec.width));
-        let queue = self.jam.iter().flat_map(|jam| &jam.cars);
-        let toll = |delay: f32| QUEUE_TOLL.0 * (1.0 + delay / QUEUE_TOLL.1);
-        let tolls = queue.map(|car| Obstruction::disc(car.at, spec.length + car.length).with_toll(toll(car.delay)));
-        let tolls = tolls.chain(self.prefers_ahead.then(|| toll_behind(context)));
-        let search = CorridorSearch::new(context.motion.centre, self.aim.at).avoiding(cars.chain(blocks).chain(tolls));
+        let (pose, from) = self.origin(context);
+        let toll = self.prefers_ahead.then(|| toll_behind(&pose, from.z, context));
+        let is_crowded = self.purpose.queue().is_some() || is_in_traffic(context);
+        let search = CorridorSearch::new(from, self.aim.at)
+            .avoiding(cars.chain(blocks).chain(toll))
+            .weighing(is_crowded.then(|| context.world.traffic.congestion.clone()));
         Stage::Routing(Box::new(search.or_nearest(self.settles || self.leeway(context) > 0.0)))
     }
 
@@ -101,18 +143,25 @@ impl Planner {
                 return self.fall_back(orders, context, budget);
             }
         };
-        if !self.prefers_ahead && turns_round(&corridor, context) && is_in_traffic(context) {
+        let is_rolling = self.purpose.splice().is_some();
+        if !self.prefers_ahead
+            && turns_round(&corridor, &self.origin(context).0, context)
+            && (is_rolling || is_in_traffic(context))
+        {
             self.prefers_ahead = true;
             return Ok(self.route(context));
         }
-        if let Some(jam) = &self.jam {
-            spend(budget, (jam.route.len() * corridor.points.len() / 16) as u32);
-            let apart = |point: &Vec3| distance_to(jam.route.iter().copied(), point.xy());
-            if corridor.points.iter().all(|point| apart(point) < ANOTHER_WAY_LENGTHS * spec.length) {
+        if let Some(route) = self.purpose.queue() {
+            spend(budget, (route.len() * corridor.points.len() / 16) as u32);
+            let line = corridor.points.iter().map(|point| point.xy());
+            let mut near = route.iter().take_while(|&&at| length(at - route[0]) < QUEUE_LENGTHS * spec.length);
+            if near.all(|&at| {
+                distance_to(route[..1].iter().copied().chain(line.clone()), at) < ANOTHER_WAY_LENGTHS * spec.length
+            }) {
                 return Err(Outcome::NoBetter);
             }
         }
-        if corridor.length >= self.to_beat {
+        if matches!(self.purpose, Purpose::ShortCut(to_beat) if corridor.length >= to_beat) {
             return Err(Outcome::NoBetter);
         }
         let is_aside = |end: &Vec3| (0.5 * spec.width..leeway).contains(&short_by(end));
@@ -121,6 +170,7 @@ impl Planner {
             let most = if self.settles { f32::MAX } else { 2.0 * (self.aim.tolerance - short_by(end)) };
             self.stand_in = Some(Goal::Point { at: end.xy(), tolerance: (2.0 * spec.length).min(most) });
         }
-        self.try_corridor(corridor.points, orders, context, budget)
+        let kept = self.purpose.splice().into_iter().flat_map(|splice| splice.points());
+        self.try_corridor(kept.chain(corridor.points).collect(), orders, context, budget)
     }
 }

@@ -6,12 +6,14 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use super::graph::{Graph, Spot};
 use crate::geometry::{Vec2, length};
 use crate::navmesh::convex::turn;
 use crate::navmesh::hash::Map;
 use crate::navmesh::tiles::{Gate, PolygonId};
+use crate::traffic::Congestion;
 
 /// Overrating the distance left by this much saves most of the search, for routes a fraction of a percent longer.
 const GREED: f32 = 1.05;
@@ -110,6 +112,8 @@ pub(super) fn refracted_crossing(gate: &Gate, ends: [Vec2; 2], rates: [f32; 2]) 
 struct Node {
     /// The gate that it was entered by; its `to` is the node's polygon.
     entry: Gate,
+    /// About where.
+    crossing: Vec2,
     funnel: Funnel,
     parent: u32,
     estimate: f32,
@@ -126,6 +130,7 @@ pub(super) struct Frontier {
     open: BinaryHeap<Reverse<u64>>,
     /// Without a target it spreads evenly.
     target: Option<(Vec2, Option<PolygonId>)>,
+    pub congestion: Option<Arc<Congestion>>,
 }
 
 impl Frontier {
@@ -136,9 +141,17 @@ impl Frontier {
             index: Map::with_capacity_and_hasher(USUAL_NODES, Default::default()),
             open: BinaryHeap::with_capacity(USUAL_NODES),
             target,
+            congestion: None,
         };
         let entry = Gate { to: from.polygon, left: at, right: at };
-        frontier.nodes.push(Node { entry, funnel: Funnel::open(at, 0.0), parent: 0, estimate: 0.0, settled: false });
+        frontier.nodes.push(Node {
+            entry,
+            crossing: at,
+            funnel: Funnel::open(at, 0.0),
+            parent: 0,
+            estimate: 0.0,
+            settled: false,
+        });
         frontier.index.insert((from.polygon, ANY), 0);
         frontier.open.push(Reverse(0));
         frontier
@@ -164,7 +177,7 @@ impl Frontier {
                 break index;
             }
         };
-        let Node { entry, funnel, parent, .. } = self.nodes[current as usize];
+        let Node { entry, crossing: entered_at, funnel, parent, .. } = self.nodes[current as usize];
         let (cell, came_from) = (graph.cell(entry.to), self.nodes[parent as usize].entry.to);
         let (varied, weight) = (graph.has_costs(), GREED * graph.tiles.least_cost);
         if varied {
@@ -183,6 +196,7 @@ impl Frontier {
             };
             let straight = aim(beyond.apex);
             let crossing = beyond.corner_before(straight).map_or(straight, aim);
+            beyond.cost += self.congestion.as_ref().map_or(0.0, |congestion| congestion.toll(entered_at, crossing));
             let cost = beyond.cost_to(crossing, cell.cost);
             if rate != cell.cost {
                 beyond = Funnel::open(crossing, cost);
@@ -192,7 +206,7 @@ impl Frontier {
                 Some((at, _)) => cost + weight * length(at - crossing),
                 None => cost,
             };
-            let node = Node { entry: *gate, funnel: beyond, parent: current, estimate, settled: false };
+            let node = Node { entry: *gate, crossing, funnel: beyond, parent: current, estimate, settled: false };
             let index = *slot.or_insert(self.nodes.len() as u32);
             match self.nodes.get_mut(index as usize) {
                 Some(known) if known.estimate <= estimate => continue,

@@ -5,6 +5,7 @@ mod frontier;
 pub(super) mod graph;
 mod taut;
 
+use std::sync::Arc;
 use std::task::Poll;
 
 pub(crate) use self::field::GoalField;
@@ -15,10 +16,13 @@ use super::hash::Map;
 use super::tiles::PolygonId;
 use super::{NavMesh, spend};
 use crate::geometry::{Area, Vec3};
+use crate::traffic::Congestion;
 
 /// Units of work for finding both ends on the mesh, and for settling one polygon.
 const LOCATE_WORK: u32 = 15;
 const SETTLE_WORK: u32 = 2;
+/// And for looking up the congestion on the ways out of one.
+const TOLL_WORK: u32 = 3;
 /// After this many polygons a search starts to check, at every so many more, whether the goal is shut in.
 const DOUBT_AFTER: u32 = 256;
 const DOUBT_EVERY: u32 = 4;
@@ -75,6 +79,7 @@ pub(crate) struct CorridorSearch {
     start: Vec3,
     goal: Vec3,
     obstructions: Vec<Obstruction>,
+    congestion: Option<Arc<Congestion>>,
     or_nearest: bool,
     restarts: u8,
     state: State,
@@ -92,12 +97,25 @@ enum State {
 impl CorridorSearch {
     /// Both points are on the ground, under a vehicle's centre.
     pub fn new(start: Vec3, goal: Vec3) -> Self {
-        Self { start, goal, obstructions: Vec::new(), or_nearest: false, restarts: 0, state: State::New }
+        Self {
+            start,
+            goal,
+            obstructions: Vec::new(),
+            congestion: None,
+            or_nearest: false,
+            restarts: 0,
+            state: State::New,
+        }
     }
 
     pub fn avoiding(mut self, obstructions: impl IntoIterator<Item = Obstruction>) -> Self {
         self.obstructions.extend(obstructions);
         self
+    }
+
+    /// Prefers ways that are less crowded.
+    pub fn weighing(self, congestion: Option<Arc<Congestion>>) -> Self {
+        Self { congestion, ..self }
     }
 
     /// If the goal cannot be reached, gives an incomplete corridor to the nearest point that can.
@@ -135,7 +153,10 @@ impl CorridorSearch {
                 let graph = std::mem::replace(graph, Graph::new(mesh));
                 let revision = graph.revision;
                 match Progress::new(graph, self.start, self.goal, self.or_nearest) {
-                    Ok(progress) => return self.state = State::Searching(Box::new(progress)),
+                    Ok(mut progress) => {
+                        progress.frontier.congestion.clone_from(&self.congestion);
+                        return self.state = State::Searching(Box::new(progress));
+                    }
                     Err(why) => (Err(why), revision),
                 }
             }
@@ -203,7 +224,7 @@ impl Progress {
 
     fn advance(&mut self, work: &mut u32) -> Poll<Result<Corridor, NoRoute>> {
         while *work > 0 {
-            spend(work, SETTLE_WORK);
+            spend(work, SETTLE_WORK + if self.frontier.congestion.is_some() { TOLL_WORK } else { 0 });
             let Some(polygon) = self.frontier.settle(&self.graph) else {
                 let nearest = self.nearest.ok_or(NoRoute::NoConnection);
                 return Poll::Ready(nearest.map(|nearest| self.corridor(nearest.0, false, work)));

@@ -175,7 +175,7 @@ impl Band {
                 bound(contact.gap - gap * size, [-turn, contact.by_shift, turn], cost / (size * size));
             }
         };
-        let berths = trip.berths();
+        let berths = trip.berths;
         // The ends are where they are, whatever the lane.
         let freedom = (done.min(left) / (6.0 * spec.length)).min(1.0);
         for (contact, berth) in

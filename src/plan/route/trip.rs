@@ -10,8 +10,6 @@ const BRAKING_SHARE: f32 = 0.6;
 const SWING_LEAD: f32 = 0.1;
 /// How far from a sedan on its own walls are looked for, in metres.
 const SIGHT: f32 = 2.2;
-/// A company spreads over this many widths, where there is room.
-const SPREAD_WIDTHS: f32 = 3.5;
 /// A sedan can begin any manoeuvre at this many m/s.
 const MANOEUVRING_SPEED: f32 = 1.0;
 
@@ -26,22 +24,16 @@ pub(crate) struct Trip {
     pub yaw_rate: Option<f32>,
     pub max_speed: f32,
     pub model: Model,
-    /// Where it is across a company of cars, from 0 at the left to 1 at the right. It keeps that place at corners.
-    pub lane: Option<f32>,
+    /// The extra metres that it leaves for other cars, on its left and on its right, even at corners.
+    pub berths: [f32; 2],
     /// A pose or a point.
     pub goal: Goal,
 }
 
 impl Trip {
-    /// The extra room that it leaves for its company, on its left and on its right.
-    pub(super) fn berths(&self) -> [f32; 2] {
-        let spread = (SPREAD_WIDTHS * self.spec.width).min(1.5 * self.spec.length);
-        self.lane.map_or([0.0; 2], |lane| [lane * spread, (1.0 - lane) * spread])
-    }
-
     /// How far from the car walls are looked for.
     pub(super) fn sight(&self) -> f32 {
-        let [left, right] = self.berths();
+        let [left, right] = self.berths;
         SIGHT * self.spec.scale() + left.max(right)
     }
 

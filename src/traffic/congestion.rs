@@ -1,0 +1,73 @@
+//! How crowded the ground is, for routes to weigh.
+
+use std::collections::BTreeMap;
+
+use super::{Actor, Role};
+use crate::geometry::{Vec2, length};
+
+/// The side of a cell, in lengths of the mean car.
+const CELL_LENGTHS: f32 = 4.0;
+/// It is taken again every this many seconds, and keeps this share of what it knew.
+pub(crate) const CONGESTION_INTERVAL: f64 = 1.0;
+const MEMORY: f32 = 0.7;
+/// In lengths: the detour that is worth making for a car that drives on, and for one that stands.
+const MOVING_DETOUR: f32 = 0.6;
+const STANDING_DETOUR: f32 = 2.5;
+/// A car is slow below this many of its lengths a second.
+const SLOW: f32 = 1.2;
+/// The latter detour grows by as much again for each of these seconds that the car has been held up, to a limit.
+const DELAY_SCALE: f32 = 8.0;
+const LONGEST_DELAY: f32 = 60.0;
+/// A cell whose toll is below this is forgotten.
+const LEAST_TOLL: f32 = 0.002;
+
+/// Tolls on a grid, each as a share of the distance driven.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Congestion {
+    cell: f32,
+    tolls: BTreeMap<[i32; 2], f32>,
+}
+
+impl Congestion {
+    /// This one, brought up to date.
+    pub fn with(&self, actors: &[Actor]) -> Self {
+        let cars = actors.iter().filter(|car| car.role == Role::Cooperating);
+        let (count, lengths) =
+            cars.clone().fold((0.0, 0.0), |(count, sum), car| (count + 1.0, sum + 2.0 * car.body.half.x));
+        let cell = if self.tolls.is_empty() { CELL_LENGTHS * lengths / f32::max(count, 1.0) } else { self.cell };
+        let kept = self.tolls.iter().filter(|(_, toll)| **toll > LEAST_TOLL);
+        let mut next = Self { cell, tolls: kept.map(|(&key, toll)| (key, MEMORY * toll)).collect() };
+        for car in cars {
+            let size = 2.0 * car.body.half.x;
+            let slowness = (1.0 - car.speed / (SLOW * size)).max(0.0);
+            let delay = car.delayed.max(car.standing).min(LONGEST_DELAY);
+            let detour = MOVING_DETOUR + STANDING_DETOUR * slowness * (1.0 + delay / DELAY_SCALE);
+            for (key, share) in next.corners(car.body.centre.at) {
+                *next.tolls.entry(key).or_default() += (1.0 - MEMORY) * share * detour / CELL_LENGTHS;
+            }
+        }
+        next
+    }
+
+    fn corners(&self, at: Vec2) -> [([i32; 2], f32); 4] {
+        let (low, part) = ((at / self.cell).map(f32::floor), (at / self.cell).map(|x| x - x.floor()));
+        [[0, 0], [0, 1], [1, 0], [1, 1]].map(|[x, y]: [i32; 2]| {
+            let share = (1.0 - x as f32 - part.x).abs() * (1.0 - y as f32 - part.y).abs();
+            ([(low.x as i32).saturating_add(x), (low.y as i32).saturating_add(y)], share)
+        })
+    }
+
+    /// The metres of detour that are worth making to avoid the straight way between two points.
+    pub fn toll(&self, from: Vec2, to: Vec2) -> f32 {
+        /// Bounds the work for a very long way.
+        const MOST_SAMPLES: f32 = 64.0;
+        if self.tolls.is_empty() {
+            return 0.0;
+        }
+        let samples = (length(to - from) / self.cell).ceil().clamp(1.0, MOST_SAMPLES);
+        let corners =
+            (0..samples as usize).flat_map(|index| self.corners(from.lerp(&to, (index as f32 + 0.5) / samples)));
+        let sum: f32 = corners.filter_map(|(key, share)| Some(self.tolls.get(&key)? * share)).sum();
+        sum * length(to - from) / samples
+    }
+}
