@@ -18,12 +18,15 @@ const STREET_WIDTHS: (f32, f32) = (12.0, 18.0);
 /// A crate is dropped every this many seconds, and this many lie about at a time.
 const CRATE_INTERVAL: usize = 5;
 const CRATES: usize = 20;
+/// A goal within this many metres of a crate's centre is under it, and may be given up.
+const BURIED: f32 = 2.0;
 /// A car has moved on once it is this many metres from where it was.
 const MOVING_ON: f32 = 10.0;
 const STEPS_PER_SECOND: usize = 60;
 
 struct Errand {
     id: DriverId,
+    goal: Point,
     /// Where it last moved on from, and when.
     anchor: (Point, f64),
 }
@@ -95,7 +98,7 @@ fn main() -> wheelman::Result<()> {
         if fleet.is_clear(&car, &world) {
             let id = fleet.add(car.spawn(&mut world)?, Park);
             fleet.driver_mut(id)?.tuning_mut().set_max_speed(8.0 + 6.0 * rng.f32())?;
-            errands.push(Errand { id, anchor: (at, 0.0) });
+            errands.push(Errand { id, goal: at, anchor: (at, 0.0) });
         }
     }
 
@@ -135,11 +138,21 @@ fn main() -> wheelman::Result<()> {
             longest_wait = longest_wait.max(time - errand.anchor.1);
             match driver.status() {
                 Status::Arrived => trips += 1,
-                Status::Unreachable(_) => given_up += 1,
+                Status::Unreachable(why) => {
+                    let is_buried = |&body: &RigidBodyHandle| {
+                        (world.bodies[body].translation() - Vector::from(errand.goal.coords)).length() < BURIED
+                    };
+                    if !crates.iter().any(is_buried) {
+                        let (at, goal) = (driver.state().position(), errand.goal);
+                        println!("given up at {time:.0} s: {why:?}, from {at:.0?} to {goal:.0?}");
+                        given_up += 1;
+                    }
+                }
                 Status::Parked => {}
                 _ => continue,
             }
-            driver.set_behavior(GoTo::new(kerbside(&mut rng).0).with_tolerance(3.0)?);
+            errand.goal = kerbside(&mut rng).0;
+            driver.set_behavior(GoTo::new(errand.goal).with_tolerance(3.0)?);
         }
         if second % CRATE_INTERVAL == 0 {
             let (at, heading) = kerbside(&mut rng);

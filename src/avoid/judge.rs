@@ -198,6 +198,7 @@ impl<'a> Judge<'a> {
         if let Some(wait) = self.avoider.passage.wait() {
             verdict.stop_within(self.intent.stop, 0.0, wait);
         }
+        verdict.zone = zones.iter().copied().min_by(|a, b| a.from.total_cmp(&b.from));
         verdict.book_within(verdict.wall_at - verdict.standoff, SCENERY);
         let Some(before) = verdict.berth_before.filter(|_| verdict.berth < end) else {
             // Nothing is known to be in the way, so a zone that runs out of sight is put off only while it is far.
@@ -217,7 +218,7 @@ impl<'a> Judge<'a> {
                 (Reason::Stays | Reason::Stalled, Some(by)) => Wait { by, reason: Reason::GoesFirst },
                 _ => before,
             };
-            verdict.berth = berth;
+            (verdict.berth, verdict.zone) = (berth, Some(zone));
             verdict.stop_within(berth, 0.0, wait);
         }
     }

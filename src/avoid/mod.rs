@@ -23,7 +23,7 @@ use crate::control::{Core, Intent, Pace, Quarry, Restraint, Swerve};
 use crate::geometry::{Vec2, length};
 use crate::path::Line;
 use crate::scene::BodyId;
-use crate::traffic::{Answer, DriverId, Obstruction, Reason, Request, Traffic, Trajectory, Wait};
+use crate::traffic::{Answer, DriverId, Obstruction, Reason, Request, Traffic, Trajectory, Wait, Zone};
 use crate::vehicle::{Motion, VehicleSpec};
 use judge::{Judge, Senses};
 use passage::Passage;
@@ -176,6 +176,10 @@ impl Avoider {
     /// The line that the car is following, if it has one.
     pub fn line(&self) -> Option<&Line> {
         if let Subject::Line(line) = &self.taken.subject { Some(line) } else { None }
+    }
+
+    pub fn zone(&self) -> Option<Zone> {
+        self.taken.verdict.zone
     }
 
     /// How many drivers' ways cross or join its own.

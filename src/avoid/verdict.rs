@@ -1,6 +1,6 @@
 //! What was found along one candidate.
 
-use crate::traffic::{Predecessors, Wait};
+use crate::traffic::{Predecessors, Wait, Zone};
 
 /// A way that is blocked at the very horizon has this danger, and one blocked at once has this much more.
 const BLOCKED_DANGER: f32 = 0.2;
@@ -26,6 +26,8 @@ pub(super) struct Verdict {
     /// How far the car can book its way, and what ends that.
     pub berth: f32,
     pub berth_before: Option<Wait>,
+    /// The zone that it is kept out of, or else the next.
+    pub zone: Option<Zone>,
     pub predecessors: Predecessors,
     /// The way will have cleared by the time that a car at this many m/s has to brake for it.
     pub timely_speed: f32,
@@ -48,6 +50,7 @@ impl Default for Verdict {
             limits: [None; 2],
             berth: f32::INFINITY,
             berth_before: None,
+            zone: None,
             predecessors: Predecessors::default(),
             standoff: 0.0,
             timely_speed: f32::INFINITY,

@@ -1,7 +1,7 @@
 //! The overlays of one driver.
 
 use super::pen::{Ink, Pen};
-use super::{Layers, LineKind};
+use super::{Layers, LineKind, traffic};
 use crate::avoid::ContextMap;
 use crate::context::Status;
 use crate::driver::Driver;
@@ -27,9 +27,7 @@ pub(super) fn draw(pen: &mut Pen, driver: &Driver, traffic: &Traffic, layers: La
     let Some(actor) = traffic.actors.get(driver.id().slot as usize).filter(|actor| actor.role != Role::Absent) else {
         return;
     };
-    if layers.contains(Layers::TRAJECTORIES) {
-        trajectory(pen, actor);
-    }
+    published(pen, actor, layers);
     // What a driver found before it stopped driving is out of date.
     let Some(aim) = driver.readout().aim().filter(|_| driver.status() != Status::Manual) else { return };
     if let Some(line) = driver.line().filter(|_| layers.contains(Layers::PATH)) {
@@ -45,6 +43,12 @@ pub(super) fn draw(pen: &mut Pen, driver: &Driver, traffic: &Traffic, layers: La
     }
     if layers.contains(Layers::CONFLICTS) {
         conflict(pen, driver, actor, traffic);
+    }
+    if layers.contains(Layers::ZONES) {
+        traffic::zones(pen, driver, actor);
+    }
+    if layers.contains(Layers::WAITS) {
+        traffic::wait(pen, actor, traffic);
     }
 }
 
@@ -82,11 +86,18 @@ fn context_map(pen: &mut Pen, map: &ContextMap) {
     }
 }
 
-pub(super) fn trajectory(pen: &mut Pen, actor: &Actor) {
+/// What the others know of a car or a body.
+pub(super) fn published(pen: &mut Pen, actor: &Actor, layers: Layers) {
     let way = &actor.trajectory;
-    if actor.role != Role::Absent && !way.steps.is_empty() {
+    if actor.role == Role::Absent || way.steps.is_empty() {
+        return;
+    }
+    if layers.contains(Layers::TRAJECTORIES) {
         let ahead = &way.steps[way.index_at(actor.travelled)..];
         pen.strip(ahead.iter().map(|step| step.pose.at.push(step.height)), TRAJECTORY);
+    }
+    if layers.contains(Layers::CLAIMS) {
+        traffic::claim(pen, actor);
     }
 }
 

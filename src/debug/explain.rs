@@ -5,11 +5,11 @@ use std::fmt::Display;
 use crate::context::{Fault, Status, Unreachable};
 use crate::driver::{Drivers, SpeedLimit};
 use crate::error::Result;
-use crate::traffic::DriverId;
+use crate::traffic::{Actor, DriverId, Reason};
 
 impl Drivers {
-    /// One line for a person to read, such as `driving at 8.2 m/s, limited to 6.0 m/s by the red van`. `name` is asked
-    /// what to call the other car, if there is one.
+    /// One line for a person to read, such as `driving at 8.2 m/s with 7 m claimed, limited to 6.0 m/s by the red van`. `name` is asked
+    /// what to call the other car, if there is one. Of a car that waits, it also says why, and where the chain of waits ends.
     ///
     /// The wording may change; programs should use [`Driver::status`](crate::Driver::status) and
     /// [`Readout::limited_by`](crate::Readout::limited_by).
@@ -18,6 +18,9 @@ impl Drivers {
         let (status, readout, speed) = (driver.status(), driver.readout(), driver.state().speed().abs());
         if status == Status::Manual {
             return Ok(format!("driven by hand at {speed:.1} m/s"));
+        }
+        if status == Status::Waiting && driver.slowed_to() == 0.0 {
+            return Ok("waiting: it is stunned".into());
         }
         if readout.aim().is_none() {
             return Ok(reason(status).map_or_else(|| status.to_string(), |reason| format!("{status}: {reason}")));
@@ -39,12 +42,47 @@ impl Drivers {
         };
         let allowed = readout.allowed_speed();
         Ok(match status {
-            Status::Waiting => format!("waiting for {limit}"),
+            Status::Waiting => format!("waiting for {limit}{}", self.why_it_waits(id)),
             _ => {
                 let gear = if allowed < 0.0 { " in reverse" } else { "" };
-                format!("{status}{gear} at {speed:.1} m/s, limited to {:.1} m/s by {limit}", allowed.abs())
+                let doing = if driver.is_making_room() { "making room".into() } else { status.to_string() };
+                let claim = self.actor(id).map_or(0.0, |actor| actor.claim_end() - actor.travelled);
+                let allowed = allowed.abs();
+                format!(
+                    "{doing}{gear} at {speed:.1} m/s with {claim:.0} m claimed, limited to {allowed:.1} m/s by {limit}"
+                )
             }
         })
+    }
+
+    fn actor(&self, id: DriverId) -> Option<&Actor> {
+        self.traffic().driver(id)
+    }
+
+    /// A clause to follow the name of the driver that it waits for.
+    fn why_it_waits(&self, id: DriverId) -> String {
+        let (traffic, Some(car)) = (self.traffic(), self.actor(id)) else { return String::new() };
+        let (Some(wait), Some(_)) = (car.wait, traffic.holder(car.wait)) else { return String::new() };
+        let why = match wait.reason {
+            Reason::Stays => "stays in its way",
+            Reason::Stalled => "has stalled in its way",
+            Reason::InTheWay => "is in its way",
+            Reason::Ahead => "is ahead in the queue",
+            Reason::GoesFirst => "goes first",
+            Reason::NoRoom => "leaves no room beyond a zone",
+            Reason::HasTheLane => "has the turn in a single lane",
+        };
+        let mut chain: Vec<&Actor> = Vec::new();
+        for next in traffic.waits_from(car) {
+            if let Some(place) = chain.iter().position(|car| car.driver == next.driver) {
+                return format!(", which {why}; {} cars wait for each other", chain.len() - place);
+            }
+            chain.push(next);
+        }
+        let head = chain.last().filter(|_| chain.len() > 2).and_then(|head| self.driver(head.driver?).ok());
+        let Some(head) = head else { return format!(", which {why}") };
+        let doing = if head.slowed_to() == 0.0 { "stunned".into() } else { head.status().to_string() };
+        format!(", which {why}; the head of the chain, {} cars on, is {doing}", chain.len() - 1)
     }
 }
 

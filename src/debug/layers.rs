@@ -21,6 +21,12 @@ impl Layers {
     pub const TRAJECTORIES: Self = Self(1 << 4);
     /// Where a car must be able to stop, and for whom.
     pub const CONFLICTS: Self = Self(1 << 5);
+    /// The ground on which each car and moving body is sure to be able to stop.
+    pub const CLAIMS: Self = Self(1 << 6);
+    /// The next ground on a car's way where it must not stop, and its single lane or roundabout.
+    pub const ZONES: Self = Self(1 << 7);
+    /// An arrow from each car that stands waiting to the driver that it waits for.
+    pub const WAITS: Self = Self(1 << 8);
     /// Everything, including layers that later versions add.
     pub const ALL: Self = Self(u32::MAX);
 

@@ -73,4 +73,10 @@ pub enum LineKind {
     Trajectory,
     /// The car's footprint where it must be able to stop, and a line from there to the car that it gives way to.
     Conflict,
+    /// The outline of a claim.
+    Claim,
+    /// The outline of a zone: yellow, or orange while the car may not enter it.
+    Zone,
+    /// An arrow to the driver that a car waits for.
+    Wait,
 }

@@ -25,6 +25,7 @@ mod line;
 #[cfg(feature = "navmesh")]
 mod navmesh;
 mod pen;
+mod traffic;
 
 pub use layers::Layers;
 pub use line::{Line, LineKind, LineSink};
@@ -43,10 +44,8 @@ impl Drivers {
         }
         let mut pen = Pen::new(sink, self.up());
         self.iter().for_each(|one| driver::draw(&mut pen, one, self.traffic(), layers));
-        if layers.contains(Layers::TRAJECTORIES) {
-            let bodies = self.traffic().actors.iter().filter(|actor| actor.driver.is_none());
-            bodies.for_each(|body| driver::trajectory(&mut pen, body));
-        }
+        let bodies = self.traffic().actors.iter().filter(|actor| actor.driver.is_none());
+        bodies.for_each(|body| driver::published(&mut pen, body, layers));
     }
 
     /// Draws these layers for one driver. Navmeshes belong to no driver, and are left out.

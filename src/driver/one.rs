@@ -327,6 +327,14 @@ impl Driver {
         self.priority = priority;
     }
 
+    pub(crate) fn zone(&self) -> Option<crate::traffic::Zone> {
+        self.avoider.zone()
+    }
+
+    pub(crate) fn is_making_room(&self) -> bool {
+        self.recovery.is_making_room()
+    }
+
     pub(crate) fn line(&self) -> Option<&crate::path::Line> {
         self.avoider.line()
     }

@@ -112,12 +112,21 @@ impl Upkeep {
             self.edition = orders.edition(context);
             return Some(News::Spoilt(f32::INFINITY));
         };
-        let mut budget = *context.work();
-        if budget == 0 {
+        let spec = context.spec();
+        // Most changes are nowhere near, and to queue for a share of the budget to learn that would starve the planners.
+        let outline = || route.ahead().step_by(STRETCH / 2).map(|(_, sample)| sample.pose.at).chain(route.end());
+        let mut pieces = outline().zip(outline().skip(1));
+        let is_near = context.mind.work.queued
+            || pieces.any(|(a, b)| mesh.changed_since(revision, &Area::around([a, b]).grown(2.0 * spec.length)));
+        let mut budget = if is_near { *context.work() } else { 0 };
+        if is_near && budget == 0 {
             return None;
         }
         self.edition = orders.edition(context);
-        let (spec, sensed) = (context.spec(), Sensed { context, orders, stayers: &[], is_flat: false });
+        if !is_near {
+            return mesh.opened_since(revision).then_some(News::Opening);
+        }
+        let sensed = Sensed { context, orders, stayers: &[], is_flat: false };
         let ahead: Vec<_> = route.ahead().step_by(2).collect();
         spend(&mut budget, ahead.len() as u32 / 16);
         let spoilt = ahead.chunks(STRETCH).find_map(|stretch| {

@@ -147,6 +147,11 @@ impl Actor {
         self.wait.filter(|_| self.is_standing() && self.hold - self.travelled < self.body.half.y)
     }
 
+    /// How far along its trajectory its claim ends. One that has been pushed needs more than it was granted.
+    pub fn claim_end(&self) -> f32 {
+        self.claimed.max(self.travelled + self.braking_distance())
+    }
+
     /// Whether its claim reaches past `distance` metres from where it is.
     pub fn has_claimed(&self, distance: f32) -> bool {
         self.claimed - self.travelled > distance + STAYING * self.body.half.y

@@ -22,12 +22,7 @@ pub(super) struct Claim<'a> {
 
 impl<'a> Claim<'a> {
     pub fn held_by(car: &'a Actor) -> Self {
-        Self {
-            car,
-            way: &car.trajectory,
-            from: car.travelled,
-            to: car.claimed.max(car.travelled + car.braking_distance()),
-        }
+        Self { car, way: &car.trajectory, from: car.travelled, to: car.claim_end() }
     }
 
     /// How far along its way the car is after `seconds`, at the least.

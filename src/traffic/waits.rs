@@ -66,6 +66,11 @@ impl Traffic {
         std::iter::successors(Some(car), |car| self.holder(car.wait)).take(LONGEST_CHAIN)
     }
 
+    /// The same, for as long as they stand.
+    pub fn waits_from<'a>(&'a self, car: &'a Actor) -> impl Iterator<Item = &'a Actor> {
+        std::iter::successors(Some(car), |car| self.holder(car.held_by())).take(LONGEST_CHAIN)
+    }
+
     /// Whether `car` waits for `other`, or for somebody who does.
     pub fn waits_on(&self, car: &Actor, other: &Actor) -> bool {
         self.chain(car).skip(1).any(|ahead| ahead.driver == other.driver)

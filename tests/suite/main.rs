@@ -36,5 +36,7 @@ mod rig;
 mod rollback;
 #[cfg(feature = "rapier")]
 mod saving;
+#[cfg(all(feature = "rapier", feature = "navmesh"))]
+mod traffic;
 #[cfg(feature = "rapier")]
 mod vehicles;

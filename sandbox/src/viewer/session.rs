@@ -86,7 +86,7 @@ impl Default for Session {
             slots: ["curve.toml", "tuning.toml", "path.toml"].map(Slot::new),
             selected: None,
             tool: Tool::Send,
-            layers: Layers::PATH | Layers::AIM | Layers::CONTEXT_MAP | Layers::CONFLICTS,
+            layers: Layers::PATH | Layers::AIM | Layers::CONTEXT_MAP | Layers::CONFLICTS | Layers::WAITS,
             overlays_on_all: false,
             edits_on_all: false,
             panels: true,

@@ -93,7 +93,7 @@ impl Corridor {
                 end += spec.length;
             }
             let area = Area::around(self.ground(spec, start, end).iter().map(|at| at.xy()));
-            let area = area.grown(STRAY_LENGTHS * spec.length);
+            let area = area.grown((STRAY_LENGTHS * spec.length).max(trip.sight() + spec.length));
             let (half, sight) = (spec.footprint(&Pose::default()).half, trip.sight());
             let ground = self.ground(spec, start - spec.length, end + spec.length);
             let walls = surroundings.walls(area.grown(length(half) + sight), &ground, budget);

@@ -27,6 +27,9 @@ const SPACING: f32 = 0.4;
 /// The least gap that a sedan's line may leave, in metres, and the most of the lock that it may use.
 const LEAST_GAP: f32 = 0.2;
 const MOST_LOCK: f32 = 0.92;
+/// With a gap of this many metres to run wide in, a slow car may use more.
+const ROOMY_GAP: f32 = 1.5;
+const ROOMY_LOCK: f32 = 0.99;
 /// An end of the line is held to the car's facing if the corridor is within this many radians of that.
 const MOST_SWING: f32 = 1.75;
 /// In turning radii: how long before a flaw its manoeuvre begins, and how far after it the line may be joined.
@@ -190,8 +193,11 @@ impl RouteFit {
             let height = surroundings.height(knot.pose.at.push(self.corridor.at(knot.along).z), budget);
             let misses_an_end = index == 0 && knot.pose.facing.dot(&trip.start.facing) < 0.9999
                 || index == last && !trip.goal.is_met(spec, &knot.pose, 0.3);
+            let is_roomy =
+                gap > ROOMY_GAP * spec.scale() && trip.most_curvature(done) * spec.turning_radius() > MOST_LOCK;
+            let lock = if is_roomy { ROOMY_LOCK } else { MOST_LOCK };
             let flaw = (1.0 - gap / (LEAST_GAP * spec.scale().sqrt())).max(0.0)
-                + (knot.curvature.abs() / trip.most_curvature(done) - MOST_LOCK).max(0.0)
+                + (knot.curvature.abs() / trip.most_curvature(done) - lock).max(0.0)
                 + if misses_an_end || !knot.curvature.is_finite() { f32::EPSILON } else { 0.0 };
             let sample = Sample { pose: knot.pose, height, curvature: knot.curvature, gap };
             self.line.push(Checked { sample, along: knot.along, flaw });

@@ -116,7 +116,8 @@ fn a_route_begins_with_the_turning_that_the_car_has() {
 fn a_company_keeps_its_lanes_round_a_corner() {
     let gap_in = |lane: f32, width: f32| {
         let alone = trip(VehicleSpec::sedan(), pose(-60.0, -0.5 * width, 0.0), (0.5 * width, 60.0));
-        fit(&Trip { lane: Some(lane), ..alone }, &[(0.0, -0.9), (0.9, 0.0)], &corner(width)).unwrap().1
+        let berths = [lane, 1.0 - lane].map(|share| share * 3.5 * alone.spec.width);
+        fit(&Trip { berths, ..alone }, &[(0.0, -0.9), (0.9, 0.0)], &corner(width)).unwrap().1
     };
     assert!(gap_in(1.0, 20.0) > gap_in(0.0, 20.0) + 3.0);
     assert!(gap_in(1.0, 6.0) > 0.45);

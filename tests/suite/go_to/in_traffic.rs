@@ -2,24 +2,6 @@
 
 use super::*;
 
-#[test]
-fn a_wave_with_one_goal_all_gets_there() {
-    let mut town = Town::new();
-    town.block(30.0, -60.0, 32.0, 15.0);
-    town.bake(VehicleSpec::sedan());
-    let orders = GoTo::new(at(80.0, -10.0)).with_tolerance(5.0).unwrap().without_stopping();
-    let mut wave: Vec<_> =
-        (0..6).map(|i| town.add(Car::sedan().at(at(-20.0, 7.0 * i as f32)), orders.clone())).collect();
-    for _ in 0..40 * 60 {
-        let Some(&first) = wave.first() else { break };
-        town.run(first, 0.02);
-        for id in wave.extract_if(.., |id| town.status(*id) == Status::Arrived).collect::<Vec<_>>() {
-            town.fleet.despawn(id, &mut town.world).unwrap();
-        }
-    }
-    assert!(wave.is_empty());
-}
-
 /// Two ways, of which the short one is full of cars that wait.
 fn town_with_a_queue() -> Town {
     let mut town = Town::with_two_ways();

@@ -58,7 +58,7 @@ impl Lines {
         let is_paved = session.driver(fleet).and_then(path_of).is_some();
         let mut sink = |line: Line| {
             let width = match line.kind() {
-                LineKind::Path | LineKind::Conflict => 3.0,
+                LineKind::Path | LineKind::Conflict | LineKind::Wait => 3.0,
                 LineKind::NavMeshPolygon => 1.0,
                 // The stage paints the road.
                 LineKind::RoadEdge if is_paved => return,
@@ -75,9 +75,13 @@ impl Lines {
             return fleet.debug_draw(layers, &mut sink);
         }
         // What the others will do is part of why the selected car does what it does.
-        fleet.debug_draw(Layers::NONE.with(Layers::TRAJECTORIES, layers.contains(Layers::TRAJECTORIES)), &mut sink);
+        let (mut everyone, mut own) = (Layers::NONE, layers);
+        for layer in [Layers::TRAJECTORIES, Layers::CLAIMS, Layers::WAITS] {
+            (everyone, own) = (everyone.with(layer, layers.contains(layer)), own.with(layer, false));
+        }
+        fleet.debug_draw(everyone, &mut sink);
         if let Some(id) = session.selected {
-            let _ = fleet.debug_draw_driver(id, layers.with(Layers::TRAJECTORIES, false), &mut sink);
+            let _ = fleet.debug_draw_driver(id, own, &mut sink);
         }
     }
 

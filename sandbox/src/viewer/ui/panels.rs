@@ -21,11 +21,14 @@ const CARS_WIDTH: f32 = 150.0;
 const ROW_HEIGHT: f32 = 18.0;
 const LIST_HEIGHT: f32 = 180.0;
 
-const OVERLAYS: [(&str, Layers); 6] = [
+const OVERLAYS: [(&str, Layers); 9] = [
     ("Path", Layers::PATH),
     ("Aim point", Layers::AIM),
     ("Context map", Layers::CONTEXT_MAP),
     ("Conflicts", Layers::CONFLICTS),
+    ("Claims", Layers::CLAIMS),
+    ("Zones", Layers::ZONES),
+    ("Who waits for whom", Layers::WAITS),
     ("Predictions", Layers::TRAJECTORIES),
     ("Navmesh", Layers::NAVMESH),
 ];
