@@ -2,7 +2,8 @@
 
 use crate::context::Context;
 use crate::control::Intent;
-use crate::traffic::{DriverId, Lane, Obstruction, Reason, Roadside, Traffic, Turn, Wait, Zone};
+use crate::geometry::Vec3;
+use crate::traffic::{Actor, DriverId, Obstruction, Reason, Roadside, Traffic, Turn, Wait, Zone};
 use crate::vehicle::VehicleSpec;
 
 /// A car waits this many of its turning radii and a length before the mouth, which leaves room to drive out round it.
@@ -20,7 +21,11 @@ const LOOKS_PER_COUNT: u32 = 5;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Passage {
     roadside: Roadside,
-    lane: Lane,
+    turn: Turn,
+    /// Seconds for which it has waited for its turn.
+    waited: f32,
+    /// Where its lane began at the last look, and the metres that the car had left to drive.
+    seen: Option<(Vec3, f32)>,
     /// The lane has changed since it was published.
     is_news: bool,
     /// The car is driving the line that is being read.
@@ -43,7 +48,7 @@ impl Passage {
     }
 
     pub fn wait(&self) -> Option<Wait> {
-        match self.lane.turn {
+        match self.turn {
             Turn::Denied(id) if self.is_on_course => {
                 Some(Wait { by: Obstruction::Driver(id), reason: Reason::HasTheLane })
             }
@@ -62,15 +67,14 @@ impl Passage {
 
     /// For a car that has no use for a lane.
     pub fn leave(&mut self) {
-        (self.is_news, self.is_on_course) = (self.is_news || !self.lane.points.is_empty(), false);
-        self.lane.clear();
-        self.has_yielded = false;
+        (self.is_news, self.is_on_course) = (self.seen.take().is_some() || self.is_news, false);
+        (self.turn, self.waited, self.has_yielded) = (Turn::Unwanted, 0.0, false);
     }
 
     /// For a car that is making room for `other`: it must ask again.
     pub fn yield_to(&mut self, other: DriverId) {
         self.leave();
-        (self.lane.turn, self.has_yielded) = (Turn::Denied(other), true);
+        (self.turn, self.has_yielded) = (Turn::Denied(other), true);
     }
 
     /// Shortens `intent` to wait for the car's turn.
@@ -90,7 +94,7 @@ impl Passage {
             self.until_look = LOOK_INTERVAL;
             self.look(context, intent.stop);
         }
-        if let (Turn::Denied(_), Some((mouth, _))) = (self.lane.turn, self.roadside.lane()) {
+        if let (Turn::Denied(_), Some((mouth, _))) = (self.turn, self.roadside.lane()) {
             // Too late for the proper place, it still pulls up without a skid.
             let pulling_up = 0.45 * context.motion.speed.powi(2) / context.core.ability.braking;
             let to_line = if self.has_yielded { 0.0 } else { mouth - self.roadside.along - setback(context.spec()) };
@@ -112,19 +116,17 @@ impl Passage {
         }
         let reach = [ahead, stop, 2.0 * setback(spec) + spec.length, CLEARING_LENGTHS * spec.length];
         let is_reading = (0..READS_PER_LOOK).all(|_| self.roadside.read(&context.prober(), (traffic, me), reach));
-        let Some((mouth, _)) = self.roadside.lane() else {
+        let Some(((mouth, _), (_, entrance))) = self.roadside.lane().zip(self.roadside.entrance(spec.length)) else {
             if !is_reading {
                 self.leave();
                 self.is_on_course = true;
             }
             return;
         };
-        let before = self.lane.points.first().copied();
-        self.roadside.describe(&mut self.lane, spec.length, stop);
-        let (lane, to_mouth) = (&mut self.lane, mouth - self.roadside.along);
-        let is_the_same = before.is_some_and(|before| (before - lane.points[0]).norm() < 2.0 * spec.length);
+        let (before, to_mouth) = (self.seen.replace((entrance, stop)), mouth - self.roadside.along);
+        let is_the_same = before.is_some_and(|(before, _)| (before - entrance).norm() < 2.0 * spec.length);
         let is_committed =
-            lane.is_inside || !me.is_standing() && to_mouth - spec.axle_to_nose() < me.braking_distance();
+            to_mouth < 0.0 || !me.is_standing() && to_mouth - spec.axle_to_nose() < me.braking_distance();
         // A turn that cannot be used would hold up both sides.
         let is_held_up = me.held_by().zip(traffic.holder(me.wait)).is_some_and(|(wait, other)| {
             other.is_standing()
@@ -135,7 +137,7 @@ impl Passage {
                     _ => !matches!(other.lane.turn, Turn::Denied(_)),
                 }
         });
-        lane.turn = match lane.turn {
+        self.turn = match self.turn {
             Turn::Denied(_) if is_committed => Turn::Wanted,
             _ if is_committed => Turn::Held,
             _ if is_held_up => Turn::Unwanted,
@@ -143,19 +145,24 @@ impl Passage {
             _ if to_mouth < due_at => Turn::Wanted,
             _ => Turn::Unwanted,
         };
-        let is_waiting = lane.turn == Turn::Wanted || me.is_standing();
-        lane.waited = if lane.turn == Turn::Held { 0.0 } else { lane.waited + LOOK_INTERVAL * f32::from(is_waiting) };
-        (self.is_news, self.has_yielded) = (true, self.has_yielded && lane.turn != Turn::Held);
+        let is_waiting = self.turn == Turn::Wanted || me.is_standing();
+        self.waited = if self.turn == Turn::Held { 0.0 } else { self.waited + LOOK_INTERVAL * f32::from(is_waiting) };
+        (self.is_news, self.has_yielded) = (true, self.has_yielded && self.turn != Turn::Held);
     }
 
     /// Publishes its lane, and asks for its turn.
     #[inline]
     pub fn file(&mut self, traffic: &mut Traffic, slot: usize) {
         if std::mem::take(&mut self.is_news) {
-            traffic.actors[slot].lane.copy_from(&self.lane);
-            if self.lane.turn == Turn::Wanted {
-                self.lane.turn = traffic.take_turn(slot);
-                traffic.actors[slot].lane.turn = self.lane.turn;
+            let Actor { lane, body, .. } = &mut traffic.actors[slot];
+            lane.clear();
+            (lane.turn, lane.waited) = (self.turn, self.waited);
+            if let Some((_, stop)) = self.seen {
+                self.roadside.describe(lane, 2.0 * body.half.x, stop);
+            }
+            if self.turn == Turn::Wanted {
+                self.turn = traffic.take_turn(slot);
+                traffic.actors[slot].lane.turn = self.turn;
             }
         }
     }

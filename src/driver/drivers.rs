@@ -121,6 +121,10 @@ impl Drivers {
     /// Puts a driver with these orders into a vehicle.
     pub fn add(&mut self, spec: VehicleSpec, state: VehicleState, behavior: impl Into<Box<dyn Behavior>>) -> DriverId {
         let id = self.vacant.pop().unwrap_or_else(|| {
+            // Doubling would leave up to half of a large fleet's memory unused.
+            if self.slots.len() == self.slots.capacity() {
+                self.slots.reserve_exact(1 + self.slots.len() / 8);
+            }
             self.slots.push(None);
             DriverId { slot: self.slots.len() as u32 - 1, generation: 0 }
         });

@@ -23,7 +23,7 @@ const QUEUE_FORESIGHT: f32 = 15.0;
 /// A queue is worth a search if it is worth a detour of this many lengths.
 const QUEUE_LENGTHS: f32 = 14.0;
 /// A car backs out of a queue once it has been held up for this many seconds, if a length behind it is free.
-const BACKING_OUT_TIME: f32 = 30.0;
+const BACKING_OUT_TIME: f32 = 20.0;
 
 /// How many other drivers within `lengths` of `at` are such that they `count`.
 fn fellows(context: &Context, at: Vec2, lengths: f32, mut counts: impl FnMut(&Actor) -> bool) -> usize {

@@ -9,6 +9,8 @@ use crate::geometry::{Area, length};
 
 /// Claims keep this share of the smaller car's margin apart, for errors of tracking.
 const TRACKING_SHARE: f32 = 0.4;
+/// A car follows a way that it is only now turning onto less closely: by this many metres for each m/s.
+const CHANGE_ERROR: f32 = 0.02;
 
 /// What a driver asks for, in metres along its new way.
 #[derive(Clone, Copy, Debug)]
@@ -77,7 +79,13 @@ impl Traffic {
         }
         let (mut room, mut holder) = (claim.to, None);
         self.others(slot, &claim, |other| {
-            let behind = room_beside(&claim, other);
+            let error = if request.is_change { CHANGE_ERROR * me.speed } else { 0.0 };
+            let margin = margin(me, other.car) + error;
+            let mut behind = room_beside(&claim, other, margin);
+            // Braking at once, it comes later to the same ground.
+            if behind < request.least && request.least < claim.to {
+                behind = room_beside(&Claim { to: request.least, ..claim }, other, margin).min(request.least);
+            }
             let is_bearing_down = other.car.role == Role::Heedless && behind == 0.0 && !other.car.is_standing();
             let must_get_clear = is_bearing_down
                 || !request.is_change
@@ -113,8 +121,7 @@ impl Traffic {
 }
 
 /// How much of `claim` can stand beside `other`: all of it if `other` only comes afterwards.
-fn room_beside(claim: &Claim, other: &Claim) -> f32 {
-    let margin = margin(claim.car, other.car);
+fn room_beside(claim: &Claim, other: &Claim, margin: f32) -> f32 {
     let room = claim.room_behind(other, margin);
     let comes_after = || !other.car.is_standing() && other.room_behind(claim, margin) > other.to;
     if room < claim.to && comes_after() { f32::INFINITY } else { room }

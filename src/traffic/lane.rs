@@ -46,13 +46,6 @@ impl Lane {
         (self.turn, self.waited, self.is_inside) = (Turn::Unwanted, 0.0, false);
     }
 
-    /// Like `clone_from`, but it keeps its buffer.
-    pub fn copy_from(&mut self, other: &Self) {
-        let mut points = std::mem::take(&mut self.points);
-        points.clone_from(&other.points);
-        *self = Self { points, ..*other };
-    }
-
     pub fn pieces(&self) -> impl Iterator<Item = (Wall, f32)> + Clone {
         self.points
             .windows(2)

@@ -17,6 +17,8 @@ const KEEPING_FACTOR: f32 = 1.4;
 /// A gap in a wall is a side street if it is at most this many lengths long, with this many of wall on each side.
 const LONGEST_MOUTH: f32 = 8.0;
 const LEAST_WALL: f32 = 1.4;
+/// A lane is kept as chords that are true to this share of a width.
+const MOST_BOW: f32 = 0.2;
 
 /// One side of the line, as it is being read.
 #[derive(Clone, Copy, Debug, Default)]
@@ -82,21 +84,27 @@ impl Roadside {
         })
     }
 
-    /// Writes the part of the lane that is still ahead of a car of this `length`, which stops after `stop` metres.
+    fn middle_at(&self, along: f32) -> Vec3 {
+        let next = self.narrows.partition_point(|narrow| narrow.0 < along).clamp(1, self.narrows.len() - 1);
+        let (a, b) = (self.narrows[next - 1], self.narrows[next]);
+        a.1.lerp(&b.1, (along - a.0) / (b.0 - a.0))
+    }
+
+    /// Where the part of the lane begins that is still ahead of a car of this `length`.
+    pub fn entrance(&self, length: f32) -> Option<(f32, Vec3)> {
+        let (mouth, end) = self.lane()?;
+        let from = self.along.clamp(mouth, (end - length).max(mouth));
+        Some((from, self.middle_at(from)))
+    }
+
+    /// Writes that part, for a car that stops after `stop` metres.
     pub fn describe(&self, lane: &mut Lane, length: f32, stop: f32) {
-        lane.points.clear();
-        let Some((mouth, end)) = self.lane() else { return };
-        let (from, to) =
-            (self.along.clamp(mouth, (end - length).max(mouth)), end.min(self.along + stop + 0.5 * length));
-        let at = |along: f32| {
-            let next = self.narrows.partition_point(|narrow| narrow.0 < along).clamp(1, self.narrows.len() - 1);
-            let (a, b) = (self.narrows[next - 1], self.narrows[next]);
-            a.1.lerp(&b.1, (along - a.0) / (b.0 - a.0))
-        };
-        lane.points.push(at(from));
+        let Some(((mouth, end), (from, entrance))) = self.lane().zip(self.entrance(length)) else { return };
+        let to = end.min(self.along + stop + 0.5 * length);
+        lane.points.push(entrance);
         lane.points
             .extend(self.narrows.iter().filter(|narrow| from < narrow.0 && narrow.0 < to).map(|narrow| narrow.1));
-        lane.points.push(at(to.max(from + 0.25 * length)));
+        lane.points.push(self.middle_at(to.max(from + 0.25 * length)));
         (lane.width, lane.parks, lane.is_inside) = (self.width, to < end, self.along > mouth);
     }
 
@@ -169,7 +177,9 @@ impl Roadside {
         let next = middle.offset(0.5 * step, 0.0).push(height);
         if let [.., (from, a), (to, b)] = self.narrows[..] {
             let straight_on = a.lerp(&b, (self.read_to + 0.5 * step - from) / (to - from));
-            if (straight_on - next).norm() < 0.05 * car_width {
+            // In an even bend, this is how far the lane bows from the longer chord.
+            let bow = (straight_on - next).norm() * (0.25 * (to - from) / step).max(1.0);
+            if bow < MOST_BOW * car_width {
                 self.narrows.pop();
             }
         }

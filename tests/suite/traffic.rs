@@ -146,7 +146,8 @@ fn a_queue_leaves_a_junction_free_and_can_say_why() {
     let mut rig = Rig::new();
     let queue = Vec::from_iter((0..5).map(|place| {
         let id = rig.send(Car::sedan(), 8.0, &[(12.0 - 22.0 * place as f32, 0.0), (150.0 - 8.0 * place as f32, 0.0)]);
-        rig.fleet.driver_mut(id).unwrap().avoidance_mut().set_swerving(false);
+        let settings = rig.fleet.driver_mut(id).unwrap().avoidance_mut();
+        *settings = settings.with_swerving(false).unwrap().with_recovery(false).unwrap();
         id
     }));
     rig.fleet.driver_mut(queue[0]).unwrap().slow(0.0, 22.0).unwrap();

@@ -65,7 +65,8 @@ fn a_claim_ends_short_of_one_that_crosses_it() {
 fn a_follower_may_claim_ground_that_its_leader_will_have_left() {
     let mut traffic = traffic([([8.0, 0.0], 0.0, 20.0), ([0.0, 0.0], 0.0, 20.0)]);
     assert_eq!(ask(&mut traffic, 1, 0.0, 27.0), Answer::Granted(27.0, None));
-    assert!(matches!(ask(&mut traffic, 1, 0.0, 40.0), Answer::Granted(metres, Some(_)) if metres < 28.6));
+    let answer = ask(&mut traffic, 1, 0.0, 40.0);
+    assert!(matches!(answer, Answer::Granted(metres, Some(_)) if metres < 28.6), "{answer:?}");
 }
 
 #[test]
