@@ -198,6 +198,10 @@ impl<'a> Judge<'a> {
         if let Some(wait) = self.avoider.passage.wait() {
             verdict.stop_within(self.intent.stop, 0.0, wait);
         }
+        // Where ways cross everywhere, a long car would never find a place to stand. A queue is another matter: it may last.
+        if verdict.berth_before.is_none_or(|wait| wait.reason != Reason::Ahead) {
+            zones.retain(|zone| !zone.is_outranked);
+        }
         verdict.zone = zones.iter().copied().min_by(|a, b| a.from.total_cmp(&b.from));
         verdict.book_within(verdict.wall_at - verdict.standoff, SCENERY);
         let Some(before) = verdict.berth_before.filter(|_| verdict.berth < end) else {

@@ -20,6 +20,13 @@ const LONGEST_DELAY: f64 = 1.0;
 /// A search that only looks for something better goes this many seconds further back.
 const OPTIONAL_DELAY: f64 = 3.0;
 
+/// Makes room for one more. Doubling would leave up to half of a large fleet's memory unused.
+pub(crate) fn reserve_a_slot<T>(slots: &mut Vec<T>) {
+    if slots.len() == slots.capacity() {
+        slots.reserve_exact(1 + slots.len() / 8);
+    }
+}
+
 /// Something that happened to a driver in the last tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Event {
@@ -121,10 +128,8 @@ impl Drivers {
     /// Puts a driver with these orders into a vehicle.
     pub fn add(&mut self, spec: VehicleSpec, state: VehicleState, behavior: impl Into<Box<dyn Behavior>>) -> DriverId {
         let id = self.vacant.pop().unwrap_or_else(|| {
-            // Doubling would leave up to half of a large fleet's memory unused.
-            if self.slots.len() == self.slots.capacity() {
-                self.slots.reserve_exact(1 + self.slots.len() / 8);
-            }
+            reserve_a_slot(&mut self.slots);
+            reserve_a_slot(&mut self.traffic.actors);
             self.slots.push(None);
             DriverId { slot: self.slots.len() as u32 - 1, generation: 0 }
         });

@@ -11,6 +11,8 @@ mod spawning;
 mod spread;
 mod tick;
 
+#[cfg(feature = "rapier")]
+pub(crate) use drivers::reserve_a_slot;
 pub use drivers::{Drivers, Event};
 pub use one::Driver;
 pub use readout::{Readout, SpeedLimit};

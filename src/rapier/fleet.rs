@@ -123,6 +123,7 @@ impl Fleet {
         if let Ok(driver) = self.drivers.driver_mut(id) {
             driver.chassis = Some(chassis.into());
         }
+        crate::driver::reserve_a_slot(&mut self.mounts);
         self.mounts.resize(self.mounts.len().max(id.slot as usize + 1), None);
         self.mounts[id.slot as usize] = Some(Mount { chassis, frame, running });
         self.joints_seen = None;

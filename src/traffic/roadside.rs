@@ -80,7 +80,7 @@ impl Roadside {
     pub fn zones(&self, nose: f32, tail: f32) -> impl Iterator<Item = Zone> {
         self.mouths.iter().map(move |&(from, to)| {
             let from = from - self.along - nose;
-            Zone { line: from - tail, from, to: to - self.along + tail, owner: None }
+            Zone { line: from - tail, from, to: to - self.along + tail, owner: None, is_outranked: false }
         })
     }
 

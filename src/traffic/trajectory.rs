@@ -79,7 +79,10 @@ impl Trajectory {
 
     /// Like `clone_from`, but it keeps its buffer.
     pub fn copy_from(&mut self, other: &Self) {
-        self.steps.clone_from(&other.steps);
+        // Every driver holds two, so doubling would waste much.
+        self.steps.clear();
+        self.steps.reserve_exact(other.steps.len().next_multiple_of(2));
+        self.steps.extend_from_slice(&other.steps);
         (self.half, self.hull, self.area, self.stops) = (other.half, other.hull, other.area, other.stops);
     }
 

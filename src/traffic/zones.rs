@@ -11,6 +11,8 @@ pub(crate) struct Zone {
     pub to: f32,
     /// Whose way it is.
     pub owner: Option<Obstruction>,
+    /// Its owner has waited much less, and can wait a moment more.
+    pub is_outranked: bool,
 }
 
 /// The last place to stand at or before `limit`, with the zone that it lies before if it is not `limit` itself. Zones

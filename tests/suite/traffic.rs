@@ -148,6 +148,8 @@ fn a_queue_leaves_a_junction_free_and_can_say_why() {
         let id = rig.send(Car::sedan(), 8.0, &[(12.0 - 22.0 * place as f32, 0.0), (150.0 - 8.0 * place as f32, 0.0)]);
         let settings = rig.fleet.driver_mut(id).unwrap().avoidance_mut();
         *settings = settings.with_swerving(false).unwrap().with_recovery(false).unwrap();
+        // So that only the want of room holds it.
+        rig.fleet.driver_mut(id).unwrap().set_priority(1);
         id
     }));
     rig.fleet.driver_mut(queue[0]).unwrap().slow(0.0, 22.0).unwrap();
@@ -163,7 +165,7 @@ fn a_queue_leaves_a_junction_free_and_can_say_why() {
     assert!(crossing.iter().all(|&id| -rig.position(id).z > 5.0), "the queue stands in the junction");
     assert_eq!(kinds, [LineKind::Claim, LineKind::Zone, LineKind::Wait].into());
     for words in ["it is stunned", "ahead in the queue", "no room beyond a zone", "4 cars on, is stunned"] {
-        assert!(told.contains(words), "{words}");
+        assert!(told.contains(words), "{words}: {}", &told[told.len() / 2..][..600]);
     }
     rig.run(60.0);
     rig.assert_clean();

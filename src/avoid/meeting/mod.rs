@@ -97,13 +97,12 @@ pub(super) fn meet(me: &Party, other: &Actor, verdict: &mut Verdict) -> Option<Z
     // Once in line, a car may stand: the other will queue behind it.
     let to = if merges { leaves.min(from + 2.0 * meeting.lengths()) } else { leaves };
     let is_in_line = merges && other.role != Role::Cooperating || me.actor.ring.is_some() && other.ring.is_some();
-    // Where ways cross everywhere, a long car would never find a place to stand.
-    let is_outranked = !merges && me.actor.outranks(other);
-    (!is_in_line && !is_outranked).then(|| Zone {
+    (!is_in_line).then(|| Zone {
         line: from - meeting.standoff(),
         from,
         to,
         owner: Some(Obstruction::of(other)),
+        is_outranked: !merges && me.actor.outranks(other),
     })
 }
 
