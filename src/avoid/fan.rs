@@ -34,9 +34,15 @@ const RACING_SPEED: f32 = 18.0;
 /// A car needs about this many lengths after an obstacle to be back on its line.
 const RETURN_LENGTHS: f32 = 2.5;
 
-/// What a look round came to.
-pub(super) struct Choice {
-    pub fanned: bool,
+/// What may make a car change its way in this look.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Liberty {
+    /// Nothing: a change has just been refused.
+    KeepOn,
+    /// New danger.
+    Evade,
+    /// Also a way that is merely slow.
+    Improve,
 }
 
 struct Fan<'j, 'a> {
@@ -51,14 +57,14 @@ struct Fan<'j, 'a> {
     is_only_delayed: bool,
 }
 
-/// Leaves the way to take in `best`. `fan_due` allows a search for a better way than one that is merely slow.
+/// Leaves the way to take in `best`. Tells whether it compared it with the whole fan.
 pub(super) fn choose(
     judge: &mut Judge,
     best: &mut Candidate,
     spare: &mut Candidate,
     map: &mut ContextMap,
-    fan_due: bool,
-) -> Choice {
+    liberty: Liberty,
+) -> bool {
     let avoider = judge.avoider;
     let mut fan = Fan {
         present: judge.swerve.map_or(0.0, |swerve| swerve.shift),
@@ -70,9 +76,9 @@ pub(super) fn choose(
     };
     fan.reassess(best, spare);
     map.clear();
-    if fan.judge.exact || !avoider.settings.swerving {
+    if fan.judge.exact || !avoider.settings.swerving || liberty == Liberty::KeepOn {
         fan.consult_modules(best, map);
-        return Choice { fanned: false };
+        return false;
     }
     (fan.preferred, fan.head_on) = (fan.keeping_to_side(), best.verdict.head_on);
     if fan.judge.swerve.is_some() && fan.preferred == 0.0 {
@@ -97,14 +103,14 @@ pub(super) fn choose(
         && fan.judge.intent.stop
             < best.verdict.danger_at.min(fan.judge.horizon) + RETURN_LENGTHS * fan.judge.context.spec().length;
     if best.danger < super::verdict::MASKED && fan.present == 0.0 && fan.is_queuing_for_a_lane(best) {
-        return Choice { fanned: false };
+        return false;
     }
     let is_only_slower = best.verdict.is_following() && best.danger < 0.5 * super::verdict::MASKED && !wants_more;
     if at_goal
         || is_only_slower && best.swerve.is_none() && fan.is_at_the_limit()
-        || !(alarmed || wants_more || restless && fan_due)
+        || !(alarmed || wants_more || restless && liberty == Liberty::Improve)
     {
-        return Choice { fanned: false };
+        return false;
     }
     fan.judge.sense(&best.way, fan.spread());
     if best.verdict.danger_at < best.verdict.wall_at
@@ -124,7 +130,7 @@ pub(super) fn choose(
             break;
         }
     }
-    Choice { fanned: true }
+    true
 }
 
 impl Fan<'_, '_> {

@@ -147,7 +147,12 @@ impl<'a> Judge<'a> {
             if let Some(distance) = edge.or(wall) {
                 verdict.wall_at = distance;
                 verdict.stop_within(distance - standoff, 0.0, SCENERY);
-                verdict.blocked_at(distance, self.horizon, 0.5 * self.actor.speed.powi(2) / self.actor.braking);
+                // When it is too late to keep the margin, a way that only shaves that is better than one that hits.
+                let stopping = self.actor.braking_distance();
+                let touch = (edge.is_none() && distance < stopping)
+                    .then(|| self.senses.surroundings.first_wall(way, EXACT_MARGIN * size).unwrap_or(stopping));
+                let too_late = touch.map_or(distance, |touch| touch.min(stopping.next_down()).max(distance));
+                verdict.blocked_at(too_late, self.horizon, stopping);
             }
         }
         if swerve.is_some_and(|swerve| swerve.shift != 0.0) && rolled.on_road_for.is_finite() {

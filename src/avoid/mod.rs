@@ -19,12 +19,13 @@ pub use modules::{DirectionInterest, GaussianSmoothing, LineTraceDanger};
 pub use settings::Avoidance;
 
 use crate::context::{Context, Hindrance, Proposal, Status};
-use crate::control::{Core, Intent, Pace, Quarry, Restraint, Swerve};
+use crate::control::{Core, Course, Intent, Pace, Quarry, Restraint, Swerve};
 use crate::geometry::{Vec2, length};
 use crate::path::Line;
 use crate::scene::BodyId;
 use crate::traffic::{Answer, DriverId, Obstruction, Reason, Request, Traffic, Trajectory, Wait, Zone};
 use crate::vehicle::{Motion, VehicleSpec};
+use fan::Liberty;
 use judge::{Judge, Senses};
 use passage::Passage;
 use roundabout::Knots;
@@ -312,10 +313,24 @@ impl Avoider {
             context.mind.ignored_body = Some(BodyId::new(number));
         }
         let mut judge = Judge::new(context, intent, self, senses);
-        if matches!((&subject, &self.taken.subject), (None, _) | (Some(Subject::Aim { .. }), Subject::Aim { .. })) {
+        let is_aside = |course: &Course| {
+            self.taken.swerve.is_some_and(|swerve| course.place.offset * swerve.shift.signum() > me.body.half.y)
+        };
+        let carries_on = match (&subject, &self.taken.subject) {
+            (None, _) | (Some(Subject::Aim { .. }), Subject::Aim { .. }) => true,
+            // A new line that leads on from the old one is no reason to drop a swerve.
+            (Some(Subject::Line(_)), Subject::Line(_)) => intent.course.as_ref().is_some_and(is_aside),
+            _ => false,
+        };
+        if carries_on {
             (judge.swerve, judge.danger) = (self.taken.swerve, self.taken.danger);
         }
-        let has_fanned = fan::choose(&mut judge, best, spare, map, self.until_fan <= 0.0).fanned;
+        let liberty = match self.standing {
+            Standing::Refused if subject.is_none() => Liberty::KeepOn,
+            _ if self.until_fan <= 0.0 => Liberty::Improve,
+            _ => Liberty::Evade,
+        };
+        let has_fanned = fan::choose(&mut judge, best, spare, map, liberty);
         let dozing = me.standing.clamp(1.0, MOST_DOZING);
         if judge.is_at_close_quarters() {
             self.until_look = self.until_look.min(CLOSE_LOOK_SHARE * self.settings.think_interval);
@@ -337,8 +352,11 @@ impl Avoider {
         let is_new = subject.is_some() || best.shift() != self.taken.swerve.map_or(0.0, |swerve| swerve.shift);
         let can_keep_on = !me.is_standing() && matches!(self.taken.subject, Subject::Line(_) | Subject::Aim { .. });
         let mut request = self.request(context, best);
-        request.is_change =
-            is_new && can_keep_on && best.way.parts_from(&me.trajectory, me.travelled, request.least, me.margin);
+        // Turning onto a new way takes time and grip from the brakes.
+        let turning_in = me.stopping_distance().min(best.way.last().distance).max(request.least);
+        if is_new && can_keep_on && best.way.parts_from(&me.trajectory, me.travelled, turning_in, me.margin) {
+            request = Request { least: turning_in, wanted: request.wanted.max(turning_in), is_change: true };
+        }
         if subject.is_some() && request.is_change && best.verdict.wall_at < me.stopping_distance() {
             // The way that it was on left room to stop, and the new one does not.
             return self.standing = Standing::Refused;
@@ -390,7 +408,8 @@ impl Avoider {
             Answer::Granted(metres, holder) => (metres, holder),
             Answer::Breached(holder) => (0.0, Some(holder)),
             Answer::Refused(holder) => {
-                (self.standing, self.claim_before) = (Standing::Refused, Some(holder));
+                // It asks at once for more of the way that it has.
+                (self.standing, self.claim_before, self.until_look) = (Standing::Refused, Some(holder), 0.0);
                 return;
             }
         };

@@ -37,6 +37,8 @@ pub(crate) struct World<'a> {
     pub surfaces: &'a Surfaces,
     pub step: f32,
     pub time: f64,
+    /// Searches are waiting long for the planning budget, so none should be begun that a car can do without.
+    pub is_backlogged: bool,
 }
 
 /// A driver's share of the planning budget. One unit is about 0.1 µs of work, by a fixed count.

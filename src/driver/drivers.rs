@@ -1,24 +1,17 @@
 //! Many drivers, ticked together.
 
 use super::deadlocks::Deadlocks;
+use super::planners::Planners;
 use super::{Driver, Tick};
 use crate::avoid::Workspace;
 use crate::behavior::Behavior;
-use crate::context::{EventKind, Work, World};
+use crate::context::{EventKind, World};
 use crate::error::{Error, Result, in_range};
 use crate::geometry::Up;
 use crate::traffic::{Actor, CONGESTION_INTERVAL, DriverId, Traffic};
 use crate::vehicle::{Surface, SurfaceId, Surfaces, VehicleSpec, VehicleState};
 
 const DEFAULT_PLANNING_BUDGET: u32 = 20_000;
-/// A share of the budget is never less than this; with many planners they take turns instead.
-const LEAST_SHARE: u32 = 5_000;
-/// A long search goes this many seconds further back in the queue for each share that it has had, up to the second
-/// figure, so that a few hopeless ones cannot hold up everybody's routes.
-const DELAY_PER_SHARE: f64 = 0.005;
-const LONGEST_DELAY: f64 = 1.0;
-/// A search that only looks for something better goes this many seconds further back.
-const OPTIONAL_DELAY: f64 = 3.0;
 
 /// Makes room for one more. Doubling would leave up to half of a large fleet's memory unused.
 pub(crate) fn reserve_a_slot<T>(slots: &mut Vec<T>) {
@@ -64,8 +57,7 @@ pub struct Drivers {
     pub(super) seed: u64,
     pub(super) time: f64,
     planning_budget: u32,
-    /// The slots that want to plan, longest waiting first.
-    planners: std::collections::VecDeque<usize>,
+    planners: Planners,
 }
 
 impl Default for Drivers {
@@ -91,7 +83,7 @@ impl Drivers {
             seed: 0,
             time: 0.0,
             planning_budget: DEFAULT_PLANNING_BUDGET,
-            planners: std::collections::VecDeque::new(),
+            planners: Planners::default(),
         }
     }
 
@@ -146,7 +138,7 @@ impl Drivers {
         self.driver(id)?;
         let slot = id.slot as usize;
         (self.slots[slot], self.traffic.actors[slot]) = (None, Actor::default());
-        self.planners.retain(|&planner| planner != slot);
+        self.planners.queue.retain(|&planner| planner != slot);
         self.vacant.push(DriverId { generation: id.generation.wrapping_add(1), ..id });
         Ok(())
     }
@@ -252,6 +244,7 @@ impl Drivers {
             surfaces: &self.surfaces,
             step,
             time: self.time,
+            is_backlogged: self.planners.is_backlogged,
         };
         self.deadlocks.retreat(knots, &world, &mut self.slots);
         super::spread::for_each(
@@ -273,19 +266,12 @@ impl Drivers {
         let budget = self.planning_budget;
         // Re-baking comes first, but leaves half to any driver that is waiting.
         #[cfg(feature = "navmesh")]
-        let budget = budget - self.navigation.update(if self.planners.is_empty() { budget } else { budget / 2 });
-        let due = |slot: &usize| self.slots[*slot].as_ref().map_or(0.0, |driver| driver.mind.work.due);
-        self.planners.make_contiguous().sort_unstable_by(|a, b| due(a).total_cmp(&due(b)).then(a.cmp(b)));
-        let served = self.planners.len().min((budget / LEAST_SHARE).max(1) as usize);
+        let budget = budget - self.navigation.update(if self.planners.queue.is_empty() { budget } else { budget / 2 });
+        let served = self.planners.sort(&self.slots, budget, self.time);
         #[cfg(feature = "navmesh")]
-        let budget = budget - self.navigation.serve_waves(&self.slots, &self.planners, served, self.up, budget / 2);
-        let is_scarce = served < self.planners.len();
-        for slot in self.planners.drain(..served) {
-            if let Some(driver) = &mut self.slots[slot] {
-                let (units, served) = (budget / served as u32, driver.mind.work.served + 1);
-                driver.mind.work = Work { units, served, is_scarce, ..Work::default() };
-            }
-        }
+        let budget =
+            budget - self.navigation.serve_waves(&self.slots, &self.planners.queue, served, self.up, budget / 2);
+        self.planners.serve(&mut self.slots, served, budget);
     }
 
     /// Answers the drivers in a fixed order, and gathers what they have to tell.
@@ -298,16 +284,7 @@ impl Drivers {
                 self.deadlocks.waiting.push(slot);
             }
             let mind = &mut driver.mind;
-            if mind.work.wanted && !mind.work.queued {
-                self.planners.push_back(slot);
-                mind.work.queued = true;
-                mind.work.due = self.time
-                    + (f64::from(mind.work.served) * DELAY_PER_SHARE).min(LONGEST_DELAY)
-                    + if mind.work.can_wait { OPTIONAL_DELAY } else { 0.0 };
-            } else if !mind.work.wanted {
-                mind.work.served = 0;
-            }
-            (mind.work.units, mind.work.wanted, mind.work.can_wait) = (0, false, false);
+            self.planners.enrol(slot, &mut mind.work, self.time);
             if !mind.events.is_empty() {
                 self.events.extend(mind.events.drain(..).map(|kind| Event { driver: mind.id, kind }));
             }

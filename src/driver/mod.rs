@@ -5,6 +5,7 @@ mod drivers;
 #[cfg(feature = "navmesh")]
 mod navigation;
 mod one;
+mod planners;
 mod readout;
 mod saved;
 mod spawning;

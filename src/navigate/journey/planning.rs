@@ -42,6 +42,8 @@ pub(super) struct Attempt {
     /// The mesh and the time when it began.
     pub edition: Edition,
     began: f64,
+    /// When it first failed on a mesh that was being baked.
+    doubted: Option<f64>,
 }
 
 impl Planning {
@@ -70,7 +72,7 @@ impl Journey {
         };
         if let Some(purpose) = purpose {
             let planner = Planner::new(aim.clone(), purpose, self.was_led_astray);
-            let attempt = Attempt { planner, edition: orders.edition(context), began: context.time() };
+            let attempt = Attempt { planner, edition: orders.edition(context), began: context.time(), doubted: None };
             (self.planning, self.heading) = (Planning::Busy(Box::new(attempt)), Some(orders.heading));
         }
     }
@@ -110,6 +112,11 @@ impl Journey {
             let splice = route.itinerary.splice_at(overlap.min(left - lead(context, QUEUE_LEAD)), overlap);
             return Some(splice.map_or(Purpose::Needed, Purpose::NextStage));
         }
+        if context.world.is_backlogged {
+            // Each keeps its own beat, or all would begin in the tick that it clears.
+            self.next_queue_look += if context.time() < self.next_queue_look { 0.0 } else { QUEUE_LOOK_SECONDS };
+            return None;
+        }
         match route.hope.take_if(|_| !orders.is_baking(context)) {
             Some(Purpose::ShortCut(_)) if route.falls_short.is_none() => {
                 let to_beat = WORTHWHILE * route.remaining();
@@ -134,7 +141,7 @@ impl Journey {
 
     pub(super) fn plan(&mut self, orders: &Orders, context: &mut Context) {
         let Planning::Busy(attempt) = &mut self.planning else { return };
-        let (Attempt { planner, edition, began }, now) = (&mut **attempt, context.time());
+        let (Attempt { planner, edition, began, doubted }, now) = (&mut **attempt, context.time());
         if now > *began + TRAFFIC_PATIENCE {
             if planner.purpose.queue().is_some() {
                 (self.planning, self.next_queue_look) = (Planning::Idle, now + RETRY_SECONDS);
@@ -147,7 +154,10 @@ impl Journey {
         *context.work() = budget;
         context.mind.work.can_wait = planner.purpose.can_wait();
         let Poll::Ready(outcome) = poll else { return };
-        if matches!(outcome, Outcome::Failed(_)) && orders.is_baking(context) && now < *began + BAKING_PATIENCE {
+        if matches!(outcome, Outcome::Failed(_))
+            && orders.is_baking(context)
+            && now < *doubted.get_or_insert(now) + BAKING_PATIENCE
+        {
             return *planner = planner.afresh();
         }
         let (aim, purpose, edition) = (planner.aim.at, planner.purpose.clone(), *edition);
