@@ -3,7 +3,7 @@
 use super::judge::Judge;
 use super::modules::falloff;
 use super::{Candidate, ContextMap};
-use crate::control::Swerve;
+use crate::control::{Course, Swerve};
 use crate::geometry::{Pose, unit};
 use crate::traffic::{ALIGNED, Role};
 
@@ -24,6 +24,8 @@ const SLIGHT_DANGER: f32 = 0.06;
 const GRAVE_DANGER: f32 = 0.42;
 /// The danger of a way round traffic that only leads to a wall.
 const DEAD_END_DANGER: f32 = 0.9;
+/// No verdict's danger is greater.
+const CERTAIN_CONTACT: f32 = 2.0;
 /// Interest lost by leaving the present way for a wider one or the other side, by the side that the driver does
 /// not keep to, and by that side when something comes head-on.
 const HYSTERESIS: f32 = 0.05;
@@ -33,6 +35,8 @@ const OTHER_SIDE_HEAD_ON: f32 = 0.12;
 const RACING_SPEED: f32 = 18.0;
 /// A car needs about this many lengths after an obstacle to be back on its line.
 const RETURN_LENGTHS: f32 = 2.5;
+/// It is back on it within this many widths.
+const BACK_ON_LINE: f32 = 0.3;
 
 /// What may make a car change its way in this look.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,6 +59,8 @@ struct Fan<'j, 'a> {
     past_traffic: f32,
     /// The present way is slow, but not shut.
     is_only_delayed: bool,
+    /// The present way leaves room to stop before any wall.
+    is_clear_of_walls: bool,
 }
 
 /// Leaves the way to take in `best`. Tells whether it compared it with the whole fan.
@@ -73,6 +79,7 @@ pub(super) fn choose(
         head_on: false,
         past_traffic: 0.0,
         is_only_delayed: false,
+        is_clear_of_walls: false,
     };
     fan.reassess(best, spare);
     map.clear();
@@ -82,7 +89,10 @@ pub(super) fn choose(
     }
     (fan.preferred, fan.head_on) = (fan.keeping_to_side(), best.verdict.head_on);
     if fan.judge.swerve.is_some() && fan.preferred == 0.0 {
-        fan.judge.assess(spare, None, fan.present != 0.0);
+        // The way back is a swerve too, which keeps its shape if the car has to brake on it.
+        let is_far = |course: &Course| course.place.offset.abs() > BACK_ON_LINE * fan.judge.context.spec().width;
+        let back = fan.judge.intent.course.as_ref().is_some_and(is_far).then(|| fan.swerve(0.0, false));
+        fan.judge.assess(spare, back, fan.present != 0.0);
         if spare.danger <= (0.5 * SLIGHT_DANGER).max(0.5 * best.danger).min(SLIGHT_DANGER) && avoider.modules.is_empty()
         {
             std::mem::swap(best, spare);
@@ -113,6 +123,7 @@ pub(super) fn choose(
         return false;
     }
     fan.judge.sense(&best.way, fan.spread());
+    fan.is_clear_of_walls = best.verdict.wall_at > fan.judge.actor.braking_distance();
     if best.verdict.danger_at < best.verdict.wall_at
         && best.verdict.danger > SLIGHT_DANGER
         && best.verdict.danger < super::verdict::MASKED
@@ -268,10 +279,15 @@ impl Fan<'_, '_> {
         // Queues that spread over the whole street from both ends never clear.
         let (verdict, is_off_side) =
             (&candidate.verdict, (shift - self.present) * self.judge.avoider.settings.side.sign() < 0.0);
+        let wall_at = verdict.wall_at;
         let cannot_return = verdict.is_blocked || verdict.berth < self.past_traffic.min(candidate.way.last().distance);
         let jumps_the_queue = self.past_traffic > 0.0 && cannot_return && (is_off_side || self.is_only_delayed);
-        if (verdict.wall_at < self.past_traffic || jumps_the_queue) && shift != 0.0 {
+        if (wall_at < self.past_traffic || jumps_the_queue) && shift != 0.0 {
             candidate.raise_danger(DEAD_END_DANGER);
+        }
+        // Whatever the traffic does, a car has a claim to stop in. It must not give that up for a wall.
+        if shift != self.present && self.is_clear_of_walls && wall_at < self.judge.actor.stopping_distance() {
+            candidate.raise_danger(CERTAIN_CONTACT);
         }
         self.label(candidate);
         candidate.interest -= if sharp { 0.5 * HYSTERESIS } else { 0.0 };

@@ -3,8 +3,9 @@
 use super::{Step, Trajectory};
 use crate::geometry::{Pose, Rect, Vec2, reaches, separation};
 
-/// However near a thing already is, a car may not come nearer than this many metres.
+/// However near a thing already is, a car may not come nearer than this many metres, or this share of its margin.
 const TOUCHING: f32 = 0.035;
+const LEAST_MARGIN_SHARE: f32 = 0.4;
 /// Within this many metres it is in contact already, and may scrape by as much to get away.
 const IN_CONTACT: f32 = 0.008;
 /// A car that is already inside its margin may give up this share of the gap, or it could never leave.
@@ -71,7 +72,8 @@ pub(crate) fn first_contact(
             if now < IN_CONTACT {
                 return now - IN_CONTACT;
             }
-            margin.min(now * (1.0 - CREEP_SHARE)).max(TOUCHING.min(margin).min(now - 1.0e-3))
+            let least = TOUCHING.min(margin).max(LEAST_MARGIN_SHARE * margin);
+            margin.min(now * (1.0 - CREEP_SHARE)).max(least.min(now - 1.0e-3))
         });
         let span = to.distance - from.distance;
         // No point of the car moves further than this in the step.
