@@ -122,8 +122,10 @@ impl<'a> Judge<'a> {
         let size = Avoider::size(spec);
         let clearance = self.avoider.settings.clearance * size
             + if is_change { spec.width * if is_sharp { SHARP_CHANGE_MARGIN } else { CHANGE_MARGIN } } else { 0.0 };
+        // A tall body leans further over its wheels.
+        let least_margin = EXACT_MARGIN * size * spec.scale().max(1.0).sqrt();
         let (margin, standoff) = if self.exact {
-            (EXACT_MARGIN * size, EXACT_STANDOFF_WIDTHS * spec.width)
+            (least_margin, EXACT_STANDOFF_WIDTHS * spec.width)
         } else {
             (clearance, STANDOFF_RADII * spec.turning_radius())
         };
@@ -150,7 +152,7 @@ impl<'a> Judge<'a> {
                 // When it is too late to keep the margin, a way that only shaves that is better than one that hits.
                 let stopping = if is_change { self.actor.stopping_distance() } else { self.actor.braking_distance() };
                 let touch = (edge.is_none() && distance < stopping)
-                    .then(|| self.senses.surroundings.first_wall(way, EXACT_MARGIN * size).unwrap_or(stopping));
+                    .then(|| self.senses.surroundings.first_wall(way, least_margin).unwrap_or(stopping));
                 let too_late = touch.map_or(distance, |touch| touch.min(stopping.next_down()).max(distance));
                 verdict.blocked_at(too_late, self.horizon, stopping);
             }

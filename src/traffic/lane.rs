@@ -115,6 +115,7 @@ impl Traffic {
             if lane.shuts(theirs, other.body.half.y)
                 && (is_opposed || !theirs.is_inside)
                 && lane.waited < LONGEST_COURTESY
+                && (is_opposed || !self.waits_on(other, me))
             {
                 shut_out = Some(other);
             }

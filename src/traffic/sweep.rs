@@ -4,7 +4,7 @@ use super::{Step, Trajectory};
 use crate::geometry::{Pose, Rect, Vec2, reaches, separation};
 
 /// However near a thing already is, a car may not come nearer than this many metres, or this share of its margin.
-const TOUCHING: f32 = 0.035;
+const TOUCHING: f32 = 0.05;
 const LEAST_MARGIN_SHARE: f32 = 0.4;
 /// Within this many metres it is in contact already, and may scrape by as much to get away.
 const IN_CONTACT: f32 = 0.008;
