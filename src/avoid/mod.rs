@@ -33,6 +33,8 @@ use verdict::{Limit, Verdict};
 
 /// The share of its brakes that a car plans on for traffic and obstacles. The time gap is its other reserve.
 const BRAKING_SHARE: f32 = 0.92;
+/// A stop that begins at the limit of cornering has this much less braking, on average.
+const CORNERING_LOSS: f32 = 0.3;
 /// The seconds that it takes pedals and tyres to act.
 const ACTUATION_DELAY: f32 = 0.05;
 /// A way that is merely slow is compared with the others this often, in seconds.
@@ -172,6 +174,12 @@ impl Avoider {
         let (share, climb) =
             if motion.speed < -0.1 { (0.5 * BRAKING_SHARE, -motion.climb) } else { (BRAKING_SHARE, motion.climb) };
         (share * ability.full_braking + ability.gravity * climb.min(0.0)).max(0.2 * ability.full_braking)
+    }
+
+    /// The same for a claim, which has no time gap in reserve for the grip that a bend takes.
+    fn sure_braking(core: &Core, motion: &Motion) -> f32 {
+        let cornering = (motion.speed * motion.yaw_rate / core.ability.grip).powi(2).min(1.0);
+        Self::braking(core, motion) * (1.0 - CORNERING_LOSS * cornering)
     }
 
     /// The line that the car is following, if it has one.
@@ -378,7 +386,7 @@ impl Avoider {
 
     /// Enough of `candidate` to drive on until the next look and then brake, unless the car will stop sooner anyway.
     fn request(&self, context: &Context, candidate: &Candidate) -> Request {
-        let (me, braking) = (context.actor(), Self::braking(context.core, context.motion));
+        let (me, braking) = (context.actor(), Self::sure_braking(context.core, context.motion));
         let seconds = self.until_look.max(0.0) + context.step();
         let top = (me.speed + me.push * seconds).min(context.max_speed()).max(me.speed);
         let driving_on =
@@ -463,7 +471,7 @@ impl Avoider {
         // The last word: whatever else it would like, the car stays within its claim.
         if self.claim_before.is_some() || self.is_refused() {
             let within =
-                Pace::stopping(self.claim, Self::braking(core, motion), ACTUATION_DELAY + self.pedal_lag + step);
+                Pace::stopping(self.claim, Self::sure_braking(core, motion), ACTUATION_DELAY + self.pedal_lag + step);
             if within.speed < pace.speed {
                 pace = within;
             }

@@ -112,10 +112,12 @@ impl Traffic {
                 }
                 _ => {}
             }
+            let goals = me.destination.zip(other.destination);
+            let is_bound_for_the_same_place = goals.is_some_and(|(ours, theirs)| length(ours - theirs) < widths);
             if lane.shuts(theirs, other.body.half.y)
                 && (is_opposed || !theirs.is_inside)
                 && lane.waited < LONGEST_COURTESY
-                && (is_opposed || !self.waits_on(other, me))
+                && !is_bound_for_the_same_place
             {
                 shut_out = Some(other);
             }

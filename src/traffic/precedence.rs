@@ -3,12 +3,14 @@
 //! A car books its way up to a berth where it could stand, and never past the berth of one that it lets go first. So
 //! each waits only for earlier bookings, all of which can be driven to their ends.
 
-use super::{Actor, DriverId, Leave, Overlap, Reason, Traffic};
+use super::{Actor, DriverId, Leave, Overlap, Reason, Traffic, Wait};
 
 /// Ways whose cosine is above this run together, and below minus this against each other.
 pub(crate) const ALIGNED: f32 = 0.7;
-/// A car that has waited this many seconds longer than another is let in ahead of it.
-const SENIORITY: f32 = 6.0;
+/// A car that has waited this many seconds longer than another is let in ahead of it: into its queue, or across its
+/// way within this many lengths.
+const SENIORITY: f32 = 4.0;
+const SENIOR_LENGTHS: f32 = 5.0;
 const MOST_PREDECESSORS: usize = 15;
 
 /// The slots of the drivers that one lets go first.
@@ -57,9 +59,11 @@ impl Traffic {
     /// Whether `other` has long waited for the room that `me` is about to take. Not if that room is to be had only by
     /// our moving on: a ring that lets cars in ahead of its own fills up.
     fn is_senior(&self, other: &Actor, me: &Actor, overlap: &Overlap) -> bool {
-        other.outranks(me)
-            && overlap.alignment > ALIGNED
-            && other.held_by().is_some_and(|wait| wait.reason == Reason::NoRoom)
-            && !self.waits_on(other, me)
+        let wants_it = |wait: Wait| match wait.reason {
+            Reason::NoRoom => overlap.alignment > ALIGNED,
+            Reason::GoesFirst | Reason::InTheWay => overlap.theirs.enters < SENIOR_LENGTHS * 2.0 * other.body.half.x,
+            _ => false,
+        };
+        other.outranks(me) && other.held_by().is_some_and(wants_it) && !self.waits_on(other, me)
     }
 }

@@ -21,6 +21,8 @@ const CROSSING_DANGER: f32 = 0.015;
 const MOST_DELAY_DANGER: f32 = 0.45;
 /// The danger of a swerve that would make somebody else brake.
 const IMPOSING_DANGER: f32 = 0.3;
+/// A car with this share of another's speed may join its way well ahead of it, whoever booked first.
+const KEEPING_UP: f32 = 0.7;
 /// A car that has stood in the way for this many seconds is worth driving round, unless it is ahead in a queue.
 const PATIENCE: f32 = 0.6;
 
@@ -180,10 +182,17 @@ impl Meeting<'_> {
         let is_abreast = merges
             && me.body.centre.facing.dot(&other.body.centre.facing) > ALIGNED
             && !(me.is_standing() || other.is_standing());
+        let can_follow =
+            || self.can_be_followed(overlap) && other.stopping_distance() < self.room_behind(me, -lead, alignment);
+        let stays_ahead = || me.priority >= other.priority && me.booked - me.travelled > mine.enters && can_follow();
         let we_go = match (we_can_wait, they_can_wait) {
             (false, true) => true,
             (true, true) if is_abreast && lead.abs() > 0.5 * self.lengths() && me.priority == other.priority => {
                 lead < 0.0
+            }
+            // Round a bend, a car that is well behind does not face our way, but it can follow all the same.
+            (true, true) if merges && !other.is_standing() && me.speed > KEEPING_UP * other.speed && stays_ahead() => {
+                true
             }
             (true, true) => {
                 let slips_by = || {
@@ -193,9 +202,7 @@ impl Meeting<'_> {
                 !self.me.traffic.gives_way(me, other, overlap, slips_by)
             }
             (false, false) if merges => lead < 0.0,
-            (true, false) if merges => {
-                self.can_be_followed(overlap) && other.stopping_distance() < self.room_behind(me, -lead, alignment)
-            }
+            (true, false) if merges => can_follow(),
             (true, false) => !other.heeds(me) && self.contact.is_none() && self.clears_first(overlap, 0.0),
             (false, false) if self.contact.is_none() && self.clears_first(overlap, 0.0) => true,
             (false, false) => return Order::Neither,

@@ -79,8 +79,9 @@ pub(super) struct Planner {
     beyond: Vec<Vec3>,
     stayers: Vec<Stayer>,
     queues: bool,
+    /// Its shortest way begins by turning round in traffic, so it is weighing the ways ahead.
     #[cfg(feature = "navmesh")]
-    departure: routing::Departure,
+    prefers_ahead: bool,
     blocks: Vec<Vec3>,
     /// The first corridor, until it has been tried with every effort.
     shortest: Option<Vec<Vec3>>,
@@ -106,7 +107,7 @@ impl Planner {
             stayers: Vec::new(),
             queues: false,
             #[cfg(feature = "navmesh")]
-            departure: routing::Departure::Shortest,
+            prefers_ahead: false,
             blocks: Vec::new(),
             shortest: None,
             is_flat: true,
@@ -247,10 +248,6 @@ impl Planner {
     }
 
     fn block(&mut self, at: Vec3, why: NoWay, orders: &Orders, context: &Context, budget: &mut u32) -> Step {
-        #[cfg(feature = "navmesh")]
-        if let Some(stage) = self.turn_round_instead(at, context) {
-            return Ok(stage);
-        }
         self.why.get_or_insert(reason(why));
         let is_clear_of = |end: Vec3| (end - at).norm() > context.spec().length;
         #[cfg(feature = "navmesh")]

@@ -19,16 +19,6 @@ const TURNING_ROUND_LENGTHS: f32 = 30.0;
 const ANOTHER_WAY_LENGTHS: f32 = 5.0;
 const QUEUE_LENGTHS: f32 = 25.0;
 
-/// Which way a corridor leaves the car.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Departure {
-    Shortest,
-    /// The shortest begins by turning round in traffic, so the ways ahead are weighed against that.
-    Ahead,
-    /// The way ahead did not fit.
-    TurningRound,
-}
-
 fn distance_to(line: impl Iterator<Item = Vec2> + Clone, point: Vec2) -> f32 {
     line.clone().zip(line.skip(1)).map(|(a, b)| Wall { a, b, radius: 0.0 }.distance_to(point)).fold(f32::MAX, f32::min)
 }
@@ -113,21 +103,12 @@ impl Planner {
         }
     }
 
-    /// A corridor that sets off ahead only to double back may be too tight for the car, at `misfit`.
-    pub(super) fn turn_round_instead(&mut self, misfit: Vec3, context: &Context) -> Option<Stage> {
-        let is_near = (misfit - context.motion.centre).norm() < PARKING_RADII * context.spec().turning_radius();
-        (is_near && self.departure == Departure::Ahead && !self.purpose.is_optional()).then(|| {
-            self.departure = Departure::TurningRound;
-            self.route(context)
-        })
-    }
-
     pub(super) fn route(&self, context: &Context) -> Stage {
         let spec = context.spec();
         let cars = self.stayers.iter().map(|stayer| Obstruction::rect(stayer.body, stayer.height));
         let blocks = self.blocks.iter().map(|&at| Obstruction::disc(at, spec.width));
         let (pose, from) = self.origin(context);
-        let toll = (self.departure == Departure::Ahead).then(|| toll_behind(&pose, from.z, context));
+        let toll = self.prefers_ahead.then(|| toll_behind(&pose, from.z, context));
         let is_crowded = self.purpose.queue().is_some() || is_in_traffic(context);
         let search = CorridorSearch::new(from, self.aim.at)
             .avoiding(cars.chain(blocks).chain(toll))
@@ -163,11 +144,11 @@ impl Planner {
             }
         };
         let is_rolling = self.purpose.splice().is_some();
-        if self.departure == Departure::Shortest
+        if !self.prefers_ahead
             && turns_round(&corridor, &self.origin(context).0, context)
             && (is_rolling || is_in_traffic(context))
         {
-            self.departure = Departure::Ahead;
+            self.prefers_ahead = true;
             return Ok(self.route(context));
         }
         if let Some(route) = self.purpose.queue() {

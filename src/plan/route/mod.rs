@@ -95,6 +95,8 @@ pub(crate) struct RouteFit {
     legs: Vec<Leg>,
     /// The legs that swerve round something at full lock, and might do it more gently.
     rough: Vec<usize>,
+    /// The line need not leave the way that the car faces, as a manoeuvre will join the two.
+    is_start_free: bool,
 }
 
 impl RouteFit {
@@ -116,7 +118,19 @@ impl RouteFit {
             false => Stage::Done(Err(Misfit::At(corridor.at(0.0), NoWay::CutOff))),
         };
         let (line, runs, legs, rough) = Default::default();
-        Self { trip, corridor, effort: Some(effort), stage, line, spacing: 0.0, spliced: 0, runs, legs, rough }
+        Self {
+            trip,
+            corridor,
+            effort: Some(effort),
+            stage,
+            line,
+            spacing: 0.0,
+            spliced: 0,
+            runs,
+            legs,
+            rough,
+            is_start_free: false,
+        }
     }
 
     /// Only relaxes the long forward stretches of a manoeuvre that makes the whole trip.
@@ -172,7 +186,7 @@ impl RouteFit {
             Goal::Pose { pose, .. } => (held(pose.facing, corridor.length() - reach), 0.0),
             _ => (None, trip.spec.axle_to_centre().max(0.0)),
         };
-        Band::new(trip, corridor, [held(trip.start.facing, 0.0), end], overhang)
+        Band::new(trip, corridor, [held(trip.start.facing, 0.0).filter(|_| !self.is_start_free), end], overhang)
     }
 
     /// Samples the band and notes its flaws while the budget lasts, and tells whether that is done.
@@ -265,6 +279,12 @@ impl RouteFit {
         let way = match found {
             Ok(way) if is_choosy && way.legs.len() > MOST_LEGS_ON_THE_WAY => return self.misfit(flaw, NoWay::TooTight),
             Ok(way) => way,
+            // Held to the car's facing, the line may have swung through a wall, where nothing can join it.
+            Err(NoWay::CutOff) if self.trip.yaw_rate.is_none() && !self.is_start_free => {
+                (self.is_start_free, self.spliced) = (true, 0);
+                (self.line, self.runs, self.rough) = Default::default();
+                return Stage::Relaxing(Box::new(self.band()));
+            }
             Err(why) => return self.misfit(flaw, why),
         };
         self.take_line(from);

@@ -149,3 +149,14 @@ fn random_slaloms_are_driven_forwards_with_room() {
         assert!(legs.len() == 1 && gap > 0.45 * spec.scale().sqrt(), "round {round}: {} legs, {gap} m", legs.len());
     }
 }
+
+#[test]
+fn a_lorry_that_has_just_passed_its_turning_goes_back_to_it() {
+    let plain = among(&[block(-52.0, -52.0, 0.0, 0.0), block(14.0, -52.0, 60.0, 0.0), block(-52.0, 13.0, 0.0, 60.0)]);
+    for step in 0..12 {
+        let start = pose(2.5 + 0.5 * (step % 4) as f32, -2.0, -1.87 + 0.15 * (step / 4) as f32);
+        let trip = Trip { berths: [7.5, 0.0], ..trip(VehicleSpec::truck(), start, (-50.0, 6.0)) };
+        let (legs, gap) = fit(&trip, &[(1.6, -0.6), (0.0, 1.6)], &plain).unwrap();
+        assert!(gap > 0.05 && legs.iter().any(|leg| leg.reverse), "{step}: {gap} m");
+    }
+}
