@@ -1,0 +1,120 @@
+//! One driver's dealings with the arbiter: what it asks for, and keeping within what it gets.
+
+use super::verdict::Limit;
+use super::{ACTUATION_DELAY, Avoider, BRAKING_SHARE, Candidate, Decision, Standing, Subject, WRONG_WAY};
+use crate::context::{Context, Hindrance};
+use crate::control::{Core, Intent, Pace, Restraint};
+use crate::traffic::{Answer, Reason, Request, Traffic, Wait};
+use crate::vehicle::Motion;
+
+/// A stop that begins at the limit of cornering has this much less braking, on average.
+const CORNERING_LOSS: f32 = 0.3;
+/// A car that will have to give way eases off by this many m/s², down to this many m/s for a sedan.
+const EASING: f32 = 2.5;
+const LEAST_EASED_SPEED: f32 = 5.0;
+/// Something that moves on at this share of the car's speed is being followed, not stopped for.
+const FOLLOWING_SHARE: f32 = 0.7;
+
+impl Avoider {
+    /// The braking that a claim counts on, which has no time gap in reserve for the grip that a bend takes.
+    fn sure_braking(core: &Core, motion: &Motion) -> f32 {
+        let cornering = (motion.speed * motion.yaw_rate / core.ability.grip).powi(2).min(1.0);
+        Self::braking(core, motion) * (1.0 - CORNERING_LOSS * cornering)
+    }
+
+    /// Enough of `candidate` to drive on until the next look and then brake, unless the car will stop sooner anyway.
+    pub(super) fn request(&self, context: &Context, candidate: &Candidate) -> Request {
+        let (me, braking) = (context.actor(), Self::sure_braking(context.core, context.motion));
+        let seconds = self.until_look.max(0.0) + context.step();
+        let top = (me.speed + me.push * seconds).min(context.max_speed()).max(me.speed);
+        let driving_on =
+            0.5 * (me.speed + top) * seconds + top * (ACTUATION_DELAY + self.pedal_lag) + 0.5 * top * top / braking;
+        let end = candidate.way.last().distance;
+        let least = (0.5 * me.speed * me.speed / braking * BRAKING_SHARE + me.speed * self.pedal_lag).min(end);
+        let least = if me.is_standing() { 0.0 } else { least };
+        Request {
+            least,
+            wanted: driving_on.min(candidate.verdict.room_in(seconds)).min(end).max(least),
+            is_change: false,
+        }
+    }
+
+    /// Puts its requests to the arbiter, and shows the others what comes of them.
+    #[inline]
+    pub fn file(&mut self, traffic: &mut Traffic, slot: usize) {
+        self.passage.file(traffic, slot);
+        if !matches!(self.standing, Standing::Asking(..)) {
+            return;
+        }
+        let Standing::Asking(decision, request) = std::mem::take(&mut self.standing) else { return };
+        let actor = &mut traffic.actors[slot];
+        actor.quarry = decision.quarry;
+        actor.exempt.clone_from(&self.exempt);
+        (self.claim, self.claim_before) = match traffic.grant(slot, &mut self.draft, request) {
+            Answer::Granted(metres, holder) => (metres, holder),
+            Answer::Breached(holder) => (0.0, Some(holder)),
+            Answer::Refused(holder) => {
+                // It asks at once for more of the way that it has.
+                (self.standing, self.claim_before, self.until_look) = (Standing::Refused, Some(holder), 0.0);
+                return;
+            }
+        };
+        self.taken = decision;
+        let (actor, Decision { subject, swerve, verdict, .. }) = (&mut traffic.actors[slot], &self.taken);
+        let limit = self.limit();
+        actor.hold = limit.filter(|limit| limit.recedes < WRONG_WAY).map_or(f32::INFINITY, |limit| limit.room);
+        (actor.wait, actor.predecessors) = (limit.map(|limit| limit.wait), verdict.predecessors);
+        actor.booked = verdict.berth.min(actor.trajectory.last().distance);
+        actor.shift = swerve.filter(|_| matches!(subject, Subject::Line(_))).map_or(0.0, |swerve| swerve.shift);
+        (actor.ring, actor.is_shunting) = (self.knots.ring(), self.taken.is_shunting);
+    }
+
+    /// The nearest thing that the car must stop for.
+    #[inline]
+    fn limit(&self) -> Option<Limit> {
+        let found = self.taken.verdict.nearest();
+        let cut_short = self.claim_before.filter(|_| found.is_none_or(|limit| self.claim < limit.room));
+        cut_short
+            .map(|by| Limit { room: self.claim, recedes: 0.0, wait: Wait { by, reason: Reason::InTheWay } })
+            .or(found)
+    }
+
+    pub fn hindrance(&self) -> Option<Hindrance> {
+        self.limit().map(|Limit { room, wait, .. }| Hindrance { wait, room, at: room + self.taken.verdict.standoff })
+    }
+
+    /// What the core must keep to in this tick, on top of `intent`.
+    #[inline]
+    pub fn restraint(&mut self, core: &Core, motion: &Motion, intent: &Intent, step: f32) -> Restraint {
+        let (speed, Decision { swerve, verdict, speed_cap, .. }) = (motion.speed * intent.gear(), &self.taken);
+        let cap = speed_cap.unwrap_or(f32::INFINITY);
+        let mut pace = Pace::steady(cap.min(swerve.map_or(f32::INFINITY, |swerve| swerve.speed)));
+        // Easing off early lets a crossing car by with far less braking than waiting for it would take.
+        let timely = verdict.timely_speed.max(LEAST_EASED_SPEED * core.ability.speed_scale);
+        let eased = self.eased.min(speed) - EASING * step;
+        self.eased = eased.max(timely);
+        if self.eased < pace.speed {
+            pace = Pace { speed: self.eased, acceleration: if eased > timely { -EASING } else { 0.0 } };
+        }
+        let mut spares_grip = false;
+        if let Some(Limit { room, recedes, .. }) = verdict.nearest() {
+            let stopping = Pace::stopping(room, Self::braking(core, motion), self.delay());
+            if stopping.speed < pace.speed {
+                // Behind a car that keeps its distance, there is nothing to slow for.
+                let share = (1.0 - recedes / stopping.speed.max(0.1)).clamp(0.0, 1.0);
+                pace = Pace { acceleration: stopping.acceleration * share, ..stopping };
+            }
+            spares_grip = recedes > FOLLOWING_SHARE * speed && intent.stop > room;
+        }
+        // The last word: whatever else it would like, the car stays within its claim.
+        if self.claim_before.is_some() || self.is_refused() {
+            let within =
+                Pace::stopping(self.claim, Self::sure_braking(core, motion), ACTUATION_DELAY + self.pedal_lag + step);
+            if within.speed < pace.speed {
+                pace = within;
+            }
+            spares_grip = spares_grip && within.speed > speed || self.claim_before.is_none();
+        }
+        Restraint { swerve: *swerve, pace, spares_grip }
+    }
+}

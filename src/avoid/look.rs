@@ -1,0 +1,158 @@
+//! When a driver looks round, and the way that it then asks for.
+
+use std::sync::Arc;
+
+use super::fan::{self, Liberty};
+use super::judge::Judge;
+use super::{Avoider, ContextMap, Decision, Standing, Subject, WRONG_WAY, Workspace, rollout, verdict};
+use crate::context::Context;
+use crate::control::{Course, Intent, Quarry};
+use crate::geometry::{Vec2, length};
+use crate::scene::BodyId;
+use crate::traffic::Request;
+
+/// A way that is merely slow is compared with the others this often, in seconds.
+const FAN_INTERVAL: f32 = 0.55;
+/// A car that has long stood looks and compares less often, by up to this factor after as many seconds.
+const MOST_DOZING: f32 = 4.0;
+/// At close quarters it looks again after this share of its usual interval, before a small error becomes a contact.
+const CLOSE_LOOK_SHARE: f32 = 0.35;
+/// An aim is looked at again at once when it has swung by this many widths where the car could stop, within these
+/// limits in radians.
+const SWING_WIDTHS: f32 = 0.5;
+const SWING: (f32, f32) = (0.04, 0.32);
+
+impl Avoider {
+    fn is_due(&mut self, step: f32) -> bool {
+        self.until_look -= step;
+        self.until_fan -= step;
+        let due = self.until_look <= 0.0;
+        if due {
+            let interval = self.settings.think_interval.max(step);
+            self.until_look = interval - (-self.until_look) % interval;
+        }
+        due
+    }
+
+    /// For a car that is braking to a stand: tells the others so.
+    pub fn stand(&mut self, context: &mut Context) {
+        let moved = || length(context.motion.velocity) > 0.0;
+        self.standing = Standing::Granted;
+        if (self.is_due(context.step()) && moved()) || !matches!(self.taken.subject, Subject::Stop) {
+            rollout::coast(context, &mut self.draft);
+            let metres = self.draft.last().distance;
+            let decision = Decision { subject: Subject::Stop, ..Decision::default() };
+            self.standing = Standing::Asking(decision, Request { least: metres, wanted: metres, is_change: false });
+        }
+        context.mind.hindrance = None;
+    }
+
+    /// Looks round if it is time to, and tells whether it must hear from the arbiter before it drives `intent`.
+    #[inline]
+    pub fn review(&mut self, context: &mut Context, intent: &Intent, workspace: &mut Workspace) -> bool {
+        let (speed, step) = (context.motion.speed * intent.gear(), context.step());
+        if speed < -WRONG_WAY {
+            self.stand(context);
+            return matches!(self.standing, Standing::Asking(..));
+        }
+        self.taken.verdict.advance(speed, step);
+        self.claim -= speed.max(0.0) * step;
+        let subject = self.new_subject(context, intent);
+        // A car that has gained more speed than it asked for must not outrun its claim.
+        let is_short = self.claim_before.is_none()
+            && self.claim
+                < context.actor().braking_distance().min(intent.stop).min(self.taken.verdict.room_in(0.0))
+                    - context.spec().width;
+        let is_due = self.is_due(step) || is_short;
+        if is_due || subject.is_some() {
+            self.look(context, intent, subject, workspace);
+        } else {
+            self.standing = Standing::Granted;
+        }
+        matches!(self.standing, Standing::Asking(..))
+    }
+
+    /// What `intent` is about, if that is not what was last looked at.
+    #[inline]
+    fn new_subject(&self, context: &Context, intent: &Intent) -> Option<Subject> {
+        let Some(course) = &intent.course else {
+            let towards = context.up().plan(intent.aim.coords).xy() - context.motion.pose.at;
+            let direction = towards.try_normalize(0.0).unwrap_or(Vec2::x());
+            let angle =
+                (SWING_WIDTHS * context.spec().width / context.actor().stopping_distance()).clamp(SWING.0, SWING.1);
+            let is_same = matches!(self.taken.subject, Subject::Aim { direction: before, gear } if gear == intent.gear() && before.dot(&direction) >= 1.0 - 0.5 * angle * angle);
+            return (!is_same).then_some(Subject::Aim { direction, gear: intent.gear() });
+        };
+        let is_same = matches!(&self.taken.subject, Subject::Line(line) if Arc::ptr_eq(line, &course.line));
+        (!is_same).then(|| Subject::Line(course.line.clone()))
+    }
+
+    fn look(&mut self, context: &mut Context, intent: &Intent, subject: Option<Subject>, workspace: &mut Workspace) {
+        let (Workspace { senses, best, spare, map }, me) = (workspace, context.actor());
+        if let Some(Quarry::Body(number)) = intent.quarry {
+            context.mind.ignored_body = Some(BodyId::new(number));
+        }
+        let mut judge = Judge::new(context, intent, self, senses);
+        let is_aside = |course: &Course| {
+            self.taken.swerve.is_some_and(|swerve| course.place.offset * swerve.shift.signum() > me.body.half.y)
+        };
+        let carries_on = match (&subject, &self.taken.subject) {
+            (None, _) | (Some(Subject::Aim { .. }), Subject::Aim { .. }) => true,
+            // A new line that leads on from the old one is no reason to drop a swerve.
+            (Some(Subject::Line(_)), Subject::Line(_)) => intent.course.as_ref().is_some_and(is_aside),
+            _ => false,
+        };
+        if carries_on {
+            (judge.swerve, judge.danger) = (self.taken.swerve, self.taken.danger);
+        }
+        let liberty = match self.standing {
+            Standing::Refused if subject.is_none() => Liberty::KeepOn,
+            _ if self.until_fan <= 0.0 => Liberty::Improve,
+            _ => Liberty::Evade,
+        };
+        let has_fanned = fan::choose(&mut judge, best, spare, map, liberty);
+        let dozing = me.standing.clamp(1.0, MOST_DOZING);
+        if judge.is_at_close_quarters() {
+            self.until_look = self.until_look.min(CLOSE_LOOK_SHARE * self.settings.think_interval);
+        } else if me.is_fixture() && best.verdict.room_in(0.0) < me.body.half.y {
+            self.until_look = dozing * self.settings.think_interval;
+        }
+        context.mind.ignored_body = None;
+        if has_fanned {
+            self.until_fan = FAN_INTERVAL * dozing;
+        }
+        if context.time() == 0.0 {
+            // A Rapier world answers no query before its first step.
+            (self.until_look, self.until_fan) = (self.until_look - self.settings.think_interval, 0.0);
+        }
+        if self.inspected {
+            (**self.map.get_or_insert_with(|| Box::new(ContextMap::EMPTY))).clone_from(map);
+        }
+
+        let is_new = subject.is_some() || best.shift() != self.taken.swerve.map_or(0.0, |swerve| swerve.shift);
+        let can_keep_on = !me.is_standing() && matches!(self.taken.subject, Subject::Line(_) | Subject::Aim { .. });
+        let mut request = self.request(context, best);
+        // Turning onto a new way takes time and grip from the brakes.
+        let turning_in = me.stopping_distance().min(best.way.last().distance).max(request.least);
+        if is_new && can_keep_on && best.way.parts_from(&me.trajectory, me.travelled, turning_in, me.margin) {
+            request = Request { least: turning_in, wanted: request.wanted.max(turning_in), is_change: true };
+        }
+        if subject.is_some() && request.is_change && best.verdict.wall_at < me.stopping_distance() {
+            // The way that it was on left room to stop, and the new one does not.
+            return self.standing = Standing::Refused;
+        }
+        let is_masked = best.danger >= verdict::MASKED && best.danger > best.verdict.danger;
+        let decision = Decision {
+            subject: subject.unwrap_or_else(|| self.taken.subject.clone()),
+            swerve: best.swerve,
+            verdict: best.verdict,
+            danger: best.danger,
+            speed_cap: Some(if is_masked { 0.0 } else { best.speed_cap }),
+            quarry: intent.quarry,
+            is_shunting: intent.course.as_ref().is_some_and(|course| !course.line.sequel.is_empty())
+                && best.way.last().distance > intent.stop + me.body.half.y,
+        };
+        self.draft.copy_from(&best.way);
+        self.standing = Standing::Asking(decision, request);
+    }
+}
