@@ -208,3 +208,28 @@ fn a_car_sets_off_on_a_long_route_before_all_of_it_is_fitted() {
     });
     rig.assert_clean();
 }
+
+#[test]
+fn under_load_routes_are_finished_one_after_another() {
+    let mut rig = yard((130.0, 330.0));
+    bake(&mut rig);
+    rig.fleet.set_planning_budget(500);
+    let rows = (0..32).map(|row| 10.0 + 10.0 * row as f32);
+    let cars = Vec::from_iter(rows.map(|y| rig.add(Car::sedan().at(at(10.0, y)), 10.0, GoTo::new(at(120.0, y)))));
+    let mut routed = Vec::new();
+    rig.watch(20.0, |rig| routed.push(cars.iter().filter(|&&id| rig.status(id) != Status::Planning).count()));
+    let [half, all] = [16, 32].map(|count| routed.iter().position(|&routed| routed >= count).unwrap());
+    assert!(all > 60 && 10 * half < 7 * all, "half after {half} ticks, and all after {all}");
+}
+
+#[test]
+fn cars_with_one_goal_in_a_lane_do_not_wait_for_each_other_to_go_first() {
+    let mut rig = yard((160.0, 40.0));
+    rig.wall((70.0, 0.0), (160.0, 17.8));
+    rig.wall((70.0, 22.2), (160.0, 40.0));
+    bake(&mut rig);
+    for (x, tolerance) in [(30.0, 8.0), (20.0, 1.0)] {
+        rig.add(Car::sedan().at(at(x, 20.0)), 10.0, GoTo::new(at(100.0, 20.0)).with_tolerance(tolerance).unwrap());
+    }
+    assert_all_get_through(&mut rig, 18.0, |_, _| ());
+}
