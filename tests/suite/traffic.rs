@@ -228,8 +228,11 @@ fn cars_with_one_goal_in_a_lane_do_not_wait_for_each_other_to_go_first() {
     rig.wall((70.0, 0.0), (160.0, 17.8));
     rig.wall((70.0, 22.2), (160.0, 40.0));
     bake(&mut rig);
-    for (x, tolerance) in [(30.0, 8.0), (20.0, 1.0)] {
-        rig.add(Car::sedan().at(at(x, 20.0)), 10.0, GoTo::new(at(100.0, 20.0)).with_tolerance(tolerance).unwrap());
+    for (x, stop) in [(30.0, 107.0), (20.0, 110.0)] {
+        rig.add(Car::sedan().at(at(x, 20.0)), 10.0, GoTo::new(at(stop, 20.0)));
     }
-    assert_all_get_through(&mut rig, 18.0, |_, _| ());
+    assert_all_get_through(&mut rig, 18.0, |rig, wave| {
+        let is_held = |&id: &DriverId| rig.position(id).x < 80.0 && rig.speed(id) < 3.0;
+        assert!(rig.fleet.time() < 3.0 || !wave.iter().any(is_held), "at {} s", rig.fleet.time());
+    });
 }
