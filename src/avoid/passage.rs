@@ -89,6 +89,10 @@ impl Passage {
         }
         self.roadside.track(&course.line, course.place.along);
         self.until_look -= context.step();
+        // The others pass over the turn of a car that has stalled, so it must ask again.
+        if self.turn == Turn::Held && context.actor().is_fixture() {
+            (self.turn, self.until_look) = (Turn::Wanted, 0.0);
+        }
         // A line is read only once, so not before a new Rapier world answers queries.
         if self.until_look <= 0.0 && context.time() > 0.0 {
             self.until_look = LOOK_INTERVAL;

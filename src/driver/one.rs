@@ -123,6 +123,7 @@ impl Driver {
         Readout {
             working: self.core.working,
             hindrance: self.mind.hindrance,
+            awaits_turn: self.avoider.awaits_turn(),
             aim: self.intent.as_ref().map(Intent::aim),
             grip: self.core.grip_found(),
         }

@@ -32,6 +32,8 @@ pub enum SpeedLimit {
 pub struct Readout {
     pub(super) working: Working,
     pub(super) hindrance: Option<Hindrance>,
+    /// Its stop is the line before a single lane.
+    pub(super) awaits_turn: bool,
     pub(super) aim: Option<Point>,
     pub(super) grip: f32,
 }
@@ -58,6 +60,7 @@ impl Readout {
             (Bound::Cruise, _) => SpeedLimit::Cruise,
             (Bound::Bend | Bound::Turn, _) => SpeedLimit::Corner,
             (Bound::Posted, _) => SpeedLimit::Posted,
+            (Bound::Stop, Some(Obstruction::Driver(id))) if self.awaits_turn => SpeedLimit::Car(id),
             (Bound::Stop, _) => SpeedLimit::Goal,
             (Bound::Restraint, Some(Obstruction::Scenery)) => SpeedLimit::Obstacle,
             (Bound::Restraint, Some(Obstruction::Body)) => SpeedLimit::Body,

@@ -216,3 +216,23 @@ fn a_car_spawns_on_a_hillside_at_speed_and_a_wreck_there_is_put_back_clear_of_a_
     let place = tilt.inverse() * pose.translation;
     assert!(place.y.abs() < 0.1 && (2.0..10.0).contains(&place.length()), "{place}");
 }
+
+#[test]
+fn a_car_that_stalls_before_a_lane_loses_its_turn_and_says_whom_it_waits_for() {
+    let mut rig = single_lane(20.0);
+    let first = rig.send(Car::sedan(), 8.0, &[(-60.0, 0.0), (45.0, 0.0), (70.0, -20.0)]);
+    let second = rig.send(Car::sedan(), 8.0, &[(80.0, 0.0), (-22.0, 0.0), (-35.0, 20.0)]);
+    while rig.position(first).x < -42.0 {
+        rig.step();
+    }
+    rig.fleet.driver_mut(first).unwrap().slow(0.0, 8.0).unwrap();
+    let mut told = String::new();
+    rig.watch(16.0, |rig| {
+        assert!([first, second].iter().any(|&id| rig.position(id).x.abs() > 20.0), "both are in the lane");
+        told.extend([first, second].map(|id| rig.fleet.explain(id, |_| "a car").unwrap()));
+    });
+    assert!(told.contains("for a car, which has the turn"));
+    assert_eq!(told.find("the goal, which").map(|at| &told[at - 150..at + 150]), None);
+    rig.run(60.0);
+    rig.assert_clean();
+}

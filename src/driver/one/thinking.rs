@@ -134,7 +134,9 @@ impl Driver {
         let restraint = self.avoider.restraint(&self.core, &self.motion, &intent, step);
         self.controls = self.core.drive(&intent, &restraint, &self.motion, up, step);
         self.intent = Some(intent);
-        let is_held = restraint.pace.speed.max(self.motion.speed.abs()) < HELD_SPEED;
+        let allowed =
+            if self.avoider.awaits_turn() { self.core.working.allowed_speed.abs() } else { restraint.pace.speed };
+        let is_held = allowed.max(self.motion.speed.abs()) < HELD_SPEED;
         self.report(if is_held && status == Status::Driving { Status::Waiting } else { status });
     }
 }
