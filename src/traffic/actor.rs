@@ -125,6 +125,10 @@ impl Actor {
         quarry.is_some_and(is_quarry) || self.driver.is_some_and(|id| exempt.contains(&id))
     }
 
+    pub fn is_chased_by(&self, other: &Self) -> bool {
+        other.quarry.is_some() && !other.is_standing() && self.is_among(other.quarry, &[])
+    }
+
     /// Whether it gives way to `other` when it should.
     pub fn heeds(&self, other: &Self) -> bool {
         self.role == Role::Cooperating && !other.is_among(self.quarry, &self.exempt)

@@ -65,7 +65,7 @@ impl Traffic {
         self.crossing(&Area::around([me.body.centre.at]).grown(radius), |index| {
             let other = Claim::held_by(&self.actors[index]);
             let is_near = length(other.car.body.centre.at - me.body.centre.at) < radius + other.radius();
-            if is_near && index != slot && me.heeds(other.car) {
+            if is_near && index != slot && me.heeds(other.car) && !me.is_chased_by(other.car) {
                 visit(&other);
             }
         });

@@ -236,3 +236,16 @@ fn cars_with_one_goal_in_a_lane_do_not_wait_for_each_other_to_go_first() {
         assert!(rig.fleet.time() < 3.0 || !wave.iter().any(is_held), "at {} s", rig.fleet.time());
     });
 }
+
+#[test]
+fn a_car_does_not_give_way_to_its_pursuer() {
+    let mut rig = Rig::new();
+    let quarry = rig.send(Car::sedan(), 12.0, &[(0.0, 0.0), (250.0, 0.0)]);
+    let pursuer = rig.add(Car::sedan().at(at(10.0, -70.0)).heading(FRAC_PI_2), 16.0, wheelman::Pursue::new(quarry));
+    rig.wait(5.0);
+    while rig.status(pursuer) != Status::Arrived && rig.position(quarry).x < 200.0 {
+        rig.step();
+        assert!(rig.speed(quarry) > 11.5, "{} m/s at {} s", rig.speed(quarry), rig.fleet.time());
+    }
+    assert_eq!((rig.status(pursuer), rig.touched), (Status::Arrived, None));
+}

@@ -88,8 +88,8 @@ pub(super) fn meet(me: &Party, other: &Actor, verdict: &mut Verdict) -> Option<Z
         None if !me.is_change && !is_shunting && meeting.is_followed() => return None,
         None => {}
     }
-    // A pursuer's way leads to us wherever we wait. Its claim is still kept clear of.
-    if me.actor.is_among(other.quarry, &[]) && !other.is_standing() {
+    // A pursuer's way leads to us wherever we wait, so only its car counts.
+    if me.actor.is_chased_by(other) {
         return None;
     }
     let overlap = overlap(me.way, me.slab, other, f32::INFINITY, margin)?;
