@@ -150,7 +150,7 @@ impl<'a> Judge<'a> {
                 verdict.wall_at = distance;
                 verdict.stop_within(distance - standoff, 0.0, SCENERY);
                 // When it is too late to keep the margin, a way that only shaves that is better than one that hits.
-                let stopping = if is_change { self.actor.stopping_distance() } else { self.actor.braking_distance() };
+                let stopping = self.actor.stopping_on(is_change);
                 let touch = (edge.is_none() && distance < stopping)
                     .then(|| self.senses.surroundings.first_wall(way, least_margin).unwrap_or(stopping));
                 let too_late = touch.map_or(distance, |touch| touch.min(stopping.next_down()).max(distance));

@@ -126,7 +126,7 @@ impl Actor {
     }
 
     pub fn is_chased_by(&self, other: &Self) -> bool {
-        other.quarry.is_some() && !other.is_standing() && self.is_among(other.quarry, &[])
+        self.is_among(other.quarry, &[]) && !other.is_standing()
     }
 
     /// Whether it gives way to `other` when it should.
@@ -182,6 +182,11 @@ impl Actor {
     /// The distance that it covers before it can be at rest, if something new turns up.
     pub fn stopping_distance(&self) -> f32 {
         self.speed * self.reaction + self.braking_distance()
+    }
+
+    /// The metres in which it can stop on a way. Turning onto a new one takes time and grip from its brakes.
+    pub fn stopping_on(&self, is_change: bool) -> f32 {
+        if is_change { self.stopping_distance() } else { self.braking_distance() }
     }
 
     /// Sets its trajectory to carry on as it is going.

@@ -43,9 +43,9 @@ pub(super) struct Party<'a> {
 }
 
 impl Party<'_> {
-    /// The metres in which it can stop on this way. Turning onto a new one takes time and grip from its brakes.
+    /// The metres in which it can stop on this way.
     pub fn stopping(&self) -> f32 {
-        if self.is_change { self.actor.stopping_distance() } else { self.actor.braking_distance() }
+        self.actor.stopping_on(self.is_change)
     }
 }
 
