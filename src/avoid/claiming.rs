@@ -4,11 +4,9 @@ use super::verdict::Limit;
 use super::{ACTUATION_DELAY, Avoider, BRAKING_SHARE, Candidate, Decision, Standing, Subject, WRONG_WAY};
 use crate::context::{Context, Hindrance};
 use crate::control::{Core, Intent, Pace, Restraint};
-use crate::traffic::{Answer, Reason, Request, Traffic, Wait};
+use crate::traffic::{Answer, CORNERING_LOSS, Reason, Request, Traffic, Wait};
 use crate::vehicle::Motion;
 
-/// A stop that begins at the limit of cornering has this much less braking, on average.
-const CORNERING_LOSS: f32 = 0.3;
 /// A car that will have to give way eases off by this many m/s², down to this many m/s for a sedan.
 const EASING: f32 = 2.5;
 const LEAST_EASED_SPEED: f32 = 5.0;

@@ -286,7 +286,7 @@ impl Fan<'_, '_> {
             candidate.raise_danger(DEAD_END_DANGER);
         }
         // Whatever the traffic does, a car has a claim to stop in. It must not give that up for a wall.
-        if shift != self.present && self.is_clear_of_walls && wall_at < self.judge.actor.stopping_distance() {
+        if shift != self.present && self.is_clear_of_walls && wall_at < self.judge.actor.swerving_distance() {
             candidate.raise_danger(CERTAIN_CONTACT);
         }
         self.label(candidate);

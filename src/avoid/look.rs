@@ -137,7 +137,7 @@ impl Avoider {
         if is_new && can_keep_on && best.way.parts_from(&me.trajectory, me.travelled, turning_in, me.margin) {
             request = Request { least: turning_in, wanted: request.wanted.max(turning_in), is_change: true };
         }
-        if subject.is_some() && request.is_change && best.verdict.wall_at < me.stopping_distance() {
+        if subject.is_some() && request.is_change && best.verdict.wall_at < me.swerving_distance() {
             // The way that it was on left room to stop, and the new one does not.
             return self.standing = Standing::Refused;
         }

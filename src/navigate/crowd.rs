@@ -14,7 +14,7 @@ const TRAFFIC_LENGTHS: f32 = 60.0;
 /// A company spreads over this many widths, where there is room.
 const SPREAD_WIDTHS: f32 = 3.5;
 /// In traffic, a car leaves this many widths of the widest one on its off side.
-const OFF_SIDE_WIDTHS: f32 = 3.0;
+const OFF_SIDE_WIDTHS: f32 = 3.8;
 /// A goal is a rally point if its tolerance is this many lengths.
 const RALLY_LENGTHS: f32 = 2.0;
 /// How far ahead a car looks for queues, in lengths or in seconds at its speed.
@@ -60,11 +60,12 @@ pub(super) fn berths(context: &Context, aim: &Aim) -> [f32; 2] {
     [place * spread, (1.0 - place) * spread]
 }
 
-/// Whether there are drivers about who go other ways than the car.
+/// How many drivers about go other ways than the car, if they are enough to be traffic.
 #[cfg(feature = "navmesh")]
-pub(super) fn is_in_traffic(context: &Context) -> bool {
+pub(super) fn traffic(context: &Context) -> Option<usize> {
     let pose = context.motion.pose;
-    fellows(context, pose.at, TRAFFIC_LENGTHS, |car| car.body.centre.facing.dot(&pose.facing) < ALIGNED) >= FEWEST_CARS
+    let count = fellows(context, pose.at, TRAFFIC_LENGTHS, |car| car.body.centre.facing.dot(&pose.facing) < ALIGNED);
+    (count >= FEWEST_CARS).then_some(count)
 }
 
 /// Whether there is room for more cars at the goal, and some are coming.

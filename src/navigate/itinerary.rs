@@ -113,11 +113,6 @@ impl Itinerary {
         Some(Self { along: self.along - passed as f32 * last.spacing, ..Self::new(legs, self.rolls_on) })
     }
 
-    #[cfg(feature = "navmesh")]
-    pub fn end(&self) -> Option<Vec2> {
-        self.legs.last().map(|leg| leg.end().pose.at)
-    }
-
     pub fn is_on_last_leg(&self) -> bool {
         self.leg + 1 >= self.legs.len()
     }

@@ -60,7 +60,10 @@ impl Orders {
 pub(super) struct Upkeep {
     /// What the route was last checked against.
     pub edition: Edition,
+    /// Each car keeps its own beat, so that a change to the level is not checked by all in one tick.
     pub next_look: f64,
+    /// Until then, cars that stand on the route are no news.
+    pub queues_until: f64,
 }
 
 /// Whether `gap` to something spoils a place on a route that was planned with the gap `planned`.
@@ -69,17 +72,18 @@ fn spoils(context: &Context, gap: f32, planned: f32) -> bool {
 }
 
 impl Upkeep {
-    pub fn news(&mut self, orders: &Orders, aim: &Aim, route: &Itinerary, context: &mut Context) -> Option<News> {
-        if orders.edition(context) != self.edition {
-            #[cfg(feature = "navmesh")]
-            if let Some(news) = self.level_news(orders, route, context) {
-                return Some(news);
-            }
-        }
+    pub fn news(&mut self, orders: &Orders, aim: &Aim, route: &Itinerary, context: &Context) -> Option<News> {
         if context.time() < self.next_look {
             return None;
         }
         self.next_look = context.time() + LOOK_INTERVAL;
+        #[cfg(feature = "navmesh")]
+        if let Some(news) = self.level_news(orders, route, context) {
+            return Some(news);
+        }
+        if context.time() < self.queues_until {
+            return None;
+        }
         let spec = context.spec();
         let reach = LOOK_TIME * context.motion.speed.abs() + 3.0 * spec.length;
         let cars = stayers(context, aim, &Area::around([context.motion.centre.xy()]).grown(reach));
@@ -101,42 +105,31 @@ impl Upkeep {
 
     /// Checks the stretches of the route where the mesh has changed against what is there now.
     #[cfg(feature = "navmesh")]
-    fn level_news(&mut self, orders: &Orders, route: &Itinerary, context: &mut Context) -> Option<News> {
+    fn level_news(&mut self, orders: &Orders, route: &Itinerary, context: &Context) -> Option<News> {
         use super::surroundings::Sensed;
-        use crate::plan::{Surroundings, spend};
+        use crate::plan::Surroundings;
         /// Samples checked with one survey.
         const STRETCH: usize = 64;
 
+        if orders.edition(context) == self.edition {
+            return None;
+        }
         let known = self.edition.zip(orders.mesh(context)).filter(|((known, _), (id, _))| known == id);
         let Some(((_, revision), (_, mesh))) = known else {
             self.edition = orders.edition(context);
             return Some(News::Spoilt(f32::INFINITY));
         };
         let spec = context.spec();
-        // Most changes are nowhere near, and to queue for a share of the budget to learn that would starve the planners.
-        let outline = || route.ahead().step_by(STRETCH / 2).map(|(_, sample)| sample.pose.at).chain(route.end());
-        let mut pieces = outline().zip(outline().skip(1));
-        let is_near = context.mind.work.queued
-            || pieces.any(|(a, b)| mesh.changed_since(revision, &Area::around([a, b]).grown(2.0 * spec.length)));
-        let mut budget = if is_near { *context.work() } else { 0 };
-        if is_near && budget == 0 {
-            return None;
-        }
         self.edition = orders.edition(context);
-        if !is_near {
-            return mesh.opened_since(revision).then_some(News::Opening);
-        }
         let sensed = Sensed { context, orders, stayers: &[], is_flat: false };
         let ahead: Vec<_> = route.ahead().step_by(2).collect();
-        spend(&mut budget, ahead.len() as u32 / 16);
         let spoilt = ahead.chunks(STRETCH).find_map(|stretch| {
             let area = Area::around(stretch.iter().map(|(_, sample)| sample.pose.at)).grown(spec.length);
             if !mesh.changed_since(revision, &area) {
                 return None;
             }
             let ground: Vec<_> = stretch.iter().step_by(3).map(|(_, at)| at.pose.at.push(at.height)).collect();
-            let walls = sensed.walls(area, &ground, &mut budget);
-            spend(&mut budget, (walls.len() * stretch.len() / 32) as u32);
+            let walls = sensed.walls(area, &ground, &mut { u32::MAX });
             stretch.iter().find(|(_, sample)| {
                 let body = spec.footprint(&sample.pose);
                 let around = body.area().grown(SPOILING_GAP * spec.scale());
@@ -145,7 +138,6 @@ impl Upkeep {
             })
         });
         let news = spoilt.map(|(distance, _)| News::Spoilt(*distance));
-        *context.work() = budget;
         news.or(mesh.opened_since(revision).then_some(News::Opening))
     }
 }

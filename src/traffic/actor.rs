@@ -15,6 +15,8 @@ const LONGEST_PREDICTION: f32 = 12.0;
 const TURN_DECAY: f32 = 0.75;
 /// The hardest that a body is expected to brake, in m/s².
 const BODY_BRAKING: f32 = 10.0;
+/// A stop that begins at the limit of cornering has this much less braking, on average.
+pub(crate) const CORNERING_LOSS: f32 = 0.3;
 /// Slower than this many m/s, a car is standing.
 const STANDING_SPEED: f32 = 0.2;
 /// A driver who has stood for this many seconds, with nobody to wait for, is taken to stay.
@@ -182,6 +184,11 @@ impl Actor {
     /// The distance that it covers before it can be at rest, if something new turns up.
     pub fn stopping_distance(&self) -> f32 {
         self.speed * self.reaction + self.braking_distance()
+    }
+
+    /// The same, if it is to turn as hard as it can meanwhile.
+    pub fn swerving_distance(&self) -> f32 {
+        self.speed * self.reaction + self.braking_distance() / (1.0 - CORNERING_LOSS)
     }
 
     /// The metres in which it can stop on a way. Turning onto a new one takes time and grip from its brakes.

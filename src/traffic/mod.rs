@@ -18,8 +18,10 @@ mod waits;
 mod zones;
 
 pub use actor::DriverId;
-pub(crate) use actor::{Actor, Ring, Role};
+pub(crate) use actor::{Actor, CORNERING_LOSS, Ring, Role};
 pub(crate) use arbiter::{Answer, Request};
+#[cfg(feature = "navmesh")]
+pub(crate) use congestion::Tolls;
 pub(crate) use congestion::{CONGESTION_INTERVAL, Congestion};
 pub(crate) use lane::{Lane, Turn};
 pub(crate) use overlap::{Overlap, Slab, overlap};

@@ -124,7 +124,7 @@ impl Journey {
             }
             Some(Purpose::RoundStalled) => {
                 // Until a way round is found, the car keeps its place behind them.
-                route.upkeep.next_look = context.time() + RETRY_SECONDS;
+                route.upkeep.queues_until = context.time() + RETRY_SECONDS;
                 return Some(Purpose::RoundStalled);
             }
             Some(_) => return Some(Purpose::ShortCut(f32::INFINITY)),
@@ -205,7 +205,8 @@ impl Journey {
             // It keeps to its old way, or slows, and plans again from further on: at once, if it is nearing a queue.
             return self.next_queue_look = context.time();
         }
-        let upkeep = Upkeep { edition, next_look: context.time() + if queues { RETRY_SECONDS } else { 0.0 } };
+        let queues_until = context.time() + if queues { RETRY_SECONDS } else { 0.0 };
+        let upkeep = Upkeep { edition, next_look: 0.0, queues_until };
         let route =
             Route { itinerary, beyond, aim, falls_short, queues, upkeep, good_until: None, hope: None, intent: None };
         let is_nearer = self.nearest.is_none_or(|least| route.remaining() < least - context.spec().length);

@@ -3,9 +3,10 @@
 use super::{Orders, Outcome, PARKING_RADII, Planner, Purpose, Stage, Step};
 use crate::context::{Context, Unreachable};
 use crate::geometry::{Pose, Rect, Vec2, Vec3, Wall, length};
-use crate::navigate::crowd::is_in_traffic;
+use crate::navigate::crowd::traffic;
 use crate::navmesh::{Corridor, CorridorSearch, NoRoute, Obstruction};
 use crate::plan::{Effort, Goal, RouteFit, Trip, spend};
+use crate::traffic::Tolls;
 
 /// A stage is this many lengths, or seconds at the car's speed. A corridor is cut only if this share more is left.
 const STAGE_LENGTHS: f32 = 36.0;
@@ -66,7 +67,9 @@ impl Planner {
         let spec = context.spec();
         let mut left = (STAGE_LENGTHS * spec.length).max(STAGE_TIME * context.max_speed());
         let is_plain = self.blocks.is_empty() && !self.settles && orders.mesh(context).is_some();
-        if !is_plain || distance < (1.0 + LEAST_REST) * left || !(context.mind.work.is_scarce || is_in_traffic(context))
+        if !is_plain
+            || distance < (1.0 + LEAST_REST) * left
+            || !(context.mind.work.is_scarce || traffic(context).is_some())
         {
             return None;
         }
@@ -109,10 +112,10 @@ impl Planner {
         let blocks = self.blocks.iter().map(|&at| Obstruction::disc(at, spec.width));
         let (pose, from) = self.origin(context);
         let toll = self.prefers_ahead.then(|| toll_behind(&pose, from.z, context));
-        let is_crowded = self.purpose.queue().is_some() || is_in_traffic(context);
+        let others = traffic(context).or(self.purpose.queue().map(|_| 0));
         let search = CorridorSearch::new(from, self.aim.at)
             .avoiding(cars.chain(blocks).chain(toll))
-            .weighing(is_crowded.then(|| context.world.traffic.congestion.clone()));
+            .weighing(others.map(|others| Tolls::new(context.world.traffic, context.actor(), others)));
         Stage::Routing(Box::new(search.or_nearest(self.settles || self.leeway(context) > 0.0)))
     }
 
@@ -146,7 +149,7 @@ impl Planner {
         let is_rolling = self.purpose.splice().is_some();
         if !self.prefers_ahead
             && turns_round(&corridor, &self.origin(context).0, context)
-            && (is_rolling || is_in_traffic(context))
+            && (is_rolling || traffic(context).is_some())
         {
             self.prefers_ahead = true;
             return Ok(self.route(context));

@@ -6,14 +6,13 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::hash_map::Entry;
-use std::sync::Arc;
 
 use super::graph::{Graph, Spot};
 use crate::geometry::{Vec2, length};
 use crate::navmesh::convex::turn;
 use crate::navmesh::hash::Map;
 use crate::navmesh::tiles::{Gate, PolygonId};
-use crate::traffic::Congestion;
+use crate::traffic::Tolls;
 
 /// Overrating the distance left by this much saves most of the search, for routes a fraction of a percent longer.
 const GREED: f32 = 1.05;
@@ -27,6 +26,8 @@ struct Funnel {
     apex: Vec2,
     /// Of the way to the apex.
     cost: f32,
+    /// The direction in which the way comes to the apex; zero at its start.
+    heading: Vec2,
     /// The corners that limit the view. Either is the apex itself if there is no limit.
     left: Vec2,
     right: Vec2,
@@ -34,7 +35,21 @@ struct Funnel {
 
 impl Funnel {
     fn open(apex: Vec2, cost: f32) -> Self {
-        Self { apex, cost, left: apex, right: apex }
+        Self { apex, cost, heading: Vec2::zeros(), left: apex, right: apex }
+    }
+
+    /// Moves the apex to `point`, which is in view.
+    #[inline]
+    fn on_to(&self, point: Vec2, rate: f32, tolls: Option<&Tolls>) -> Self {
+        let distance = length(point - self.apex);
+        let next = Self::open(point, self.cost + rate * distance);
+        match tolls {
+            Some(tolls) if distance > 0.0 => {
+                let heading = (point - self.apex) / distance;
+                Self { heading, cost: next.cost + tolls.for_turn(self.heading, heading), ..next }
+            }
+            _ => Self { heading: self.heading, ..next },
+        }
     }
 
     /// The corner that hides `point`, if one does.
@@ -48,17 +63,14 @@ impl Funnel {
     }
 
     #[inline]
-    fn cost_to(&self, point: Vec2, rate: f32) -> f32 {
-        let distance = match self.corner_before(point) {
-            Some(corner) => length(corner - self.apex) + length(point - corner),
-            None => length(point - self.apex),
-        };
-        self.cost + rate * distance
+    fn cost_to(&self, point: Vec2, rate: f32, tolls: Option<&Tolls>) -> f32 {
+        let in_view = self.corner_before(point).map_or(*self, |corner| self.on_to(corner, rate, tolls));
+        in_view.on_to(point, rate, tolls).cost
     }
 
     /// The funnel beyond `gate`, having come in by `entry`.
     #[inline]
-    fn through(mut self, entry: &Gate, gate: &Gate, rate: f32) -> Self {
+    fn through(mut self, entry: &Gate, gate: &Gate, rate: f32, tolls: Option<&Tolls>) -> Self {
         for _ in 0..2 {
             let corner = if turn(self.apex, self.left, gate.right) > 0.0 {
                 self.left
@@ -67,7 +79,7 @@ impl Funnel {
             } else {
                 break;
             };
-            self = Self::open(corner, self.cost + rate * length(corner - self.apex));
+            self = self.on_to(corner, rate, tolls);
             if corner != entry.left && corner != entry.right {
                 (self.left, self.right) = (entry.left, entry.right);
             }
@@ -130,7 +142,7 @@ pub(super) struct Frontier {
     open: BinaryHeap<Reverse<u64>>,
     /// Without a target it spreads evenly.
     target: Option<(Vec2, Option<PolygonId>)>,
-    pub congestion: Option<Arc<Congestion>>,
+    pub tolls: Option<Tolls>,
 }
 
 impl Frontier {
@@ -141,7 +153,7 @@ impl Frontier {
             index: Map::with_capacity_and_hasher(USUAL_NODES, Default::default()),
             open: BinaryHeap::with_capacity(USUAL_NODES),
             target,
-            congestion: None,
+            tolls: None,
         };
         let entry = Gate { to: from.polygon, left: at, right: at };
         frontier.nodes.push(Node {
@@ -180,6 +192,7 @@ impl Frontier {
         let Node { entry, crossing: entered_at, funnel, parent, .. } = self.nodes[current as usize];
         let (cell, came_from) = (graph.cell(entry.to), self.nodes[parent as usize].entry.to);
         let (varied, weight) = (graph.has_costs(), GREED * graph.tiles.least_cost);
+        let tolls = self.tolls.as_ref();
         if varied {
             self.index.entry((entry.to, ANY)).or_insert(current);
         }
@@ -188,7 +201,7 @@ impl Frontier {
             if matches!(&slot, Entry::Occupied(known) if self.nodes[*known.get() as usize].settled) {
                 continue;
             }
-            let mut beyond = funnel.through(&entry, gate, cell.cost);
+            let mut beyond = funnel.through(&entry, gate, cell.cost, tolls);
             let rate = if varied { graph.cell(gate.to).cost } else { cell.cost };
             let aim = |from: Vec2| match self.target {
                 Some((at, _)) if rate != cell.cost => refracted_crossing(gate, [from, at], [cell.cost, rate]),
@@ -196,13 +209,13 @@ impl Frontier {
             };
             let straight = aim(beyond.apex);
             let crossing = beyond.corner_before(straight).map_or(straight, aim);
-            beyond.cost += self.congestion.as_ref().map_or(0.0, |congestion| congestion.toll(entered_at, crossing));
-            let cost = beyond.cost_to(crossing, cell.cost);
+            beyond.cost += tolls.map_or(0.0, |tolls| tolls.congestion.toll(entered_at, crossing));
+            let cost = beyond.cost_to(crossing, cell.cost, tolls);
             if rate != cell.cost {
                 beyond = Funnel::open(crossing, cost);
             }
             let estimate = match self.target {
-                Some((at, polygon)) if polygon == Some(gate.to) => beyond.cost_to(at, rate),
+                Some((at, polygon)) if polygon == Some(gate.to) => beyond.cost_to(at, rate, tolls),
                 Some((at, _)) => cost + weight * length(at - crossing),
                 None => cost,
             };

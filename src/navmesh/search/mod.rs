@@ -5,7 +5,6 @@ mod frontier;
 pub(super) mod graph;
 mod taut;
 
-use std::sync::Arc;
 use std::task::Poll;
 
 pub(crate) use self::field::GoalField;
@@ -16,7 +15,7 @@ use super::hash::Map;
 use super::tiles::PolygonId;
 use super::{NavMesh, spend};
 use crate::geometry::{Area, Vec3};
-use crate::traffic::Congestion;
+use crate::traffic::Tolls;
 
 /// Units of work for finding both ends on the mesh, and for settling one polygon.
 const LOCATE_WORK: u32 = 15;
@@ -79,7 +78,7 @@ pub(crate) struct CorridorSearch {
     start: Vec3,
     goal: Vec3,
     obstructions: Vec<Obstruction>,
-    congestion: Option<Arc<Congestion>>,
+    tolls: Option<Tolls>,
     or_nearest: bool,
     restarts: u8,
     state: State,
@@ -97,15 +96,7 @@ enum State {
 impl CorridorSearch {
     /// Both points are on the ground, under a vehicle's centre.
     pub fn new(start: Vec3, goal: Vec3) -> Self {
-        Self {
-            start,
-            goal,
-            obstructions: Vec::new(),
-            congestion: None,
-            or_nearest: false,
-            restarts: 0,
-            state: State::New,
-        }
+        Self { start, goal, obstructions: Vec::new(), tolls: None, or_nearest: false, restarts: 0, state: State::New }
     }
 
     pub fn avoiding(mut self, obstructions: impl IntoIterator<Item = Obstruction>) -> Self {
@@ -114,8 +105,8 @@ impl CorridorSearch {
     }
 
     /// Prefers ways that are less crowded.
-    pub fn weighing(self, congestion: Option<Arc<Congestion>>) -> Self {
-        Self { congestion, ..self }
+    pub fn weighing(self, tolls: Option<Tolls>) -> Self {
+        Self { tolls, ..self }
     }
 
     /// If the goal cannot be reached, gives an incomplete corridor to the nearest point that can.
@@ -154,7 +145,7 @@ impl CorridorSearch {
                 let revision = graph.revision;
                 match Progress::new(graph, self.start, self.goal, self.or_nearest) {
                     Ok(mut progress) => {
-                        progress.frontier.congestion.clone_from(&self.congestion);
+                        progress.frontier.tolls.clone_from(&self.tolls);
                         return self.state = State::Searching(Box::new(progress));
                     }
                     Err(why) => (Err(why), revision),
@@ -224,7 +215,7 @@ impl Progress {
 
     fn advance(&mut self, work: &mut u32) -> Poll<Result<Corridor, NoRoute>> {
         while *work > 0 {
-            spend(work, SETTLE_WORK + if self.frontier.congestion.is_some() { TOLL_WORK } else { 0 });
+            spend(work, SETTLE_WORK + if self.frontier.tolls.is_some() { TOLL_WORK } else { 0 });
             let Some(polygon) = self.frontier.settle(&self.graph) else {
                 let nearest = self.nearest.ok_or(NoRoute::NoConnection);
                 return Poll::Ready(nearest.map(|nearest| self.corridor(nearest.0, false, work)));
