@@ -1,16 +1,19 @@
 //! A car's `drive`: how it is written, and which of the library's behaviours it stands for.
 
 mod behaviors;
+mod go_to;
+mod race;
 
 pub(crate) use behaviors::Cast;
 use behaviors::{Fields, Steering};
+use go_to::{WrittenGoal, goal_of};
+pub(crate) use race::Entry;
+use race::WrittenRace;
 use serde::Deserialize;
 use wheelman::{Behavior, FollowPath, GoTo, Park, Path, PathShape, Point, Up};
 
 use crate::error::{Checked, Place, within};
-use crate::navigation::{WrittenGoal, goal_of};
-use crate::race::{Entry, WrittenRace};
-use crate::scenario::{Coordinates, Files, NameOr};
+use crate::reading::{Coordinates, Files, NameOr};
 
 const MAX_LAPS: u32 = 1_000_000;
 

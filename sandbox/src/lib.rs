@@ -23,6 +23,7 @@ mod output;
 mod plot;
 mod polygon;
 mod race;
+mod reading;
 mod scenario;
 mod show;
 mod simulation;
@@ -33,7 +34,8 @@ mod viewer;
 pub use error::{Error, Result};
 pub use output::{OutputFile, Summary, Trace};
 pub use plot::{RunPlot, curve_plot};
-pub use scenario::{Scenario, load_curve};
+pub use reading::load_curve;
+pub use scenario::Scenario;
 pub use show::Show;
 pub use simulation::{CarRun, Simulation};
 #[cfg(feature = "viewer")]

@@ -6,7 +6,7 @@ use crate::geometry::Vec3;
 use crate::traffic::{Actor, DriverId, Obstruction, Reason, Roadside, Traffic, Turn, Wait, Zone};
 use crate::vehicle::VehicleSpec;
 
-/// A car waits this many of its turning radii and a length before the mouth, which leaves room to drive out round it.
+/// A car waits a length and this many of the fleet's widest turning radii before the mouth, so that any can drive round it.
 const WAITING_RADII: f32 = 3.0;
 /// It reads its line for this many lengths beyond where it would have to brake for that.
 const INTEREST_LENGTHS: f32 = 6.0;
@@ -37,8 +37,8 @@ pub(super) struct Passage {
     fixtures: usize,
 }
 
-fn setback(spec: &VehicleSpec) -> f32 {
-    WAITING_RADII * spec.turning_radius() + spec.length
+fn setback(context: &Context) -> f32 {
+    WAITING_RADII * context.world.traffic.widest_turn + context.spec().length
 }
 
 impl Passage {
@@ -101,14 +101,15 @@ impl Passage {
         if let (Turn::Denied(_), Some((mouth, _))) = (self.turn, self.roadside.lane()) {
             // Too late for the proper place, it still pulls up without a skid.
             let pulling_up = 0.45 * context.motion.speed.powi(2) / context.core.ability.braking;
-            let to_line = if self.has_yielded { 0.0 } else { mouth - self.roadside.along - setback(context.spec()) };
+            let to_line = if self.has_yielded { 0.0 } else { mouth - self.roadside.along - setback(context) };
             intent.stop = intent.stop.min(to_line.max(pulling_up));
         }
     }
 
     fn look(&mut self, context: &Context, stop: f32) {
         let (spec, me, traffic) = (context.spec(), context.actor(), context.world.traffic);
-        let due_at = setback(spec) + me.speed * (LOOK_INTERVAL + me.speed / context.core.ability.braking) + spec.length;
+        let due_at =
+            setback(context) + me.speed * (LOOK_INTERVAL + me.speed / context.core.ability.braking) + spec.length;
         let ahead = due_at + INTEREST_LENGTHS * spec.length;
         self.looks += 1;
         if self.looks.is_multiple_of(LOOKS_PER_COUNT) {
@@ -118,7 +119,7 @@ impl Passage {
                 self.roadside.forget();
             }
         }
-        let reach = [ahead, stop, 2.0 * setback(spec) + spec.length, CLEARING_LENGTHS * spec.length];
+        let reach = [ahead, stop, 2.0 * setback(context) + spec.length, CLEARING_LENGTHS * spec.length];
         let is_reading = (0..READS_PER_LOOK).all(|_| self.roadside.read(&context.prober(), (traffic, me), reach));
         let Some(((mouth, _), (_, entrance))) = self.roadside.lane().zip(self.roadside.entrance(spec.length)) else {
             if !is_reading {

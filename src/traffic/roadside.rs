@@ -153,10 +153,9 @@ impl Roadside {
             let fits = gap.left > 0.5 * spec.width && gap.right < -0.5 * spec.width;
             let beside = gap.left.max(-gap.right) - 0.5 * spec.width - 2.0 * flare;
             let width = gap.left - gap.right;
-            if (spec.width..reach).contains(&width)
-                && !(fits && beside > KEEPING_FACTOR * traffic.widest)
-                && self.read_to < end
-            {
+            // A given line can be trusted to have its twin on the other side. A found one cannot.
+            let is_two_way = me.destination.is_none() && fits && beside > KEEPING_FACTOR * traffic.widest;
+            if (spec.width..reach).contains(&width) && !is_two_way && self.read_to < end {
                 if self.lane().is_some_and(|(_, last)| self.read_to - last > apart) {
                     break;
                 }

@@ -16,8 +16,9 @@ pub(crate) struct Traffic {
     /// The furthest that any area reaches from its actor, along each axis.
     reach: Vec2,
     grid: Grid,
-    /// The width of the widest car that cooperates, and how many do.
+    /// The greatest width and turning radius among the cars that cooperate, and how many do.
     pub widest: f32,
+    pub widest_turn: f32,
     pub cooperating: usize,
     pub congestion: Arc<Congestion>,
 }
@@ -44,6 +45,7 @@ impl Traffic {
         });
         self.actors[count..].iter_mut().for_each(|spare| spare.role = Role::Absent);
         self.areas.resize(count, Area::EMPTY);
+        self.widest_turn = 0.0;
         let (mut reach, mut widest, mut cooperating) = (Vec2::zeros(), 0.0_f32, 0);
         let present =
             self.actors.iter().zip(&mut self.areas).enumerate().filter(|(_, (actor, _))| actor.role != Role::Absent);
@@ -53,6 +55,7 @@ impl Traffic {
             reach = reach.sup(&reach_of(area, at));
             if actor.role == Role::Cooperating {
                 (widest, cooperating) = (widest.max(2.0 * actor.body.half.y), cooperating + 1);
+                self.widest_turn = self.widest_turn.max(actor.turning_radius);
             }
             (index, at)
         }));

@@ -142,6 +142,41 @@ fn two_queues_share_the_lane_beside_parked_lorries() {
 }
 
 #[test]
+fn crowds_at_both_ends_of_a_single_lane_let_each_other_out() {
+    let mut rig = yard((220.0, 100.0));
+    rig.wall((90.0, 0.0), (130.0, 47.25));
+    rig.wall((90.0, 52.75), (130.0, 100.0));
+    bake(&mut rig);
+    for place in 0..16 {
+        let (back, across) = (10.0 * (place / 4) as f32, 38.0 + 8.0 * (place % 4) as f32);
+        rig.add(Car::sedan().at(at(50.0 - back, across)), 10.0, through(at(210.0, 50.0)));
+        rig.add(Car::sedan().at(at(170.0 + back, across)).heading(PI), 10.0, through(at(10.0, 50.0)));
+    }
+    assert_all_get_through(&mut rig, 130.0, |_, _| ());
+}
+
+#[test]
+fn a_route_through_heavy_traffic_makes_few_turns() {
+    let mut rig = yard((264.0, 400.0));
+    for (x, y) in (0..25).map(|block| (14.0 + 50.0 * (block / 5) as f32, 14.0 + 50.0 * (block % 5) as f32)) {
+        rig.wall((x, y), (x + 36.0, y + 36.0));
+    }
+    bake(&mut rig);
+    for place in 0..120 {
+        let (x, y) = (10.0 + 4.0 * (place % 40) as f32, 275.0 + 8.0 * (place / 40) as f32);
+        let other = rig.send(Car::sedan().at(at(x, y)).heading(FRAC_PI_2), 10.0, &[(x, y), (x, 390.0)]);
+        rig.fleet.driver_mut(other).unwrap().slow(0.0, 100.0).unwrap();
+    }
+    let id = rig.add(Car::sedan().at(at(20.0, 255.0)), 12.0, through(at(257.0, 20.0)));
+    let mut turned = 0.0;
+    while rig.status(id) != Status::Arrived && rig.fleet.time() < 70.0 {
+        rig.step();
+        turned += rig.body(id).angvel().y.abs() * rig.world.integration_parameters.dt;
+    }
+    assert!(rig.status(id) == Status::Arrived && turned < 4.0 * FRAC_PI_2, "it turned by {turned} rad");
+}
+
+#[test]
 fn a_queue_leaves_a_junction_free_and_can_say_why() {
     let mut rig = Rig::new();
     let queue = Vec::from_iter((0..5).map(|place| {

@@ -11,7 +11,7 @@ use wheelman::*;
 use super::{Drive, WrittenDrive};
 use crate::error::{Checked, Place, within};
 use crate::polygon::convex_pieces;
-use crate::scenario::{Coordinates, Files};
+use crate::reading::{Coordinates, Files};
 
 const MAX_DEPTH: usize = 16;
 const MAX_PARTS: usize = 1000;

@@ -5,9 +5,10 @@ use serde_json::{Map, Value};
 use wheelman::rapier::Car;
 use wheelman::{Curve, Point, Tuning, VehicleSpec};
 
-use super::{Coordinates, Files, MAX_DEGREES, MAX_SPEED, NameOr};
+use super::{MAX_DEGREES, MAX_SPEED};
 use crate::drive::{Drive, WrittenDrive};
 use crate::error::{Checked, Place, within};
+use crate::reading::{Coordinates, Files, NameOr};
 
 const MAX_NAME_CHARS: usize = 200;
 const MAX_WAVE: u32 = 100_000;

@@ -1,25 +1,20 @@
 //! Scenarios: read, checked and ready to simulate.
 
 mod car;
-mod files;
 mod lap;
-mod mesh;
 mod obstacle;
-mod values;
 mod written;
 
 use std::path::{Path as FileName, PathBuf};
 
 pub(crate) use car::Entrant;
-pub(crate) use files::Files;
-pub use files::load_curve;
 pub(crate) use obstacle::{Obstacle, Shape};
-pub(crate) use values::{Coordinates, NameOr};
 use wheelman::{Curve, Path, Point};
 use written::{Heading, Syntax, WrittenScenario};
 
 use crate::drive::Drive;
 use crate::error::{Checked, Error, Result};
+use crate::reading::{Files, read_text};
 
 const MAX_STEPS: f64 = 1.0e7;
 const MAX_DEGREES: f32 = 36_000.0;
@@ -65,7 +60,7 @@ impl Scenario {
         if ["csv", "tsv", "txt", "obj"].iter().any(|&known| extension == known) {
             return Self::lapping(file);
         }
-        Self::parse(file, &files::read_text(file).map_err(|cause| Error::input(file, cause))?)
+        Self::parse(file, &read_text(file).map_err(|cause| Error::input(file, cause))?)
     }
 
     /// The built-in demonstration.

@@ -5,11 +5,10 @@ use std::sync::Arc;
 use serde::Deserialize;
 use wheelman::{Point, Up, Vector};
 
-use super::mesh::Mesh;
-use super::values::WORLD_LIMIT;
-use super::{Coordinates, Files, MAX_DEGREES, MAX_SPEED};
+use super::{MAX_DEGREES, MAX_SPEED};
 use crate::error::{Checked, Place, within};
 use crate::polygon::convex_pieces;
+use crate::reading::{Coordinates, Files, Mesh, WORLD_LIMIT};
 
 /// In metres.
 const MIN_SIZE: f32 = 1.0e-3;

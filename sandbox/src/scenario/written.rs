@@ -7,10 +7,10 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::car::WrittenCar;
 use super::obstacle::WrittenObstacle;
-use super::values::WORLD_LIMIT;
-use super::{Area, Coordinates, Files, Ground, MAX_STEPS, Scenario};
+use super::{Area, Ground, MAX_STEPS, Scenario};
 use crate::error::{Checked, Place, within};
 use crate::polygon::convex_pieces;
+use crate::reading::{Coordinates, Files, WORLD_LIMIT};
 
 const VERSION: u32 = 1;
 const MAX_CARS: usize = 100_000;

@@ -2,6 +2,7 @@
 
 mod camera;
 mod clock;
+mod editors;
 mod edits;
 mod files;
 mod guest;
@@ -78,7 +79,7 @@ impl Viewer {
             }
         }
         stage.place(world, fleet, session);
-        session.aim_camera(world, fleet, stage, seconds);
+        session.aim_camera(world, fleet, stage.paths(), seconds);
         window.draw_ui(|context| ui::show(context, session, world, fleet));
         stage.draw_lines(window, fleet, session);
         let is_open = block_on(window.render_3d(stage.root(), &mut session.camera));

@@ -12,12 +12,11 @@ use wheelman::{Behavior, Controls, Driver, DriverId, FollowPath, GoTo, Path, Poi
 
 use super::camera::Camera;
 use super::clock::Clock;
+use super::editors::Editors;
 use super::edits::{Edits, Setup, path_of};
 use super::files::{Kind, Slot};
 use super::keys::Held;
 use super::picking::{is_fixed, pick};
-use super::stage::Stage;
-use super::ui::Editors;
 use crate::names::Names;
 use crate::solids::scenery;
 
@@ -162,12 +161,18 @@ impl Session {
         }
     }
 
-    pub fn aim_camera(&mut self, world: &PhysicsWorld, fleet: &Fleet, stage: &Stage, seconds: f32) {
+    pub fn aim_camera<'a>(
+        &mut self,
+        world: &PhysicsWorld,
+        fleet: &Fleet,
+        paths: impl Iterator<Item = &'a Path>,
+        seconds: f32,
+    ) {
         self.camera.up = fleet.up();
         let is_first = !std::mem::replace(&mut self.has_looked, true);
         if std::mem::take(&mut self.wants_overview) || is_first {
             let boxes = scenery(world, fleet).map(|(_, collider)| collider.compute_aabb());
-            let waypoints = stage.paths().flat_map(Path::waypoints).map(|waypoint| waypoint.position());
+            let waypoints = paths.flat_map(Path::waypoints).map(|waypoint| waypoint.position());
             self.camera.overlook(
                 (boxes.filter(|one| one.extents().length() < LARGEST_OVERLOOKED).flat_map(|one| [one.mins, one.maxs]))
                     .chain(waypoints.chain(fleet.iter().filter_map(goal_of)).map(|at| at.coords.into()))

@@ -1,19 +1,13 @@
 //! All that is drawn over the scene, and the mouse.
 
-mod curve;
-mod graph;
 mod panels;
-mod path;
-mod pedals;
 mod workshop;
 
-use curve::CurveEditor;
 use kiss3d::egui::{
     Align2, Area, Color32, Context, Event, FontId, Frame, Id, Order, Painter, Plugin, PointerButton, Pos2, RawInput,
     Sense, Stroke, Theme, Ui, vec2,
 };
 use kiss3d::glamx::Vec2;
-use path::PathEditor;
 use wheelman::rapier::Fleet;
 use wheelman::rapier::rapier3d::prelude::PhysicsWorld;
 
@@ -26,12 +20,6 @@ const PANEL: Color32 = Color32::from_rgba_premultiplied(23, 27, 34, 242);
 const GAP: f32 = 8.0;
 /// With more cars than this, only the selected one has its name over it.
 const MOST_LABELS: usize = 16;
-
-#[derive(Default)]
-pub(super) struct Editors {
-    pub curve: CurveEditor,
-    path: PathEditor,
-}
 
 /// kiss3d puts a click where the pointer was at the end of the frame, which on a slow one may be far away.
 struct ClickInPlace(Option<Pos2>);
@@ -108,7 +96,7 @@ fn use_scene(
                 session.edit(Kind::Path, fleet, |_| Setup { path: Some(path.clone()), ..Setup::default() });
             }
         }
-        None => session.editors.path = PathEditor::default(),
+        None => session.editors.path = Default::default(),
     }
     if session.editors.path.is_dragging() {
         // A waypoint cannot be placed from a moving camera.

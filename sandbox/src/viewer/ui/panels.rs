@@ -8,8 +8,8 @@ use wheelman::rapier::Fleet;
 use wheelman::rapier::rapier3d::prelude::PhysicsWorld;
 use wheelman::{Driver, DriverId};
 
-use super::graph::{FAINT, LIVE};
 use crate::plot::label;
+use crate::viewer::editors::graph::{FAINT, LIVE};
 use crate::viewer::edits::path_of;
 use crate::viewer::session::{Session, Tool};
 use crate::viewer::stage::car_colour;

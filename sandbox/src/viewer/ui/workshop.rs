@@ -3,7 +3,7 @@
 use kiss3d::egui::{Button, CollapsingHeader, RichText, ScrollArea, TextEdit, Ui};
 use wheelman::rapier::Fleet;
 
-use super::pedals::{self, Change};
+use crate::viewer::editors::pedals::{self, Change};
 use crate::viewer::edits::{Setup, path_of};
 use crate::viewer::files::Kind;
 use crate::viewer::session::{Session, Tool};

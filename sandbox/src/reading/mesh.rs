@@ -15,7 +15,7 @@ pub(crate) struct Mesh {
 }
 
 impl Mesh {
-    pub(super) fn from_obj(text: &str) -> Checked<Self> {
+    pub(crate) fn from_obj(text: &str) -> Checked<Self> {
         let (mut mesh, mut statement) = (Self::default(), String::new());
         for (index, line) in text.lines().chain([""]).enumerate() {
             let line = line.split('#').next().unwrap_or_default().trim_end();

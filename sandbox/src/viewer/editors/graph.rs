@@ -6,15 +6,15 @@ use kiss3d::egui::{
 
 use crate::plot::ticks;
 
-pub(super) const LINE: Color32 = Color32::from_rgb(90, 170, 255);
-pub(super) const LIVE: Color32 = Color32::from_rgb(255, 210, 60);
-pub(super) const FAINT: Color32 = Color32::from_rgb(135, 145, 160);
+pub(in crate::viewer) const LINE: Color32 = Color32::from_rgb(90, 170, 255);
+pub(in crate::viewer) const LIVE: Color32 = Color32::from_rgb(255, 210, 60);
+pub(in crate::viewer) const FAINT: Color32 = Color32::from_rgb(135, 145, 160);
 const PAPER: Color32 = Color32::from_rgb(14, 17, 22);
 const GRID: Color32 = Color32::from_rgb(38, 44, 54);
 const AXIS: Color32 = Color32::from_rgb(84, 92, 106);
 const SAMPLES: usize = 200;
 
-pub(super) struct Graph {
+pub(in crate::viewer) struct Graph {
     pub response: Response,
     pub painter: Painter,
     /// Within the axes.

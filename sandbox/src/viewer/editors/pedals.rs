@@ -14,7 +14,7 @@ const PEDAL_RANGE: [f32; 2] = [-1.25, 1.25];
 const LEAST_ERROR_RANGE: f32 = 4.0;
 
 /// One setting changed. It leaves the rest of each car's tuning alone.
-pub(super) type Change = Box<dyn Fn(Tuning) -> wheelman::Result<Tuning>>;
+pub(in crate::viewer) type Change = Box<dyn Fn(Tuning) -> wheelman::Result<Tuning>>;
 type Setter = fn(Tuning, f32) -> wheelman::Result<Tuning>;
 
 fn slider(ui: &mut Ui, name: &str, mut value: f32, range: RangeInclusive<f32>, set: Setter) -> Option<Change> {
@@ -28,7 +28,7 @@ fn top_speed(driver: &Driver) -> f32 {
     driver.tuning().max_speed().min(driver.spec().top_speed())
 }
 
-pub(super) fn show_formula(ui: &mut Ui, driver: &Driver) -> Option<Change> {
+pub(in crate::viewer) fn show_formula(ui: &mut Ui, driver: &Driver) -> Option<Change> {
     let (tuning, mut change) = (driver.tuning(), None::<Change>);
     ui.horizontal(|ui| {
         for (name, mode) in [("general", PedalMode::General), ("classic", PedalMode::Classic)] {
@@ -80,7 +80,7 @@ fn draw_graph(ui: &mut Ui, driver: &Driver) {
 }
 
 /// The rest of the tuning.
-pub(super) fn show_style(ui: &mut Ui, driver: &Driver) -> Option<Change> {
+pub(in crate::viewer) fn show_style(ui: &mut Ui, driver: &Driver) -> Option<Change> {
     let (tuning, mut change) = (driver.tuning(), None::<Change>);
     ui.horizontal(|ui| {
         ui.label("Angle");

@@ -19,11 +19,11 @@ pub(crate) struct Files {
     curves: HashMap<String, Curve>,
     tunings: HashMap<String, Tuning>,
     meshes: HashMap<String, Arc<Mesh>>,
-    pub(super) read: Vec<PathBuf>,
+    pub(crate) read: Vec<PathBuf>,
 }
 
 impl Files {
-    pub(super) fn beside(scenario: &FileName) -> Self {
+    pub(crate) fn beside(scenario: &FileName) -> Self {
         Self {
             folder: scenario.parent().unwrap_or(FileName::new("")).into(),
             paths: HashMap::new(),
@@ -60,7 +60,7 @@ impl Files {
         upright.and_then(widened).map_err(|cause| cause.to_string())
     }
 
-    pub(super) fn curve(&mut self, name: &str) -> Checked<Curve> {
+    pub(crate) fn curve(&mut self, name: &str) -> Checked<Curve> {
         if !self.curves.contains_key(name) {
             let curve = if is_file_name(name) {
                 Curve::load(self.locate(name)).at("curve")?
@@ -72,7 +72,7 @@ impl Files {
         Ok(self.curves[name].clone())
     }
 
-    pub(super) fn tuning(&mut self, name: &str) -> Checked<Tuning> {
+    pub(crate) fn tuning(&mut self, name: &str) -> Checked<Tuning> {
         if !self.tunings.contains_key(name) {
             let tuning = match name {
                 "default" => Tuning::default(),
@@ -85,7 +85,7 @@ impl Files {
         Ok(self.tunings[name])
     }
 
-    pub(super) fn mesh(&mut self, name: &str) -> Checked<Arc<Mesh>> {
+    pub(crate) fn mesh(&mut self, name: &str) -> Checked<Arc<Mesh>> {
         if !self.meshes.contains_key(name) {
             let file = self.locate(name);
             let mesh = read_text(&file).and_then(|text| Mesh::from_obj(&text)).at(file.display())?;
@@ -108,7 +108,7 @@ fn is_file_name(name: &str) -> bool {
 }
 
 /// A file's text, whether it was saved as UTF-8, UTF-16 or Latin-1.
-pub(super) fn read_text(file: &FileName) -> Checked<String> {
+pub(crate) fn read_text(file: &FileName) -> Checked<String> {
     let mut bytes = Vec::new();
     std::fs::File::open(file)
         .and_then(|source| source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
