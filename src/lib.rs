@@ -28,6 +28,7 @@ mod plan;
 #[cfg(feature = "racing")]
 mod racecraft;
 mod recover;
+mod ride;
 mod scene;
 mod traffic;
 mod vehicle;

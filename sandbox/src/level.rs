@@ -2,7 +2,7 @@
 
 use wheelman::rapier::rapier3d::prelude::{
     Collider, ColliderBuilder, ColliderHandle, PhysicsWorld, Pose, RigidBodyBuilder, RigidBodyHandle, SharedShape,
-    Vector,
+    TriMeshFlags, Vector,
 };
 
 use crate::error::{Checked, Place};
@@ -80,7 +80,13 @@ fn parts(obstacle: &Obstacle) -> Checked<(RigidBodyBuilder, Collider)> {
         }
         Shape::Mesh(mesh) => {
             let vertices = mesh.vertices.iter().map(|at| Vector::new(at.x, at.y, at.z)).collect();
-            (Vector::ZERO, 0.0, ColliderBuilder::trimesh(vertices, mesh.triangles.clone()).at("mesh")?)
+            // Without it, a body that scrapes the ground catches on the edges between triangles.
+            let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED;
+            (
+                Vector::ZERO,
+                0.0,
+                ColliderBuilder::trimesh_with_flags(vertices, mesh.triangles.clone(), flags).at("mesh")?,
+            )
         }
     };
     let body = match obstacle.velocity {

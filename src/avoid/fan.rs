@@ -41,7 +41,7 @@ const BACK_ON_LINE: f32 = 0.3;
 /// What may make a car change its way in this look.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Liberty {
-    /// Nothing: a change has just been refused.
+    /// Nothing: a change has just been refused, or it is making a jump.
     KeepOn,
     /// New danger.
     Evade,

@@ -71,6 +71,10 @@ impl<'a> Judge<'a> {
         Self { context, intent, avoider, actor: context.actor(), horizon, exact, swerve: None, danger: 0.0, senses }
     }
 
+    pub fn is_on_level_floor(&self) -> bool {
+        self.avoider.settings.obstacles && self.senses.surroundings.is_level()
+    }
+
     pub fn neighbours(&self) -> impl Iterator<Item = &'a Actor> {
         let actors = &self.context.world.traffic.actors;
         self.senses.neighbours.iter().map(|&index| &actors[index])
@@ -135,7 +139,11 @@ impl<'a> Judge<'a> {
                 .senses
                 .surroundings
                 .first_wall(way, margin + if self.exact { 0.0 } else { MARGIN_PER_SPEED * self.actor.speed });
-            // A forward line is trusted to have ground under it, or no car would take a jump.
+            // The far side of a gap is no wall to a car that flies over it.
+            let is_flown_over =
+                |at: &f32| context.mind.flight.is_some_and(|(lip, landing)| (lip - spec.length..landing).contains(at));
+            let wall = wall.filter(|at| !is_flown_over(at));
+            // Along a forward line, the scout feels for edges.
             let on_its_line = self.intent.course.as_ref().is_some_and(|course| {
                 let facing = course.place.station.pose.facing.dot(&way.steps[0].pose.facing);
                 swerve.is_none_or(|swerve| swerve.shift == 0.0)

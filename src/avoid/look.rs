@@ -107,17 +107,18 @@ impl Avoider {
         }
         let liberty = match self.standing {
             Standing::Refused if subject.is_none() => Liberty::KeepOn,
+            _ if context.mind.flight.is_some() => Liberty::KeepOn,
             _ if self.until_fan <= 0.0 => Liberty::Improve,
             _ => Liberty::Evade,
         };
         let has_fanned = fan::choose(&mut judge, best, spare, map, liberty);
-        let dozing = me.standing.clamp(1.0, MOST_DOZING);
+        let (dozing, is_level) = (me.standing.clamp(1.0, MOST_DOZING), judge.is_on_level_floor());
         if judge.is_at_close_quarters() {
             self.until_look = self.until_look.min(CLOSE_LOOK_SHARE * self.settings.think_interval);
         } else if me.is_fixture() && best.verdict.room_in(0.0) < me.body.half.y {
             self.until_look = dozing * self.settings.think_interval;
         }
-        context.mind.ignored_body = None;
+        (context.mind.is_off_level, context.mind.ignored_body) = (!is_level, None);
         if has_fanned {
             self.until_fan = FAN_INTERVAL * dozing;
         }

@@ -49,6 +49,10 @@ impl Surroundings {
         self.survey.slice(context.spec());
     }
 
+    pub fn is_level(&self) -> bool {
+        self.survey.level_floor().is_some()
+    }
+
     fn footing(&mut self, context: &Context) -> (Footing, bool) {
         *self.footing.get_or_insert_with(|| context.prober().under(context.motion))
     }

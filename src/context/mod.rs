@@ -102,6 +102,12 @@ pub(crate) struct Mind {
     pub destination: Option<crate::geometry::Vec2>,
     pub hindrance: Option<Hindrance>,
     pub custody: Custody,
+    /// The ground round about is not known to be one level floor.
+    pub is_off_level: bool,
+    /// Ground up to this many radians steep is its road, even if it could not climb that.
+    pub steepest_road: f32,
+    /// The metres to the lip and to the landing, from the run-up to a jump until it has landed.
+    pub flight: Option<(f32, f32)>,
     /// The body that is left out of what is being sensed just now.
     pub ignored_body: Option<crate::scene::BodyId>,
 }
@@ -192,6 +198,7 @@ impl<'a> Context<'a> {
             scene: self.world.scene,
             up: self.world.up,
             spec: &self.core.spec,
+            steepest: self.core.spec.max_slope.max(self.mind.steepest_road),
             ignored_body: self.mind.ignored_body,
         }
     }

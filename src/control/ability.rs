@@ -31,6 +31,8 @@ pub(crate) struct Ability {
     /// The hardest cornering and braking, whatever the effort.
     pub grip: f32,
     pub full_braking: f32,
+    /// The factor by which the bank of its road raises its cornering.
+    pub support: f32,
     /// The curvature at full lock, at a crawl.
     pub lock: f32,
     pub max_speed: f32,
@@ -57,6 +59,7 @@ impl Ability {
             gravity: known.model.gravity(),
             grip: 0.0,
             full_braking: 0.0,
+            support: 1.0,
             lock: shape.turning_radius().recip(),
             max_speed: tuning.max_speed.min(known.model.top_speed()),
             nose: shape.axle_to_nose(),
@@ -74,7 +77,7 @@ impl Ability {
     /// Works out again all that varies with the speed and the ground.
     pub fn update(&mut self, tuning: &Tuning, known: &Experience, speed: f32, ahead: f32) {
         let (model, share) = (&known.model, tuning.effort * tuning.effort);
-        self.grip = model.cornering(speed) * known.underfoot;
+        self.grip = model.cornering(speed) * known.underfoot * self.support;
         self.full_braking = model.braking_from(speed) * ahead.min(1.0);
         (self.cornering, self.braking) = (share * self.grip, share * self.full_braking);
         self.look_ahead_time = tuning.look_ahead_time

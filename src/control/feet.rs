@@ -29,7 +29,7 @@ impl Core {
         let (gear, speed) = (intent.gear(), motion.speed * intent.gear());
         let (pedal, throttle, brake) = pedals::press(self, pace, intent.stop, speed, motion.climb * gear);
         let can_wait = match bound {
-            Bound::Cruise => true,
+            Bound::Cruise | Bound::Ground => true,
             Bound::Turn => !self.model().is_plain() && intent.course.is_some(),
             Bound::Restraint | Bound::Stop => restraint.spares_grip,
             Bound::Bend | Bound::Posted => false,
@@ -74,7 +74,8 @@ impl Core {
     /// The brake pedal that leaves the tyres enough to hold the bend of `aim`. Any more would run the car wide.
     fn spare_brake(&self, aim: &Aim, speed: f32) -> f32 {
         let here = self.known.here.on(self.known.underfoot);
-        let used = speed * speed * aim.curvature_wanted().abs().min(here.curvature) / here.cornering;
+        let used =
+            speed * speed * aim.curvature_wanted().abs().min(here.curvature) / (here.cornering * self.ability.support);
         let spare = (1.0 - used * used).max(0.0).sqrt();
         if self.model().is_plain() {
             (self.spec.grip_aspect * here.cornering * spare / here.brakes).max(LEAST_BRAKE)

@@ -21,6 +21,7 @@ pub use tuning::{PedalMode, SteeringMode, Tuning};
 
 use crate::curve::Curve;
 use crate::geometry::{Up, tan};
+use crate::path::profile::support;
 use crate::vehicle::{Controls, EARTH_GRAVITY, Experience, Handling, Model, Motion, Setting, Surfaces, VehicleSpec};
 use feet::Moment;
 use outlook::{Footing, Outlook};
@@ -78,6 +79,7 @@ pub(crate) enum Bound {
     /// The turn that gets it back to its line, or round to its aim.
     Turn,
     Posted,
+    Ground,
     Stop,
     Restraint,
 }
@@ -115,6 +117,7 @@ pub(crate) struct Core {
     pub known: Experience,
     outlook: Outlook,
     footing: Footing,
+    ground: Pace,
     traction: Traction,
     /// Where the wheel is.
     steer: f32,
@@ -137,6 +140,7 @@ impl Core {
             known,
             outlook: Outlook::default(),
             footing: Footing { stated: 1.0, ahead: 1.0 },
+            ground: Pace::FREE,
             traction: Traction::default(),
             steer: 0.0,
             hands: Hands::default(),
@@ -192,9 +196,16 @@ impl Core {
         }
     }
 
-    /// Looks at the ground that `intent` leads over.
+    /// Looks at the ground that `intent` leads over, whose shape allows the pace `ground`.
     #[inline]
-    pub fn look_ahead(&mut self, intent: &Intent, motion: &Motion, surfaces: &Surfaces) {
+    pub fn look_ahead(&mut self, intent: &Intent, motion: &Motion, surfaces: &Surfaces, ground: Pace) {
+        self.ground = ground;
+        let station = intent.course.as_ref().map(|course| &course.place.station).filter(|station| station.bank != 0.0);
+        let tilt = station.map_or(0.0, |station| station.bank.tan() * station.curvature.signum());
+        let support = if tilt > 0.0 { support(self.known.here.cornering / self.ability.gravity, tilt) } else { 1.0 };
+        if std::mem::replace(&mut self.ability.support, support) != support {
+            self.ability.update(&self.tuning, &self.known, motion.speed, self.footing.ahead);
+        }
         let footing = self.outlook.review(intent.course.as_ref(), motion, &self.known, surfaces);
         if footing != self.footing {
             self.known.underfoot *= footing.stated / self.footing.stated;

@@ -54,6 +54,7 @@ impl Core {
         }
         bound(Pace::steady(self.speed_for(aim, intent.gear())), Bound::Turn);
         bound(ability.stopping(intent.stop, intent.gear()), Bound::Stop);
+        bound(self.ground, Bound::Ground);
         bound(restraint.pace, Bound::Restraint);
         least
     }

@@ -87,7 +87,7 @@ fn scaled_curvature(core: &Core, aim: &Aim, (motion, gear): (&Motion, f32), must
     let (speed, here) = (motion.speed * gear, &core.known.here);
     let share = if must_stop { STOPPING_SHARE } else { OVERSTEER_SHARE };
     let grip = here.cornering.max(core.spec.grip * core.ability.gravity) * core.footing.stated.max(1.0);
-    let most = share * grip / (speed * speed);
+    let most = share * grip * core.ability.support / (speed * speed);
     if gear < 0.0 || speed <= 0.0 || !motion.grounded {
         return ((aim.curvature_wanted() + aim.nose.1).clamp(-most, most), 0.0);
     }
@@ -166,6 +166,6 @@ pub(crate) fn curvature_reached(core: &Core, aim: &Aim, speed: f32) -> f32 {
         // The classic law's gain is too high to step coarsely, and it holds the line much as the scaled one does.
         SteeringMode::Classic => wanted,
     };
-    let most = there.curvature.min(there.cornering * core.known.underfoot / (speed * speed));
+    let most = there.curvature.min(there.cornering * core.known.underfoot * core.ability.support / (speed * speed));
     curvature.clamp(-most, most)
 }

@@ -43,6 +43,9 @@ settings! {
         max_speed: f32 = 1000.0, 0.0..=1000.0;
         /// The share of the limit speed at which it takes corners and brakes for them.
         effort: f32 = 1.0, 0.1..=1.2;
+        /// About the longest hop that it accepts over a crest, in seconds. With none, its wheels stay on the ground
+        /// except over a gap.
+        air: f32 = 0.0, 0.0..=5.0;
         /// Which angle is fed to the steering curve.
         steering: SteeringMode = SteeringMode::Scaled, any();
         /// How far ahead it aims at rest, in wheelbases. More is calmer, and less is tighter.

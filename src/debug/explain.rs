@@ -5,6 +5,7 @@ use std::fmt::Display;
 use crate::context::{Fault, Status, Unreachable};
 use crate::driver::{Drivers, SpeedLimit};
 use crate::error::Result;
+use crate::ride::Obstacle;
 use crate::traffic::{Actor, DriverId, Reason};
 
 impl Drivers {
@@ -22,6 +23,11 @@ impl Drivers {
         if status == Status::Waiting && driver.slowed_to() == 0.0 {
             return Ok("waiting: it is stunned".into());
         }
+        match driver.scout.obstacle().filter(|_| status == Status::Blocked) {
+            Some(Obstacle::NoLanding) => return Ok("blocked: the ground ends, with nowhere to land".into()),
+            Some(Obstacle::TooSlow(speed)) => return Ok(format!("blocked: the jump needs {speed:.0} m/s")),
+            None => {}
+        }
         if readout.aim().is_none() {
             return Ok(reason(status).map_or_else(|| status.to_string(), |reason| format!("{status}: {reason}")));
         }
@@ -33,6 +39,7 @@ impl Drivers {
             }
             SpeedLimit::Cruise => "its cruising speed".into(),
             SpeedLimit::Corner => "a corner".into(),
+            SpeedLimit::Ground => "the ground".into(),
             SpeedLimit::Posted => "a speed limit".into(),
             SpeedLimit::Goal => "the goal".into(),
             SpeedLimit::Obstacle => "an obstacle".into(),

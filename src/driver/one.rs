@@ -16,6 +16,7 @@ use crate::curve::Curve;
 use crate::error::{Result, in_range};
 use crate::geometry::Vec3;
 use crate::recover::Recovery;
+use crate::ride::Scout;
 use crate::traffic::DriverId;
 use crate::vehicle::{Controls, GRAVITY_SCALES, Handling, Motion, VehicleSpec, VehicleState};
 
@@ -29,6 +30,7 @@ pub struct Driver {
     gravity_scale: f32,
     pub(super) avoider: Avoider,
     pub(super) recovery: Recovery,
+    pub(crate) scout: Scout,
     /// Shares of its speed that it is held to, and for how many more seconds.
     pub(super) slowed: Vec<(f32, f32)>,
     /// The ways of being unable to go on that it has told of, and where it was.
@@ -69,12 +71,16 @@ impl Driver {
             destination: None,
             hindrance: None,
             custody: Custody::Moved,
+            is_off_level: false,
+            steepest_road: 0.0,
+            flight: None,
             ignored_body: None,
         };
         Self {
             core: Core::new(spec),
             gravity_scale: 1.0,
             recovery: Recovery::default(),
+            scout: Scout::default(),
             slowed: Vec::new(),
             told: Vec::new(),
             avoider: Avoider::new((id.slot as f32 * GOLDEN_RATIO).fract()),

@@ -11,7 +11,7 @@ use crate::traffic::{DriverId, Obstruction};
 pub enum SpeedLimit {
     /// Its own limit, or the speed that its behaviour asks for.
     Cruise,
-    /// A corner or a crest.
+    /// A corner.
     Corner,
     /// A waypoint's speed limit.
     Posted,
@@ -25,6 +25,8 @@ pub enum SpeedLimit {
     Car(DriverId),
     /// The swerve that it is making.
     Swerve,
+    /// A crest, a dip, a side slope or a jump.
+    Ground,
 }
 
 /// The steering core's working in the last tick.
@@ -59,6 +61,7 @@ impl Readout {
         match (self.working.bound, self.hindrance.map(|hindrance| hindrance.wait.by)) {
             (Bound::Cruise, _) => SpeedLimit::Cruise,
             (Bound::Bend | Bound::Turn, _) => SpeedLimit::Corner,
+            (Bound::Ground, _) => SpeedLimit::Ground,
             (Bound::Posted, _) => SpeedLimit::Posted,
             (Bound::Stop, Some(Obstruction::Driver(id))) if self.awaits_turn => SpeedLimit::Car(id),
             (Bound::Stop, _) => SpeedLimit::Goal,

@@ -45,7 +45,7 @@ impl Drivers {
         let driver = self.driver(id)?;
         let Some(foothold) = driver.recovery.foothold() else { return Ok(None) };
         let (spec, up) = (driver.spec(), self.up());
-        let prober = Prober { scene: tick.scene, up, spec, ignored_body: None };
+        let prober = Prober { scene: tick.scene, up, spec, steepest: spec.max_slope, ignored_body: None };
         let on_line = foothold.line.iter().flat_map(|(line, along)| {
             let stations = (0..PLACES).map(move |index| line.at(along - index as f32 * spec.length));
             stations.map(|station| (station.pose, station.height + foothold.lift))
@@ -106,7 +106,7 @@ impl Drivers {
         tick: &Tick,
     ) -> bool {
         let (body, room) = (spec.footprint(pose), ROOM * spec.width);
-        let prober = Prober { scene: tick.scene, up, spec, ignored_body: None };
+        let prober = Prober { scene: tick.scene, up, spec, steepest: spec.max_slope, ignored_body: None };
         // Seen from a little above, the inside of a solid is a hit at no distance.
         let middle = up.point(body.centre.at, height + 0.5 * spec.height);
         let inside = tick.scene.ray(&Ray::new(middle, up.vector(), 0.4 * spec.height)).is_some();

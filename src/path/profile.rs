@@ -12,12 +12,14 @@ const BRAKING_SHARE: f32 = 0.96;
 const LIMIT_BRAKING_SHARE: f32 = 0.6;
 /// The share of its weight that a car may lose over a crest.
 const CREST_LIGHTNESS: f32 = 0.7;
+/// A crest takes at most this many times the grip that its bend does. On a straight, it is for the scout to judge.
+const MOST_CREST_DEMAND: f32 = 4.0;
 /// However steep the descent, this share of the brakes is counted on.
 const LEAST_BRAKING_SHARE: f32 = 0.1;
-/// Banking changes the cornering that is planned on by a factor within these. The core asks the tyres for little
-/// more than they give on the level, however steep the bank.
+/// Adverse camber leaves at least this share of the cornering, and banking may press a car down with this many times
+/// its weight.
 const LEAST_SUPPORT: f32 = 0.1;
-const MOST_SUPPORT: f32 = 1.18;
+const MOST_LOAD: f32 = 1.9;
 /// A slide on adverse camber feeds itself, so that is counted this many times over.
 const ADVERSE_CAUTION: f32 = 1.5;
 /// Slopes and crests are measured over this many metres either way.
@@ -37,16 +39,23 @@ impl Basis {
     }
 }
 
+/// The factor by which ground that rises by `tilt` a metre towards the outside of a bend changes the cornering of
+/// tyres with this `grip`.
+#[inline]
+pub(crate) fn support(grip: f32, tilt: f32) -> f32 {
+    let tilt = tilt.min(ADVERSE_CAUTION * tilt);
+    let by_grip = (1.0 + tilt / grip) / (1.0 - tilt * grip).max(f32::EPSILON);
+    let by_springs = (MOST_LOAD * (1.0 + tilt * tilt).sqrt() - 1.0) / (grip * tilt.max(f32::EPSILON));
+    by_grip.min(by_springs.max(1.0)).max(LEAST_SUPPORT)
+}
+
 /// The sideways acceleration that is planned on in the bend at `station`, where the level would give `cornering`.
 #[inline]
 pub(crate) fn holding(cornering: f32, station: &Station, gravity: f32) -> f32 {
     if station.bank == 0.0 {
         return CORNERING_SHARE * cornering;
     }
-    let (grip, tilt) = (cornering / gravity, station.bank.tan() * station.curvature.signum());
-    let tilt = tilt.min(ADVERSE_CAUTION * tilt);
-    let support = (1.0 + tilt / grip) / (1.0 - tilt * grip).max(f32::EPSILON);
-    CORNERING_SHARE * cornering * support.clamp(LEAST_SUPPORT, MOST_SUPPORT)
+    CORNERING_SHARE * cornering * support(cornering / gravity, station.bank.tan() * station.curvature.signum())
 }
 
 /// What a vehicle allows along a line.
@@ -101,7 +110,8 @@ impl<'a> Limits<'a> {
         let change = (ahead(swing).curvature - station.curvature).abs().min(2.0 * self.lock) / (swing as f32 * spacing);
         let allowed = |cornering: f32, yaw_acceleration: f32| {
             // Cornering and a crest both draw on the weight that presses the tyres down.
-            let demand = bend / holding(grip * cornering, station, model.gravity()) + lie.lightness;
+            let demand = bend / holding(grip * cornering, station, model.gravity());
+            let demand = demand + lie.lightness.min(MOST_CREST_DEMAND * demand);
             (lie.level / demand).min(grip * yaw_acceleration / change).sqrt().min(NO_LIMIT)
         };
         let least = allowed(self.cornering, self.yaw_acceleration);

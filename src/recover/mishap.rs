@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::context::{Context, Status};
-use crate::control::{Course, Intent};
+use crate::context::{Context, Custody, Status};
+use crate::control::Intent;
 use crate::geometry::Pose;
 use crate::path::Line;
 
@@ -33,6 +33,7 @@ pub(super) struct Mishaps {
     remembered: f32,
     tipped: f32,
     flown: f32,
+    has_fallen: bool,
 }
 
 impl Mishaps {
@@ -50,16 +51,22 @@ impl Mishaps {
         let course = intent.and_then(|intent| intent.course.as_ref());
         let lift = course.map_or(0.0, |course| motion.centre.z - course.place.station.height);
         let depth = LOST_HEIGHTS * spec.height;
-        let has_fallen = |foothold: &Foothold, course: &Course| {
-            let same_line = foothold.line.as_ref().is_some_and(|(line, _)| Arc::ptr_eq(line, &course.line));
-            same_line && lift < foothold.lift.min(0.0) - depth && motion.centre.z < foothold.height - depth
-        };
-        let fallen = self.foothold.as_ref().zip(course).is_some_and(|(foothold, course)| has_fallen(foothold, course));
-        if self.flown > LONGEST_FLIGHT || fallen && motion.grounded {
+        let is_on = |line: &Arc<Line>| course.is_some_and(|course| Arc::ptr_eq(line, &course.line));
+        if context.mind.custody == Custody::Moved {
+            // A car that has been put somewhere else, or given new orders, has left no road.
+            self.foothold.take_if(|foothold| !foothold.line.as_ref().is_some_and(|(line, _)| is_on(line)));
+            self.has_fallen = false;
+        }
+        let is_below = |foothold: &&Foothold| foothold.line.is_some() && motion.centre.z < foothold.height - depth;
+        self.has_fallen = self.foothold.as_ref().filter(is_below).is_some_and(|foothold| {
+            let is_off_line = course.is_none() || lift < foothold.lift.min(0.0) - depth;
+            self.has_fallen || is_off_line && (motion.grounded || context.mind.flight.is_none())
+        });
+        if self.flown > LONGEST_FLIGHT || self.has_fallen {
             return Some(Status::Lost);
         }
-        if (self.remembered > MEMORY_INTERVAL && motion.grounded && !fallen || self.foothold.is_none())
-            && motion.roof.z > spec.max_slope.cos()
+        if (self.remembered > MEMORY_INTERVAL && motion.grounded || self.foothold.is_none())
+            && motion.roof.z > context.prober().steepest.cos()
         {
             let line =
                 course.filter(|course| !course.line.reverse).map(|course| (course.line.clone(), course.place.along));

@@ -1,6 +1,6 @@
 //! Feels for the ground with rays, telling slopes from ledges and drops.
 
-use super::{BodyId, Ray, Scene};
+use super::{BodyId, Ray, RayHit, Scene};
 use crate::geometry::{Up, Vec2, Vec3, length};
 use crate::vehicle::{Motion, VehicleSpec};
 
@@ -53,6 +53,8 @@ pub(crate) struct Prober<'a> {
     pub scene: &'a dyn Scene,
     pub up: Up,
     pub spec: &'a VehicleSpec,
+    /// The steepest ground that counts as such, in radians: more than the car can climb, where its road is banked.
+    pub steepest: f32,
     /// A body to take no notice of.
     pub ignored_body: Option<BodyId>,
 }
@@ -60,22 +62,34 @@ pub(crate) struct Prober<'a> {
 impl Prober<'_> {
     /// The ground under a car, and whether the scene's rays found it.
     pub fn under(&self, motion: &Motion) -> (Footing, bool) {
-        let upright = motion.roof.z > self.spec.max_slope.cos();
+        let upright = motion.roof.z > self.steepest.cos();
         let guess = Footing::with_normal(motion.centre, if upright { motion.roof } else { Vec3::z() });
         self.cast(motion.centre, 0.5 * self.spec.height).map_or((guess, false), |footing| (footing, true))
     }
 
     /// The first surface that can be driven on, from `above` metres over `expected` down to a car's length below.
     pub fn cast(&self, expected: Vec3, above: f32) -> Option<Footing> {
-        let top = expected.z + above;
-        let down = Ray::new(self.up.point(expected.xy(), top), -self.up.vector(), above + self.spec.length);
-        let hit = self.scene.ray(&down)?;
+        self.cast_between(expected.xy(), expected.z + above, expected.z - self.spec.length, expected.z)
+    }
+
+    /// The same between two heights. Under a body that is ignored, it is taken to be at `hidden`.
+    pub fn cast_between(&self, at: Vec2, top: f32, bottom: f32, hidden: f32) -> Option<Footing> {
+        let hit = self.down(at, top, bottom)?;
         if self.ignored_body.is_some() && hit.body() == self.ignored_body {
-            return Some(Footing::level(expected));
+            return Some(Footing::level(at.push(hidden)));
         }
         let normal = self.up.plan(hit.normal());
-        (hit.distance() > 0.0 && normal.z.abs() >= self.spec.max_slope.cos())
-            .then(|| Footing::with_normal(expected.xy().push(top - hit.distance()), normal))
+        (hit.distance() > 0.0 && normal.z.abs() >= self.steepest.cos())
+            .then(|| Footing::with_normal(at.push(top - hit.distance()), normal))
+    }
+
+    /// The height of the first thing between two heights, whatever it is.
+    pub fn surface_between(&self, at: Vec2, top: f32, bottom: f32) -> Option<f32> {
+        self.down(at, top, bottom).map(|hit| top - hit.distance())
+    }
+
+    fn down(&self, at: Vec2, top: f32, bottom: f32) -> Option<RayHit> {
+        self.scene.ray(&Ray::new(self.up.point(at, top), -self.up.vector(), (top - bottom).max(0.0)))
     }
 
     /// The ground at `to`, if one ray shows that it carries on from `from`. `rise` is a hint of how much higher it is.

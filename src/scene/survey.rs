@@ -50,7 +50,7 @@ impl Survey {
     /// Asks the scene about `area`, for a car whose wheels are at `level` and will be between two heights.
     pub fn gather(&mut self, prober: &Prober, area: Area, level: f32, (low, high): (f32, f32)) {
         let spec = prober.spec;
-        self.solids.begin(prober.up, area, (low - spec.height, high + spec.height), level, spec.max_slope);
+        self.solids.begin(prober.up, area, (low - spec.height, high + spec.height), level, prober.steepest);
         self.solids.ignored_body = prober.ignored_body;
         prober.scene.solids(&mut self.solids);
         self.ground.0.clear();

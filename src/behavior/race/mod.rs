@@ -216,7 +216,7 @@ impl Race {
             (Phase::Racing, None) => run.tactics.choose(&situation).or_else(wide).unwrap_or(Lane::Racing),
             _ => return,
         };
-        if lane != run.stint.shape.lane {
+        if lane != run.stint.shape.lane && context.mind.flight.is_none() {
             run.stint.change_lane(car, lane);
         }
     }

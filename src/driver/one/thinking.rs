@@ -1,4 +1,4 @@
-//! One driver's tick: behaviour, recovery, avoidance, claim and core.
+//! One driver's tick: behaviour, ground, recovery, avoidance, claim and core.
 
 use super::Driver;
 use crate::avoid::Workspace;
@@ -86,6 +86,7 @@ impl Driver {
         // A stun leaves turns and manoeuvres as they are, to go on with afterwards.
         let is_stunned = share == 0.0 && !matches!(proposal, Proposal::Stop(status) if status.is_finished());
         slow_down(&mut proposal, share * context.max_speed());
+        let ground = self.scout.review(&mut context, &mut proposal, self.avoider.settings.obstacles);
         if !is_stunned && !self.recovery.is_making_room() {
             self.avoider.look_ahead(&context, &mut proposal);
         }
@@ -114,7 +115,7 @@ impl Driver {
             let is_faulted = matches!(status, Status::Faulted(_));
             return self.halt(if is_faulted { Controls::new(controls.steer(), 0.0, 1.0) } else { controls }, status);
         };
-        self.core.look_ahead(&intent, &self.motion, world.surfaces);
+        self.core.look_ahead(&intent, &self.motion, world.surfaces, ground);
         let mut context =
             Context { world, core: &self.core, state: &self.state, motion: &self.motion, mind: &mut self.mind };
         if self.avoider.review(&mut context, &intent, workspace) {

@@ -1,0 +1,287 @@
+//! Fits a car's speed to the ground ahead of it, and takes it over jumps or stops it at edges.
+
+mod jump;
+mod springs;
+mod trail;
+
+pub(crate) use jump::Obstacle;
+
+use crate::context::{Context, Custody, Proposal, Status};
+use crate::control::{Course, Intent, Pace};
+use crate::geometry::length;
+use crate::path::profile::NO_LIMIT;
+use jump::Jump;
+use springs::Springs;
+use trail::{Trail, Way};
+
+/// Seconds between looks. All is felt afresh at every so many, in case the level has changed.
+const LOOK_INTERVAL: f32 = 0.2;
+const LOOKS_PER_RENEWAL: u32 = 6;
+/// The share of its brakes that a car plans on for the ground: rough ground gives less, and braking dips the nose.
+const BRAKING_SHARE: f32 = 0.5;
+const LEAST_BRAKING_SHARE: f32 = 0.1;
+/// It feels this many seconds and lengths further than it needs to stop.
+const SECONDS_IN_HAND: f32 = 1.0;
+const LENGTHS_IN_HAND: f32 = 6.0;
+/// A descent steeper than this is braked for on the way to a stop, which a sedan then nears at this many m/s.
+const DESCENT: f32 = 0.08;
+const ARRIVING_SPEED: f32 = 3.0;
+/// It stops this many lengths short of an edge.
+const EDGE_ROOM: f32 = 0.5;
+/// Ground is a wall if it is this many radians steeper than the road's bank.
+const BANK_MARGIN: f32 = 0.15;
+/// A sedan is at rest below this many m/s.
+const RESTING_SPEED: f32 = 0.2;
+/// A car that cannot back up any further takes its run from there, after this many seconds.
+const BACKING_PATIENCE: f32 = 4.0;
+
+/// What a car is doing about a gap. Distances are metres from its rear axle.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Approach {
+    #[default]
+    NoGap,
+    /// It is on its run-up, or in the air.
+    Going {
+        lip: f32,
+        landing: f32,
+        run: f32,
+    },
+    /// It stops here, until the cars ahead have gone.
+    Waiting(f32),
+    /// It stops short of the lip, and then backs up for this long a run.
+    Aborting {
+        lip: f32,
+        run: f32,
+    },
+    Backing {
+        left: f32,
+        stood: f32,
+    },
+    Halting {
+        lip: f32,
+        why: Obstacle,
+    },
+}
+
+/// One driver's sense of the ground. It takes no room until the ground is other than level.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Scout(Option<Box<Ride>>);
+
+#[derive(Clone, Debug, Default)]
+struct Ride {
+    trail: Trail,
+    is_feeling: bool,
+    until_look: f32,
+    looks: u32,
+    /// The most speed at each spacing, from this many metres ahead of the rear axle.
+    speeds: Vec<f32>,
+    from: f32,
+    jump: Jump,
+    approach: Approach,
+    /// How far ahead there is known to be a gap.
+    known_gap: f32,
+    /// The steepest bank on the way, in radians.
+    bank: f32,
+}
+
+impl Scout {
+    /// Why the car has stopped at an edge, or is about to.
+    pub fn obstacle(&self) -> Option<Obstacle> {
+        if let Approach::Halting { why, .. } = self.0.as_ref()?.approach { Some(why) } else { None }
+    }
+
+    /// Fits `proposal` to any gap, and returns the pace that the ground allows.
+    #[inline]
+    pub fn review(&mut self, context: &mut Context, proposal: &mut Proposal, is_sensed: bool) -> Pace {
+        let has_gap = self.0.as_ref().is_some_and(|ride| ride.approach != Approach::NoGap || ride.known_gap > 0.0);
+        if !context.mind.is_off_level && !has_gap && self.0.as_ref().is_none_or(|ride| ride.trail.spots.is_empty()) {
+            return Pace::FREE;
+        }
+        let ride = self.0.get_or_insert_default();
+        let is_wanted = context.mind.is_off_level || has_gap;
+        if !is_wanted || context.mind.custody == Custody::Moved {
+            ride.forget();
+        }
+        ride.roll_on(context.motion.speed * context.step());
+        let pace = match proposal {
+            Proposal::Drive(intent) if is_wanted && intent.gear() > 0.0 => {
+                ride.look(&Way { context, intent, is_sensed });
+                if let Some(instead) = ride.approach_gap(context, intent) {
+                    *proposal = instead;
+                }
+                ride.pace(context)
+            }
+            _ => Pace::FREE,
+        };
+        context.mind.steepest_road = if ride.bank > 0.0 { ride.bank + BANK_MARGIN } else { 0.0 };
+        context.mind.flight = match ride.approach {
+            Approach::Going { lip, landing, run } if lip < run => Some((lip, landing)),
+            _ => None,
+        };
+        pace
+    }
+}
+
+impl Ride {
+    fn forget(&mut self) {
+        self.trail.spots.clear();
+        self.speeds.clear();
+        (self.trail.next, self.approach, self.known_gap, self.until_look) = (0, Approach::NoGap, 0.0, 0.0);
+        self.bank = 0.0;
+    }
+
+    fn roll_on(&mut self, metres: f32) {
+        (self.from, self.known_gap) =
+            (self.from - metres, if self.known_gap > 0.0 { self.known_gap - metres } else { 0.0 });
+        match &mut self.approach {
+            Approach::NoGap => {}
+            Approach::Going { lip, landing, .. } => (*lip, *landing) = (*lip - metres, *landing - metres),
+            Approach::Waiting(ahead) | Approach::Aborting { lip: ahead, .. } | Approach::Halting { lip: ahead, .. } => {
+                *ahead -= metres
+            }
+            Approach::Backing { left, .. } => *left += metres,
+        }
+    }
+
+    fn look(&mut self, way: &Way) {
+        let (context, motion) = (way.context, way.context.motion);
+        self.trail.follow(motion.pose.at);
+        self.until_look -= context.step();
+        let is_in_flight = matches!(self.approach, Approach::Going { lip, landing, .. } if lip < context.spec().length && landing > 0.0 && (!motion.grounded || lip > -context.spec().length));
+        if is_in_flight || matches!(self.approach, Approach::Backing { .. }) {
+            return;
+        }
+        if !self.is_feeling && self.until_look <= 0.0 {
+            (self.is_feeling, self.until_look, self.looks) = (true, LOOK_INTERVAL, self.looks + 1);
+            self.trail.prune(way, self.looks.is_multiple_of(LOOKS_PER_RENEWAL));
+        }
+        let (speed, size) = (motion.speed.max(0.0), context.spec().length);
+        let stopping = 0.5 * speed * speed / (BRAKING_SHARE * context.core.ability.full_braking);
+        let sight = (stopping + SECONDS_IN_HAND * speed + LENGTHS_IN_HAND * size).max(self.known_gap + size);
+        if self.is_feeling && self.trail.extend(way, sight.min(way.intent.stop + context.spec().axle_to_nose())) {
+            self.is_feeling = false;
+            self.weigh_gap(context, way.intent);
+            self.plan_speeds(context, way.intent);
+        }
+    }
+
+    fn weigh_gap(&mut self, context: &Context, intent: &Intent) {
+        let (trail, spec, speed) = (&self.trail, context.spec(), context.motion.speed);
+        let is_on_the_way = |gap: &std::ops::Range<usize>| trail.distance_to(gap.start) < intent.stop + spec.wheelbase;
+        let Some((gap, Course { line, place })) = trail.gap().filter(is_on_the_way).zip(intent.course.as_ref()) else {
+            return (self.approach, self.known_gap) = (Approach::NoGap, 0.0);
+        };
+        let lip = trail.distance_to(gap.start) - trail.spacing;
+        self.known_gap = lip + 2.0 * trail.spacing;
+        let top = context.core.ability.cruise(intent).min(context.core.pace_on(line, place.along + lip, 1.0).speed);
+        let outcome = self.jump.plan(trail, gap, top, context);
+        let (landing, run) = (trail.distance_to(self.jump.landing), self.jump.run + spec.length);
+        let can_stop = context.actor().braking_distance() + spec.wheelbase < lip;
+        self.approach = match outcome {
+            // Too late to stop, its best chance is to keep going.
+            Err(Obstacle::TooSlow(_)) | Ok(()) if !can_stop && speed > 0.5 * self.jump.wanted => {
+                Approach::Going { lip, landing, run }
+            }
+            Err(why) => Approach::Halting { lip, why },
+            Ok(()) if speed.max(0.0) < self.jump.least_speed(lip / trail.spacing) => Approach::Aborting { lip, run },
+            Ok(()) if lip - context.actor().braking_distance() > self.jump.run && self.is_run_up_taken(context) => {
+                Approach::Waiting(lip - run - spec.length)
+            }
+            Ok(()) => Approach::Going { lip, landing, run },
+        };
+    }
+
+    /// Whether something on the run-up or the landing is too slow to be gone in time.
+    fn is_run_up_taken(&self, context: &Context) -> bool {
+        let (Self { trail, jump, .. }, mut is_taken) = (self, false);
+        let reach = jump.run.max(trail.distance_to(jump.landing) - trail.distance_to(jump.lip));
+        context.world.traffic.within(trail.spots[jump.lip].pose.at, reach + context.spec().length, |other| {
+            let near = other.body.half.y + 0.5 * context.spec().width + 0.5 * trail.spacing;
+            let is_here = |index: &usize| {
+                let spot = &trail.spots[*index];
+                length(spot.pose.at - other.body.centre.at) < near
+                    && (spot.height() - other.low).abs() < context.spec().height
+            };
+            if let Some(index) =
+                (trail.next..trail.spots.len()).find(is_here).filter(|_| other.driver != Some(context.id()))
+            {
+                let needed = jump.least_speed((jump.lip as f32 - index as f32).max(0.0));
+                is_taken |= other.velocity.dot(&trail.spots[index].pose.facing)
+                    < if index > jump.lip { 0.5 * needed } else { 0.9 * needed };
+            }
+        });
+        is_taken
+    }
+
+    fn plan_speeds(&mut self, context: &Context, intent: &Intent) {
+        let mut speeds = std::mem::take(&mut self.speeds);
+        let (Self { trail, jump, .. }, ability, springs) = (&*self, &context.core.ability, Springs::of(context));
+        let (count, axles) = (trail.spots.len(), (context.spec().wheelbase / trail.spacing).round() as usize);
+        speeds.clear();
+        speeds.extend((0..count).map(|index| springs.limit(trail, index, context)));
+        for index in 0..count {
+            speeds[index] = speeds[index..count.min(index + axles + 1)].iter().copied().fold(NO_LIMIT, f32::min);
+        }
+        let stop = trail.next + (intent.stop.max(0.0) / trail.spacing).min(count as f32) as usize;
+        if stop < count && (trail.next..=stop).any(|index| trail.slope(index) < -DESCENT) {
+            speeds[stop] = speeds[stop].min(ARRIVING_SPEED * ability.speed_scale);
+        }
+        let brakes = BRAKING_SHARE * ability.full_braking;
+        for index in (0..count - 1).rev() {
+            let slowing =
+                (brakes + ability.gravity * trail.slope(index + 1)).max(LEAST_BRAKING_SHARE * ability.full_braking);
+            speeds[index] = speeds[index].min((speeds[index + 1].powi(2) + 2.0 * slowing * trail.spacing).sqrt());
+            // A jump needs its speed, whatever that does to the springs.
+            if matches!(self.approach, Approach::Going { .. }) && index <= jump.landing {
+                let most = if index < jump.lip { NO_LIMIT } else { jump.fastest };
+                speeds[index] = speeds[index].clamp(jump.wanted, most);
+            }
+        }
+        // A found route keeps to slopes that the car can climb, and a given one is its road, however it is banked.
+        let is_given = intent.course.is_some() && context.mind.destination.is_none();
+        let tilt = (0..count).map(|index| trail.tilt(index, context.spec()).abs()).fold(0.0, f32::max);
+        (self.from, self.speeds, self.bank) = (trail.distance_to(0), speeds, if is_given { tilt.atan() } else { 0.0 });
+    }
+
+    /// Shortens `intent` for an edge, or gives what to do instead of it.
+    fn approach_gap(&mut self, context: &Context, intent: &mut Intent) -> Option<Proposal> {
+        let (spec, ability, motion) = (context.spec(), &context.core.ability, context.motion);
+        let is_at_rest = motion.speed.abs() < RESTING_SPEED * ability.speed_scale;
+        let before = |lip: f32| lip - spec.axle_to_nose() - EDGE_ROOM * spec.length;
+        let stop = match &mut self.approach {
+            Approach::NoGap | Approach::Going { .. } => return None,
+            Approach::Waiting(ahead) => *ahead,
+            Approach::Halting { lip, .. } if is_at_rest && before(*lip) < spec.width => {
+                return Some(Proposal::Stop(Status::Blocked));
+            }
+            Approach::Halting { lip, .. } => before(*lip),
+            Approach::Aborting { lip, run } if is_at_rest => {
+                self.approach = Approach::Backing { left: *run - *lip, stood: 0.0 };
+                0.0
+            }
+            Approach::Aborting { lip, .. } => before(*lip).min(context.actor().braking_distance()),
+            Approach::Backing { left, stood } => {
+                *stood = if is_at_rest { *stood + context.step() } else { 0.0 };
+                let is_done = is_at_rest && *left < spec.width || *stood > BACKING_PATIENCE;
+                if let Some(Course { line, place }) = intent.course.as_ref().filter(|_| !is_done) {
+                    let behind = line.at(place.along - 2.0 * ability.reach(motion.speed));
+                    let aim = context.up().point(behind.pose.at, behind.height);
+                    return Some(Intent::towards(aim, -intent.speed).with_stop_in(*left).into());
+                }
+                let known_gap = self.known_gap;
+                self.forget();
+                self.known_gap = known_gap;
+                0.0
+            }
+        };
+        intent.stop = intent.stop.min(stop);
+        None
+    }
+
+    fn pace(&self, context: &Context) -> Pace {
+        let position = (context.motion.speed * context.core.ability.pedal_lag - self.from) / self.trail.spacing;
+        let Some(&[from, to]) = self.speeds.get(position as usize..position as usize + 2) else { return Pace::FREE };
+        let speed = from + (to.min(from) - from) * position.max(0.0).fract();
+        Pace { speed, acceleration: 0.5 * (to.min(from).powi(2) - from * from) / self.trail.spacing }
+    }
+}
