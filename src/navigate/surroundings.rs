@@ -29,7 +29,7 @@ pub(super) fn stayers(context: &Context, aim: &Aim, area: &Area) -> Vec<Stayer> 
         let is_target = aim.body == Some(actor.body);
         // One that has only just arrived may be about to get new orders.
         let has_settled = actor.standing > SETTLING_TIME.min(0.5 * context.time() as f32) || actor.driver.is_none();
-        // Those who queue for a lane that we come out of will not move until we have gone.
+        // An oncoming car that queues for a single lane may be waiting for us to leave it.
         let awaits_us = || {
             let is_opposed = actor.body.centre.facing.dot(&context.motion.pose.facing) < 0.0;
             is_opposed && actor.is_standing() && context.world.traffic.queues_for_a_lane(actor)

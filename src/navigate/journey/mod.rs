@@ -132,6 +132,9 @@ impl Journey {
         self.heading.get_or_insert(orders.heading);
         context.mind.destination = Some(aim.at.xy());
         let custody = context.mind.custody;
+        if !orders.stops && self.arrival().is_none() && aim.is_reached(context) {
+            return self.arrive(orders, aim, context);
+        }
         if let Some(intent) =
             self.route().filter(|_| custody == Custody::Diverted).and_then(|route| route.intent.clone())
         {
@@ -152,7 +155,7 @@ impl Journey {
             self.state = State::Unrouted;
         }
         let is_under_way = self.route().is_some_and(|route| !route.itinerary.is_held());
-        if (!orders.stops || is_at_rest(context) && !is_under_way) && aim.is_reached(context) {
+        if is_at_rest(context) && !is_under_way && aim.is_reached(context) {
             return self.arrive(orders, aim, context);
         }
         self.travelled += context.motion.speed.abs() * context.step();

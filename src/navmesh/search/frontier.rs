@@ -212,7 +212,8 @@ impl Frontier {
             beyond.cost += tolls.map_or(0.0, |tolls| tolls.congestion.toll(entered_at, crossing));
             let cost = beyond.cost_to(crossing, cell.cost, tolls);
             if rate != cell.cost {
-                beyond = Funnel::open(crossing, cost);
+                let heading = beyond.on_to(crossing, rate, tolls).heading;
+                beyond = Funnel { heading, ..Funnel::open(crossing, cost) };
             }
             let estimate = match self.target {
                 Some((at, polygon)) if polygon == Some(gate.to) => beyond.cost_to(at, rate, tolls),
