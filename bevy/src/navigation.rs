@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_rapier3d::prelude::DefaultRapierContext;
 use wheelman::NavMeshId;
-use wheelman::navmesh::{BakeSettings, NavArea, NavMesh};
+use wheelman::navmesh::{BakeSettings, NavArea, NavLink, NavMesh};
 
 use crate::DriverFleet;
 use crate::physics::Physics;
@@ -25,6 +25,9 @@ pub struct Navigation {
     fits_vehicles: bool,
     areas: Vec<NavArea>,
     areas_changed: bool,
+    /// Unless meshes keep their own.
+    links: Option<Vec<NavLink>>,
+    links_changed: bool,
     /// Copies, for the game to query.
     meshes: Vec<(NavMeshId, NavMesh)>,
 }
@@ -54,7 +57,7 @@ impl Navigation {
     /// Just these meshes, each for a `VehicleSpec` or with [`BakeSettings`], baked in the next update of the physics.
     pub fn new<S: Into<BakeSettings>>(sizes: impl IntoIterator<Item = S>) -> Self {
         let entries = sizes.into_iter().map(|size| Entry { settings: size.into(), state: State::Wanted }).collect();
-        Self { entries, fits_vehicles: false, areas: Vec::new(), areas_changed: false, meshes: Vec::new() }
+        Self { entries, fits_vehicles: false, areas: Vec::new(), areas_changed: false, links: None, links_changed: false, meshes: Vec::new() }
     }
 
     /// With a mesh that was baked beforehand. It too is kept current, so add it once the level has been spawned.
@@ -66,6 +69,11 @@ impl Navigation {
     /// Replaces, in every mesh, the areas that have their own costs or are closed.
     pub fn set_areas(&mut self, areas: impl IntoIterator<Item = NavArea>) {
         (self.areas, self.areas_changed) = (areas.into_iter().collect(), true);
+    }
+
+    /// Replaces, in every mesh, the jumps and drops that routes may take.
+    pub fn set_links(&mut self, links: impl IntoIterator<Item = NavLink>) {
+        (self.links, self.links_changed) = (Some(links.into_iter().collect()), true);
     }
 
     /// Bakes every mesh whole again in the next update: for a new level, which would take long tile by tile.
@@ -124,7 +132,7 @@ pub(crate) fn bake(
     if navigation.fits_vehicles {
         navigation.want_meshes_for(&fleet);
     }
-    let Navigation { entries, areas, areas_changed, .. } = navigation;
+    let Navigation { entries, areas, areas_changed, links, links_changed, .. } = navigation;
     for Entry { settings, state } in entries {
         let added = match state {
             State::Wanted => fleet.fleet.bake_navmesh_with_areas(physics.view(), *settings, areas.iter().cloned()),
@@ -132,10 +140,18 @@ pub(crate) fn bake(
             State::InFleet(_) | State::Failed => continue,
         };
         ours.extend(added.as_ref().ok());
+        *links_changed = true;
         *state = added.map(State::InFleet).unwrap_or_else(|error| {
             log::error!("A navmesh could not be baked: {error}");
             State::Failed
         });
+    }
+    if let Some(links) = links.as_ref().filter(|_| std::mem::take(links_changed)) {
+        for &id in &*ours {
+            if let Err(error) = fleet.fleet.navmesh_mut(id).and_then(|mesh| mesh.set_links(links.iter().copied())) {
+                log::error!("A navmesh's links could not be set: {error}");
+            }
+        }
     }
     if std::mem::take(areas_changed) {
         for &id in &*ours {

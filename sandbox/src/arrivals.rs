@@ -4,15 +4,17 @@ use std::collections::HashSet;
 
 use wheelman::Park;
 use wheelman::rapier::Fleet;
-use wheelman::rapier::rapier3d::prelude::PhysicsWorld;
+use wheelman::rapier::rapier3d::prelude::{ColliderHandle, PhysicsWorld};
 
 use crate::error::{Checked, Place};
 use crate::orders::Orders;
 use crate::scenario::Scenario;
 use crate::simulation::CarRun;
+use crate::standing;
 
 pub(crate) struct Arrivals {
     orders: Orders,
+    terrain: Vec<ColliderHandle>,
     /// The cars whose time has not come, the next last.
     later: Vec<usize>,
     /// Those that wait for their place to clear, the longest waiting first.
@@ -22,11 +24,11 @@ pub(crate) struct Arrivals {
 }
 
 impl Arrivals {
-    pub fn new(scenario: &Scenario) -> Checked<Self> {
+    pub fn new(scenario: &Scenario, terrain: Vec<ColliderHandle>) -> Checked<Self> {
         let mut later: Vec<usize> = (0..scenario.cars.len()).collect();
         let time = |index: &usize| scenario.cars[*index].appears.unwrap_or(f64::NEG_INFINITY);
         later.sort_by(|a, b| time(b).total_cmp(&time(a)).then(b.cmp(a)));
-        Ok(Self { orders: Orders::prepare(scenario)?, later, due: Vec::new(), idle: Vec::new() })
+        Ok(Self { orders: Orders::prepare(scenario)?, terrain, later, due: Vec::new(), idle: Vec::new() })
     }
 
     /// Spawns the cars that are due by `time` and have room, and returns their indices.
@@ -42,13 +44,14 @@ impl Arrivals {
         let (mut admitted, mut taken) = (Vec::new(), HashSet::new());
         for index in std::mem::take(&mut self.due) {
             let entrant = &scenario.cars[index];
+            let car = |world: &PhysicsWorld| standing::car(entrant, &self.terrain, world);
             // Only the first in the queue for a place may take it, or small cars would keep a large one out for ever.
             let is_first = taken.insert(entrant.at.coords.map(f32::to_bits));
-            if entrant.appears.is_some() && !(is_first && fleet.is_clear(&entrant.car(), &*world)) {
+            if entrant.appears.is_some() && !(is_first && fleet.is_clear(&car(world), &*world)) {
                 self.due.push(index);
                 continue;
             }
-            let id = fleet.add(entrant.car().spawn(world).at(entrant.place())?, Park);
+            let id = fleet.add(car(world).spawn(world).at(entrant.place())?, Park);
             let driver = fleet.driver_mut(id).at(entrant.place())?;
             (*driver.curve_mut(), *driver.tuning_mut()) = (entrant.curve.clone(), entrant.tuning);
             driver.set_tag(entrant.drive.as_ref().map_or(0, |drive| drive.tag()));

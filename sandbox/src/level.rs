@@ -1,5 +1,7 @@
 //! The ground and the obstacles, put into a Rapier world as a game would put them.
 
+use wheelman::rapier::rapier3d::parry::shape::HeightFieldFlags;
+use wheelman::rapier::rapier3d::parry::utils::Array2;
 use wheelman::rapier::rapier3d::prelude::{
     Collider, ColliderBuilder, ColliderHandle, PhysicsWorld, Pose, RigidBodyBuilder, RigidBodyHandle, SharedShape,
     TriMeshFlags, Vector,
@@ -14,6 +16,8 @@ const GROUND_THICKNESS: f32 = 2.0;
 pub(crate) struct Level {
     /// The obstacles that come or go during the run.
     timed: Vec<Timed>,
+    /// The meshes and height fields that are there throughout, which cars may start on.
+    pub terrain: Vec<ColliderHandle>,
 }
 
 struct Timed {
@@ -32,18 +36,19 @@ impl Level {
         world
             .insert(RigidBodyBuilder::fixed().translation(low + half), ColliderBuilder::cuboid(half.x, half.y, half.z));
 
-        let mut timed = Vec::new();
+        let (mut timed, mut terrain) = (Vec::new(), Vec::new());
         for (index, obstacle) in scenario.obstacles.iter().enumerate() {
             let (body, collider) = parts(obstacle).at(format_args!("obstacles[{index}]"))?;
             let Obstacle { appears, vanishes, .. } = *obstacle;
             if appears == 0.0 && vanishes.is_infinite() {
-                world.insert(body, collider);
+                let is_terrain = matches!(obstacle.shape, Shape::Mesh(_) | Shape::HeightField(_)) && !obstacle.sensor;
+                terrain.extend(Some(world.insert(body, collider).1).filter(|_| is_terrain));
             } else {
                 let body = world.insert_body(body);
                 timed.push(Timed { body, appears, vanishes, waiting: Some(collider), present: None });
             }
         }
-        Ok(Self { timed })
+        Ok(Self { timed, terrain })
     }
 
     /// Adds and removes the colliders whose time has come.
@@ -77,6 +82,11 @@ fn parts(obstacle: &Obstacle) -> Checked<(RigidBodyBuilder, Collider)> {
                 return Err("outline: is too thin to be solid".into());
             }
             (centre, 0.0, ColliderBuilder::compound(solids))
+        }
+        Shape::HeightField(field) => {
+            let heights = Array2::from_fn(field.rows.len(), field.rows[0].len(), |row, column| field.rows[row][column]);
+            let flags = HeightFieldFlags::FIX_INTERNAL_EDGES;
+            (field.at.coords.into(), 0.0, ColliderBuilder::heightfield_with_flags(heights, field.size.into(), flags))
         }
         Shape::Mesh(mesh) => {
             let vertices = mesh.vertices.iter().map(|at| Vector::new(at.x, at.y, at.z)).collect();

@@ -28,6 +28,7 @@ mod scenario;
 mod show;
 mod simulation;
 mod solids;
+mod standing;
 #[cfg(feature = "viewer")]
 mod viewer;
 

@@ -21,7 +21,8 @@ pub(crate) fn prepare(scenario: &Scenario, world: &PhysicsWorld, fleet: &mut Fle
         let settings = BakeSettings::from(&entrant.spec);
         if !baked.contains(&settings) {
             within("the number of sizes of car with `go_to`", baked.len() + 1, 0..=MAX_MESHES)?;
-            fleet.bake_navmesh_with_areas(world, settings, areas.iter().cloned()).at("navmesh")?;
+            let id = fleet.bake_navmesh_with_areas(world, settings, areas.iter().cloned()).at("navmesh")?;
+            fleet.navmesh_mut(id).and_then(|mesh| mesh.set_links(scenario.links.iter().copied())).at("navmesh")?;
             baked.push(settings);
         }
     }

@@ -46,7 +46,7 @@ impl Simulation {
         let mut level = Level::build(&scenario, &mut world).map_err(refusal)?;
         level.update(&mut world, 0.0);
 
-        let arrivals = Arrivals::new(&scenario).map_err(refusal)?;
+        let arrivals = Arrivals::new(&scenario, level.terrain.clone()).map_err(refusal)?;
         crate::navigation::prepare(&scenario, &world, &mut fleet).map_err(refusal)?;
 
         let cars = scenario.cars.iter().map(CarRun::pending).collect();

@@ -140,9 +140,8 @@ impl<'a> Judge<'a> {
                 .surroundings
                 .first_wall(way, margin + if self.exact { 0.0 } else { MARGIN_PER_SPEED * self.actor.speed });
             // The far side of a gap is no wall to a car that flies over it.
-            let is_flown_over =
-                |at: &f32| context.mind.flight.is_some_and(|(lip, landing)| (lip - spec.length..landing).contains(at));
-            let wall = wall.filter(|at| !is_flown_over(at));
+            let flown = context.mind.terrain.flight.map_or(0.0..0.0, |flight| flight.lip - spec.length..flight.landing);
+            let wall = wall.filter(|at| !flown.contains(at));
             // Along a forward line, the scout feels for edges.
             let on_its_line = self.intent.course.as_ref().is_some_and(|course| {
                 let facing = course.place.station.pose.facing.dot(&way.steps[0].pose.facing);

@@ -107,7 +107,7 @@ impl Avoider {
         }
         let liberty = match self.standing {
             Standing::Refused if subject.is_none() => Liberty::KeepOn,
-            _ if context.mind.flight.is_some() => Liberty::KeepOn,
+            _ if context.mind.terrain.flight.is_some() => Liberty::KeepOn,
             _ if self.until_fan <= 0.0 => Liberty::Improve,
             _ => Liberty::Evade,
         };
@@ -118,7 +118,7 @@ impl Avoider {
         } else if me.is_fixture() && best.verdict.room_in(0.0) < me.body.half.y {
             self.until_look = dozing * self.settings.think_interval;
         }
-        (context.mind.is_off_level, context.mind.ignored_body) = (!is_level, None);
+        (context.mind.terrain.is_uneven, context.mind.ignored_body) = (!is_level, None);
         if has_fanned {
             self.until_fan = FAN_INTERVAL * dozing;
         }

@@ -1,5 +1,6 @@
 //! What one driver may see and ask for in a tick, and what it reports.
 
+mod floors;
 #[cfg(feature = "navmesh")]
 mod navmeshes;
 mod proposal;
@@ -89,6 +90,28 @@ impl Custody {
     }
 }
 
+/// What a driver has felt of the ground ahead.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Terrain {
+    /// It is not known to be one level floor.
+    pub is_uneven: bool,
+    /// Ground up to this many radians steep is its road, even if it could not climb that.
+    pub steepest_road: f32,
+    /// From the start of the run-up to a jump until it has landed.
+    pub flight: Option<Flight>,
+    /// The metres to an edge that it cannot get over.
+    #[cfg_attr(not(feature = "racing"), expect(dead_code, reason = "only racers use it"))]
+    pub edge: Option<f32>,
+}
+
+/// In metres: from the rear axle to the lip and to the landing, and the length of the run-up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Flight {
+    pub lip: f32,
+    pub landing: f32,
+    pub run: f32,
+}
+
 /// What a driver keeps on behalf of its behaviour.
 #[derive(Clone, Debug)]
 pub(crate) struct Mind {
@@ -102,12 +125,7 @@ pub(crate) struct Mind {
     pub destination: Option<crate::geometry::Vec2>,
     pub hindrance: Option<Hindrance>,
     pub custody: Custody,
-    /// The ground round about is not known to be one level floor.
-    pub is_off_level: bool,
-    /// Ground up to this many radians steep is its road, even if it could not climb that.
-    pub steepest_road: f32,
-    /// The metres to the lip and to the landing, from the run-up to a jump until it has landed.
-    pub flight: Option<(f32, f32)>,
+    pub terrain: Terrain,
     /// The body that is left out of what is being sensed just now.
     pub ignored_body: Option<crate::scene::BodyId>,
 }
@@ -198,7 +216,7 @@ impl<'a> Context<'a> {
             scene: self.world.scene,
             up: self.world.up,
             spec: &self.core.spec,
-            steepest: self.core.spec.max_slope.max(self.mind.steepest_road),
+            steepest: self.core.spec.max_slope.max(self.mind.terrain.steepest_road),
             ignored_body: self.mind.ignored_body,
         }
     }

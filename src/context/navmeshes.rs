@@ -60,6 +60,10 @@ impl NavMeshes {
         fields.retain(|(id, _)| self.all.iter().any(|(known, _)| known == id));
         for wish in served {
             let Some((id, mesh)) = self.all.iter().find(|(id, _)| *id == wish.to.0) else { continue };
+            // Which links a car can take is its own affair.
+            if !mesh.links().is_empty() {
+                continue;
+            }
             let mut fellows = served.iter().copied().chain(waiting.clone()).filter(|other| other.to == wish.to);
             let mut field = match fields.iter().position(|(id, field)| (*id, field.goal()) == wish.to) {
                 Some(index) => fields.remove(index).1,

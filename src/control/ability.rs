@@ -33,6 +33,8 @@ pub(crate) struct Ability {
     pub full_braking: f32,
     /// The factor by which the bank of its road raises its cornering.
     pub support: f32,
+    /// The same for the speeds of a line that does not state its banks.
+    pub boost: f32,
     /// The curvature at full lock, at a crawl.
     pub lock: f32,
     pub max_speed: f32,
@@ -60,6 +62,7 @@ impl Ability {
             grip: 0.0,
             full_braking: 0.0,
             support: 1.0,
+            boost: 1.0,
             lock: shape.turning_radius().recip(),
             max_speed: tuning.max_speed.min(known.model.top_speed()),
             nose: shape.axle_to_nose(),
@@ -109,6 +112,7 @@ impl Ability {
         (self.basis.cornering * stretch.min(1.0) / line.basis.cornering)
             .min(self.basis.braking / line.basis.braking)
             .sqrt()
+            * self.boost
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use super::Pace;
 use crate::geometry::{Point, WORLD_LIMIT};
 use crate::path::{Line, Place};
 
@@ -106,4 +107,17 @@ impl Intent {
             && self.curvature.is_finite()
             && !(self.speed.is_nan() || self.stop.is_nan())
     }
+}
+
+/// What the shape of the ground ahead allows.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Relief {
+    pub pace: Pace,
+    /// The factors by which banks that the line does not state raise the cornering here, and at most its speeds.
+    pub support: f32,
+    pub boost: f32,
+}
+
+impl Relief {
+    pub const LEVEL: Self = Self { pace: Pace::FREE, support: 1.0, boost: 1.0 };
 }

@@ -14,7 +14,7 @@ mod tuning;
 pub(crate) use ability::Ability;
 pub(crate) use guide::{Aim, Swerve};
 pub use intent::Intent;
-pub(crate) use intent::{Course, Quarry};
+pub(crate) use intent::{Course, Quarry, Relief};
 pub use pedals::{classic_tangent, general_tangent};
 pub(crate) use steering::curvature_reached;
 pub use tuning::{PedalMode, SteeringMode, Tuning};
@@ -196,13 +196,14 @@ impl Core {
         }
     }
 
-    /// Looks at the ground that `intent` leads over, whose shape allows the pace `ground`.
+    /// Looks at the ground that `intent` leads over, whose shape allows `relief`.
     #[inline]
-    pub fn look_ahead(&mut self, intent: &Intent, motion: &Motion, surfaces: &Surfaces, ground: Pace) {
-        self.ground = ground;
+    pub fn look_ahead(&mut self, intent: &Intent, motion: &Motion, surfaces: &Surfaces, relief: Relief) {
+        (self.ground, self.ability.boost) = (relief.pace, relief.boost);
         let station = intent.course.as_ref().map(|course| &course.place.station).filter(|station| station.bank != 0.0);
         let tilt = station.map_or(0.0, |station| station.bank.tan() * station.curvature.signum());
-        let support = if tilt > 0.0 { support(self.known.here.cornering / self.ability.gravity, tilt) } else { 1.0 };
+        let grip = self.known.here.cornering / self.ability.gravity;
+        let support = if tilt > 0.0 { support(grip, tilt) } else { relief.support };
         if std::mem::replace(&mut self.ability.support, support) != support {
             self.ability.update(&self.tuning, &self.known, motion.speed, self.footing.ahead);
         }

@@ -71,9 +71,7 @@ impl Driver {
             destination: None,
             hindrance: None,
             custody: Custody::Moved,
-            is_off_level: false,
-            steepest_road: 0.0,
-            flight: None,
+            terrain: Default::default(),
             ignored_body: None,
         };
         Self {

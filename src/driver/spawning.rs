@@ -15,6 +15,8 @@ const ROOM: f32 = 0.25;
 const SITE_ROOM: f32 = 0.3;
 /// A respawn is sought at this many places back along the route, a length apart.
 const PLACES: usize = 24;
+/// Places where that is barred do not count, up to this many in all.
+const MOST_PASSED_OVER: usize = 2000;
 /// Then, away from a road, at half as many in each of these directions, in degrees from the nose.
 const BEARINGS: [f32; 8] = [180.0, 135.0, -135.0, 90.0, -90.0, 45.0, -45.0, 0.0];
 /// A place is not free if a car will be there within its stopping distance and this many more seconds.
@@ -47,8 +49,9 @@ impl Drivers {
         let (spec, up) = (driver.spec(), self.up());
         let prober = Prober { scene: tick.scene, up, spec, steepest: spec.max_slope, ignored_body: None };
         let on_line = foothold.line.iter().flat_map(|(line, along)| {
-            let stations = (0..PLACES).map(move |index| line.at(along - index as f32 * spec.length));
-            stations.map(|station| (station.pose, station.height + foothold.lift))
+            let stations = (0..MOST_PASSED_OVER).map(move |index| line.at(along - index as f32 * spec.length));
+            let allowed = stations.filter(|station| !station.bars_respawn && !station.is_flown);
+            allowed.take(PLACES).map(|station| (station.pose, station.height + foothold.lift))
         });
         let surface = |at: Vec2, height: f32, above: f32| {
             prober.cast(at.push(height), above).filter(|ground| ground.at.z > height - spec.height)
@@ -57,8 +60,9 @@ impl Drivers {
         let start = surface(foothold.pose.at, foothold.height, 0.5 * spec.height);
         let has_rays = start.is_some() || on_line.clone().any(|(pose, height)| ground(pose.at, height).is_some());
         // Beside a road there may be ground, but it is no place to put a car.
-        let has_edges = foothold.line.as_ref().is_some_and(|(line, along)| line.at(*along).left.is_finite());
-        let around = (!has_edges).then(|| places_around(&prober, foothold, start)).into_iter().flatten();
+        let keeps_to_line = foothold.line.as_ref().map(|(line, along)| line.at(*along));
+        let keeps_to_line = keeps_to_line.is_some_and(|station| station.left.is_finite() || station.bars_respawn);
+        let around = (!keeps_to_line).then(|| places_around(&prober, foothold, start)).into_iter().flatten();
         Ok(on_line.chain(around).find_map(|(pose, height)| {
             let body = spec.footprint(&pose);
             let under = surface(body.centre.at, height, 0.5 * spec.height)

@@ -49,8 +49,8 @@ impl Aim {
     /// Whether the car is on the goal's level.
     pub fn is_level(&self, context: &Context) -> bool {
         let (spec, offset) = (context.spec(), self.at - context.motion.centre);
-        // A goal given a little above or below the ground is still meant for it.
         offset.z.abs() <= 2.0 * spec.height + length(offset.xy()).min(self.tolerance) * spec.max_slope.tan()
+            && context.is_on_floor_of(self.at)
     }
 
     pub fn is_reached(&self, context: &Context) -> bool {

@@ -246,6 +246,7 @@ fn line_of(leg: &Leg, context: &Context) -> Line {
             false => Station::new(sample.pose, sample.height, sample.curvature),
             true => Station::new(sample.pose.reversed(), sample.height, -sample.curvature),
         };
+        station.is_flown = sample.is_flown;
         let next = leg.samples.get(index + 1).unwrap_or(sample);
         // Over a step in curvature the wheels lag, and the car strays by more the faster it goes.
         let wheel_travel = (next.curvature - sample.curvature).abs() * radius;

@@ -3,25 +3,30 @@
 use super::Orders;
 use super::surroundings::{Sensed, nearest_to};
 use crate::context::{Context, NavMeshId};
-use crate::geometry::{Area, Vec3, Wall, left_of, length};
-use crate::navmesh::NavMesh;
-use crate::plan::spend;
+use crate::geometry::{Area, Vec2, Vec3, Wall, left_of, length};
+use crate::navmesh::{BakeSettings, NavMesh};
+use crate::plan::{Patch, spend};
 
 /// A mesh's edge is within this many cells of where the true obstacle would put it.
 const EDGE_ERROR_CELLS: f32 = 3.0;
 /// An edge is on the way's level if it is within this share of the car's height of it.
 const LEVEL_SHARE: f32 = 0.6;
+/// A drop is located to this share of the car's width.
+const BRINK_PRECISION: f32 = 0.04;
 const LOOKUP_WORK: u32 = 5;
+const BRINK_WORK: u32 = 40;
 
 impl Orders {
     /// The mesh that was asked for; or the one that fits the car most closely; or the one that comes nearest to it.
     pub(super) fn mesh<'w>(&self, context: &Context<'w>) -> Option<&'w (NavMeshId, NavMesh)> {
         let (spec, all) = (context.spec(), &context.world.navmeshes.all);
+        let easy_slope = if all.len() > 1 { BakeSettings::from(spec).easy_slope() } else { 0.0 };
         let misfit = |(id, mesh): &(NavMeshId, NavMesh)| {
             let settings = mesh.settings();
             let spare = [settings.clearance() - 0.5 * spec.width, settings.height() - spec.height];
             let shortfall = spare.iter().map(|spare| (-spare - 0.01 * spec.width).max(0.0)).sum::<f32>();
-            (Some(*id) != self.mesh, shortfall, spare[0].abs() + 0.1 * spare[1].abs())
+            let slopes = (settings.max_slope() - spec.max_slope).abs() + (settings.easy_slope() - easy_slope).abs();
+            (Some(*id) != self.mesh, shortfall, spare[0].abs() + 0.1 * spare[1].abs(), slopes)
         };
         let usable = all.iter().filter(|(_, mesh)| mesh.settings().up() == context.up());
         usable.min_by(|a, b| misfit(a).partial_cmp(&misfit(b)).unwrap_or(std::cmp::Ordering::Equal))
@@ -53,10 +58,36 @@ impl Sensed<'_, '_> {
                 let rim = Wall { a: from.xy() + out, b: to.xy() + out, radius: 0.0 };
                 let is_explained = close.iter().any(|wall: &Wall| wall.distance_to(middle.xy() + out) < error);
                 if !is_explained && (nearest_to(ground, &rim).z - middle.z).abs() < LEVEL_SHARE * spec.height {
-                    walls.push(rim);
+                    let [a, b] = [from, to].map(|end| self.brink(end, out, error, budget));
+                    walls.push(match (a.or(b), b.or(a)) {
+                        (Some(a), Some(b)) => Wall { a: from.xy() + a, b: to.xy() + b, radius: 0.0 },
+                        _ => rim,
+                    });
                 }
             }
         }
+    }
+
+    /// The way from a point on the mesh's edge to where the ground really ends, if that is within `reach` metres in
+    /// the direction `out`. The mesh knows it only to a cell or so, and a narrow bridge has less than that to spare.
+    fn brink(&self, edge: Vec3, out: Vec2, reach: f32, budget: &mut u32) -> Option<Vec2> {
+        let (prober, spec) = (self.context.prober(), self.context.spec());
+        spend(budget, BRINK_WORK);
+        let (start, out) = (prober.cast(edge, 0.5 * spec.height)?, out.try_normalize(0.0)?);
+        let last = prober.walk_within(start, edge.xy() + out * reach, BRINK_PRECISION * spec.width).err()?;
+        Some(last.at.xy() - edge.xy())
+    }
+
+    /// The ground in `area` that costs more than plain ground, on the level of `from`.
+    pub fn costly_patches(&self, area: &Area, from: Vec3, budget: &mut u32) -> Vec<Patch> {
+        let mut patches = Vec::new();
+        if let Some((_, mesh)) = self.orders.mesh(self.context) {
+            spend(
+                budget,
+                mesh.costly_near(from, area, |corners, cost| patches.push(Patch { corners: corners.to_vec(), cost })),
+            );
+        }
+        patches
     }
 
     /// The sides of areas that have ground on their left which costs more than the way does.

@@ -77,9 +77,9 @@ impl Surroundings for Sensed<'_, '_> {
         walls
     }
 
-    #[cfg(not(feature = "navmesh"))]
-    fn verges(&self, _: Area, _: &[Vec3], _: &mut u32) -> Vec<Wall> {
-        Vec::new()
+    #[cfg(feature = "navmesh")]
+    fn patches(&self, area: Area, from: Vec3, budget: &mut u32) -> Vec<crate::plan::Patch> {
+        self.costly_patches(&area, from, budget)
     }
 
     #[cfg(feature = "navmesh")]

@@ -134,7 +134,8 @@ impl Upkeep {
                 let body = spec.footprint(&sample.pose);
                 let around = body.area().grown(SPOILING_GAP * spec.scale());
                 let mut near = walls.iter().filter(|wall| wall.area().overlaps(&around));
-                near.any(|wall| spoils(context, body.gap_to_wall(wall), sample.gap))
+                // The change may be that its link has gone.
+                sample.is_flown || near.any(|wall| spoils(context, body.gap_to_wall(wall), sample.gap))
             })
         });
         let news = spoilt.map(|(distance, _)| News::Spoilt(*distance));

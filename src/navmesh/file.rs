@@ -9,13 +9,13 @@ use super::grid::{Block, Key, MAX_TILES};
 use super::hash::mix;
 use super::shape::Shape;
 use super::tiles::{Tile, Tiles};
-use super::{BakeSettings, NavArea, NavMesh};
+use super::{BakeSettings, NavArea, NavLink, NavMesh};
 use crate::error::{Error, Result};
 use crate::geometry::{Area, Bounds, Point, Up, Vec2};
 use crate::storage;
 
 const MAGIC: &[u8] = b"wheelman navmesh";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const MAX_BYTES: u64 = 1 << 31;
 
 /// Follows the magic, the version and its own checksum.
@@ -29,12 +29,19 @@ struct Record {
     tiles: Vec<(Key, u64, std::sync::Arc<Shape>)>,
 }
 
+/// Follows that from version 2 on.
+#[derive(Serialize, Deserialize)]
+struct Relief {
+    easy_slope: f32,
+    links: Vec<(Point, Point, f32)>,
+}
+
 fn checksum(bytes: &[u8]) -> [u8; 8] {
     bytes.iter().fold(0, |state, &byte| mix(state, byte.into())).to_le_bytes()
 }
 
 impl NavMesh {
-    /// Writes the mesh, its settings and its areas to a file, whole or not at all.
+    /// Writes the mesh, its settings, areas and links to a file, whole or not at all.
     pub fn save(&self, file: impl AsRef<Path>) -> Result<()> {
         storage::save(file.as_ref(), &self.to_bytes()?)
     }
@@ -47,13 +54,15 @@ impl NavMesh {
 
     /// What [`save`](Self::save) writes, for a game that packs its own assets.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let BakeSettings { up, cell_size, clearance, height, max_step, max_slope, reach, bounds } = *self.settings();
+        let BakeSettings { up, cell_size, clearance, height, max_step, max_slope, easy_slope, reach, bounds } =
+            *self.settings();
         let mut tiles: Vec<_> = self.tiles.all().map(|tile| (tile.key, tile.fingerprint, tile.shape.clone())).collect();
         tiles.retain(|tile| tile.1 != 0);
         tiles.sort_by_key(|tile| (tile.0.1, tile.0.0));
         let areas = self.areas.iter().map(|area| (area.outline.clone(), area.cost, area.heights)).collect();
         let sizes = [cell_size, clearance, height, max_step, max_slope, reach];
-        let body = postcard::to_stdvec(&Record { up, sizes, bounds, areas, tiles })
+        let links = self.links.iter().map(|link| (link.lip, link.landing, link.cost)).collect();
+        let body = postcard::to_stdvec(&(Record { up, sizes, bounds, areas, tiles }, Relief { easy_slope, links }))
             .map_err(|error| Error::invalid("navmesh", error.to_string()))?;
         Ok([MAGIC, &VERSION.to_le_bytes(), &checksum(&body), &body].concat())
     }
@@ -68,21 +77,28 @@ impl NavMesh {
         let (version, rest) =
             bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk).ok_or("is not a navmesh")?;
         let version = u32::from_le_bytes(*version);
-        if version != VERSION {
-            return Err(format!("has version {version}, but only version {VERSION} can be read"));
+        if !(1..=VERSION).contains(&version) {
+            return Err(format!("has version {version}, but only versions 1 to {VERSION} can be read"));
         }
         let whole = rest.split_first_chunk().filter(|(sum, body)| **sum == checksum(body));
-        let record: Record = postcard::from_bytes(whole.ok_or("is damaged or cut short")?.1)
-            .map_err(|error| format!("is damaged: {error}"))?;
-        record.mesh().map_err(|error| format!("is damaged: {error}"))
+        let body = whole.ok_or("is damaged or cut short")?.1;
+        let read = match version {
+            // Slopes cost nothing in its tiles, so they must not in those that are baked again.
+            1 => postcard::from_bytes(body)
+                .map(|record| (record, Relief { easy_slope: 80.0_f32.to_radians(), links: Vec::new() })),
+            _ => postcard::from_bytes(body),
+        };
+        let (record, relief): (Record, _) = read.map_err(|error| format!("is damaged: {error}"))?;
+        record.mesh(relief).map_err(|error| format!("is damaged: {error}"))
     }
 }
 
 impl Record {
-    fn mesh(self) -> Result<NavMesh> {
+    fn mesh(self, relief: Relief) -> Result<NavMesh> {
         let [cell_size, clearance, height, max_step, max_slope, reach] = self.sizes;
         let settings = BakeSettings { up: self.up, bounds: self.bounds, ..BakeSettings::default() };
         let settings = settings.with_cell_size(cell_size)?.with_clearance(clearance)?.with_height(height)?;
+        let settings = settings.with_easy_slope(relief.easy_slope)?;
         let settings = settings.with_max_step(max_step)?.with_max_slope(max_slope)?.with_reach(reach)?.checked()?;
         let areas = self.areas.into_iter().map(|(outline, cost, [low, high])| {
             let area = match cost {
@@ -102,7 +118,10 @@ impl Record {
             shape.check().map_err(fault)?;
             Ok(Tile::new(key, std::sync::Arc::unwrap_or_clone(shape), fingerprint, &settings))
         });
-        NavMesh::of(Tiles::new(settings, tiles.collect::<Result<Vec<_>>>()?), areas)
+        let mut mesh = NavMesh::of(Tiles::new(settings, tiles.collect::<Result<Vec<_>>>()?), areas)?;
+        let links = relief.links.into_iter().map(|(lip, landing, cost)| NavLink::new(lip, landing)?.with_cost(cost));
+        mesh.set_links(links.collect::<Result<Vec<_>>>()?)?;
+        Ok(mesh)
     }
 }
 

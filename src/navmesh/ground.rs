@@ -25,6 +25,29 @@ impl NavMesh {
     /// Pushes the mesh's edges that touch `area` and bound the ground that can be reached from `from` without
     /// leaving the area. The mesh is on the left of each. Returns the work done.
     pub(crate) fn edges_near(&self, from: Vec3, area: &Area, edges: &mut Vec<[Vec3; 2]>) -> u32 {
+        self.polygons_near(from, area, |graph, polygon| {
+            walls(graph, polygon, |a, b| {
+                if Area::around([a, b]).overlaps(area) {
+                    edges.push([graph.ground(polygon, a), graph.ground(polygon, b)]);
+                }
+            });
+        })
+    }
+
+    /// Gives the outline and the cost of each polygon of that ground which costs more than 1. Returns the work done.
+    pub(crate) fn costly_near(&self, from: Vec3, area: &Area, mut patch: impl FnMut(&[Vec2], f32)) -> u32 {
+        if !self.tiles.has_costs {
+            return 0;
+        }
+        self.polygons_near(from, area, |graph, polygon| {
+            let cell = graph.cell(polygon);
+            if cell.cost > 1.0 {
+                patch(cell.corners, cell.cost);
+            }
+        })
+    }
+
+    fn polygons_near(&self, from: Vec3, area: &Area, mut visit: impl FnMut(&Graph, PolygonId)) -> u32 {
         const POLYGON_WORK: u32 = 3;
         let graph = Graph::new(self);
         let Some(start) = graph.snap(from) else { return POLYGON_WORK };
@@ -32,11 +55,7 @@ impl NavMesh {
         let (mut flood, mut work) = (Flood::new(start.polygon), 0);
         while let Some(polygon) = flood.next(&graph, touches) {
             work += POLYGON_WORK;
-            walls(&graph, polygon, |a, b| {
-                if Area::around([a, b]).overlaps(area) {
-                    edges.push([graph.ground(polygon, a), graph.ground(polygon, b)]);
-                }
-            });
+            visit(&graph, polygon);
         }
         work
     }

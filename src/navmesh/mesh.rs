@@ -9,7 +9,7 @@ use super::changes::Changes;
 use super::grid::{Block, Key, MAX_TILES, TILE_CELLS, footprint};
 use super::tiles::{Tile, Tiles};
 use super::update::Backlog;
-use super::{BakeSettings, Level, NavArea, TileFailure};
+use super::{BakeSettings, Level, NavArea, NavLink, TileFailure};
 use crate::error::{Error, Result};
 use crate::geometry::{Area, Vec2};
 
@@ -25,6 +25,7 @@ pub struct NavMesh {
     pub(super) tiles: Arc<Tiles>,
     pub(super) areas: Arc<[NavArea]>,
     pub(super) zones: Arc<[Zone]>,
+    pub(super) links: Arc<[NavLink]>,
     /// That of the level when its changes were last noted.
     pub(super) stamp: Option<u64>,
     pub(super) backlog: Backlog,
@@ -78,6 +79,7 @@ impl NavMesh {
         Ok(Self {
             zones: areas.iter().map(|area| Zone::new(area, tiles.settings.up)).collect(),
             areas,
+            links: Arc::default(),
             tiles: Arc::new(tiles),
             stamp: None,
             backlog: Backlog::default(),

@@ -39,6 +39,7 @@ mod grid;
 mod ground;
 pub(crate) mod hash;
 pub(crate) mod level;
+mod link;
 mod mesh;
 mod queries;
 mod search;
@@ -51,6 +52,8 @@ mod update;
 
 pub use area::NavArea;
 pub use level::{Level, PartId};
+pub(crate) use link::Leap;
+pub use link::NavLink;
 pub use mesh::NavMesh;
 pub use queries::{EdgeHit, Polygon, Route};
 pub use search::NoRoute;

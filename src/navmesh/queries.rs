@@ -26,7 +26,7 @@ impl Route {
         self.length
     }
 
-    /// Its length, with each metre weighted by the cost of its area.
+    /// Its length, with each metre weighted by the cost of its area and its slope.
     pub fn cost(&self) -> f32 {
         self.cost
     }
@@ -148,14 +148,18 @@ impl NavMesh {
         Some(self.world({ draws }.find(|at| length(at.xy() - centre) <= radius).unwrap_or(start.at)))
     }
 
-    /// The cheapest route between two points, each within the mesh's [`reach`](super::BakeSettings::reach).
+    /// The cheapest route between two points, each within the mesh's [`reach`](super::BakeSettings::reach). It
+    /// takes any [link](super::NavLink), whether or not a vehicle could.
     pub fn route(&self, from: impl Into<Point>, to: impl Into<Point>) -> Result<Route, NoRoute> {
-        CorridorSearch::new(self.plan(from), self.plan(to)).finish(self).map(|corridor| self.route_of(corridor))
+        CorridorSearch::new(self.plan(from), self.plan(to))
+            .leaping(self.leaps())
+            .finish(self)
+            .map(|corridor| self.route_of(corridor))
     }
 
     /// Like [`route`](Self::route), but if the goal cannot be reached it leads to the nearest point that can.
     pub fn route_or_nearest(&self, from: impl Into<Point>, to: impl Into<Point>) -> Result<Route, NoRoute> {
-        let search = CorridorSearch::new(self.plan(from), self.plan(to)).or_nearest(true);
+        let search = CorridorSearch::new(self.plan(from), self.plan(to)).leaping(self.leaps()).or_nearest(true);
         search.finish(self).map(|corridor| self.route_of(corridor))
     }
 
@@ -195,9 +199,14 @@ impl NavMesh {
             in_the_way(low, high)
         });
         let buried = |at: Vec3| solid.overlaps(&Area::around([at.xy()])) && in_the_way(at.z, at.z);
-        let joined = |graph: &Graph, start: Vec3| super::search::connects(graph, start, goal);
+        let leaps: Vec<_> = self.leaps().collect();
+        let joined = |graph: &Graph, start: Vec3, leaps| super::search::connects(graph, start, goal, leaps);
         let mut starts = starts.into_iter().map(|start| self.plan(start));
-        starts.any(|start| (buried(start) || buried(goal) || !joined(&after, start)) && joined(&before, start))
+        // Not every vehicle can take a link, so one is no substitute for a way on the ground.
+        let is_cut_off = |start, leaps| {
+            (buried(start) || buried(goal) || !joined(&after, start, leaps)) && joined(&before, start, leaps)
+        };
+        starts.any(|start| is_cut_off(start, &[]) || !leaps.is_empty() && is_cut_off(start, &leaps))
     }
 
     fn polygon_ids(&self) -> impl Iterator<Item = PolygonId> {

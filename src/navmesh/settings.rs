@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::geometry::{Bounds, Up, checked_point};
 use crate::settings::{Degrees, any, settings};
-use crate::vehicle::VehicleSpec;
+use crate::vehicle::{EARTH_GRAVITY, VehicleSpec};
 
 /// Four cells to a vehicle's width find any lane that is twice as wide as it, at any angle to the grid.
 const CELLS_PER_WIDTH: f32 = 4.0;
@@ -11,6 +11,10 @@ const CELLS_PER_WIDTH: f32 = 4.0;
 const MAX_CLEARANCE_CELLS: f32 = 32.0;
 /// How many vehicle lengths a point may be from the mesh and still count as on it.
 const REACH_IN_LENGTHS: f32 = 1.0;
+/// Ground is easy up to this share of what a vehicle drives on and of what its engine climbs.
+const EASY_SHARE: f32 = 0.85;
+/// And up to a side slope of this many times its width over its height, which leaves grip to steer with and not tip.
+const EASY_TILT: f32 = 0.6;
 
 settings! {
     /// How a [`NavMesh`](super::NavMesh) is baked. Convert a `&VehicleSpec` into it; the default suits a sedan.
@@ -27,6 +31,9 @@ settings! {
         max_step: f32 = 0.2, 0.0..=10.0;
         /// The steepest ground that is driven on, in radians (degrees in files).
         max_slope: f32 = 30.0_f32.to_radians(), Degrees(0.0..=80.0);
+        /// Routes keep off ground that is steeper than this, in radians (degrees in files), if they can: a metre of it
+        /// costs 8, and one of over three fifths of it costs 1.6. At 80° slopes cost nothing.
+        easy_slope: f32 = EASY_SHARE * 30.0_f32.to_radians(), Degrees(0.0..=80.0);
         /// How far beside the mesh the ends of a route may be, in metres.
         reach: f32 = 4.2, 0.0..=200.0;
         /// The part of the world to bake, rounded out to whole tiles; its height is ignored. `None` is all of it.
@@ -36,7 +43,10 @@ settings! {
 
 impl From<&VehicleSpec> for BakeSettings {
     fn from(vehicle: &VehicleSpec) -> Self {
+        let climb = (EASY_SHARE * vehicle.engine_force / (vehicle.mass * EARTH_GRAVITY)).min(1.0).asin();
+        let tilt = (EASY_TILT * vehicle.width / vehicle.height).atan();
         Self {
+            easy_slope: (EASY_SHARE * vehicle.max_slope).min(climb).min(tilt),
             cell_size: vehicle.width / CELLS_PER_WIDTH,
             clearance: 0.5 * vehicle.width,
             height: vehicle.height,

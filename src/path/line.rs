@@ -31,6 +31,9 @@ pub(crate) struct Station {
     pub limit: f32,
     /// What grip and brakes allow, in m/s. [`Line::new`] fills it in.
     pub speed: f32,
+    /// The car is to fly over this place.
+    pub is_flown: bool,
+    pub bars_respawn: bool,
 }
 
 impl Station {
@@ -47,6 +50,8 @@ impl Station {
             right: none,
             limit: profile::NO_LIMIT,
             speed: 0.0,
+            is_flown: false,
+            bars_respawn: false,
         }
     }
 
@@ -190,12 +195,11 @@ impl Line {
             pose,
             height: mix(a.height, b.height),
             curvature: if position == share { mix(a.curvature, b.curvature) } else { 0.0 },
-            bank: a.bank,
-            grip: a.grip,
             left: a.left.min(b.left),
             right: a.right.min(b.right),
             limit: mix(a.limit, b.limit),
             speed: mix(a.speed, b.speed),
+            ..*a
         }
     }
 

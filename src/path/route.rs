@@ -182,8 +182,9 @@ impl Tour<'_> {
         let (visit, share) = (knot.w.floor() as isize, knot.w - knot.w.floor());
         let ((from, back), (to, _)) = (self.waypoint(visit), self.waypoint(visit + 1));
         let (from, to) = (&self.path.waypoints()[from], &self.path.waypoints()[to]);
-        station.limit = if back { to } else { from }.speed_limit().unwrap_or(station.limit);
-        station.grip = if back { to } else { from }.grip();
+        let stretch = if back { to } else { from };
+        (station.limit, station.grip) = (stretch.speed_limit().unwrap_or(station.limit), stretch.grip());
+        (station.is_flown, station.bars_respawn) = (stretch.jump(), stretch.no_respawn());
         station.bank = (from.bank() + (to.bank() - from.bank()) * share as f32) * if back { -1.0 } else { 1.0 };
         if let (Some(near), Some(far)) = (from.edges(), to.edges().or(from.edges())) {
             let mix = |a: f32, b: f32| a + (b - a) * share as f32;

@@ -27,12 +27,23 @@ pub struct Waypoint {
     /// In degrees, as in files, so that saving loses nothing.
     pub(super) bank: Option<f32>,
     pub(super) grip: Option<f32>,
+    pub(super) jump: bool,
+    pub(super) no_respawn: bool,
 }
 
 impl Waypoint {
     /// A plain waypoint on the ground.
     pub fn new(at: impl Into<Point>) -> Self {
-        Self { at: at.into(), edges: None, speed_limit: None, wait: None, bank: None, grip: None }
+        Self {
+            at: at.into(),
+            edges: None,
+            speed_limit: None,
+            wait: None,
+            bank: None,
+            grip: None,
+            jump: false,
+            no_respawn: false,
+        }
     }
 
     /// With the distances to the road's left and right edges, in metres.
@@ -60,6 +71,17 @@ impl Waypoint {
     /// waypoint. It only informs drivers: the game's own physics makes it slippery.
     pub fn with_grip(self, grip: f32) -> Self {
         Self { grip: Some(grip), ..self }
+    }
+
+    /// As the lip of a jump: cars fly from here to the next waypoint, whatever ground lies between. A gap with no
+    /// ground in it is found without this. Driven backwards, it is a jump too.
+    pub fn with_jump(self, jump: bool) -> Self {
+        Self { jump, ..self }
+    }
+
+    /// With no car respawned on the stretch from here to the next waypoint.
+    pub fn with_no_respawn(self, no_respawn: bool) -> Self {
+        Self { no_respawn, ..self }
     }
 
     /// The same waypoint somewhere else.
@@ -95,6 +117,16 @@ impl Waypoint {
     /// The share of ordinary grip from here to the next waypoint; 1 if none was given.
     pub fn grip(&self) -> f32 {
         self.grip.unwrap_or(1.0)
+    }
+
+    /// Whether cars fly from here to the next waypoint.
+    pub fn jump(&self) -> bool {
+        self.jump
+    }
+
+    /// Whether respawning is barred from here to the next waypoint.
+    pub fn no_respawn(&self) -> bool {
+        self.no_respawn
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -11,6 +11,8 @@ pub(crate) struct Sample {
     pub curvature: f32,
     /// From the footprint to the nearest wall, in metres, up to a metre or two.
     pub gap: f32,
+    /// It is between the ends of a jump.
+    pub is_flown: bool,
 }
 
 /// A stretch driven in one direction. The car stops between one leg and the next.
@@ -50,7 +52,13 @@ impl Leg {
             let share = ((wanted - passed) as f32 / chord(index).max(f32::EPSILON)).min(1.0);
             let mix = |a: f32, b: f32| a + (b - a) * share;
             let (height, curvature) = (mix(a.height, b.height), mix(a.curvature, b.curvature));
-            Sample { pose: a.pose.towards(&b.pose, share), height, curvature, gap: a.gap.min(b.gap) }
+            Sample {
+                pose: a.pose.towards(&b.pose, share),
+                height,
+                curvature,
+                gap: a.gap.min(b.gap),
+                is_flown: a.is_flown && b.is_flown,
+            }
         };
         Self { reverse, spacing: (spacing as f32).max(f32::EPSILON), samples: (0..=steps).map(sample).collect() }
     }
@@ -72,12 +80,19 @@ impl Leg {
                         height,
                         curvature: roll.curvature,
                         gap: 0.0,
+                        is_flown: false,
                     });
                 }
                 passed += roll.distance.abs();
                 from = roll.from(&from);
             }
-            samples.push(Sample { pose: from, height, curvature: rolls[rolls.len() - 1].curvature, gap: 0.0 });
+            samples.push(Sample {
+                pose: from,
+                height,
+                curvature: rolls[rolls.len() - 1].curvature,
+                gap: 0.0,
+                is_flown: false,
+            });
             Self { reverse: rolls[0].distance < 0.0, spacing, samples }
         };
         rolls.chunk_by(|a, b| a.gear() == b.gear()).map(leg).collect()

@@ -15,7 +15,7 @@ mod walls;
 
 pub(crate) use inching::inch_out;
 pub(crate) use leg::{Leg, Sample};
-pub(crate) use manoeuvre::{Effort, Goal, Manoeuvre, ManoeuvreSearch, NoWay};
+pub(crate) use manoeuvre::{Effort, Goal, Manoeuvre, ManoeuvreSearch, NoWay, Patch};
 pub(crate) use route::{Misfit, RouteFit, Surroundings, Trip};
 
 #[inline]

@@ -37,6 +37,15 @@ impl Grid {
         row * self.columns + column
     }
 
+    /// The cells that touch `area`, each with its centre.
+    pub fn over(&self, area: &Area) -> impl Iterator<Item = (usize, Vec2)> {
+        let (low, high) = (self.place(area.min), self.place(area.max));
+        let places = (low.1..=high.1).flat_map(move |row| (low.0..=high.0).map(move |column| (column, row)));
+        places.map(|(column, row)| {
+            (row * self.columns + column, self.origin + Vec2::new(column as f32 + 0.5, row as f32 + 0.5) * self.cell)
+        })
+    }
+
     /// Visits the cells whose centres are within `reach` of a wall, with that distance. Returns the work done.
     pub fn near(&self, wall: &Wall, reach: f32, mut visit: impl FnMut(usize, f32)) -> u32 {
         let area = wall.area().grown(reach);

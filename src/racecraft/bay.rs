@@ -15,6 +15,8 @@ const LONGEST_LENGTHS: f32 = 60.0;
 const PARKING_LENGTHS: f32 = 1.5;
 /// Past the end of a stage, the first car leaves this many lengths for the others.
 const QUEUE_LENGTHS: f32 = 20.0;
+/// It ends this many lengths short of where the ground does.
+const EDGE_LENGTHS: f32 = 2.0;
 /// It makes for the verge this many seconds before it must brake.
 const APPROACH_SECONDS: f32 = 3.0;
 
@@ -55,6 +57,14 @@ impl Bay {
         };
         let (left, right) = (on_side(1.0), on_side(-1.0));
         if (left.length, -left.ends) > (right.length, -right.ends) { left } else { right }
+    }
+
+    /// Brings its far end back from any edge that the driver has found.
+    pub fn keep_to_the_ground(&mut self, car: Whereabouts) {
+        if let Some(edge) = car.context.mind.terrain.edge {
+            self.ends =
+                self.ends.min(car.odometer.distance + f64::from(edge - EDGE_LENGTHS * car.context.spec().length));
+        }
     }
 
     /// The verge, once it is time to make for it.

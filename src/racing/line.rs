@@ -123,13 +123,14 @@ impl RacingLine {
         self.0.speeds[self.index(self.station_at(distance))]
     }
 
-    /// The line as a path with the track's edges, banking and grip: to draw, to save, or for `FollowPath`.
+    /// The line as a path with the track's edges, banking, grip and marks: to draw, to save, or for `FollowPath`.
     pub fn to_path(&self) -> Result<Path> {
         let waypoint = |station: &Station| {
             let plain = Waypoint::new(self.up().point(station.pose.at, station.height));
             let edged = plain.with_edges(station.left.max(0.0), station.right.max(0.0));
             let banked = if station.bank == 0.0 { edged } else { edged.with_bank(station.bank) };
-            if station.grip == 1.0 { banked } else { banked.with_grip(station.grip) }
+            let marked = banked.with_jump(station.is_flown).with_no_respawn(station.bars_respawn);
+            if station.grip == 1.0 { marked } else { marked.with_grip(station.grip) }
         };
         let path = Path::from_waypoints(self.0.line.stations()[..self.0.lanes.len()].iter().map(waypoint))?;
         Ok(if self.is_loop() { path.looped() } else { path })

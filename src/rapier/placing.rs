@@ -18,8 +18,9 @@ impl Fleet {
     }
 
     /// Where to put the chassis of a car that has overturned or is lost: clear of everything, on the level that it
-    /// was driving on and facing along its route. It looks up to 24 lengths back along that route and, unless the
-    /// route has edges, 12 lengths all round. `None` if no such place is free just now: ask again in a later tick.
+    /// was driving on and facing along its route. It looks up to 24 lengths back along that route, from before
+    /// any run-up to a jump and any stretch that bars respawning, and, unless the route has edges, 12 lengths all round.
+    /// `None` if no such place is free just now: ask again in a later tick.
     ///
     /// Set the body's position to it and its velocities to zero, and the driver carries on.
     pub fn respawn_pose<'w>(&self, id: DriverId, world: impl Into<WorldView<'w>>) -> Result<Option<Pose>> {

@@ -22,6 +22,7 @@ const MEMORY_INTERVAL: f32 = 0.25;
 pub(crate) struct Foothold {
     pub pose: Pose,
     pub height: f32,
+    /// With the place along it, or the start of the run-up that it was on.
     pub line: Option<(Arc<Line>, f32)>,
     /// The car's height over that line, which is not zero where waypoints ignore the terrain.
     pub lift: f32,
@@ -60,7 +61,7 @@ impl Mishaps {
         let is_below = |foothold: &&Foothold| foothold.line.is_some() && motion.centre.z < foothold.height - depth;
         self.has_fallen = self.foothold.as_ref().filter(is_below).is_some_and(|foothold| {
             let is_off_line = course.is_none() || lift < foothold.lift.min(0.0) - depth;
-            self.has_fallen || is_off_line && (motion.grounded || context.mind.flight.is_none())
+            self.has_fallen || is_off_line && (motion.grounded || context.mind.terrain.flight.is_none())
         });
         if self.flown > LONGEST_FLIGHT || self.has_fallen {
             return Some(Status::Lost);
@@ -68,8 +69,10 @@ impl Mishaps {
         if (self.remembered > MEMORY_INTERVAL && motion.grounded || self.foothold.is_none())
             && motion.roof.z > context.prober().steepest.cos()
         {
-            let line =
-                course.filter(|course| !course.line.reverse).map(|course| (course.line.clone(), course.place.along));
+            let run_up = context.mind.terrain.flight.filter(|flight| flight.lip > -spec.length);
+            let made = run_up.map_or(0.0, |flight| flight.run - flight.lip);
+            let line = course.filter(|course| !course.line.reverse);
+            let line = line.map(|course| (course.line.clone(), course.place.along - made));
             (self.foothold, self.remembered) =
                 (Some(Foothold { pose: motion.pose, height: motion.centre.z, line, lift }), 0.0);
         }

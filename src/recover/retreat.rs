@@ -83,7 +83,7 @@ impl Retreat {
                 && course.place.offset.abs() < spec.length
         };
         let (course, scenery) = (course.filter(is_along), Scenery::default());
-        let start = Sample { pose: motion.pose, height: motion.centre.z, curvature: 0.0, gap: GAP };
+        let start = Sample { pose: motion.pose, height: motion.centre.z, curvature: 0.0, gap: GAP, is_flown: false };
         let mut search = Search {
             context,
             course,
@@ -184,7 +184,13 @@ impl Search<'_, '_> {
             let index = self.samples.len() - 1;
             self.samples[index].curvature = curvature;
             // A small gap keeps avoidance from steering the car off this line.
-            self.samples.push(Sample { pose, height, curvature, gap: GAP * Avoider::size(self.context.spec()) });
+            self.samples.push(Sample {
+                pose,
+                height,
+                curvature,
+                gap: GAP * Avoider::size(self.context.spec()),
+                is_flown: false,
+            });
         }
         is_free
     }

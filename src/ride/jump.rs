@@ -27,6 +27,54 @@ pub(crate) enum Obstacle {
     TooSlow(f32),
 }
 
+/// A gap as seen from its lip.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Gap {
+    /// The rise for each metre up to the lip.
+    pub slope: f32,
+    /// In metres: how far off the other side is, and how much lower.
+    pub across: f32,
+    pub fall: f32,
+}
+
+impl Gap {
+    /// The least speed, in m/s, that carries a car over. `None` if the other side is too high for any.
+    fn slowest(&self, context: &Context) -> Option<f32> {
+        let (Self { slope, across, fall }, gravity) = (*self, context.core.ability.gravity);
+        let to_spare = Some(across * slope + fall).filter(|&to_spare| to_spare > 0.0)?;
+        let carried = (0.5 * gravity * across * across * (1.0 + slope * slope) / to_spare).sqrt();
+        Some(carried.max(context.spec().wheelbase / Springs::of(context).tipping_time(gravity)))
+    }
+
+    /// The speed into ground with the slope `lie`, so many seconds after taking off at `speed`.
+    fn impact(&self, speed: f32, seconds: f32, lie: f32, gravity: f32) -> f32 {
+        let level = speed / (1.0 + self.slope * self.slope).sqrt();
+        (level * (lie - self.slope) + gravity * seconds) / (1.0 + lie * lie).sqrt()
+    }
+
+    /// For a planner, which knows only the slope `lie` of the other side: the metres that this car needs before the
+    /// lip, from rest, and after it, to land and brake. `None` if it cannot be done.
+    #[cfg(feature = "navmesh")]
+    pub fn needs(mut self, lie: f32, context: &Context) -> Option<(f32, f32)> {
+        let (spec, gravity) = (context.spec(), context.core.ability.gravity);
+        // The scout is no surer than this of where the edges are.
+        self.across += spec.wheelbase;
+        let speed = Some(WANTED_MARGIN * self.slowest(context)?).filter(|&speed| speed <= context.max_speed())?;
+        let closing = speed * (self.slope - lie) / (1.0 + self.slope * self.slope).sqrt();
+        let above = (self.fall + lie * self.across).max(0.0);
+        let seconds = (closing + (closing * closing + 2.0 * gravity * above).sqrt()) / gravity;
+        let push = PUSH_SHARE * context.model().push(speed) - 0.5 * gravity * self.slope.max(0.0);
+        let (before, after) =
+            (0.5 * speed * speed / push, speed * (seconds + 0.5 * speed / context.core.ability.braking));
+        (self.impact(speed, seconds, lie, gravity) < hardest_landing(context) && push > 0.0)
+            .then_some((before + spec.length, after.max(self.across) + spec.length))
+    }
+}
+
+fn hardest_landing(context: &Context) -> f32 {
+    (2.0 * context.core.ability.gravity * HARDEST_FALL * context.spec().height).sqrt()
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Jump {
     /// The last spot before the gap, and the one that the fastest flight lands on.
@@ -42,42 +90,51 @@ pub(super) struct Jump {
 }
 
 impl Jump {
-    /// Works it out for `gap`, and a car that may do `top` m/s.
-    pub fn plan(&mut self, trail: &Trail, gap: Range<usize>, top: f32, context: &Context) -> Result<(), Obstacle> {
-        let (spec, gravity) = (context.spec(), context.core.ability.gravity);
-        let (Some(lip), Some(far_side)) = (gap.start.checked_sub(1), trail.spots.get(gap.end)) else {
+    /// Works it out for the spots `missing`, and a car that may pass each spot at `allowed` m/s.
+    pub fn plan(
+        &mut self,
+        trail: &Trail,
+        missing: Range<usize>,
+        allowed: impl Fn(usize) -> f32,
+        context: &Context,
+    ) -> Result<(), Obstacle> {
+        let (springs, gravity) = (Springs::of(context), context.core.ability.gravity);
+        let (Some(lip), Some(far_side)) = (missing.start.checked_sub(1), trail.spots.get(missing.end)) else {
             return Err(Obstacle::NoLanding);
         };
-        let (slope, height) = (trail.slope(lip), trail.spots[lip].height());
+        let (slope, height, top) = (trail.slope(lip), trail.spots[lip].height(), allowed(lip));
         // The edges lie somewhere between spots, and the middle of the car must get well over the far one.
-        let across = (gap.end - lip) as f32 * trail.spacing;
-        let to_spare = across * slope + height - far_side.height();
-        let slowest = (0.5 * gravity * across * across * (1.0 + slope * slope) / to_spare).sqrt();
+        let gap = Gap { slope, across: (missing.end - lip) as f32 * trail.spacing, fall: height - far_side.height() };
+        let slowest = gap.slowest(context).ok_or(Obstacle::NoLanding)?;
         let flight = |speed: f32| {
             let level = speed / (1.0 + slope * slope).sqrt();
             let seconds = |index: usize| (index - lip) as f32 * trail.spacing / level;
             let rise = |index: usize| seconds(index) * (level * slope - 0.5 * gravity * seconds(index));
             let mut ground =
-                (gap.end..trail.spots.len()).take_while(|&index| trail.spots[index].ground != Ground::Missing);
+                (missing.end..trail.spots.len()).take_while(|&index| trail.spots[index].ground != Ground::Missing);
             let landing = ground.find(|&index| height + rise(index) <= trail.spots[index].height())?;
             let lie = trail.slope((landing + 2).min(trail.spots.len() - 1));
-            Some((landing, (level * (lie - slope) + gravity * seconds(landing)) / (1.0 + lie * lie).sqrt()))
+            Some((landing, gap.impact(speed, seconds(landing), lie, gravity)))
         };
-        let hardest = (2.0 * gravity * HARDEST_FALL * spec.height).sqrt();
-        let (landing, impact) = flight(WANTED_MARGIN * slowest)
-            .filter(|&(_, impact)| to_spare > 0.0 && impact < hardest)
-            .ok_or(Obstacle::NoLanding)?;
-        let bearable = Springs::of(context).softest_landing().max(SPEED_STEP * impact).min(hardest);
-        (self.lip, self.landing, self.fastest) = (lip, landing, WANTED_MARGIN * slowest);
+        let (least, hardest) = (LEAST_MARGIN * slowest, hardest_landing(context));
+        (self.lip, self.wanted, self.fastest) = (lip, WANTED_MARGIN * slowest, WANTED_MARGIN * slowest);
+        let (landing, mut impact) =
+            flight(self.wanted).filter(|flight| flight.1 < hardest).ok_or(Obstacle::NoLanding)?;
+        let bearable = springs.softest_landing().max(SPEED_STEP * impact).min(hardest);
+        self.landing = landing;
         for _ in 0..MOST_STEPS {
-            let Some((landing, _)) = flight(SPEED_STEP * self.fastest).filter(|flight| flight.1 <= bearable) else {
+            // It cannot brake in the air for what follows the landing.
+            let (faster, is_nose_first) =
+                (SPEED_STEP * self.fastest, impact > springs.steepest_landing() * self.fastest);
+            let Some(next) = flight(faster).filter(|&(spot, impact)| impact <= bearable && faster <= allowed(spot))
+            else {
                 break;
             };
-            (self.landing, self.fastest) = (landing, SPEED_STEP * self.fastest);
+            ((self.landing, impact), self.fastest) = (next, faster);
+            self.wanted = if is_nose_first { faster } else { self.wanted };
         }
-        let least = LEAST_MARGIN * slowest;
-        self.wanted = top.clamp(least, WANTED_MARGIN * slowest);
-        self.run = self.run_for(self.wanted, trail, context).unwrap_or(LONGEST_RUN * spec.length);
+        self.wanted = top.clamp(least, self.wanted);
+        self.run = self.run_for(self.wanted, trail, context).unwrap_or(LONGEST_RUN * context.spec().length);
         self.run_for(least, trail, context).filter(|_| top >= least).map(drop).ok_or(Obstacle::TooSlow(least))
     }
 

@@ -1,13 +1,16 @@
 //! Fits a car's speed to the ground ahead of it, and takes it over jumps or stops it at edges.
 
+mod bank;
 mod jump;
 mod springs;
 mod trail;
 
+#[cfg(feature = "navmesh")]
+pub(crate) use jump::Gap;
 pub(crate) use jump::Obstacle;
 
-use crate::context::{Context, Custody, Proposal, Status};
-use crate::control::{Course, Intent, Pace};
+use crate::context::{Context, Custody, Flight, Proposal, Status};
+use crate::control::{Course, Intent, Pace, Relief};
 use crate::geometry::length;
 use crate::path::profile::NO_LIMIT;
 use jump::Jump;
@@ -41,11 +44,7 @@ enum Approach {
     #[default]
     NoGap,
     /// It is on its run-up, or in the air.
-    Going {
-        lip: f32,
-        landing: f32,
-        run: f32,
-    },
+    Going(Flight),
     /// It stops here, until the cars ahead have gone.
     Waiting(f32),
     /// It stops short of the lip, and then backs up for this long a run.
@@ -82,6 +81,8 @@ struct Ride {
     known_gap: f32,
     /// The steepest bank on the way, in radians.
     bank: f32,
+    /// What banks that the line does not state give: see [`Relief`].
+    gains: Option<(f32, f32)>,
 }
 
 impl Scout {
@@ -90,35 +91,38 @@ impl Scout {
         if let Approach::Halting { why, .. } = self.0.as_ref()?.approach { Some(why) } else { None }
     }
 
-    /// Fits `proposal` to any gap, and returns the pace that the ground allows.
+    /// Fits `proposal` to any gap, and returns what the ground allows.
     #[inline]
-    pub fn review(&mut self, context: &mut Context, proposal: &mut Proposal, is_sensed: bool) -> Pace {
+    pub fn review(&mut self, context: &mut Context, proposal: &mut Proposal, is_sensed: bool) -> Relief {
         let has_gap = self.0.as_ref().is_some_and(|ride| ride.approach != Approach::NoGap || ride.known_gap > 0.0);
-        if !context.mind.is_off_level && !has_gap && self.0.as_ref().is_none_or(|ride| ride.trail.spots.is_empty()) {
-            return Pace::FREE;
+        if !context.mind.terrain.is_uneven && !has_gap {
+            (self.0, context.mind.terrain) = (None, Default::default());
+            return Relief::LEVEL;
         }
         let ride = self.0.get_or_insert_default();
-        let is_wanted = context.mind.is_off_level || has_gap;
-        if !is_wanted || context.mind.custody == Custody::Moved {
+        if context.mind.custody == Custody::Moved {
             ride.forget();
         }
         ride.roll_on(context.motion.speed * context.step());
-        let pace = match proposal {
-            Proposal::Drive(intent) if is_wanted && intent.gear() > 0.0 => {
+        let relief = match proposal {
+            Proposal::Drive(intent) if intent.gear() > 0.0 => {
                 ride.look(&Way { context, intent, is_sensed });
                 if let Some(instead) = ride.approach_gap(context, intent) {
                     *proposal = instead;
                 }
-                ride.pace(context)
+                let (support, boost) = ride.gains.unwrap_or((1.0, 1.0));
+                Relief { pace: ride.pace(context), support, boost }
             }
-            _ => Pace::FREE,
+            _ => Relief::LEVEL,
         };
-        context.mind.steepest_road = if ride.bank > 0.0 { ride.bank + BANK_MARGIN } else { 0.0 };
-        context.mind.flight = match ride.approach {
-            Approach::Going { lip, landing, run } if lip < run => Some((lip, landing)),
-            _ => None,
+        let terrain = &mut context.mind.terrain;
+        terrain.steepest_road = if ride.bank > 0.0 { ride.bank + BANK_MARGIN } else { 0.0 };
+        (terrain.flight, terrain.edge) = match ride.approach {
+            Approach::Going(flight) if flight.lip < flight.run => (Some(flight), None),
+            Approach::Halting { lip, .. } => (None, Some(lip)),
+            _ => (None, None),
         };
-        pace
+        relief
     }
 }
 
@@ -127,7 +131,7 @@ impl Ride {
         self.trail.spots.clear();
         self.speeds.clear();
         (self.trail.next, self.approach, self.known_gap, self.until_look) = (0, Approach::NoGap, 0.0, 0.0);
-        self.bank = 0.0;
+        (self.bank, self.gains) = (0.0, None);
     }
 
     fn roll_on(&mut self, metres: f32) {
@@ -135,7 +139,7 @@ impl Ride {
             (self.from - metres, if self.known_gap > 0.0 { self.known_gap - metres } else { 0.0 });
         match &mut self.approach {
             Approach::NoGap => {}
-            Approach::Going { lip, landing, .. } => (*lip, *landing) = (*lip - metres, *landing - metres),
+            Approach::Going(Flight { lip, landing, .. }) => (*lip, *landing) = (*lip - metres, *landing - metres),
             Approach::Waiting(ahead) | Approach::Aborting { lip: ahead, .. } | Approach::Halting { lip: ahead, .. } => {
                 *ahead -= metres
             }
@@ -147,7 +151,9 @@ impl Ride {
         let (context, motion) = (way.context, way.context.motion);
         self.trail.follow(motion.pose.at);
         self.until_look -= context.step();
-        let is_in_flight = matches!(self.approach, Approach::Going { lip, landing, .. } if lip < context.spec().length && landing > 0.0 && (!motion.grounded || lip > -context.spec().length));
+        let (speed, size) = (motion.speed.max(0.0), context.spec().length);
+        let is_in_flight = matches!(self.approach, Approach::Going(Flight { lip, landing, .. })
+            if lip < size && landing > 0.0 && (!motion.grounded || lip > -size));
         if is_in_flight || matches!(self.approach, Approach::Backing { .. }) {
             return;
         }
@@ -155,13 +161,12 @@ impl Ride {
             (self.is_feeling, self.until_look, self.looks) = (true, LOOK_INTERVAL, self.looks + 1);
             self.trail.prune(way, self.looks.is_multiple_of(LOOKS_PER_RENEWAL));
         }
-        let (speed, size) = (motion.speed.max(0.0), context.spec().length);
         let stopping = 0.5 * speed * speed / (BRAKING_SHARE * context.core.ability.full_braking);
         let sight = (stopping + SECONDS_IN_HAND * speed + LENGTHS_IN_HAND * size).max(self.known_gap + size);
         if self.is_feeling && self.trail.extend(way, sight.min(way.intent.stop + context.spec().axle_to_nose())) {
             self.is_feeling = false;
             self.weigh_gap(context, way.intent);
-            self.plan_speeds(context, way.intent);
+            self.plan_speeds(way);
         }
     }
 
@@ -173,21 +178,25 @@ impl Ride {
         };
         let lip = trail.distance_to(gap.start) - trail.spacing;
         self.known_gap = lip + 2.0 * trail.spacing;
-        let top = context.core.ability.cruise(intent).min(context.core.pace_on(line, place.along + lip, 1.0).speed);
-        let outcome = self.jump.plan(trail, gap, top, context);
+        let allowed = |index: usize| {
+            let (core, ahead) = (context.core, trail.distance_to(index));
+            let on_line = core.pace_on(line, place.along + ahead, 1.0).speed;
+            core.ability.cruise(intent).min(on_line).min(core.ability.stopping(intent.stop - ahead, 1.0).speed)
+        };
+        let outcome = self.jump.plan(trail, gap, allowed, context);
         let (landing, run) = (trail.distance_to(self.jump.landing), self.jump.run + spec.length);
         let can_stop = context.actor().braking_distance() + spec.wheelbase < lip;
         self.approach = match outcome {
             // Too late to stop, its best chance is to keep going.
             Err(Obstacle::TooSlow(_)) | Ok(()) if !can_stop && speed > 0.5 * self.jump.wanted => {
-                Approach::Going { lip, landing, run }
+                Approach::Going(Flight { lip, landing, run })
             }
             Err(why) => Approach::Halting { lip, why },
             Ok(()) if speed.max(0.0) < self.jump.least_speed(lip / trail.spacing) => Approach::Aborting { lip, run },
             Ok(()) if lip - context.actor().braking_distance() > self.jump.run && self.is_run_up_taken(context) => {
                 Approach::Waiting(lip - run - spec.length)
             }
-            Ok(()) => Approach::Going { lip, landing, run },
+            Ok(()) => Approach::Going(Flight { lip, landing, run }),
         };
     }
 
@@ -213,9 +222,10 @@ impl Ride {
         is_taken
     }
 
-    fn plan_speeds(&mut self, context: &Context, intent: &Intent) {
-        let mut speeds = std::mem::take(&mut self.speeds);
-        let (Self { trail, jump, .. }, ability, springs) = (&*self, &context.core.ability, Springs::of(context));
+    fn plan_speeds(&mut self, way: &Way) {
+        let (context, intent) = (way.context, way.intent);
+        let (trail, jump, speeds) = (&self.trail, &self.jump, &mut self.speeds);
+        let (ability, springs) = (&context.core.ability, Springs::of(context));
         let (count, axles) = (trail.spots.len(), (context.spec().wheelbase / trail.spacing).round() as usize);
         speeds.clear();
         speeds.extend((0..count).map(|index| springs.limit(trail, index, context)));
@@ -232,7 +242,7 @@ impl Ride {
                 (brakes + ability.gravity * trail.slope(index + 1)).max(LEAST_BRAKING_SHARE * ability.full_braking);
             speeds[index] = speeds[index].min((speeds[index + 1].powi(2) + 2.0 * slowing * trail.spacing).sqrt());
             // A jump needs its speed, whatever that does to the springs.
-            if matches!(self.approach, Approach::Going { .. }) && index <= jump.landing {
+            if matches!(self.approach, Approach::Going(_)) && index <= jump.landing {
                 let most = if index < jump.lip { NO_LIMIT } else { jump.fastest };
                 speeds[index] = speeds[index].clamp(jump.wanted, most);
             }
@@ -240,7 +250,9 @@ impl Ride {
         // A found route keeps to slopes that the car can climb, and a given one is its road, however it is banked.
         let is_given = intent.course.is_some() && context.mind.destination.is_none();
         let tilt = (0..count).map(|index| trail.tilt(index, context.spec()).abs()).fold(0.0, f32::max);
-        (self.from, self.speeds, self.bank) = (trail.distance_to(0), speeds, if is_given { tilt.atan() } else { 0.0 });
+        let boost = if is_given && tilt > 0.0 { bank::fit(trail, way, brakes, speeds) } else { 1.0 };
+        self.gains = (boost > 1.0).then(|| (bank::support_at(trail, trail.next.min(count - 1), way), boost));
+        (self.from, self.bank) = (trail.distance_to(0), if is_given { tilt.atan() } else { 0.0 });
     }
 
     /// Shortens `intent` for an edge, or gives what to do instead of it.
@@ -249,7 +261,7 @@ impl Ride {
         let is_at_rest = motion.speed.abs() < RESTING_SPEED * ability.speed_scale;
         let before = |lip: f32| lip - spec.axle_to_nose() - EDGE_ROOM * spec.length;
         let stop = match &mut self.approach {
-            Approach::NoGap | Approach::Going { .. } => return None,
+            Approach::NoGap | Approach::Going(_) => return None,
             Approach::Waiting(ahead) => *ahead,
             Approach::Halting { lip, .. } if is_at_rest && before(*lip) < spec.width => {
                 return Some(Proposal::Stop(Status::Blocked));

@@ -21,6 +21,8 @@ const LEAST_LOAD: f32 = 0.4;
 const CORNERING_SHARE: f32 = 0.85;
 /// Ground is judged over up to this many spots either way.
 const WIDEST_WINDOW: usize = 8;
+/// A crest takes grip only if it lasts for this many: ripples give back what they take.
+const CREST_WINDOW: usize = 3;
 /// A sedan crawls over anything at this many m/s.
 const CRAWL: f32 = 1.5;
 
@@ -55,6 +57,16 @@ impl Springs {
         2.0 * self.clearance / self.lag
     }
 
+    /// The steepest that it can come down on its wheels and not on its nose, as a slope.
+    pub fn steepest_landing(&self) -> f32 {
+        self.clearance / self.overhang.max(self.clearance)
+    }
+
+    /// The seconds in which a nose with nothing under it falls far enough for the belly to catch on the lip.
+    pub fn tipping_time(&self, gravity: f32) -> f32 {
+        2.0 * (self.clearance / gravity).sqrt()
+    }
+
     /// The most speed for a wheel that passes the spot `index`.
     pub fn limit(&self, trail: &Trail, index: usize, context: &Context) -> f32 {
         let (spots, spacing) = (&trail.spots, trail.spacing);
@@ -70,20 +82,23 @@ impl Springs {
         // In a dip the overhangs come down to the ground at any speed.
         let room = DIP_SHARE * (self.clearance - 2.0 * self.overhang / spacing * sags(1).0.max(0.0));
         let (most_bulge, mut before) = (CREST_SHARE * self.sag + self.hop, 0.0);
-        let (mut speed, mut crest) = (NO_LIMIT, 0.0);
+        let (mut speed, mut crest) = (NO_LIMIT, f32::INFINITY);
         for window in
             (1..=WIDEST_WINDOW.min(index)).take_while(|window| is_felt(index - window) && is_felt(index + window))
         {
             let (dip, bulge) = sags(window);
             let used = (dip / room.max(f32::EPSILON)).max(bulge / most_bulge);
-            crest = if window <= 2 { 2.0 * bulge / (window as f32 * spacing).powi(2) } else { crest };
+            if window <= CREST_WINDOW {
+                crest = crest.min(2.0 * bulge / (window as f32 * spacing).powi(2));
+            }
             if used > 1.0 {
                 speed = (window as f32 - (used - 1.0) / (used - before)) * spacing / self.lag;
                 break;
             }
             before = used;
         }
-        speed.min(self.in_bend(trail, index, crest, context)).max(self.crawl)
+        let in_bend = if spots[index].states_bank { NO_LIMIT } else { self.in_bend(trail, index, crest, context) };
+        speed.min(in_bend).max(self.crawl)
     }
 
     /// The same for the bend there, if a side slope or a crest of this curvature takes grip from it.

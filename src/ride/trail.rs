@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use crate::context::Context;
 use crate::control::{Course, Intent};
 use crate::geometry::{Pose, Vec2};
+use crate::path::Station;
 use crate::scene::Prober;
 use crate::vehicle::VehicleSpec;
 
@@ -33,7 +34,7 @@ pub(super) enum Ground {
     Felt,
     /// Something stands on it, or there are no rays, so its height is a guess.
     Hidden,
-    /// There is none, and its height is that of the last that there was.
+    /// There is none, or it is to be flown over. Its heights are those of the last that there was.
     Missing,
 }
 
@@ -45,6 +46,8 @@ pub(super) struct Spot {
     pub ground: Ground,
     /// The height that the way was drawn at.
     drawn: f32,
+    /// The way says how it is banked, so its own speeds allow for that.
+    pub states_bank: bool,
 }
 
 impl Spot {
@@ -62,25 +65,26 @@ pub(super) struct Way<'a> {
 }
 
 impl Way<'_> {
-    /// The pose `ahead` metres from the rear axle, and the height that it was drawn at.
-    fn at(&self, ahead: f32) -> (Pose, f32) {
+    /// The way `ahead` metres from the rear axle, with the height that it was drawn at.
+    pub fn at(&self, ahead: f32) -> Station {
         let (context, me) = (self.context, self.context.actor());
         let Some(Course { line, place }) = &self.intent.course else {
             let (along, end) = (me.travelled + ahead - context.spec().axle_to_centre(), me.trajectory.last().distance);
             let pose = me.trajectory.pose_at(along);
-            return (Pose { at: pose.offset(along - along.clamp(0.0, end), 0.0), ..pose }, 0.0);
+            return Station::new(Pose { at: pose.offset(along - along.clamp(0.0, end), 0.0), ..pose }, 0.0, 0.0);
         };
         let station = line.at(place.along + ahead);
         let joined = (0.5 * ahead / context.core.ability.reach(context.motion.speed)).clamp(0.0, 1.0);
         let offset = place.offset + (me.shift - place.offset) * joined;
-        (Pose { at: station.pose.offset(0.0, offset), ..station.pose }, station.height - offset * station.bank.tan())
+        let pose = Pose { at: station.pose.offset(0.0, offset), ..station.pose };
+        Station { pose, height: station.height - offset * station.bank.tan(), ..station }
     }
 
     /// The least height that it is drawn at, over the longest gap from `ahead` on.
     fn lowest_from(&self, ahead: f32) -> f32 {
         const SAMPLES: usize = 8;
         let stride = LONGEST_GAP * self.context.spec().length / SAMPLES as f32;
-        (0..=SAMPLES).map(|sample| self.at(ahead + sample as f32 * stride).1).fold(f32::INFINITY, f32::min)
+        (0..=SAMPLES).map(|sample| self.at(ahead + sample as f32 * stride).height).fold(f32::INFINITY, f32::min)
     }
 }
 
@@ -134,7 +138,7 @@ impl Trail {
     pub fn prune(&mut self, way: &Way, all: bool) {
         let tolerance = TOLERANCE_WIDTHS * way.context.spec().width;
         let has_strayed = |index: &usize| {
-            let off = self.spots[*index].pose.local(way.at(self.distance_to(*index)).0.at);
+            let off = self.spots[*index].pose.local(way.at(self.distance_to(*index)).pose.at);
             off.y.abs() > tolerance || off.x.abs() > 2.0 * self.spacing
         };
         let first_astray = (self.next..self.spots.len()).step_by(2).find(has_strayed);
@@ -172,10 +176,10 @@ impl Trail {
         self.spacing = (SPACING.0 * spec.wheelbase).min(SPACING.1);
         let (under, has_rays) = Self::prober(way).under(motion);
         self.has_rays = has_rays && way.is_sensed;
-        let (pose, drawn) = way.at(0.0);
+        let Station { pose, height: drawn, .. } = way.at(0.0);
         let heights = [1.0, -1.0].map(|side| under.height_at(pose.offset(0.0, side * HALF_TRACK * spec.width)));
         let heights = if self.has_rays { heights } else { [under.at.z; 2] };
-        self.spots.push_back(Spot { pose, heights, ground: Ground::Hidden, drawn });
+        self.spots.push_back(Spot { pose, heights, ground: Ground::Hidden, drawn, states_bank: false });
     }
 
     fn prober<'a>(way: &Way<'a>) -> Prober<'a> {
@@ -185,10 +189,14 @@ impl Trail {
     fn feel_next(&self, way: &Way) -> Spot {
         let (spec, index) = (way.context.spec(), self.spots.len() - 1);
         let (last, ahead) = (self.spots[index], self.distance_to(index + 1));
-        let (pose, drawn) = way.at(ahead);
+        let Station { pose, height: drawn, bank, is_flown, .. } = way.at(ahead);
+        let felt = |heights, ground| Spot { pose, heights, ground, drawn, states_bank: bank != 0.0 };
+        let missing = Spot { pose, ground: Ground::Missing, ..last };
+        if is_flown {
+            return missing;
+        }
         if !self.has_rays {
-            let heights = last.heights.map(|height| height + drawn - last.drawn);
-            return Spot { pose, heights, ground: Ground::Felt, drawn };
+            return felt(last.heights.map(|height| height + drawn - last.drawn), Ground::Felt);
         }
         let rise = match last.ground {
             Ground::Missing => 0.0,
@@ -200,14 +208,13 @@ impl Trail {
         let (prober, headroom) = (Self::prober(way), spec.height + self.spacing);
         if last.ground == Ground::Missing {
             // The bottom of a pit is ground too, but the way does not go down there.
-            let lip = self.spots.iter().rfind(|spot| spot.ground != Ground::Missing).unwrap_or(&last);
-            let floor = way.lowest_from(ahead) + lip.height() - lip.drawn - spec.height;
-            let top = (drawn + lip.height() - lip.drawn).max(lip.height()) + headroom;
+            let lift = last.height() - last.drawn;
+            let (floor, top) = (way.lowest_from(ahead) + lift - spec.height, drawn.max(last.drawn) + lift + headroom);
             let found =
                 [0, 1].map(|side| prober.cast_between(wheel(side), top, floor, top).map(|footing| footing.at.z));
             return match found {
-                [Some(left), Some(right)] => Spot { pose, heights: [left, right], ground: Ground::Felt, drawn },
-                _ => Spot { pose, drawn, ..last },
+                [Some(left), Some(right)] => felt([left, right], Ground::Felt),
+                _ => missing,
             };
         }
         // Beyond what was hidden, the ground may be anywhere near.
@@ -222,16 +229,13 @@ impl Trail {
                 None => Err(Ground::Missing),
             }
         };
-        let (heights, ground) = match [feel(0), feel(1)] {
-            [Ok(left), Ok(right)] => ([left, right], Ground::Felt),
-            [Ok(left), _] => ([left, left + expected[1] - expected[0]], Ground::Hidden),
-            [_, Ok(right)] => ([right + expected[0] - expected[1], right], Ground::Hidden),
+        match [feel(0), feel(1)] {
+            [Ok(left), Ok(right)] => felt([left, right], Ground::Felt),
+            [Ok(left), _] => felt([left, left + expected[1] - expected[0]], Ground::Hidden),
+            [_, Ok(right)] => felt([right + expected[0] - expected[1], right], Ground::Hidden),
             // Off a line, drops are obstacles.
-            [Err(Ground::Missing), Err(Ground::Missing)] if way.intent.course.is_some() => {
-                (last.heights, Ground::Missing)
-            }
-            _ => (expected, Ground::Hidden),
-        };
-        Spot { pose, heights, ground, drawn }
+            [Err(Ground::Missing), Err(Ground::Missing)] if way.intent.course.is_some() => missing,
+            _ => felt(expected, Ground::Hidden),
+        }
     }
 }

@@ -103,7 +103,12 @@ impl Prober<'_> {
     }
 
     /// The ground at `to`; or the last good footing on the way, if there is a ledge or a drop.
-    pub fn walk(&self, mut from: Footing, to: Vec2) -> Result<Footing, Footing> {
+    pub fn walk(&self, from: Footing, to: Vec2) -> Result<Footing, Footing> {
+        self.walk_within(from, to, EDGE_PRECISION * self.spec.width)
+    }
+
+    /// The same, locating an edge to within `precision` metres.
+    pub fn walk_within(&self, mut from: Footing, to: Vec2, precision: f32) -> Result<Footing, Footing> {
         /// Bounds the work on ground that is rough at every scale.
         const MOST_RAYS: usize = 24;
         let mut share = 1.0_f32;
@@ -112,7 +117,7 @@ impl Prober<'_> {
             match self.stride(&from, from.at.xy() + way, 0.0) {
                 Some(found) if share == 1.0 => return Ok(found),
                 Some(found) => (from, share) = (found, (share / (1.0 - share)).min(1.0)),
-                None if length(way) < EDGE_PRECISION * self.spec.width => break,
+                None if length(way) < precision => break,
                 None => share *= 0.5,
             }
         }

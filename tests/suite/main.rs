@@ -24,6 +24,8 @@ mod debug_draw;
 mod following;
 #[cfg(all(feature = "rapier", feature = "navmesh"))]
 mod go_to;
+#[cfg(all(feature = "rapier", feature = "navmesh", feature = "racing"))]
+mod ground;
 #[cfg(feature = "rapier")]
 mod handling;
 #[cfg(all(feature = "rapier", feature = "racing"))]

@@ -125,15 +125,16 @@ impl Map {
     fn draw_obstacle(&self, svg: &mut Svg, obstacle: &Obstacle, time: f64) {
         let shift = obstacle.velocity.unwrap_or_default() * time as f32;
         let corners = obstacle.shape.corners();
-        if let Shape::Mesh(mesh) = &obstacle.shape {
+        let triangles = match &obstacle.shape {
+            Shape::Mesh(mesh) => Some(mesh.triangles.clone()),
+            Shape::HeightField(field) => Some(field.mesh().triangles),
+            _ => None,
+        };
+        if let Some(triangles) = triangles {
             let (low, high) =
                 corners.iter().fold((f32::MAX, f32::MIN), |(low, high), at| (low.min(at.y), high.max(at.y)));
-            let mut faces: Vec<[Point; 3]> = mesh
-                .triangles
-                .iter()
-                .take(MAX_DRAWN_TRIANGLES)
-                .map(|face| face.map(|at| corners[at as usize]))
-                .collect();
+            let mut faces: Vec<[Point; 3]> =
+                triangles.iter().take(MAX_DRAWN_TRIANGLES).map(|face| face.map(|at| corners[at as usize])).collect();
             let level = |face: &[Point; 3]| face.iter().map(|corner| corner.y).sum::<f32>() / 3.0;
             faces.sort_by(|a, b| level(a).total_cmp(&level(b)));
             for face in faces {

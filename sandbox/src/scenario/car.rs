@@ -2,7 +2,6 @@
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use wheelman::rapier::Car;
 use wheelman::{Curve, Point, Tuning, VehicleSpec};
 
 use super::{MAX_DEGREES, MAX_SPEED};
@@ -36,10 +35,6 @@ pub(crate) struct Entrant {
 }
 
 impl Entrant {
-    pub fn car(&self) -> Car {
-        Car::new(self.spec).at(self.at).heading(self.heading).speed(self.speed)
-    }
-
     /// Where it was written, for errors.
     pub fn place(&self) -> String {
         format!("cars[{}] ({})", self.entry, self.name)

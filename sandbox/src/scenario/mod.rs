@@ -1,6 +1,7 @@
 //! Scenarios: read, checked and ready to simulate.
 
 mod car;
+mod height_field;
 mod lap;
 mod obstacle;
 mod written;
@@ -9,6 +10,7 @@ use std::path::{Path as FileName, PathBuf};
 
 pub(crate) use car::Entrant;
 pub(crate) use obstacle::{Obstacle, Shape};
+use wheelman::navmesh::NavLink;
 use wheelman::{Curve, Path, Point};
 use written::{Heading, Syntax, WrittenScenario};
 
@@ -34,6 +36,7 @@ pub struct Scenario {
     pub(crate) ground: Ground,
     pub(crate) obstacles: Vec<Obstacle>,
     pub(crate) areas: Vec<Area>,
+    pub(crate) links: Vec<NavLink>,
     pub(crate) cars: Vec<Entrant>,
 }
 
@@ -94,6 +97,7 @@ impl Scenario {
             ground: Ground::default(),
             obstacles: Vec::new(),
             areas: Vec::new(),
+            links: Vec::new(),
             cars: Vec::new(),
         }
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use wheelman::{Point, Up, Vector};
 
+use super::height_field::HeightField;
 use super::{MAX_DEGREES, MAX_SPEED};
 use crate::error::{Checked, Place, within};
 use crate::polygon::convex_pieces;
@@ -31,6 +32,7 @@ pub(crate) enum Shape {
     Cylinder { at: Point, radius: f32, height: f32 },
     Prism { outline: Vec<[f32; 2]>, pieces: Vec<Vec<[f32; 2]>>, height: f32 },
     Mesh(Arc<Mesh>),
+    HeightField(Arc<HeightField>),
 }
 
 impl Shape {
@@ -49,6 +51,7 @@ impl Shape {
                 .collect(),
             Self::Prism { outline, .. } => outline.iter().map(|&[x, z]| Point::new(x, 0.0, z)).collect(),
             Self::Mesh(mesh) => mesh.vertices.clone(),
+            Self::HeightField(field) => field.mesh().vertices,
         }
     }
 }
@@ -60,6 +63,7 @@ enum Kind {
     Cylinder,
     Prism,
     Mesh,
+    Heightfield,
 }
 
 /// One table for every shape, since serde forgets lines and field names inside a tagged enum.
@@ -74,6 +78,7 @@ pub(super) struct WrittenObstacle {
     height: Option<f32>,
     outline: Option<Vec<Coordinates<2>>>,
     file: Option<String>,
+    heights: Option<Vec<Vec<f32>>>,
     appears: Option<f64>,
     vanishes: Option<f64>,
     velocity: Option<Coordinates<3>>,
@@ -102,6 +107,7 @@ impl WrittenObstacle {
             ("height", self.height.is_some()),
             ("outline", self.outline.is_some()),
             ("file", self.file.is_some()),
+            ("heights", self.heights.is_some()),
         ];
         if let Some((name, _)) = left_over.into_iter().find(|&(_, given)| given) {
             return Err(format!("this shape takes no `{name}`"));
@@ -136,6 +142,11 @@ impl WrittenObstacle {
                 let outline: Vec<_> = needed("outline", &mut self.outline)?.iter().map(|point| point.0).collect();
                 let height = extent("height", needed("height", &mut self.height)?)?;
                 Shape::Prism { pieces: convex_pieces(&outline).at("outline")?, outline, height }
+            }
+            Kind::Heightfield => {
+                let [along, high, across] = needed("size", &mut self.size)?.0.map(|metres| extent("size", metres));
+                let (at, rows) = (needed("at", &mut self.at)?.0.into(), needed("heights", &mut self.heights)?);
+                Shape::HeightField(Arc::new(HeightField::new(at, Vector::new(along?, high?, across?), rows)?))
             }
             Kind::Mesh => Shape::Mesh(files.mesh(&needed("file", &mut self.file)?)?),
         })

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
+use wheelman::navmesh::NavLink;
 
 use super::car::WrittenCar;
 use super::obstacle::WrittenObstacle;
@@ -86,6 +87,8 @@ pub(super) struct WrittenScenario {
     #[serde(default)]
     areas: Vec<WrittenArea>,
     #[serde(default)]
+    links: Vec<WrittenLink>,
+    #[serde(default)]
     cars: Vec<WrittenCar>,
 }
 
@@ -112,6 +115,14 @@ impl WrittenArea {
     }
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table with `lip` and `landing`")]
+struct WrittenLink {
+    lip: Coordinates<3>,
+    landing: Coordinates<3>,
+    cost: Option<f32>,
+}
+
 impl WrittenScenario {
     pub fn resolve(self, mut scenario: Scenario, mut files: Files) -> Checked<Scenario> {
         within(
@@ -130,6 +141,10 @@ impl WrittenScenario {
         }
         for (index, area) in self.areas.into_iter().enumerate() {
             scenario.areas.push(area.resolve().at(format_args!("areas[{index}]"))?);
+        }
+        for (index, WrittenLink { lip, landing, cost }) in self.links.into_iter().enumerate() {
+            let link = NavLink::new(lip.0, landing.0).and_then(|link| link.with_cost(cost.unwrap_or(1.0)));
+            scenario.links.push(link.at(format_args!("links[{index}]"))?);
         }
         let mut names = HashSet::new();
         for (index, car) in self.cars.into_iter().enumerate() {

@@ -203,6 +203,7 @@ impl Race {
         let situation =
             Situation { car, stint: &run.stint, rivals: &rivals, aggression: self.racer.aggression, seconds };
         let verge = run.parking.as_mut().and_then(|(bay, place)| {
+            bay.keep_to_the_ground(car);
             *place = bay.place(car, &rivals);
             bay.lane(car)
         });
@@ -216,7 +217,7 @@ impl Race {
             (Phase::Racing, None) => run.tactics.choose(&situation).or_else(wide).unwrap_or(Lane::Racing),
             _ => return,
         };
-        if lane != run.stint.shape.lane && context.mind.flight.is_none() {
+        if lane != run.stint.shape.lane && context.mind.terrain.flight.is_none() {
             run.stint.change_lane(car, lane);
         }
     }

@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use super::detour::Detour;
 use super::tracked::Tracked;
 use super::{FARTHEST, FLAT_OUT};
 use crate::behavior::Behavior;
@@ -12,7 +13,8 @@ const STOPPED_SPEED: f32 = 0.15;
 /// It aims to stop this share of the tolerance from a car or a body.
 const BODY_SHARE: f32 = 0.6;
 
-/// Drives straight to a target and comes to rest there. It sets off again if the target leaves.
+/// Drives straight to a target and comes to rest there. It sets off again if the target leaves. To one on
+/// another floor, it finds a route as [`GoTo`](crate::GoTo) does.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Arrive {
@@ -21,6 +23,8 @@ pub struct Arrive {
     settings: ArriveSettings,
     #[serde(default)]
     arrived: bool,
+    #[serde(skip)]
+    detour: Detour,
 }
 
 settings_of!(Arrive {
@@ -34,7 +38,12 @@ target_of!(Arrive);
 impl Arrive {
     /// Orders to stop at `target`.
     pub fn new(target: impl Into<Target>) -> Self {
-        Self { target: Tracked::new(target), settings: ArriveSettings::default(), arrived: false }
+        Self {
+            target: Tracked::new(target),
+            settings: ArriveSettings::default(),
+            arrived: false,
+            detour: Detour::default(),
+        }
     }
 }
 
@@ -44,6 +53,10 @@ impl Behavior for Arrive {
             Ok(target) => target,
             Err(why) => return Proposal::Stop(why),
         };
+        if let Some(detour) = self.detour.change_floors(context, &target, self.settings.speed) {
+            self.arrived = false;
+            return detour;
+        }
         let (tolerance, quarry, way) = (self.settings.tolerance, target.quarry(), target.at() - context.at());
         let distance = if quarry.is_some() { target.gap(context) } else { length(way) };
         let stopped = context.motion.speed.abs() < STOPPED_SPEED * context.core.ability.speed_scale;

@@ -1,10 +1,10 @@
-//! Takes a pursuer round what stands between it and its target.
+//! Takes a car round what stands between it and its target, or to its target's floor.
 
 use super::aiming::direction_or;
 use super::sight::free_run;
 use crate::behavior::{Behavior, GoTo};
 use crate::context::Custody;
-use crate::context::{Context, Proposal, Sighting, Status};
+use crate::context::{Context, Proposal, Sighting, Slowing, Status};
 use crate::geometry::{left_of, length};
 
 /// The straight way is looked along this often, in seconds.
@@ -25,12 +25,35 @@ pub(super) struct Detour {
 }
 
 impl Detour {
-    /// What to do instead of driving straight at the target, if anything.
-    pub fn advance(&mut self, context: &mut Context, target: &Sighting) -> Option<Proposal> {
+    /// What to do instead of driving straight at the target, if anything, at up to `speed` m/s.
+    pub fn advance(&mut self, context: &mut Context, target: &Sighting, speed: f32) -> Option<Proposal> {
+        self.take_if(context, target, speed, |detour, context| detour.is_needed(context, target))
+    }
+
+    /// The same for a car that finds a route only to change floors.
+    pub fn change_floors(&mut self, context: &mut Context, target: &Sighting, speed: f32) -> Option<Proposal> {
+        // Once on its way, it keeps to its route until nothing is left between the two.
+        self.take_if(context, target, speed, |detour, context| match detour.route {
+            Some(_) => detour.is_needed(context, target),
+            None => !target.shares_floor(context),
+        })
+    }
+
+    pub fn is_under_way(&self) -> bool {
+        self.route.is_some()
+    }
+
+    fn take_if(
+        &mut self,
+        context: &mut Context,
+        target: &Sighting,
+        speed: f32,
+        is_needed: impl Fn(&Self, &Context) -> bool,
+    ) -> Option<Proposal> {
         self.until_look -= context.step();
         if self.until_look <= 0.0 && context.mind.custody != Custody::Diverted {
             self.until_look = LOOK_INTERVAL;
-            if !self.is_needed(context, target) {
+            if !is_needed(self, context) {
                 (self.route, context.mind.progress) = (None, None);
             } else if self.route.is_none() {
                 (self.route, self.elapsed) = (Some(Box::new(GoTo::new(target.target()).without_stopping())), 0.0);
@@ -40,6 +63,7 @@ impl Detour {
         self.elapsed += context.step();
         route.set_target(target.target());
         match route.propose(context) {
+            Proposal::Drive(intent) => Some(Slowing::to_speed(speed).apply(intent, context).into()),
             Proposal::Stop(Status::Arrived) => None,
             Proposal::Stop(Status::Planning) if self.elapsed < PLANNING_GRACE && context.motion.speed > 1.0 => None,
             proposal => Some(proposal),
@@ -49,7 +73,7 @@ impl Detour {
     fn is_needed(&self, context: &Context, target: &Sighting) -> bool {
         let (spec, way) = (context.spec(), target.at() - context.at());
         let (distance, direction) = (length(way), direction_or(way, context.facing()));
-        if (target.height - context.motion.centre.z).abs() > 2.0 * spec.height + distance * spec.max_slope.tan() {
+        if !target.shares_floor(context) {
             return true;
         }
         // The last of the way may be off a navmesh, or be the target's own shape.

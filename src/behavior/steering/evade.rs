@@ -52,7 +52,7 @@ const MOST_THREATS: usize = 3;
 const LEAST_URGENCY: f32 = 0.2;
 
 /// Keeps away from where a threat is going to be, by ways that lead on and not into corners. Beyond the trigger
-/// distance it has no opinion.
+/// distance, or on another floor, it has no opinion.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Evade {
@@ -103,12 +103,16 @@ impl Evade {
         Self { region: Some(region), ..self }
     }
 
-    /// The threat that is nearest, or why the first cannot be found.
-    fn nearest(&mut self, context: &mut Context) -> Result<Sighting, Status> {
-        let (here, first) = (context.at(), self.target.find(context));
-        let others = self.others.iter_mut().filter_map(|other| other.find(context).ok());
+    /// The nearest threat on the car's floor, or why the first cannot be found.
+    fn nearest(&mut self, context: &mut Context) -> Result<Option<Sighting>, Status> {
+        let here = context.at();
+        let mut find = |threat: &mut Tracked| {
+            threat.find(context).map(|seen| (!threat.is_on_another_floor(context, &seen)).then_some(seen))
+        };
+        let first = find(&mut self.target);
+        let others = self.others.iter_mut().filter_map(|other| find(other).ok().flatten());
         let nearer = |a: &Sighting, b: &Sighting| length(a.at() - here).total_cmp(&length(b.at() - here));
-        others.chain(first.ok()).min_by(nearer).map_or(first, Ok)
+        others.chain(first.ok().flatten()).min_by(nearer).map_or(first, |nearest| Ok(Some(nearest)))
     }
 
     fn choose(&self, context: &Context, nearest: &Sighting) -> Vec2 {
@@ -229,7 +233,11 @@ impl Chase<'_, '_> {
 impl Behavior for Evade {
     fn propose(&mut self, context: &mut Context) -> Proposal {
         let threat = match self.nearest(context) {
-            Ok(threat) => threat,
+            Ok(Some(threat)) => threat,
+            Ok(None) => {
+                self.running = None;
+                return Proposal::NoOpinion;
+            }
             Err(why) => return without_threat(why),
         };
         let (distance, trigger) = (length(threat.at() - context.at()), self.settings.trigger);

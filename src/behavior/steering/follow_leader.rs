@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::aiming::direction_or;
+use super::detour::Detour;
 use super::tracked::Tracked;
 use super::trail::{Berth, Trail};
 use super::{FARTHEST, FLAT_OUT};
@@ -26,7 +27,8 @@ const SHUNTING_SPEED: f32 = 6.0;
 const RUN_UP_RADII: f32 = 3.5;
 
 /// Keeps a place behind a leader, along the way that the leader has driven, and stops when that stops. In front of
-/// the leader, it gets out of the way and drops in behind. It never finishes.
+/// the leader, it gets out of the way and drops in behind. From another floor, it first finds a route to the leader. It
+/// never finishes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FollowLeader {
@@ -38,6 +40,8 @@ pub struct FollowLeader {
     /// It is driving down this side of the leader (1 for left), to turn in behind.
     #[serde(skip)]
     going_round: Option<f32>,
+    #[serde(skip)]
+    detour: Detour,
 }
 
 settings_of!(FollowLeader {
@@ -53,7 +57,13 @@ target_of!(FollowLeader);
 impl FollowLeader {
     /// Orders to follow `leader`.
     pub fn new(leader: impl Into<Target>) -> Self {
-        Self { target: Tracked::new(leader), settings: FollowLeaderSettings::default(), trail: None, going_round: None }
+        Self {
+            target: Tracked::new(leader),
+            settings: FollowLeaderSettings::default(),
+            trail: None,
+            going_round: None,
+            detour: Detour::default(),
+        }
     }
 
     fn updated_trail(&mut self, context: &Context, leader: &Sighting) -> Trail {
@@ -65,8 +75,8 @@ impl FollowLeader {
             None => direction_or(leader.at() - context.at(), context.facing()),
         };
         let head = Pose { at: leader.at(), facing };
-        let mut trail = kept.unwrap_or_else(|| Trail::new(head));
-        trail.extend(head, self.settings.gap + TRAIL_LENGTHS * context.spec().length);
+        let mut trail = kept.unwrap_or_else(|| Trail::new(head, leader.height));
+        trail.extend(head, leader.height, self.settings.gap + TRAIL_LENGTHS * context.spec().length);
         trail
     }
 
@@ -144,7 +154,11 @@ impl Behavior for FollowLeader {
             Err(why) => return Proposal::Stop(why),
         };
         let trail = self.updated_trail(context, &leader);
-        let proposal = self.keep_station(context, &leader, &trail);
+        let (spec, speed) = (context.spec(), self.settings.speed);
+        let is_on_trail = trail.passes(context.motion.centre, spec.length + self.settings.offset.abs(), spec.height);
+        let is_astray = !is_on_trail || self.detour.is_under_way();
+        let detour = is_astray.then(|| self.detour.change_floors(context, &leader, speed)).flatten();
+        let proposal = detour.unwrap_or_else(|| self.keep_station(context, &leader, &trail));
         self.trail = Some((self.target.get(), trail));
         proposal
     }

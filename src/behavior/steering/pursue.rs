@@ -6,7 +6,7 @@ use super::sight::free_run;
 use super::tracked::Tracked;
 use super::{FARTHEST, FLAT_OUT};
 use crate::behavior::Behavior;
-use crate::context::{Context, Proposal, Sighting, Slowing, Status, Target};
+use crate::context::{Context, Proposal, Sighting, Status, Target};
 use crate::control::{Intent, Pace};
 use crate::geometry::{Vec2, length};
 use crate::settings::any;
@@ -29,7 +29,7 @@ const ASTERN_SPEED: f32 = 5.0;
 const TOUCHING: f32 = 0.05;
 
 /// Intercepts a target: aims for the place where the two can meet. It has arrived when it is within the set distance,
-/// or on contact if it rams. Where the straight way is shut, it finds a route as [`GoTo`](crate::GoTo) does.
+/// or on contact if it rams. Where the straight way is shut or leads to another floor, it finds a route as [`GoTo`](crate::GoTo) does.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Pursue {
@@ -131,16 +131,12 @@ impl Behavior for Pursue {
         };
         let gap = target.gap(context);
         let near_enough = if self.settings.ram { TOUCHING } else { self.settings.distance };
-        let is_level = (target.height - context.motion.centre.z).abs() < context.spec().length + gap;
-        if gap <= near_enough && is_level && !self.settings.relentless {
+        if gap <= near_enough && !self.settings.relentless && target.shares_floor(context) {
             self.caught = Some(self.target.get());
             return Proposal::Stop(Status::Arrived);
         }
-        match self.detour.advance(context, &target) {
-            Some(Proposal::Drive(intent)) => Slowing::to_speed(self.settings.speed).apply(intent, context).into(),
-            Some(other) => other,
-            None => Intent { quarry: target.quarry(), ..self.intercept(context, &target, gap) }.into(),
-        }
+        let detour = self.detour.advance(context, &target, self.settings.speed);
+        detour.unwrap_or_else(|| Intent { quarry: target.quarry(), ..self.intercept(context, &target, gap) }.into())
     }
 
     repeats_by!(target, settings);

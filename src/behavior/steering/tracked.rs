@@ -6,6 +6,9 @@ use crate::context::{Context, EventKind, Fault, Proposal, Sighting, Status, Targ
 use crate::control::Quarry;
 use crate::geometry::checked_point;
 
+/// Seconds between looks at which floor it is on.
+const FLOOR_INTERVAL: f64 = 0.3;
+
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(transparent)]
 pub(super) struct Tracked {
@@ -13,6 +16,9 @@ pub(super) struct Tracked {
     /// Its loss has been reported.
     #[serde(skip)]
     gone: bool,
+    /// It was on another floor when last looked at, and the time of the next look.
+    #[serde(skip)]
+    elsewhere: (bool, f64),
 }
 
 impl PartialEq for Tracked {
@@ -23,7 +29,7 @@ impl PartialEq for Tracked {
 
 impl Tracked {
     pub fn new(target: impl Into<Target>) -> Self {
-        Self { target: target.into(), gone: false }
+        Self { target: target.into(), gone: false, elsewhere: (false, 0.0) }
     }
 
     pub fn get(&self) -> Target {
@@ -47,6 +53,14 @@ impl Tracked {
         }
         found.ok_or(Status::Unreachable(Unreachable::TargetGone))
     }
+
+    /// Whether the target, which is where it was `seen`, is on a floor above or below the car's.
+    pub fn is_on_another_floor(&mut self, context: &Context, seen: &Sighting) -> bool {
+        if context.time() >= self.elsewhere.1 {
+            self.elsewhere = (!seen.shares_floor(context), context.time() + FLOOR_INTERVAL);
+        }
+        self.elsewhere.0
+    }
 }
 
 /// What a behaviour that keeps away from its target proposes when it cannot find it.
@@ -58,6 +72,10 @@ impl Sighting {
     /// Names it to avoidance, unless it is a mere point.
     pub(super) fn quarry(&self) -> Option<Quarry> {
         self.driver.map(|id| Quarry::Car(id.slot)).or(self.body.map(|id| Quarry::Body(id.number())))
+    }
+
+    pub(super) fn shares_floor(&self, context: &Context) -> bool {
+        context.is_on_floor_of(self.at().push(self.height))
     }
 
     /// The distance between its footprint and that of the car that is looking.

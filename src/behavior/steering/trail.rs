@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::aiming::direction_or;
-use crate::geometry::{Pose, Vec2, length};
+use crate::geometry::{Pose, Vec2, Vec3, length};
 
 const MOST_MARKS: usize = 48;
 
@@ -12,7 +12,8 @@ const MOST_MARKS: usize = 48;
 pub(super) struct Trail {
     /// Where the leader is now.
     head: Pose,
-    marks: VecDeque<Pose>,
+    /// Each with its height.
+    marks: VecDeque<(Pose, f32)>,
 }
 
 /// A point of the map in a trail's terms.
@@ -26,8 +27,8 @@ pub(super) struct Berth {
 }
 
 impl Trail {
-    pub fn new(head: Pose) -> Self {
-        Self { head, marks: VecDeque::from([head]) }
+    pub fn new(head: Pose, height: f32) -> Self {
+        Self { head, marks: VecDeque::from([(head, height)]) }
     }
 
     pub fn head(&self) -> Pose {
@@ -35,27 +36,35 @@ impl Trail {
     }
 
     /// Moves the head, keeping about `span` metres of trail.
-    pub fn extend(&mut self, head: Pose, span: f32) {
+    pub fn extend(&mut self, head: Pose, height: f32, span: f32) {
         if length(head.at - self.head.at) > 0.25 * span {
-            *self = Self::new(head);
+            *self = Self::new(head, height);
         }
         self.head = head;
         // A leader that backs up takes its trail in.
-        while self.marks.front().is_some_and(|mark| head.local(mark.at).x > 0.0) {
+        while self.marks.front().is_some_and(|(mark, _)| head.local(mark.at).x > 0.0) {
             self.marks.pop_front();
         }
-        if self.marks.front().is_none_or(|mark| length(head.at - mark.at) >= span / MOST_MARKS as f32) {
+        if self.marks.front().is_none_or(|(mark, _)| length(head.at - mark.at) >= span / MOST_MARKS as f32) {
             self.marks.truncate(MOST_MARKS - 1);
-            self.marks.push_front(head);
+            self.marks.push_front((head, height));
         }
+    }
+
+    /// Whether the leader has lately been within `reach` metres of a point, and `rise` above or below it.
+    pub fn passes(&self, point: Vec3, reach: f32, rise: f32) -> bool {
+        self.marks.iter().any(|(mark, height)| length(mark.at - point.xy()) < reach && (height - point.z).abs() < rise)
     }
 
     /// The head and each mark, with its distance back.
     fn poses(&self) -> impl Iterator<Item = (f32, Pose)> {
-        std::iter::once(&self.head).chain(&self.marks).scan((0.0, self.head), |last, &pose| {
-            *last = (last.0 + length(pose.at - last.1.at), pose);
-            Some(*last)
-        })
+        std::iter::once(&self.head).chain(self.marks.iter().map(|(mark, _)| mark)).scan(
+            (0.0, self.head),
+            |last, &pose| {
+                *last = (last.0 + length(pose.at - last.1.at), pose);
+                Some(*last)
+            },
+        )
     }
 
     /// The trail, `back` metres behind the leader.

@@ -27,6 +27,7 @@ struct Route {
     itinerary: Itinerary,
     /// The corridor that is still to be fitted, after the itinerary.
     beyond: Vec<Vec3>,
+    sequel: Sequel,
     /// Where the goal was when it was planned.
     aim: Vec3,
     falls_short: Option<Unreachable>,
@@ -38,6 +39,16 @@ struct Route {
     /// A reason to look for a better one, when the planner is free.
     hope: Option<Purpose>,
     intent: Option<Intent>,
+}
+
+/// When the stage after a route's itinerary is planned.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Sequel {
+    NearTheEnd,
+    /// The itinerary ends in a leap, whose speed depends on what follows.
+    AtOnce,
+    /// No way leads on from that leap without a stop.
+    FromRest,
 }
 
 impl Route {
@@ -159,8 +170,12 @@ impl Journey {
             return self.arrive(orders, aim, context);
         }
         self.travelled += context.motion.speed.abs() * context.step();
-        self.consider_planning(orders, aim, context);
-        self.plan(orders, context);
+        let braking = context.actor().braking_distance() + context.spec().length;
+        // Once it cannot stop before a lip, no other route is of any use until it has landed.
+        if is_at_rest(context) || context.mind.terrain.flight.is_none_or(|flight| flight.lip > braking) {
+            self.consider_planning(orders, aim, context);
+            self.plan(orders, context);
+        }
         if matches!(self.planning.purpose(), Some(Purpose::OutOfQueue(_))) {
             // This also keeps recovery from shuffling the car about, which would spoil the search.
             return Proposal::Stop(Status::Planning);

@@ -2,7 +2,7 @@
 
 use std::task::Poll;
 
-use super::{Journey, RETRY_SECONDS, Route, State};
+use super::{Journey, RETRY_SECONDS, Route, Sequel, State};
 use crate::context::{Context, Status, Unreachable};
 use crate::geometry::{Vec3, length};
 use crate::navigate::aim::Aim;
@@ -108,6 +108,11 @@ impl Journey {
     fn improvement(&mut self, orders: &Orders, aim: &Aim, context: &Context) -> Option<Purpose> {
         let State::Routed(route) = &mut self.state else { return None };
         let (left, overlap) = (route.itinerary.remaining(), STAGE_OVERLAP * context.spec().length);
+        match route.sequel {
+            Sequel::AtOnce => return route.itinerary.splice_at(0.0, 0.0).map(Purpose::NextStage),
+            Sequel::FromRest => return None,
+            Sequel::NearTheEnd => {}
+        }
         if route.is_staged() && left < overlap + lead(context, STAGE_LEAD) {
             let splice = route.itinerary.splice_at(overlap.min(left - lead(context, QUEUE_LEAD)), overlap);
             return Some(splice.map_or(Purpose::Needed, Purpose::NextStage));
@@ -131,7 +136,8 @@ impl Journey {
             None if context.time() < self.next_queue_look || route.upkeep.edition.is_none() => return None,
             None => {}
         }
-        let queue = crowd::queue_on(context, &route.itinerary);
+        let has_leap = || route.itinerary.ahead().any(|(_, sample)| sample.is_flown);
+        let queue = crowd::queue_on(context, &route.itinerary).filter(|_| !has_leap());
         self.next_queue_look = context.time() + if queue.is_some() { RETRY_SECONDS } else { QUEUE_LOOK_SECONDS };
         if crowd::would_back_out(context) {
             return queue.map(Purpose::OutOfQueue);
@@ -167,7 +173,10 @@ impl Journey {
             (Outcome::NoBetter | Outcome::TooFast, State::Routed(route))
                 if matches!(purpose, Purpose::NextStage(_)) =>
             {
-                route.spoil_from(route.itinerary.remaining());
+                match route.sequel {
+                    Sequel::NearTheEnd => route.spoil_from(route.itinerary.remaining()),
+                    _ => route.sequel = Sequel::FromRest,
+                }
             }
             (Outcome::TooFast, _) if purpose.splice().is_none() => self.planning = Planning::AfterStopping,
             (Outcome::NoBetter | Outcome::TooFast, _) => {}
@@ -187,7 +196,8 @@ impl Journey {
     }
 
     fn take_up(&mut self, found: Found, (aim, edition): (Vec3, Edition), purpose: &Purpose, context: &Context) {
-        let Found { legs, falls_short, queues, beyond } = found;
+        let Found { legs, falls_short, queues, beyond, ends_in_leap } = found;
+        let sequel = if ends_in_leap { Sequel::AtOnce } else { Sequel::NearTheEnd };
         let itinerary = match (purpose.splice(), self.route()) {
             (Some(splice), Some(route)) => route.itinerary.spliced(splice, legs),
             (Some(_), None) => None,
@@ -207,8 +217,18 @@ impl Journey {
         }
         let queues_until = context.time() + if queues { RETRY_SECONDS } else { 0.0 };
         let upkeep = Upkeep { edition, next_look: 0.0, queues_until };
-        let route =
-            Route { itinerary, beyond, aim, falls_short, queues, upkeep, good_until: None, hope: None, intent: None };
+        let route = Route {
+            itinerary,
+            beyond,
+            sequel,
+            aim,
+            falls_short,
+            queues,
+            upkeep,
+            good_until: None,
+            hope: None,
+            intent: None,
+        };
         let is_nearer = self.nearest.is_none_or(|least| route.remaining() < least - context.spec().length);
         if is_nearer || self.route().is_some_and(|route| route.aim != aim) {
             (self.setbacks, self.nearest) = (0, Some(route.remaining()));

@@ -3,6 +3,8 @@
 //! It finds a corridor and fits a route to it. Where the car does not fit, that place is blocked and the next
 //! corridor is tried. When corridors run out, a goal that is near gets one search of all the ground round about.
 
+#[cfg(feature = "navmesh")]
+mod leaping;
 mod purpose;
 #[cfg(feature = "navmesh")]
 mod routing;
@@ -20,7 +22,7 @@ use crate::geometry::{Area, Vec3, length};
 use crate::navigate::manoeuvre::SURVEY_WORK;
 #[cfg(feature = "navmesh")]
 use crate::navmesh::CorridorSearch;
-use crate::plan::{Effort, Goal, Leg, ManoeuvreSearch, Misfit, NoWay, RouteFit, Trip, spend};
+use crate::plan::{Effort, Goal, Leg, ManoeuvreSearch, Misfit, NoWay, RouteFit, Surroundings, Trip, spend};
 use crate::scene::Survey;
 
 /// How many tight places are blocked before it stops looking for a longer way.
@@ -57,6 +59,8 @@ pub(super) struct Found {
     pub queues: bool,
     /// The rest of the corridor, if only its first stage has been fitted.
     pub beyond: Vec<Vec3>,
+    /// That stage ends with the run out from a jump or a drop.
+    pub ends_in_leap: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -82,6 +86,9 @@ pub(super) struct Planner {
     /// Its shortest way begins by turning round in traffic, so it is weighing the ways ahead.
     #[cfg(feature = "navmesh")]
     prefers_ahead: bool,
+    /// The leap that its corridor leads to, and the corridor after that.
+    #[cfg(feature = "navmesh")]
+    leap: Option<(crate::navmesh::Leap, Vec<Vec3>)>,
     blocks: Vec<Vec3>,
     /// The first corridor, until it has been tried with every effort.
     shortest: Option<Vec<Vec3>>,
@@ -108,6 +115,8 @@ impl Planner {
             queues: false,
             #[cfg(feature = "navmesh")]
             prefers_ahead: false,
+            #[cfg(feature = "navmesh")]
+            leap: None,
             blocks: Vec::new(),
             shortest: None,
             is_flat: true,
@@ -148,6 +157,10 @@ impl Planner {
                     {
                         Err(Outcome::NoBetter)
                     }
+                    #[cfg(feature = "navmesh")]
+                    Poll::Ready(Ok(legs)) if self.leap.is_some() && self.beyond.is_empty() => {
+                        Err(self.leap_after(legs, orders, context, budget))
+                    }
                     Poll::Ready(Ok(legs)) => Err(self.found(legs)),
                     Poll::Ready(Err(_)) if self.purpose.queue().is_some() => Err(Outcome::NoBetter),
                     Poll::Ready(Err(Misfit::TooFast)) => Err(Outcome::TooFast),
@@ -180,7 +193,7 @@ impl Planner {
 
     fn found(&self, legs: Vec<Leg>) -> Outcome {
         let (falls_short, beyond) = (self.why.filter(|_| self.settles), self.beyond.clone());
-        Outcome::Route(Found { legs, falls_short, queues: self.queues, beyond })
+        Outcome::Route(Found { legs, falls_short, queues: self.queues, beyond, ends_in_leap: false })
     }
 
     fn begin(&mut self, orders: &Orders, context: &Context, budget: &mut u32) -> Step {
@@ -209,7 +222,9 @@ impl Planner {
         if self.blocks.is_empty() {
             self.shortest = Some(points.clone());
         }
-        let is_parking = matches!(self.aim.goal, Goal::Pose { .. }) && distance < PARKING_RADII * spec.turning_radius();
+        let is_parking = matches!(self.aim.goal, Goal::Pose { .. })
+            && self.run_up(context).is_none()
+            && distance < PARKING_RADII * spec.turning_radius();
         let is_here = is_at_rest(context) && self.purpose.splice().is_none();
         if is_parking && self.is_flat && self.searches == 0 && !self.settles && is_here {
             return self.search(orders, context, budget);
@@ -238,8 +253,14 @@ impl Planner {
             max_speed: context.max_speed(),
             model: context.model().clone(),
             berths: crowd::berths(context, &self.aim),
-            goal: self.stand_in.clone().unwrap_or_else(|| self.aim.goal.clone()),
+            goal: self.run_up(context).or(self.stand_in.clone()).unwrap_or_else(|| self.aim.goal.clone()),
         }
+    }
+
+    /// Without a mesh there are no links.
+    #[cfg(not(feature = "navmesh"))]
+    fn run_up(&self, _: &Context) -> Option<Goal> {
+        None
     }
 
     fn fit(&mut self, corridor: &[Vec3], effort: Effort, context: &Context) -> Stage {
@@ -257,7 +278,7 @@ impl Planner {
         if can_reroute && self.shortest.is_some() && is_clear_of(context.motion.centre) && is_clear_of(self.aim.at) {
             self.blocks.push(at);
             #[cfg(feature = "navmesh")]
-            return Ok(self.route(context));
+            return Ok(self.route(orders, context));
         }
         self.fall_back(orders, context, budget)
     }
@@ -293,6 +314,8 @@ impl Planner {
         let wider = 8.0 * spec.length * (self.searches * self.searches) as f32;
         let area = ManoeuvreSearch::area(spec, &motion.pose, &self.aim.goal).grown(wider);
         self.searches += 1;
+        #[cfg(feature = "navmesh")]
+        self.leap.take();
         self.beyond.clear();
         // A mesh knows of the drops already, and feeling for them is slow.
         let ground = [motion.centre];
@@ -306,7 +329,7 @@ impl Planner {
         sensed.add_rims(&area, &ground, &mut walls, budget);
         sensed.add_stayers(&area, &ground, &mut walls);
         let search = ManoeuvreSearch::new(spec, motion.pose, motion.centre.z, self.aim.goal.clone(), walls, area);
-        Ok(Stage::Searching(Box::new(search)))
+        Ok(Stage::Searching(Box::new(search.weighing(&sensed.patches(area, motion.centre, budget), budget))))
     }
 
     fn take_manoeuvre(&mut self, mut legs: Vec<Leg>, orders: &Orders, context: &Context, budget: &mut u32) -> Step {
@@ -314,7 +337,7 @@ impl Planner {
         let mut height = motion.centre.z;
         let sensed = Sensed { context, orders, stayers: &[], is_flat: false };
         for sample in legs.iter_mut().flat_map(|leg| &mut leg.samples) {
-            height = crate::plan::Surroundings::height(&sensed, sample.pose.at.push(height), budget);
+            height = sensed.height(sample.pose.at.push(height), budget);
             sample.height = height;
         }
         if (height - self.aim.at.z).abs() > 2.0 * spec.height + self.aim.tolerance * spec.max_slope.tan() {

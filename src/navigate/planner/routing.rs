@@ -1,11 +1,12 @@
 //! The planner's corridors, where there is a navmesh.
 
-use super::{Orders, Outcome, PARKING_RADII, Planner, Purpose, Stage, Step};
+use super::{Found, Orders, Outcome, PARKING_RADII, Planner, Purpose, Stage, Step, leaping};
 use crate::context::{Context, Unreachable};
 use crate::geometry::{Pose, Rect, Vec2, Vec3, Wall, length};
 use crate::navigate::crowd::traffic;
+use crate::navigate::surroundings::Sensed;
 use crate::navmesh::{Corridor, CorridorSearch, NoRoute, Obstruction};
-use crate::plan::{Effort, Goal, RouteFit, Trip, spend};
+use crate::plan::{Effort, Goal, Leg, RouteFit, Trip, spend};
 use crate::traffic::Tolls;
 
 /// A stage is this many lengths, or seconds at the car's speed. A corridor is cut only if this share more is left.
@@ -86,6 +87,25 @@ impl Planner {
         Some(Stage::Fitting(Box::new(RouteFit::new(trip, &[&points[..=cut], &[end]].concat(), Effort::Quick))))
     }
 
+    /// The start of the run-up that its corridor leads to.
+    pub(super) fn run_up(&self, context: &Context) -> Option<Goal> {
+        self.leap.as_ref().map(|(leap, _)| leaping::start_of(leap, context))
+    }
+
+    /// The stage that leads by `legs` to its leap, and over that.
+    pub(super) fn leap_after(
+        &mut self,
+        mut legs: Vec<Leg>,
+        orders: &Orders,
+        context: &Context,
+        budget: &mut u32,
+    ) -> Outcome {
+        let Some((leap, beyond)) = self.leap.take() else { return self.found(legs) };
+        let ((pose, ground), sensed) = (self.origin(context), Sensed { context, orders, stayers: &[], is_flat: false });
+        leaping::carry_over(&mut legs, pose.at.push(ground.z), &leap, &sensed, budget);
+        Outcome::Route(Found { legs, falls_short: None, queues: self.queues, beyond, ends_in_leap: true })
+    }
+
     /// How far from the goal a corridor may end, for a car to stop within the tolerance: a base may be solid.
     fn leeway(&self, context: &Context) -> f32 {
         if matches!(self.aim.goal, Goal::Point { .. }) { self.aim.tolerance - 0.5 * context.spec().length } else { 0.0 }
@@ -102,11 +122,11 @@ impl Planner {
         let shared = self.wanted_goal().and_then(|goal| context.world.navmeshes.waves.corridor(context.id(), goal));
         match shared.filter(is_clear) {
             Some(corridor) => self.take_corridor(Ok(corridor.clone()), orders, context, budget),
-            None => Ok(self.route(context)),
+            None => Ok(self.route(orders, context)),
         }
     }
 
-    pub(super) fn route(&self, context: &Context) -> Stage {
+    pub(super) fn route(&self, orders: &Orders, context: &Context) -> Stage {
         let spec = context.spec();
         let cars = self.stayers.iter().map(|stayer| Obstruction::rect(stayer.body, stayer.height));
         let blocks = self.blocks.iter().map(|&at| Obstruction::disc(at, spec.width));
@@ -114,6 +134,7 @@ impl Planner {
         let toll = self.prefers_ahead.then(|| toll_behind(&pose, from.z, context));
         let others = traffic(context).or(self.purpose.queue().map(|_| 0));
         let search = CorridorSearch::new(from, self.aim.at)
+            .leaping(orders.mesh(context).into_iter().flat_map(|(_, mesh)| leaping::leaps(mesh, &pose, context)))
             .avoiding(cars.chain(blocks).chain(toll))
             .weighing(others.map(|others| Tolls::new(context.world.traffic, context.actor(), others)));
         Stage::Routing(Box::new(search.or_nearest(self.settles || self.leeway(context) > 0.0)))
@@ -152,7 +173,7 @@ impl Planner {
             && (is_rolling || traffic(context).is_some())
         {
             self.prefers_ahead = true;
-            return Ok(self.route(context));
+            return Ok(self.route(orders, context));
         }
         if let Some(route) = self.purpose.queue() {
             spend(budget, (route.len() * corridor.points.len() / 16) as u32);
@@ -173,7 +194,19 @@ impl Planner {
             let most = if self.settles { f32::MAX } else { 2.0 * (self.aim.tolerance - short_by(end)) };
             self.stand_in = Some(Goal::Point { at: end.xy(), tolerance: (2.0 * spec.length).min(most) });
         }
-        let kept = self.purpose.splice().into_iter().flat_map(|splice| splice.points());
+        let mut corridor = corridor;
+        self.leap = corridor.leap.map(|(start, leap)| {
+            let beyond = corridor.points.split_off(start + 3);
+            corridor.points.truncate(start + 1);
+            (leap, beyond)
+        });
+        let splice = self.purpose.splice();
+        if self.leap.as_ref().is_some_and(|(leap, _)| leap.is_begun) {
+            let kept = splice.filter(|splice| splice.kept.len() > 1);
+            let legs = kept.map(|splice| Leg::through(false, &splice.kept, 0.1 * spec.length));
+            return Err(self.leap_after(legs.into_iter().collect(), orders, context, budget));
+        }
+        let kept = splice.into_iter().flat_map(|splice| splice.points());
         self.try_corridor(kept.chain(corridor.points).collect(), orders, context, budget)
     }
 }

@@ -3,6 +3,7 @@
 mod holes;
 mod polygons;
 mod regions;
+mod slopes;
 mod soup;
 mod voxels;
 
@@ -46,6 +47,7 @@ const RASTER_WORK: u32 = 45;
 const FLOOR_WORK: u32 = 70;
 const CARVE_WORK: u32 = 6;
 const ERODE_WORK: u32 = 35;
+const SLOPE_WORK: u32 = 60;
 const ZONE_WORK: u32 = 15;
 const FLOOD_WORK: u32 = 25;
 const WATERSHED_WORK: u32 = 200;
@@ -151,8 +153,11 @@ impl Bake {
             }
             Stage::Erode(mut floors) => {
                 spend(work, per_hundred(floors.spans.len(), ERODE_WORK + ZONE_WORK * soup.zones.len() as u32));
+                let factors = slopes::factors(&floors, scale, settings);
+                spend(work, per_hundred(factors.len(), SLOPE_WORK));
                 floors.erode_walkable_area(settings.clearance_cells());
                 self.costs = regions::mark_zones(&mut floors, &soup.zones, settings.clearance_cells(), scale)?;
+                slopes::mark(&mut floors, &factors, &mut self.costs);
                 Stage::Partition { floors, attempt: 0 }
             }
             Stage::Partition { mut floors, attempt } => {

@@ -5,11 +5,11 @@ use std::task::Poll;
 
 use super::frontier::Frontier;
 use super::graph::Graph;
-use super::{Corridor, LOCATE_WORK, MAX_RESTARTS, NoRoute, SETTLE_WORK, taut};
+use super::{Corridor, LOCATE_WORK, MAX_RESTARTS, NoRoute, SETTLE_WORK, leaps};
 use crate::geometry::Vec3;
 use crate::navmesh::{NavMesh, spend};
 
-/// The ways to one goal on one mesh. It spreads from the goal only as far as it is asked about, and starts afresh
+/// The ways to one goal on one mesh, without its links. It spreads from the goal only as far as it is asked about, and starts afresh
 /// when the mesh has changed. Clones share what was found until one of them spreads further.
 #[derive(Clone, Debug)]
 pub(crate) struct GoalField {
@@ -62,7 +62,7 @@ impl GoalField {
             let (graph, frontier) = Arc::make_mut(spread);
             frontier.settle(graph).ok_or(NoRoute::NoConnection)?;
         }
-        let (mut corridor, spent) = taut::corridor(&spread.0, spread.1.gates_to(start.polygon), start, true);
+        let (mut corridor, spent) = leaps::corridor(&spread.0, spread.1.way_to(start.polygon), start, true);
         spend(work, LOCATE_WORK + spent);
         corridor.points.reverse();
         Poll::Ready(Ok(corridor))

@@ -8,6 +8,7 @@ use std::collections::BinaryHeap;
 use std::collections::hash_map::Entry;
 
 use super::graph::{Graph, Spot};
+use super::leaps::Crossing;
 use crate::geometry::{Vec2, length};
 use crate::navmesh::convex::turn;
 use crate::navmesh::hash::Map;
@@ -130,6 +131,8 @@ struct Node {
     parent: u32,
     estimate: f32,
     settled: bool,
+    /// The crossing that led to it, if no gate did.
+    by: Option<u16>,
 }
 
 #[derive(Clone, Debug)]
@@ -143,6 +146,7 @@ pub(super) struct Frontier {
     /// Without a target it spreads evenly.
     target: Option<(Vec2, Option<PolygonId>)>,
     pub tolls: Option<Tolls>,
+    pub crossings: Vec<Crossing>,
 }
 
 impl Frontier {
@@ -154,6 +158,7 @@ impl Frontier {
             open: BinaryHeap::with_capacity(USUAL_NODES),
             target,
             tolls: None,
+            crossings: Vec::new(),
         };
         let entry = Gate { to: from.polygon, left: at, right: at };
         frontier.nodes.push(Node {
@@ -163,6 +168,7 @@ impl Frontier {
             parent: 0,
             estimate: 0.0,
             settled: false,
+            by: None,
         });
         frontier.index.insert((from.polygon, ANY), 0);
         frontier.open.push(Reverse(0));
@@ -220,25 +226,61 @@ impl Frontier {
                 Some((at, _)) => cost + weight * length(at - crossing),
                 None => cost,
             };
-            let node = Node { entry: *gate, crossing, funnel: beyond, parent: current, estimate, settled: false };
-            let index = *slot.or_insert(self.nodes.len() as u32);
-            match self.nodes.get_mut(index as usize) {
-                Some(known) if known.estimate <= estimate => continue,
-                Some(known) => *known = node,
-                None => self.nodes.push(node),
-            }
-            self.open.push(Reverse(u64::from(estimate.to_bits()) << 32 | u64::from(index)));
+            let node =
+                Node { entry: *gate, crossing, funnel: beyond, parent: current, estimate, settled: false, by: None };
+            offer(node, slot, &mut self.nodes, &mut self.open);
+        }
+        for (way, index) in self.crossings.iter().zip(0..).filter(|(way, _)| way.from.polygon == entry.to) {
+            let (at, to) = (way.to.at.xy(), way.to.polygon);
+            let beyond = Funnel::open(at, funnel.cost_to(way.from.at.xy(), cell.cost, tolls) + way.cost);
+            let estimate = beyond.cost + self.target.map_or(0.0, |target| weight * length(target.0 - at));
+            let (slot, entry) =
+                (self.index.entry((to, if varied { entry.to } else { ANY })), Gate { to, left: at, right: at });
+            let node = Node {
+                entry,
+                crossing: at,
+                funnel: beyond,
+                parent: current,
+                estimate,
+                settled: false,
+                by: Some(index),
+            };
+            offer(node, slot, &mut self.nodes, &mut self.open);
         }
         Some(entry.to)
     }
 
-    /// The gates on the way to a polygon that has been seen, after one of no width at the start.
-    pub fn gates_to(&self, polygon: PolygonId) -> Vec<Gate> {
+    /// The way to a polygon that has been seen, in pieces that end at its crossings. Each has its gates, after one of no
+    /// width at its start.
+    pub fn way_to(&self, polygon: PolygonId) -> Vec<(Vec<Gate>, Option<Crossing>)> {
         let last = self.index.get(&(polygon, ANY)).copied();
-        let way = std::iter::successors(last, |&i| (i != 0).then(|| self.nodes[i as usize].parent));
-        let mut gates = Vec::with_capacity(USUAL_NODES / 4);
-        gates.extend(way.map(|i| self.nodes[i as usize].entry));
-        gates.reverse();
-        gates
+        let (mut pieces, mut piece) = (Vec::new(), (Vec::with_capacity(USUAL_NODES / 4), None));
+        for index in std::iter::successors(last, |&i| (i != 0).then(|| self.nodes[i as usize].parent)) {
+            let node = &self.nodes[index as usize];
+            piece.0.push(node.entry);
+            if index == 0 || node.by.is_some() {
+                piece.0.reverse();
+                let before = (Vec::new(), node.by.map(|by| self.crossings[usize::from(by)]));
+                pieces.insert(0, std::mem::replace(&mut piece, before));
+            }
+        }
+        pieces
     }
+}
+
+/// Opens `node`, unless its slot has one that is settled or as good.
+#[inline]
+fn offer(
+    node: Node,
+    slot: Entry<(PolygonId, PolygonId), u32>,
+    nodes: &mut Vec<Node>,
+    open: &mut BinaryHeap<Reverse<u64>>,
+) {
+    let (index, estimate) = (*slot.or_insert(nodes.len() as u32), node.estimate);
+    match nodes.get_mut(index as usize) {
+        Some(known) if known.settled || known.estimate <= estimate => return,
+        Some(known) => *known = node,
+        None => nodes.push(node),
+    }
+    open.push(Reverse(u64::from(estimate.to_bits()) << 32 | u64::from(index)));
 }

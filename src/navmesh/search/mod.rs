@@ -3,6 +3,7 @@
 mod field;
 mod frontier;
 pub(super) mod graph;
+mod leaps;
 mod taut;
 
 use std::task::Poll;
@@ -11,9 +12,10 @@ pub(crate) use self::field::GoalField;
 use self::frontier::Frontier;
 pub(crate) use self::graph::Obstruction;
 use self::graph::{Graph, Spot};
+use self::leaps::Crossing;
 use super::hash::Map;
 use super::tiles::PolygonId;
-use super::{NavMesh, spend};
+use super::{Leap, NavMesh, spend};
 use crate::geometry::{Area, Vec3};
 use crate::traffic::Tolls;
 
@@ -63,6 +65,8 @@ pub(crate) struct Corridor {
     pub complete: bool,
     /// That of the mesh that it was found on.
     pub revision: u64,
+    /// Its first leap, after the index of the point where that starts. The next three points are the leap's.
+    pub leap: Option<(usize, Leap)>,
 }
 
 impl Corridor {
@@ -79,6 +83,7 @@ pub(crate) struct CorridorSearch {
     goal: Vec3,
     obstructions: Vec<Obstruction>,
     tolls: Option<Tolls>,
+    leaps: Vec<Leap>,
     or_nearest: bool,
     restarts: u8,
     state: State,
@@ -96,12 +101,26 @@ enum State {
 impl CorridorSearch {
     /// Both points are on the ground, under a vehicle's centre.
     pub fn new(start: Vec3, goal: Vec3) -> Self {
-        Self { start, goal, obstructions: Vec::new(), tolls: None, or_nearest: false, restarts: 0, state: State::New }
+        Self {
+            start,
+            goal,
+            obstructions: Vec::new(),
+            tolls: None,
+            leaps: Vec::new(),
+            or_nearest: false,
+            restarts: 0,
+            state: State::New,
+        }
     }
 
     pub fn avoiding(mut self, obstructions: impl IntoIterator<Item = Obstruction>) -> Self {
         self.obstructions.extend(obstructions);
         self
+    }
+
+    /// May take these.
+    pub fn leaping(self, leaps: impl IntoIterator<Item = Leap>) -> Self {
+        Self { leaps: leaps.into_iter().collect(), ..self }
     }
 
     /// Prefers ways that are less crowded.
@@ -140,10 +159,10 @@ impl CorridorSearch {
                     *done += 1;
                     return spend(work, graph.obstruct(obstruction));
                 }
-                spend(work, LOCATE_WORK);
+                spend(work, LOCATE_WORK * (1 + self.leaps.len() as u32));
                 let graph = std::mem::replace(graph, Graph::new(mesh));
                 let revision = graph.revision;
-                match Progress::new(graph, self.start, self.goal, self.or_nearest) {
+                match Progress::new(graph, self.start, self.goal, &self.leaps, self.or_nearest) {
                     Ok(mut progress) => {
                         progress.frontier.tolls.clone_from(&self.tolls);
                         return self.state = State::Searching(Box::new(progress));
@@ -202,14 +221,15 @@ struct Progress {
 }
 
 impl Progress {
-    fn new(graph: Graph, start: Vec3, wanted: Vec3, or_nearest: bool) -> Result<Self, NoRoute> {
+    fn new(graph: Graph, start: Vec3, wanted: Vec3, leaps: &[Leap], or_nearest: bool) -> Result<Self, NoRoute> {
         let start = graph.snap(start).ok_or(NoRoute::StartOffMesh)?;
         let goal = graph.snap(wanted);
         if goal.is_none() && !(or_nearest && wanted.iter().all(|x| x.abs() <= crate::geometry::WORLD_LIMIT)) {
             return Err(NoRoute::GoalOffMesh);
         }
         let target = (goal.map_or(wanted, |goal| goal.at).xy(), goal.map(|goal| goal.polygon));
-        let (frontier, nearest) = (Frontier::new(start, Some(target)), or_nearest.then_some((start, f32::MAX)));
+        let (mut frontier, nearest) = (Frontier::new(start, Some(target)), or_nearest.then_some((start, f32::MAX)));
+        frontier.crossings.extend(leaps.iter().filter_map(|leap| Crossing::of(leap, &graph, start)));
         Ok(Self { graph, frontier, wanted, goal, nearest, doubt: None, connected: false, settled: 0 })
     }
 
@@ -239,19 +259,20 @@ impl Progress {
         let due = !self.connected && self.settled >= DOUBT_AFTER && self.settled.is_multiple_of(DOUBT_EVERY);
         let Some(goal) = self.goal.filter(|_| due) else { return false };
         let next = self.doubt.get_or_insert_with(|| Flood::new(goal.polygon)).next(&self.graph, |_| true);
-        self.connected = next.is_some_and(|polygon| self.frontier.has_seen(polygon));
+        let is_landed_on = |polygon| self.frontier.crossings.iter().any(|way| way.to.polygon == polygon);
+        self.connected = next.is_some_and(|polygon| self.frontier.has_seen(polygon) || is_landed_on(polygon));
         next.is_none()
     }
 
     fn corridor(&self, end: Spot, complete: bool, work: &mut u32) -> Corridor {
-        let (corridor, spent) = taut::corridor(&self.graph, self.frontier.gates_to(end.polygon), end, complete);
+        let (corridor, spent) = leaps::corridor(&self.graph, self.frontier.way_to(end.polygon), end, complete);
         spend(work, spent);
         corridor
     }
 }
 
 /// Whether there is a route on a graph that may have been cut.
-pub(super) fn connects(graph: &Graph, start: Vec3, goal: Vec3) -> bool {
-    let progress = Progress::new(graph.clone(), start, goal, false);
+pub(super) fn connects(graph: &Graph, start: Vec3, goal: Vec3, leaps: &[Leap]) -> bool {
+    let progress = Progress::new(graph.clone(), start, goal, leaps, false);
     progress.is_ok_and(|mut progress| matches!(progress.advance(&mut { u32::MAX }), Poll::Ready(Ok(_))))
 }

@@ -51,7 +51,10 @@ pub(super) fn corridor(graph: &Graph, mut gates: Vec<Gate>, end: Spot, complete:
     let cost = (1..line.bends.len()).map(|i| line.leg_cost(i)).sum();
     let points = line.drape();
     let length = points.windows(2).map(|pair| length((pair[1] - pair[0]).xy())).sum();
-    (Corridor { points, length, cost, complete, revision: graph.revision }, (line.effort / GATES_PER_WORK) as u32)
+    (
+        Corridor { points, length, cost, complete, revision: graph.revision, leap: None },
+        (line.effort / GATES_PER_WORK) as u32,
+    )
 }
 
 impl Line<'_> {

@@ -16,6 +16,8 @@ enum Role {
     Width,
     Bank,
     Grip,
+    Jump,
+    NoRespawn,
     SpeedLimit,
     Wait,
 }
@@ -34,6 +36,8 @@ const NAMES: [(Role, &[&str]); ROLES] = [
     (Role::Width, &["width", "track_width"]),
     (Role::Bank, &["banking", "bank_angle", "bank"]),
     (Role::Grip, &["surface_grip", "grip"]),
+    (Role::Jump, &["jump"]),
+    (Role::NoRespawn, &["no_respawn"]),
     (Role::SpeedLimit, &["speed_limit", "speedlimit", "max_speed", "maxspeed"]),
     (Role::Wait, &["wait_time", "wait"]),
 ];
@@ -50,7 +54,7 @@ impl Role {
             (Self::Wait, "ms") => 0.001,
             (Self::Wait, "min" | "minutes") => 60.0,
             (Self::Grip, "pct" | "percent") => 0.01,
-            (Self::SpeedLimit | Self::Wait | Self::Bank | Self::Grip, _) => return None,
+            (Self::SpeedLimit | Self::Wait | Self::Bank | Self::Grip | Self::Jump | Self::NoRespawn, _) => return None,
             (_, "m" | "metres" | "meters") => 1.0,
             (_, "mm") => 0.001,
             (_, "cm") => 0.01,
@@ -82,6 +86,14 @@ impl Column {
                 (factor.is_some() || matters).then(|| Self { index, title: title.into(), role, factor })
             })
         })
+    }
+}
+
+fn flag(cell: &str) -> Result<f64, String> {
+    match cell.to_lowercase().as_str() {
+        "1" | "1.0" | "1,0" | "true" | "yes" | "x" => Ok(1.0),
+        "0" | "0.0" | "0,0" | "false" | "no" => Ok(0.0),
+        _ => Err(format!("{} is not 1, 0, true, false, yes or no", quoted(cell))),
     }
 }
 
@@ -163,7 +175,9 @@ impl Columns {
             let cell = cells.get(column.index).copied().unwrap_or_default();
             let needed = matches!(column.role, Role::X | Role::Y | Role::Z | Role::Height);
             if needed || !["", "-", "na", "n/a", "none", "null"].iter().any(|blank| cell.eq_ignore_ascii_case(blank)) {
-                let value = numbers.read(cell).map_err(|cause| format!("column {}: {cause}", quoted(&column.title)))?;
+                let is_flag = matches!(column.role, Role::Jump | Role::NoRespawn);
+                let value = if is_flag { flag(cell) } else { numbers.read(cell) };
+                let value = value.map_err(|cause| format!("column {}: {cause}", quoted(&column.title)))?;
                 values[column.role as usize] = Some((value * column.factor.unwrap_or(1.0)) as f32);
             }
         }
@@ -189,6 +203,8 @@ impl Columns {
         if let Some(grip) = value(Role::Grip) {
             waypoint = waypoint.with_grip(grip);
         }
+        waypoint =
+            waypoint.with_jump(value(Role::Jump) == Some(1.0)).with_no_respawn(value(Role::NoRespawn) == Some(1.0));
         // People fill the column with zeros where they mean no stop.
         Ok(value(Role::Wait).filter(|&wait| wait != 0.0).map_or(waypoint, |wait| waypoint.with_wait(wait)))
     }

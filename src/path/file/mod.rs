@@ -66,7 +66,8 @@ impl Path {
     /// Reads a CSV table, an OBJ polyline or a [saved](Self::save) path, for a world where Y is up.
     ///
     /// Table columns go by name: `x, y` is a top-down point and `x, y, z` a point of the world. `w_tr_left_m` and
-    /// `w_tr_right_m` (or `width`), `bank`, `grip`, `speed_limit` and `wait` are optional. A closed OBJ polyline is a
+    /// `w_tr_right_m` (or `width`), `bank`, `grip`, `jump`, `no_respawn`, `speed_limit` and `wait` are optional.
+    /// A closed OBJ polyline is a
     /// loop.
     pub fn load(file: impl AsRef<FileName>) -> Result<Self> {
         Self::load_with_up(file, Up::Y)

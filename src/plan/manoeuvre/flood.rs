@@ -33,6 +33,10 @@ impl Terrain {
         if self.costs.is_empty() {
             self.costs = vec![1.0; self.grid.len()];
             spend(budget, self.grid.len() as u32 / 64);
+            if let Some(going) = &space.going {
+                self.grid.over(&space.area).for_each(|(cell, centre)| self.costs[cell] += going.extra_at(centre));
+                spend(budget, self.grid.len() as u32 / 16);
+            }
         }
         let radius = 0.5 * space.spec.width.min(space.spec.length);
         let slack = self.grid.cell * std::f32::consts::FRAC_1_SQRT_2;

@@ -6,6 +6,7 @@
 
 mod flood;
 mod goal;
+mod going;
 mod link;
 mod space;
 #[cfg(test)]
@@ -16,6 +17,8 @@ use std::task::Poll;
 
 use flood::{Flood, Terrain};
 pub(crate) use goal::Goal;
+use going::Going;
+pub(crate) use going::Patch;
 use link::{Polish, Shortlist};
 use space::{Space, TIERS};
 use tree::Tree;
@@ -29,8 +32,9 @@ use crate::geometry::{Area, Pose, Vec2, WORLD_LIMIT, Wall, length};
 const SPACING: f32 = 0.2;
 /// A way that costs no more than this over the best in the open ends the search at once.
 const GOOD_ENOUGH: f32 = 1.15;
-/// After the first way is found, the search goes on for half as long again and this many expansions.
-const SECOND_THOUGHTS: u32 = 40;
+/// After the first way is found, the search goes on for half as long again and this many expansions: on plain
+/// ground, and among costs.
+const SECOND_THOUGHTS: (u32, u32) = (120, 600);
 const FROM_START: usize = 0;
 const FROM_GOAL: usize = 1;
 
@@ -145,6 +149,12 @@ impl ManoeuvreSearch {
         Self { effort, ..self }
     }
 
+    /// Keeps off this ground where that is cheaper.
+    pub fn weighing(mut self, patches: &[Patch], budget: &mut u32) -> Self {
+        self.space.going = Going::new(patches, &self.space.area, self.space.spec.width, budget);
+        self
+    }
+
     /// The car comes to the start moving forwards, so setting off in reverse costs a stop.
     pub fn rolling(mut self) -> Self {
         self.start.1 = Roll { distance: 1.0, curvature: 0.0 };
@@ -242,7 +252,7 @@ impl ManoeuvreSearch {
             }
         }
         if self.best.is_some() {
-            self.deadline = 3 * SECOND_THOUGHTS;
+            self.deadline = self.second_thoughts();
         }
         Some(Stage::Searching)
     }
@@ -335,6 +345,11 @@ impl ManoeuvreSearch {
         }
     }
 
+    /// Walls stop a bad shot, but costly ground does not, so there the first way found says little of the best.
+    fn second_thoughts(&self) -> u32 {
+        if self.space.going.is_some() { SECOND_THOUGHTS.1 } else { SECOND_THOUGHTS.0 }
+    }
+
     fn record(&mut self, cost: f32, from: u32, shot: Shot, to: Option<u32>) {
         if self.best.as_ref().is_some_and(|way| way.cost <= cost) {
             return;
@@ -345,7 +360,7 @@ impl ManoeuvreSearch {
         let (rest, root) = to.map(|to| self.trees[FROM_GOAL].lineage(to)).unwrap_or_default();
         rolls.extend(rest);
         if self.best.replace(Way { cost, rolls, root }).is_none() {
-            self.deadline = self.expansions + self.expansions / 2 + 3 * SECOND_THOUGHTS;
+            self.deadline = self.expansions + self.expansions / 2 + self.second_thoughts();
         }
     }
 

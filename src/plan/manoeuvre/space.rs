@@ -1,5 +1,6 @@
 //! Where the car may be, and what moving there costs. Costs are in metres of forward driving in the open.
 
+use super::going::Going;
 use crate::VehicleSpec;
 use crate::geometry::{Area, Pose, Wall, length};
 use crate::plan::shots::Roll;
@@ -72,7 +73,7 @@ pub(super) struct Sweep {
     pub distance: f32,
     /// The gap at the end of it.
     pub gap: f32,
-    /// The cost of passing near walls.
+    /// The cost of passing near walls and over costly ground.
     pub cramped: f32,
 }
 
@@ -83,6 +84,7 @@ pub(super) struct Space {
     /// The centre of the footprint stays in here.
     pub area: Area,
     pub tier: Tier,
+    pub going: Option<Going>,
     /// The ends that are near walls, with their gaps.
     pub cramped_ends: Vec<(Pose, f32)>,
 }
@@ -91,7 +93,7 @@ impl Space {
     pub fn new(spec: &VehicleSpec, walls: Vec<Wall>, area: Area) -> Self {
         let half = spec.footprint(&Pose::default()).half;
         let index = WallIndex::new(walls, &area, half, SIGHT * spec.scale());
-        Self { spec: *spec, index, area, tier: TIERS[0], cramped_ends: Vec::new() }
+        Self { spec: *spec, index, area, tier: TIERS[0], going: None, cramped_ends: Vec::new() }
     }
 
     pub fn radius(&self) -> f32 {
@@ -147,6 +149,9 @@ impl Space {
                 break;
             }
             cramped += 0.5 * CRAMPED_COST * (squeeze(gap) + squeeze(next_gap)) * (next - done);
+            if let Some(going) = &self.going {
+                cramped += going.extra_at(self.spec.footprint(&pose).centre.at) * (next - done);
+            }
             (done, gap) = (next, next_gap);
         }
         Sweep { distance: done.copysign(roll.distance), gap, cramped }

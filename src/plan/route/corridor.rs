@@ -2,6 +2,7 @@
 
 use crate::VehicleSpec;
 use crate::geometry::{Area, Pose, Vec2, Vec3, Wall, length};
+use crate::plan::Patch;
 use crate::plan::walls::WallIndex;
 
 /// In car lengths: the longest section, and how far a line may stray from the corridor.
@@ -14,7 +15,14 @@ pub(crate) trait Surroundings {
     fn walls(&self, area: Area, ground: &[Vec3], budget: &mut u32) -> Vec<Wall>;
 
     /// The borders in `area` of ground that costs more than that way does, each with the costly side on its left.
-    fn verges(&self, area: Area, ground: &[Vec3], budget: &mut u32) -> Vec<Wall>;
+    fn verges(&self, _area: Area, _ground: &[Vec3], _budget: &mut u32) -> Vec<Wall> {
+        Vec::new()
+    }
+
+    /// The costly ground in `area`, on the level of `from`.
+    fn patches(&self, _area: Area, _from: Vec3, _budget: &mut u32) -> Vec<Patch> {
+        Vec::new()
+    }
 
     /// The height of the ground near a point.
     fn height(&self, near: Vec3, budget: &mut u32) -> f32;

@@ -213,7 +213,7 @@ impl RouteFit {
             let flaw = (1.0 - gap / (LEAST_GAP * spec.scale().sqrt())).max(0.0)
                 + (knot.curvature.abs() / trip.most_curvature(done) - lock).max(0.0)
                 + if misses_an_end || !knot.curvature.is_finite() { f32::EPSILON } else { 0.0 };
-            let sample = Sample { pose: knot.pose, height, curvature: knot.curvature, gap };
+            let sample = Sample { pose: knot.pose, height, curvature: knot.curvature, gap, is_flown: false };
             self.line.push(Checked { sample, along: knot.along, flaw });
             spend(budget, 1);
         }
@@ -262,6 +262,7 @@ impl RouteFit {
         let walls = surroundings.walls(area, &ground, budget);
         let effort = if from == 0 || joins.is_empty() { Effort::Thorough } else { effort };
         let search = ManoeuvreSearch::new(spec, start, stretch[0].sample.height, goal, walls, area).with_effort(effort);
+        let search = search.weighing(&surroundings.patches(area, ground[0], budget), budget);
         let search = Box::new(if from == 0 { search } else { search.rolling() });
         Stage::Mending { search, from, joins, flaw: first..last + 1 }
     }

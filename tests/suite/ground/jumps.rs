@@ -1,0 +1,167 @@
+use wheelman::navmesh::NavLink;
+use wheelman::rapier::Car;
+use wheelman::rapier::rapier3d::prelude::*;
+use wheelman::*;
+
+use super::up;
+use crate::rig::Rig;
+
+const DECK: f32 = 6.0;
+const LIP: (f32, f32) = (100.0, DECK + 1.5);
+
+/// A ramp and the far side of a gap, high over the floor.
+fn stunt(gap: f32) -> Rig {
+    let mut rig = Rig::new();
+    rig.road(&[(-60.0, DECK), (84.0, DECK), (88.0, DECK + 0.2), (92.0, DECK + 0.6), LIP], 30.0);
+    rig.road(&[(LIP.0 + gap, DECK), (260.0, DECK)], 30.0);
+    rig
+}
+
+fn over(gap: f32) -> FollowPath {
+    let profile = [(-40.0, DECK), (86.0, DECK), LIP, (LIP.0 + gap, DECK), (230.0, DECK)];
+    FollowPath::new(Path::new(profile.map(|(x, height)| up(x, 0.0, height))).unwrap())
+}
+
+#[track_caller]
+fn assert_across(rig: &Rig, id: DriverId) {
+    let at = rig.position(id);
+    assert!(rig.status(id) == Status::Arrived && (at.y - DECK).abs() < 0.3, "{} at {at}", rig.status(id));
+}
+
+#[test]
+fn a_gap_under_a_path_is_jumped_from_far_off_or_after_backing_up() {
+    for (start, backs_up) in [(-40.0, false), (78.0, true)] {
+        let mut rig = stunt(12.0);
+        let id = rig.add(Car::sedan().at(up(start, 0.0, DECK)), 40.0, over(12.0));
+        let mut least = start;
+        rig.watch(60.0, |rig| least = least.min(rig.position(id).x));
+        assert_across(&rig, id);
+        assert_eq!(least < start - 5.0, backs_up);
+    }
+}
+
+#[test]
+fn a_car_that_cannot_make_a_jump_stops_and_says_why() {
+    let mut rig = stunt(25.0);
+    let id = rig.add(Car::sedan().at(up(-40.0, 0.0, DECK)), 12.0, over(25.0));
+    rig.run(40.0);
+    let (driver, at) = (rig.fleet.driver(id).unwrap(), rig.position(id));
+    assert!(driver.status() == Status::Blocked && (85.0..98.0).contains(&at.x), "{} at {at}", driver.status());
+    assert!(driver.explain().to_string().contains("jump"), "{}", driver.explain());
+}
+
+#[test]
+fn a_fast_car_waits_for_a_slow_one_to_clear_the_run_up() {
+    let mut rig = stunt(12.0);
+    let slow = [up(30.0, 0.0, DECK), up(70.0, 0.0, DECK), up(80.0, 12.0, DECK)];
+    rig.add(Car::sedan().at(slow[0]), 3.0, FollowPath::new(Path::new(slow).unwrap()));
+    let id = rig.add(Car::sedan().at(up(-40.0, 0.0, DECK)), 40.0, over(12.0));
+    rig.run(70.0);
+    assert_across(&rig, id);
+}
+
+#[test]
+fn a_path_into_ground_that_is_not_loaded_stops_the_car_until_it_is() {
+    let mut rig = Rig::bare();
+    rig.road(&[(-10.0, 0.0), (150.0, 0.0)], 20.0);
+    let id = rig.send(Car::sedan(), 30.0, &[(0.0, 0.0), (400.0, 0.0)]);
+    rig.wait(20.0);
+    assert!(rig.status(id) == Status::Blocked && (135.0..148.0).contains(&rig.position(id).x), "{}", rig.position(id));
+    rig.road(&[(150.0, 0.0), (420.0, 0.0)], 20.0);
+    rig.wait(30.0);
+    rig.assert_clean();
+}
+
+#[test]
+fn a_car_that_is_knocked_off_is_lost_and_respawns_with_room_for_its_jump() {
+    let mut rig = stunt(12.0);
+    let id = rig.add(Car::sedan().at(up(-40.0, 0.0, DECK)), 40.0, over(12.0));
+    while rig.position(id).x < 104.0 {
+        rig.step();
+        assert!(rig.fleet.time() < 30.0);
+    }
+    rig.body(id).set_linvel(Vector::ZERO, true);
+    rig.wait(2.0);
+    assert_eq!(rig.status(id), Status::Lost);
+    let pose = rig.fleet.respawn_pose(id, &rig.world).unwrap().unwrap();
+    rig.body(id).set_position(pose, true);
+    rig.body(id).set_linvel(Vector::ZERO, true);
+    rig.body(id).set_angvel(Vector::ZERO, true);
+    rig.wait(0.5);
+    rig.watch(30.0, |rig| assert!(rig.speed(id) > -0.5, "it had to back up"));
+    assert_across(&rig, id);
+}
+
+#[test]
+fn nothing_respawns_where_waypoints_bar_it() {
+    let mut rig = Rig::new();
+    rig.road(&[(-10.0, DECK), (200.0, DECK)], 8.0);
+    let waypoints = [0.0, 40.0, 190.0].map(|x| Waypoint::new(up(x, 0.0, DECK)).with_no_respawn(x == 40.0));
+    let id = rig.add(Car::sedan().at(up(0.0, 0.0, DECK)), 15.0, FollowPath::new(Path::new(waypoints).unwrap()));
+    rig.wait(11.0);
+    rig.body(id).set_translation(Vector::new(140.0, DECK, 20.0), true);
+    rig.wait(2.0);
+    let pose = rig.fleet.respawn_pose(id, &rig.world).unwrap().unwrap();
+    assert!((25.0..43.0).contains(&pose.translation.x), "{pose:?}");
+}
+
+fn linked(gap: f32) -> (Rig, NavMeshId) {
+    let mut rig = Rig::bare();
+    rig.road(&[(0.0, DECK), (84.0, DECK), (88.0, DECK + 0.2), (92.0, DECK + 0.6), LIP], 40.0);
+    rig.road(&[(LIP.0 + gap, DECK), (200.0, DECK)], 40.0);
+    let mesh = rig.fleet.bake_navmesh(&rig.world, VehicleSpec::sedan()).unwrap();
+    let link = NavLink::new(up(LIP.0, 0.0, LIP.1), up(LIP.0 + gap, 0.0, DECK)).unwrap();
+    rig.fleet.navmesh_mut(mesh).unwrap().set_links([link]).unwrap();
+    (rig, mesh)
+}
+
+#[test]
+fn go_to_takes_a_link_from_any_start_to_any_goal() {
+    for seed in 0..8 {
+        let ((mut rig, _), mut rng) = (linked(10.0), fastrand::Rng::with_seed(seed));
+        let car = Car::sedan().at(up(8.0 + 70.0 * rng.f32(), 24.0 * rng.f32() - 12.0, DECK)).heading(6.3 * rng.f32());
+        let id = rig.add(car, 30.0, GoTo::new(up(118.0 + 70.0 * rng.f32(), 24.0 * rng.f32() - 12.0, DECK)));
+        rig.run(90.0);
+        assert_eq!(rig.status(id), Status::Arrived, "seed {seed}: {}", rig.position(id));
+    }
+}
+
+#[test]
+fn a_link_leads_one_way_and_only_for_cars_that_can_fly_it() {
+    for (from, to, speed) in [(180.0, 20.0, 30.0), (20.0, 180.0, 8.0)] {
+        let (mut rig, _) = linked(10.0);
+        let id = rig.add(Car::sedan().at(up(from, 0.0, DECK)), speed, GoTo::new(up(to, 0.0, DECK)));
+        rig.run(10.0);
+        assert_eq!(rig.status(id), Status::Unreachable(Unreachable::NoConnection));
+    }
+}
+
+#[test]
+fn a_link_that_is_taken_away_is_given_up_and_taken_again_when_it_is_back() {
+    let (mut rig, mesh) = linked(10.0);
+    let id = rig.add(Car::sedan().at(up(8.0, 0.0, DECK)), 30.0, GoTo::new(up(180.0, 0.0, DECK)));
+    rig.wait(2.0);
+    let links = rig.fleet.navmesh(mesh).unwrap().links().to_vec();
+    rig.fleet.navmesh_mut(mesh).unwrap().set_links([]).unwrap();
+    rig.wait(15.0);
+    assert!(matches!(rig.status(id), Status::Unreachable(_)) && rig.position(id).x < LIP.0, "{}", rig.position(id));
+    rig.fleet.navmesh_mut(mesh).unwrap().set_links(links).unwrap();
+    rig.wait(50.0);
+    assert_across(&rig, id);
+}
+
+#[test]
+fn go_to_drops_off_two_terraces_in_a_row() {
+    let mut rig = Rig::bare();
+    for (index, height) in [2.0, 1.0, 0.0].into_iter().enumerate() {
+        rig.block((90.0 * index as f32, -30.0), (90.0 * (index + 1) as f32, 30.0), -1.0, height);
+    }
+    let mesh = rig.fleet.bake_navmesh(&rig.world, VehicleSpec::sedan()).unwrap();
+    let drop = |x, left, height| NavLink::new(up(x, left, height), up(x + 1.5, left, height - 1.0)).unwrap();
+    rig.fleet.navmesh_mut(mesh).unwrap().set_links([drop(90.0, 10.0, 2.0), drop(180.0, -5.0, 1.0)]).unwrap();
+    let route = rig.fleet.navmesh(mesh).unwrap().route(up(10.0, 0.0, 2.0), up(250.0, 0.0, 0.0)).unwrap();
+    assert!(route.points().contains(&up(180.0, -5.0, 1.0)) && (240.0..246.0).contains(&route.length()), "{route:?}");
+    let id = rig.add(Car::sedan().at(up(10.0, 0.0, 2.0)), 25.0, GoTo::new(up(250.0, 0.0, 0.0)));
+    rig.run(60.0);
+    assert_eq!(rig.status(id), Status::Arrived, "{}", rig.position(id));
+}
