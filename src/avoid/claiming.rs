@@ -14,15 +14,19 @@ const LEAST_EASED_SPEED: f32 = 5.0;
 const FOLLOWING_SHARE: f32 = 0.7;
 
 impl Avoider {
-    /// The braking that a claim counts on, which has no time gap in reserve for the grip that a bend takes.
-    fn sure_braking(core: &Core, motion: &Motion) -> f32 {
-        let cornering = (motion.speed * motion.yaw_rate / core.ability.grip).powi(2).min(1.0);
+    /// The braking that a claim counts on, which has no time gap in reserve for the grip that a bend takes:
+    /// the one that the car is in, or one of the curvature `bend` that it is turning into.
+    fn sure_braking(core: &Core, motion: &Motion, bend: f32) -> f32 {
+        let yaw_rate = motion.yaw_rate.abs().max(motion.speed.abs() * bend);
+        let cornering = (motion.speed * yaw_rate / core.ability.grip).powi(2).min(1.0);
         Self::braking(core, motion) * (1.0 - CORNERING_LOSS * cornering)
     }
 
     /// Enough of `candidate` to drive on until the next look and then brake, unless the car will stop sooner anyway.
     pub(super) fn request(&self, context: &Context, candidate: &Candidate) -> Request {
-        let (me, braking) = (context.actor(), Self::sure_braking(context.core, context.motion));
+        let me = context.actor();
+        let bend = candidate.way.sharpest_bend(0.5 * me.braking_distance());
+        let braking = Self::sure_braking(context.core, context.motion, bend);
         let seconds = self.until_look.max(0.0) + context.step();
         let top = (me.speed + me.push * seconds).min(context.max_speed()).max(me.speed);
         let driving_on =
@@ -106,8 +110,11 @@ impl Avoider {
         }
         // The last word: whatever else it would like, the car stays within its claim.
         if self.claim_before.is_some() || self.is_refused() {
-            let within =
-                Pace::stopping(self.claim, Self::sure_braking(core, motion), ACTUATION_DELAY + self.pedal_lag + step);
+            let within = Pace::stopping(
+                self.claim,
+                Self::sure_braking(core, motion, 0.0),
+                ACTUATION_DELAY + self.pedal_lag + step,
+            );
             if within.speed < pace.speed {
                 pace = within;
             }

@@ -100,7 +100,6 @@ pub(crate) struct Terrain {
     /// From the start of the run-up to a jump until it has landed.
     pub flight: Option<Flight>,
     /// The metres to an edge that it cannot get over.
-    #[cfg_attr(not(feature = "racing"), expect(dead_code, reason = "only racers use it"))]
     pub edge: Option<f32>,
 }
 

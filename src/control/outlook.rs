@@ -41,8 +41,12 @@ struct Sources {
     surfaces: u32,
 }
 
+/// It takes no room while the grip is the same everywhere.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Outlook {
+pub(crate) struct Outlook(Option<Box<Stretch>>);
+
+#[derive(Clone, Debug, Default)]
+struct Stretch {
     line: Option<Arc<Line>>,
     /// Where along it the first spot is. There are none if the line's own speeds will do.
     from: f32,
@@ -78,20 +82,26 @@ impl Outlook {
         let is_ordinary = surfaces.is_empty() && known.slippery.patches().is_empty();
         match course {
             Some(course) if !is_ordinary || !known.model.is_plain() || course.line.states_grip => {
-                self.along(course, motion.speed.abs(), known, surfaces)
+                self.0.get_or_insert_default().along(course, motion.speed.abs(), known, surfaces)
             }
-            _ => {
-                self.line = None;
-                if is_ordinary {
-                    Footing { stated: 1.0, ahead: known.slippery.share() }
-                } else {
-                    self.glance(motion, known, surfaces)
-                }
+            _ if is_ordinary => {
+                self.0.iter_mut().for_each(|stretch| stretch.line = None);
+                Footing { stated: 1.0, ahead: known.slippery.share() }
             }
+            _ => self.0.get_or_insert_default().glance(motion, known, surfaces),
         }
     }
 
+    /// Its speed at `along`, if it has one for that, and the acceleration that keeps to it.
+    #[inline]
+    pub fn pace(&self, line: &Line, along: f32) -> Option<Pace> {
+        self.0.as_ref()?.pace(line, along)
+    }
+}
+
+impl Stretch {
     fn glance(&mut self, motion: &Motion, known: &Experience, surfaces: &Surfaces) -> Footing {
+        self.line = None;
         let (size, speed) = (known.model.spec().length, length(motion.velocity));
         let seconds = stopping(known, speed) / speed.max(f32::EPSILON);
         let ahead = |share: f32| motion.centre + motion.velocity.push(motion.rise) * (share * seconds);
@@ -196,9 +206,8 @@ impl Outlook {
         self.spots.reverse();
     }
 
-    /// Its speed at `along`, if it has one for that, and the acceleration that keeps to it.
     #[inline]
-    pub fn pace(&self, line: &Line, along: f32) -> Option<Pace> {
+    fn pace(&self, line: &Line, along: f32) -> Option<Pace> {
         self.line.as_ref().filter(|own| std::ptr::eq(Arc::as_ptr(own), line))?;
         let position = (self.past_start(line, along) / line.spacing()).max(0.0);
         let index = (position as usize).min(self.spots.len().checked_sub(2)?);

@@ -13,6 +13,10 @@ const EDGE_ERROR_CELLS: f32 = 3.0;
 const LEVEL_SHARE: f32 = 0.6;
 /// A drop is located to this share of the car's width.
 const BRINK_PRECISION: f32 = 0.04;
+/// In clearances: the strides in which a rim is cut back from a corner, and how far from the mesh it must then be.
+const CORNER_STRIDE: f32 = 0.25;
+const CORNER_CLEARANCE: f32 = 0.7;
+const MOST_STRIDES: f32 = 12.0;
 const LOOKUP_WORK: u32 = 5;
 const BRINK_WORK: u32 = 40;
 
@@ -58,24 +62,37 @@ impl Sensed<'_, '_> {
                 let rim = Wall { a: from.xy() + out, b: to.xy() + out, radius: 0.0 };
                 let is_explained = close.iter().any(|wall: &Wall| wall.distance_to(middle.xy() + out) < error);
                 if !is_explained && (nearest_to(ground, &rim).z - middle.z).abs() < LEVEL_SHARE * spec.height {
-                    let [a, b] = [from, to].map(|end| self.brink(end, out, error, budget));
-                    walls.push(match (a.or(b), b.or(a)) {
-                        (Some(a), Some(b)) => Wall { a: from.xy() + a, b: to.xy() + b, radius: 0.0 },
-                        _ => rim,
-                    });
+                    let ends = [(from, to), (to, from)].map(|(end, other)| self.rim_end(mesh, end, other, out, budget));
+                    if let [Some(a), Some(b)] = ends {
+                        walls.push(Wall { a, b, radius: 0.0 });
+                    }
                 }
             }
         }
     }
 
-    /// The way from a point on the mesh's edge to where the ground really ends, if that is within `reach` metres in
-    /// the direction `out`. The mesh knows it only to a cell or so, and a narrow bridge has less than that to spare.
+    /// Where the rim that lies `out` from an edge ends. An edge runs on round a corner by the mesh's clearance, so its
+    /// `end` is moved towards the `other` until there is really something beside it.
+    fn rim_end(&self, mesh: &NavMesh, end: Vec3, other: Vec3, out: Vec2, budget: &mut u32) -> Option<Vec2> {
+        let (settings, span) = (mesh.settings(), length((other - end).xy()));
+        let reach = EDGE_ERROR_CELLS * settings.cell_size() + settings.clearance();
+        let (stride, clear) = (CORNER_STRIDE * settings.clearance(), CORNER_CLEARANCE * settings.clearance());
+        (0..=(span / stride.max(f32::EPSILON)).min(MOST_STRIDES) as usize).find_map(|strides| {
+            let edge = end.lerp(&other, strides as f32 * stride / span.max(f32::EPSILON));
+            let rim = edge + out.push(0.0);
+            let is_off_mesh = || mesh.ground(rim, clear).is_none_or(|ground| length((ground.at - rim).xy()) >= clear);
+            self.brink(edge, out, reach, budget).or_else(|| is_off_mesh().then(|| rim.xy()))
+        })
+    }
+
+    /// Where the ground really ends, if that is within `reach` metres of a point on the mesh's edge in the
+    /// direction `out`. The mesh knows it only to a cell or so, and a narrow bridge has less than that to spare.
     fn brink(&self, edge: Vec3, out: Vec2, reach: f32, budget: &mut u32) -> Option<Vec2> {
         let (prober, spec) = (self.context.prober(), self.context.spec());
         spend(budget, BRINK_WORK);
         let (start, out) = (prober.cast(edge, 0.5 * spec.height)?, out.try_normalize(0.0)?);
         let last = prober.walk_within(start, edge.xy() + out * reach, BRINK_PRECISION * spec.width).err()?;
-        Some(last.at.xy() - edge.xy())
+        Some(last.at.xy())
     }
 
     /// The ground in `area` that costs more than plain ground, on the level of `from`.

@@ -19,7 +19,7 @@ const LEAST_BRAKING_SHARE: f32 = 0.1;
 /// Adverse camber leaves at least this share of the cornering, and banking may press a car down with this many times
 /// its weight.
 const LEAST_SUPPORT: f32 = 0.1;
-const MOST_LOAD: f32 = 1.9;
+const MOST_LOAD: f32 = 2.5;
 /// A slide on adverse camber feeds itself, so that is counted this many times over.
 const ADVERSE_CAUTION: f32 = 1.5;
 /// Slopes and crests are measured over this many metres either way.

@@ -57,7 +57,7 @@ impl Leg {
                 height,
                 curvature,
                 gap: a.gap.min(b.gap),
-                is_flown: a.is_flown && b.is_flown,
+                is_flown: a.is_flown || b.is_flown,
             }
         };
         Self { reverse, spacing: (spacing as f32).max(f32::EPSILON), samples: (0..=steps).map(sample).collect() }

@@ -6,7 +6,7 @@ use crate::context::Context;
 use crate::control::{Course, Intent};
 use crate::geometry::{Pose, Vec2};
 use crate::path::Station;
-use crate::scene::Prober;
+use crate::scene::{DROP_STEPS, Footing, Prober};
 use crate::vehicle::VehicleSpec;
 
 /// Spots are this share of a wheelbase apart, and at most this many metres.
@@ -105,9 +105,10 @@ impl Trail {
         self.to_next + (index as f32 - self.next as f32) * self.spacing
     }
 
-    /// The rise for each metre up to a spot, over the last wheelbase.
+    /// The rise for each metre up to a spot, over the last wheelbase or since the last gap.
     pub fn slope(&self, index: usize) -> f32 {
-        let from = index.saturating_sub(2);
+        let ground = (index.saturating_sub(2)..index).rev().take_while(|&at| self.spots[at].ground != Ground::Missing);
+        let from = ground.last().unwrap_or(index);
         (self.spots[index].height() - self.spots[from].height()) / ((index - from).max(1) as f32 * self.spacing)
     }
 
@@ -221,10 +222,22 @@ impl Trail {
         let doubt = if last.ground == Ground::Hidden && index > 0 { spec.height } else { 0.0 };
         let (above, below) =
             (spec.max_step + SHARPEST_DIP * self.spacing, spec.max_step + SHARPEST_CREST * self.spacing);
+        // A crest leads down to the ground beyond it, and a drop does not.
+        let is_a_drop = |side: usize, height: f32| {
+            let before = |footing: Footing| footing.height_at(wheel(side) - pose.facing * self.spacing);
+            let lowest = DROP_STEPS * spec.max_step;
+            height < expected[side] - lowest
+                && prober
+                    .cast(wheel(side).push(height), lowest)
+                    .is_some_and(|it| before(it) < last.heights[side] - lowest)
+        };
         let feel = |side: usize| {
             let (top, bottom) = (expected[side] + headroom, expected[side] - below - spec.max_step - doubt);
-            match prober.surface_between(wheel(side), top, bottom) {
+            let under = |along: f32| prober.surface_between(wheel(side) + pose.facing * along, top, bottom);
+            // A wheel rolls over a slot as it does over a kerb.
+            match under(0.0).or_else(|| Some(0.5 * (under(spec.max_step)? + under(-spec.max_step)?))) {
                 Some(height) if height > expected[side] + above => Err(Ground::Hidden),
+                Some(height) if doubt == 0.0 && is_a_drop(side, height) => Err(Ground::Missing),
                 Some(height) => Ok(height),
                 None => Err(Ground::Missing),
             }

@@ -5,9 +5,12 @@ use crate::geometry::{Up, Vec2, Vec3, length};
 use crate::vehicle::{Motion, VehicleSpec};
 
 /// A car may roll down a step this many times as high as one that it can climb.
-const DROP_STEPS: f32 = 2.5;
+pub(crate) const DROP_STEPS: f32 = 2.5;
 /// An edge is located to this share of the car's width.
 const EDGE_PRECISION: f32 = 0.15;
+
+/// A ray can slip through the seam between two triangles, so one that misses is cast again this many widths aside.
+const SEAM: [f32; 2] = [0.004, 0.0025];
 
 /// A point of the ground, with its slope.
 #[derive(Clone, Copy, Debug)]
@@ -89,7 +92,8 @@ impl Prober<'_> {
     }
 
     fn down(&self, at: Vec2, top: f32, bottom: f32) -> Option<RayHit> {
-        self.scene.ray(&Ray::new(self.up.point(at, top), -self.up.vector(), (top - bottom).max(0.0)))
+        let cast = |at| self.scene.ray(&Ray::new(self.up.point(at, top), -self.up.vector(), (top - bottom).max(0.0)));
+        cast(at).or_else(|| cast(at + Vec2::from(SEAM) * self.spec.width))
     }
 
     /// The ground at `to`, if one ray shows that it carries on from `from`. `rise` is a hint of how much higher it is.

@@ -117,6 +117,15 @@ impl Trajectory {
         a.pose.towards(&b.pose, share)
     }
 
+    /// The greatest curvature between steps that begin within `distance`, in 1/m.
+    pub fn sharpest_bend(&self, distance: f32) -> f32 {
+        let bend = |pair: &[Step]| {
+            pair[0].pose.facing.perp(&pair[1].pose.facing).abs()
+                / (pair[1].distance - pair[0].distance).max(self.half.y)
+        };
+        self.steps.windows(2).take_while(|pair| pair[0].distance < distance).map(bend).fold(0.0, f32::max)
+    }
+
     /// Whether, within `distance`, it strays more than `margin` from what is left of `other` after `done` metres.
     pub fn parts_from(&self, other: &Self, done: f32, distance: f32, margin: f32) -> bool {
         [0.5, 1.0].into_iter().any(|share| {

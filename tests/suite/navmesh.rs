@@ -156,7 +156,11 @@ fn hills_are_one_piece_and_routes_follow_them() {
     let mesh = scene.bake();
     assert!(mesh.edges().flatten().all(|point| point.x.abs().max(point.z.abs()) > 57.0));
     let route = mesh.route([-50.0, height(-50.0, -40.0), -40.0], [50.0, height(50.0, 45.0), 45.0]).unwrap();
-    assert_abs_diff_eq!(route.length(), 100.0_f32.hypot(85.0), epsilon = 0.05);
+    assert!((1.01..1.1).contains(&(route.length() / 100.0_f32.hypot(85.0))), "it winds round the steepest ground");
+    let heedless =
+        NavMesh::bake(&scene.level, mesh.settings().with_easy_slope(80.0_f32.to_radians()).unwrap()).unwrap();
+    let straight = heedless.route(route.points()[0], *route.points().last().unwrap()).unwrap();
+    assert_abs_diff_eq!(straight.length(), 100.0_f32.hypot(85.0), epsilon = 0.05);
     assert!(scene.trace(&route).iter().all(|p| (p.y - height(p.x, p.z)).abs() < 0.3));
 }
 

@@ -135,7 +135,7 @@ impl Bake {
             }
             Stage::FindFloors(field) => {
                 spend(work, per_hundred(field.allocated_spans.len(), FLOOR_WORK));
-                let floors = scale.floors(field)?;
+                let floors = scale.floors(field, settings.clearance_cells())?;
                 Stage::Carve { depth: vec![0; floors.spans.len()], floors, next: 0 }
             }
             Stage::Carve { mut floors, mut depth, mut next } => {

@@ -19,6 +19,12 @@ const MAX_FLOORS: usize = 60;
 /// A face of a solid that looks down more squarely than this is a ceiling, and needs no voxels of its own.
 const CEILING_FACING: f32 = -0.99;
 
+/// Ground is a bridge if it is no wider than so many clearances and so many cells.
+const BRIDGE_CELLS: (u16, u16) = (3, 4);
+
+/// The steps to the neighbouring cells, in the order of rerecast's directions.
+const STEPS: [(i32, i32); 4] = [(-1, 0), (0, 1), (1, 0), (0, -1)];
+
 /// How heights are counted in a tile.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Scale {
@@ -77,29 +83,45 @@ impl Scale {
     }
 
     /// The floors with headroom, joined where a vehicle can roll from one to the next.
-    pub fn floors(&self, mut field: Heightfield) -> Result<CompactHeightfield, String> {
+    pub fn floors(&self, mut field: Heightfield, clearance: u16) -> Result<CompactHeightfield, String> {
         field.filter_low_hanging_walkable_obstacles(self.step);
         field.filter_walkable_low_height_spans(self.headroom);
-        check_floor_count(&field)?;
+        let solids = Solids::of(&field)?;
         let steepest = field.allocated_spans.values().map(|span| span.area.0.saturating_sub(1)).max().unwrap_or(0);
         let mut floors =
             field.into_compact(self.headroom, self.step + u16::from(steepest)).map_err(|error| error.to_string())?;
         // rerecast has one limit for steps and slopes, which either refuses ramps or climbs walls. Here a rise
         // beyond the highest step has to be explained by the slope of the ground.
         let size = i32::from(floors.width);
+        let mut ledges = Vec::new();
         for (x, y) in (0..size).flat_map(|y| (0..size).map(move |x| (x, y))) {
             for i in floors.cells[(y * size + x) as usize].index_range() {
-                for direction in 0..4 {
-                    let Some(layer) = floors.spans[i].con(direction) else { continue };
-                    let j = floors.con_indices(x, y, direction, layer).2;
-                    let slope = u16::from(floors.areas[i].0.max(floors.areas[j].0) - 1);
-                    if floors.spans[i].y.abs_diff(floors.spans[j].y) > self.step + slope {
+                let floor = floors.spans[i].y;
+                for (direction, step) in (0..).zip(STEPS) {
+                    if let Some(layer) = floors.spans[i].con(direction) {
+                        let j = floors.con_indices(x, y, direction, layer).2;
+                        let slope = u16::from(floors.areas[i].0.max(floors.areas[j].0) - 1);
+                        if floor.abs_diff(floors.spans[j].y) <= self.step + slope {
+                            continue;
+                        }
                         floors.spans[i].set_con(direction, None);
+                    }
+                    // A cell at a drop may be mostly air, just as one at a wall may be mostly wall.
+                    let (x, y) = (x + step.0, y + step.1);
+                    let inside = (0..size).contains(&x) && (0..size).contains(&y);
+                    if inside && !solids.any_between((y * size + x) as usize, floor, floor + self.headroom) {
+                        ledges.push((i, (x - step.0, y - step.1), (direction + 2) % 4));
                     }
                 }
             }
         }
         floors.areas.fill(AreaType::DEFAULT_WALKABLE);
+        // A bridge cannot spare that cell. There the route's own rays find where the ground ends.
+        for (i, cell, inwards) in ledges {
+            if carries_on(&floors, i, cell, inwards, BRIDGE_CELLS.0 * clearance + BRIDGE_CELLS.1) {
+                floors.areas[i] = AreaType::NOT_WALKABLE;
+            }
+        }
         Ok(floors)
     }
 
@@ -143,10 +165,39 @@ impl Scale {
     }
 }
 
-fn check_floor_count(field: &Heightfield) -> Result<(), String> {
-    let is_too_deep = field.spans.iter().any(|first| {
-        let spans = std::iter::successors(first.map(|key| field.span(key)), |s| s.next.map(|key| field.span(key)));
-        spans.filter(|span| span.area.is_walkable()).count() > MAX_FLOORS
-    });
-    if is_too_deep { Err(format!("it has more than {MAX_FLOORS} floors over one another")) } else { Ok(()) }
+/// Whether the floor `i` of a cell leads on for so many cells in a direction.
+fn carries_on(floors: &CompactHeightfield, i: usize, (x, y): (i32, i32), direction: u8, cells: u16) -> bool {
+    let step =
+        |(x, y, i): (i32, i32, usize), _| Some(floors.con_indices(x, y, direction, floors.spans[i].con(direction)?));
+    (0..cells).try_fold((x, y, i), step).is_some()
+}
+
+/// The solid runs over each cell, which rerecast forgets once it has found the floors.
+struct Solids {
+    starts: Vec<u32>,
+    runs: Vec<(u16, u16)>,
+}
+
+impl Solids {
+    fn of(field: &Heightfield) -> Result<Self, String> {
+        let mut solids = Self { starts: vec![0], runs: Vec::with_capacity(field.allocated_spans.len()) };
+        for first in &field.spans {
+            let spans = std::iter::successors(first.map(|key| field.span(key)), |s| s.next.map(|key| field.span(key)));
+            let mut floors = 0;
+            for span in spans {
+                floors += usize::from(span.area.is_walkable());
+                solids.runs.push((span.min, span.max));
+            }
+            if floors > MAX_FLOORS {
+                return Err(format!("it has more than {MAX_FLOORS} floors over one another"));
+            }
+            solids.starts.push(solids.runs.len() as u32);
+        }
+        Ok(solids)
+    }
+
+    fn any_between(&self, cell: usize, low: u16, high: u16) -> bool {
+        let runs = &self.runs[self.starts[cell] as usize..self.starts[cell + 1] as usize];
+        runs.iter().any(|run| run.1 >= low && run.0 <= high)
+    }
 }

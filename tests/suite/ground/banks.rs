@@ -15,7 +15,7 @@ fn speed_round(degrees: f32, is_stated: bool) -> f32 {
     };
     rig.ribbon((0..=180).map(|index| [place(index, -7.0), place(index, 7.0)]));
     let waypoint = |index| Waypoint::new(place(index, 0.0)).with_bank(if is_stated { bank } else { 0.0 });
-    let path = Path::new((0..180).step_by(3).map(waypoint)).unwrap().looped();
+    let path = Path::from_waypoints((0..180).step_by(3).map(waypoint)).unwrap().looped();
     let state = VehicleState::new(up(0.0, 0.0, 0.02), [1.0, 0.0, 0.0], [0.0, bank.cos(), -bank.sin()]);
     let id = rig.add(Car::sedan().in_state(state.with_velocity([15.0, 0.0, 0.0])), 60.0, FollowPath::new(path));
     rig.wait(20.0);

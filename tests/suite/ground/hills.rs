@@ -42,7 +42,9 @@ fn no_car_scrapes_on_rolling_land() {
         let waves: Vec<_> = (0..4).map(|_| (12.0 + 50.0 * rng.f32(), 6.3 * rng.f32(), 6.3 * rng.f32())).collect();
         let mut rig = Rig::land((120, 30), |x, y| {
             let wave = |&(length, bearing, phase): &(f32, f32, f32)| {
-                0.009 * length * ((x * bearing.cos() + y * bearing.sin()) * 6.28 / length + phase).sin()
+                0.009
+                    * length
+                    * ((x * bearing.cos() + y * bearing.sin()) * std::f32::consts::TAU / length + phase).sin()
             };
             waves.iter().map(wave).sum::<f32>() * ((100.0 - x.abs()) / 30.0).clamp(0.0, 1.0)
         });

@@ -1,10 +1,10 @@
 use wheelman::navmesh::NavLink;
 use wheelman::rapier::Car;
-use wheelman::rapier::rapier3d::prelude::*;
+use wheelman::rapier::rapier3d::prelude::Vector;
 use wheelman::*;
 
 use super::up;
-use crate::rig::Rig;
+use crate::rig::{Rig, at};
 
 const DECK: f32 = 6.0;
 const LIP: (f32, f32) = (100.0, DECK + 1.5);
@@ -47,7 +47,8 @@ fn a_car_that_cannot_make_a_jump_stops_and_says_why() {
     rig.run(40.0);
     let (driver, at) = (rig.fleet.driver(id).unwrap(), rig.position(id));
     assert!(driver.status() == Status::Blocked && (85.0..98.0).contains(&at.x), "{} at {at}", driver.status());
-    assert!(driver.explain().to_string().contains("jump"), "{}", driver.explain());
+    let why = rig.fleet.explain(id, |_| "").unwrap();
+    assert!(why.contains("the jump needs"), "{why}");
 }
 
 #[test]
@@ -97,7 +98,8 @@ fn nothing_respawns_where_waypoints_bar_it() {
     let mut rig = Rig::new();
     rig.road(&[(-10.0, DECK), (200.0, DECK)], 8.0);
     let waypoints = [0.0, 40.0, 190.0].map(|x| Waypoint::new(up(x, 0.0, DECK)).with_no_respawn(x == 40.0));
-    let id = rig.add(Car::sedan().at(up(0.0, 0.0, DECK)), 15.0, FollowPath::new(Path::new(waypoints).unwrap()));
+    let id =
+        rig.add(Car::sedan().at(up(0.0, 0.0, DECK)), 15.0, FollowPath::new(Path::from_waypoints(waypoints).unwrap()));
     rig.wait(11.0);
     rig.body(id).set_translation(Vector::new(140.0, DECK, 20.0), true);
     rig.wait(2.0);
@@ -163,5 +165,26 @@ fn go_to_drops_off_two_terraces_in_a_row() {
     assert!(route.points().contains(&up(180.0, -5.0, 1.0)) && (240.0..246.0).contains(&route.length()), "{route:?}");
     let id = rig.add(Car::sedan().at(up(10.0, 0.0, 2.0)), 25.0, GoTo::new(up(250.0, 0.0, 0.0)));
     rig.run(60.0);
+    assert_eq!(rig.status(id), Status::Arrived, "{}", rig.position(id));
+}
+
+#[test]
+fn a_path_off_a_terrace_is_taken_fast_enough_to_clear_the_belly() {
+    let mut rig = Rig::new();
+    rig.block((-10.0, -10.0), (60.0, 10.0), 0.0, 0.8);
+    let path = Path::new([up(0.0, 0.0, 0.8), at(120.0, 0.0)]).unwrap();
+    let id = rig.add(Car::sedan().at(up(0.0, 0.0, 0.8)), 20.0, FollowPath::new(path));
+    rig.run(20.0);
+    assert_eq!(rig.status(id), Status::Arrived, "{}", rig.position(id));
+}
+
+#[test]
+fn a_slot_between_planks_is_no_gap() {
+    let mut rig = Rig::bare();
+    for plank in 0..80 {
+        rig.block((plank as f32 - 10.0, -5.0), (plank as f32 - 9.06, 5.0), -0.2, 0.0);
+    }
+    let id = rig.send(Car::sedan(), 4.0, &[(0.0, 0.0), (60.0, 0.0)]);
+    rig.run(25.0);
     assert_eq!(rig.status(id), Status::Arrived, "{}", rig.position(id));
 }

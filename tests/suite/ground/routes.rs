@@ -45,7 +45,7 @@ fn a_turn_in_the_road_keeps_out_of_the_mud() {
         rig.fleet
             .bake_navmesh_with_areas(&rig.world, VehicleSpec::sedan(), [NavArea::new(mud, 10.0).unwrap()])
             .unwrap();
-        let id = rig.add(Car::sedan(), 8.0, GoTo::new(at(-30.0, 0.0)).with_heading(std::f32::consts::PI).unwrap());
+        let id = rig.add(Car::sedan(), 8.0, GoTo::new(at(-30.0, 0.0)).with_heading(std::f32::consts::PI));
         rig.watch(60.0, |rig| assert!(-side * rig.position(id).z < 2.0, "{}", rig.position(id)));
         rig.assert_clean();
     }
