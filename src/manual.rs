@@ -15,6 +15,7 @@ pages! {
     paths: "docs/paths.md",
     navigation: "docs/navigation.md",
     navmesh: "docs/navmesh.md",
+    terrain: "docs/terrain.md",
     avoidance: "docs/avoidance.md",
     behaviors: "docs/behaviors.md",
     racing: "docs/racing.md",

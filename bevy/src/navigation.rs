@@ -57,7 +57,15 @@ impl Navigation {
     /// Just these meshes, each for a `VehicleSpec` or with [`BakeSettings`], baked in the next update of the physics.
     pub fn new<S: Into<BakeSettings>>(sizes: impl IntoIterator<Item = S>) -> Self {
         let entries = sizes.into_iter().map(|size| Entry { settings: size.into(), state: State::Wanted }).collect();
-        Self { entries, fits_vehicles: false, areas: Vec::new(), areas_changed: false, links: None, links_changed: false, meshes: Vec::new() }
+        Self {
+            entries,
+            fits_vehicles: false,
+            areas: Vec::new(),
+            areas_changed: false,
+            links: None,
+            links_changed: false,
+            meshes: Vec::new(),
+        }
     }
 
     /// With a mesh that was baked beforehand. It too is kept current, so add it once the level has been spawned.

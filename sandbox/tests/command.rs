@@ -327,3 +327,25 @@ fn a_tuning_may_be_a_file() {
     folder.write("slow.toml", "version = 1\nmax_speed = -4");
     assert!(folder.command("run s.json", 2).contains("slow.toml"));
 }
+
+#[test]
+fn a_car_is_stood_on_a_height_field_and_drives_up_it() {
+    let slope = json!({ "shape": "heightfield", "at": [0, 0, 0], "size": [100, 10, 40], "heights": [[0, 2], [0, 2]] });
+    let car = json!({ "at": [-25, 0, 0], "drive": { "go_to": { "target": [25, 15, 0] } } });
+    let rows = Folder::new().run(&json!({ "version": 1, "obstacles": [slope], "cars": [car] }), "");
+    assert!(rows.iter().all(|row| (row.at[1] - 10.0 - 0.2 * row.at[0]).abs() < 0.1));
+    assert_eq!(rows.last().unwrap().status, "arrived");
+}
+
+#[test]
+fn a_link_leads_off_a_terrace() {
+    let terrace = json!({ "shape": "box", "at": [-40, 0, 0], "size": [80, 1, 20] });
+    let car = json!({ "at": [-70, 1, 0], "drive": { "go_to": { "target": [70, 0, 0] } } });
+    for (links, status) in
+        [(json!([]), "unreachable"), (json!([{ "lip": [0, 1, 0], "landing": [2, 0, 0] }]), "arrived")]
+    {
+        let rows =
+            Folder::new().run(&json!({ "version": 1, "obstacles": [terrace], "links": links, "cars": [car] }), "");
+        assert_eq!(rows.last().unwrap().status, status);
+    }
+}

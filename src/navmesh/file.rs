@@ -16,6 +16,7 @@ use crate::storage;
 
 const MAGIC: &[u8] = b"wheelman navmesh";
 const VERSION: u32 = 2;
+const FREE: f32 = 80.0_f32.to_radians();
 const MAX_BYTES: u64 = 1 << 31;
 
 /// Follows the magic, the version and its own checksum.
@@ -33,6 +34,7 @@ struct Record {
 #[derive(Serialize, Deserialize)]
 struct Relief {
     easy_slope: f32,
+    easy_kink: f32,
     links: Vec<(Point, Point, f32)>,
 }
 
@@ -54,16 +56,27 @@ impl NavMesh {
 
     /// What [`save`](Self::save) writes, for a game that packs its own assets.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let BakeSettings { up, cell_size, clearance, height, max_step, max_slope, easy_slope, reach, bounds } =
-            *self.settings();
+        let BakeSettings {
+            up,
+            cell_size,
+            clearance,
+            height,
+            max_step,
+            max_slope,
+            easy_slope,
+            easy_kink,
+            reach,
+            bounds,
+        } = *self.settings();
         let mut tiles: Vec<_> = self.tiles.all().map(|tile| (tile.key, tile.fingerprint, tile.shape.clone())).collect();
         tiles.retain(|tile| tile.1 != 0);
         tiles.sort_by_key(|tile| (tile.0.1, tile.0.0));
         let areas = self.areas.iter().map(|area| (area.outline.clone(), area.cost, area.heights)).collect();
         let sizes = [cell_size, clearance, height, max_step, max_slope, reach];
         let links = self.links.iter().map(|link| (link.lip, link.landing, link.cost)).collect();
-        let body = postcard::to_stdvec(&(Record { up, sizes, bounds, areas, tiles }, Relief { easy_slope, links }))
-            .map_err(|error| Error::invalid("navmesh", error.to_string()))?;
+        let body =
+            postcard::to_stdvec(&(Record { up, sizes, bounds, areas, tiles }, Relief { easy_slope, easy_kink, links }))
+                .map_err(|error| Error::invalid("navmesh", error.to_string()))?;
         Ok([MAGIC, &VERSION.to_le_bytes(), &checksum(&body), &body].concat())
     }
 
@@ -85,7 +98,7 @@ impl NavMesh {
         let read = match version {
             // Slopes cost nothing in its tiles, so they must not in those that are baked again.
             1 => postcard::from_bytes(body)
-                .map(|record| (record, Relief { easy_slope: 80.0_f32.to_radians(), links: Vec::new() })),
+                .map(|record| (record, Relief { easy_slope: FREE, easy_kink: FREE, links: Vec::new() })),
             _ => postcard::from_bytes(body),
         };
         let (record, relief): (Record, _) = read.map_err(|error| format!("is damaged: {error}"))?;
@@ -98,7 +111,7 @@ impl Record {
         let [cell_size, clearance, height, max_step, max_slope, reach] = self.sizes;
         let settings = BakeSettings { up: self.up, bounds: self.bounds, ..BakeSettings::default() };
         let settings = settings.with_cell_size(cell_size)?.with_clearance(clearance)?.with_height(height)?;
-        let settings = settings.with_easy_slope(relief.easy_slope)?;
+        let settings = settings.with_easy_slope(relief.easy_slope)?.with_easy_kink(relief.easy_kink)?;
         let settings = settings.with_max_step(max_step)?.with_max_slope(max_slope)?.with_reach(reach)?.checked()?;
         let areas = self.areas.into_iter().map(|(outline, cost, [low, high])| {
             let area = match cost {

@@ -34,6 +34,9 @@ settings! {
         /// Routes keep off ground that is steeper than this, in radians (degrees in files), if they can: a metre of it
         /// costs 8, and one of over three fifths of it costs 1.6. At 80° slopes cost nothing.
         easy_slope: f32 = EASY_SHARE * 30.0_f32.to_radians(), Degrees(0.0..=80.0);
+        /// Routes go a long way round a change of slope that is sharper than this, in radians (degrees in files), on
+        /// which a bumper or the belly would scrape. At 80° it costs nothing.
+        easy_kink: f32 = 18.0_f32.to_radians(), Degrees(0.0..=80.0);
         /// How far beside the mesh the ends of a route may be, in metres.
         reach: f32 = 4.2, 0.0..=200.0;
         /// The part of the world to bake, rounded out to whole tiles; its height is ignored. `None` is all of it.
@@ -45,7 +48,9 @@ impl From<&VehicleSpec> for BakeSettings {
     fn from(vehicle: &VehicleSpec) -> Self {
         let climb = (EASY_SHARE * vehicle.engine_force / (vehicle.mass * EARTH_GRAVITY)).min(1.0).asin();
         let tilt = (EASY_TILT * vehicle.width / vehicle.height).atan();
+        let overhang = vehicle.longer_overhang().max(0.25 * vehicle.wheelbase);
         Self {
+            easy_kink: (EASY_SHARE * vehicle.ground_clearance().atan2(overhang)).min(80.0_f32.to_radians()),
             easy_slope: (EASY_SHARE * vehicle.max_slope).min(climb).min(tilt),
             cell_size: vehicle.width / CELLS_PER_WIDTH,
             clearance: 0.5 * vehicle.width,

@@ -7,12 +7,9 @@ use super::trail::{Ground, Trail};
 use crate::context::Context;
 use crate::path::profile::{NO_LIMIT, support};
 
-/// In heights of the highest kerb: the sag of the springs at rest, and the room under the belly.
+/// The sag of the springs at rest, in heights of the highest kerb.
 const STATIC_SAG: f32 = 0.42;
-const GROUND_CLEARANCE: f32 = 1.5;
-/// A car with no kerb height is given this many metres of it, for a sedan's size.
-const LEAST_STEP: f32 = 0.05;
-/// The share of that room which a dip may take, and of the sag which a crest may. The rest is for braking and bends.
+/// The share of the room under the belly which a dip may take, and of the sag which a crest may. The rest is for braking and bends.
 const DIP_SHARE: f32 = 0.45;
 const CREST_SHARE: f32 = 0.7;
 /// In a bend a crest leaves the tyres at least this share of the car's weight, whatever air is allowed.
@@ -40,14 +37,14 @@ pub(super) struct Springs {
 impl Springs {
     pub fn of(context: &Context) -> Self {
         let (spec, ability) = (context.spec(), &context.core.ability);
-        let step = spec.max_step.max(LEAST_STEP * spec.scale());
+        let step = spec.ride_height();
         let lag = (2.0 * STATIC_SAG * step / ability.gravity).sqrt();
         Self {
             lag,
-            clearance: GROUND_CLEARANCE * step,
+            clearance: spec.ground_clearance(),
             sag: STATIC_SAG * step,
             hop: 0.25 * ability.gravity * context.core.tuning.air * lag,
-            overhang: spec.rear_overhang.max(spec.axle_to_nose() - spec.wheelbase),
+            overhang: spec.longer_overhang(),
             crawl: CRAWL * ability.speed_scale,
         }
     }

@@ -93,6 +93,23 @@ impl VehicleSpec {
         }
     }
 
+    /// The highest kerb, in metres. A car that states none still has springs and some room under it.
+    pub(crate) fn ride_height(&self) -> f32 {
+        /// In metres, for a sedan's size.
+        const LEAST_STEP: f32 = 0.05;
+        self.max_step.max(LEAST_STEP * self.scale())
+    }
+
+    /// The metres under its belly, judged by the kerbs that it climbs.
+    pub(crate) fn ground_clearance(&self) -> f32 {
+        const KERBS: f32 = 1.5;
+        KERBS * self.ride_height()
+    }
+
+    pub(crate) fn longer_overhang(&self) -> f32 {
+        self.rear_overhang.max(self.axle_to_nose() - self.wheelbase)
+    }
+
     /// The radius that the middle of the rear axle turns on at full lock, in metres.
     pub fn turning_radius(&self) -> f32 {
         self.wheelbase / self.max_steer.tan()

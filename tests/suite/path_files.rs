@@ -83,6 +83,14 @@ fn optional_columns_give_heights_edges_limits_and_waits() {
 }
 
 #[test]
+fn columns_mark_jumps_and_bar_respawning() {
+    let path = read("a.csv", "x;y;Jump;No respawn\n0;0;;x\n9;0;TRUE;0\n20;0;no;1,0\n");
+    let flags: Vec<_> = path.waypoints().iter().map(|point| (point.jump(), point.no_respawn())).collect();
+    assert_eq!(flags, [(false, true), (true, false), (false, true)]);
+    assert_refused("a.csv", "x,y,jump\n0,0,0\n9,0,maybe\n", "line 3: column \"jump\"");
+}
+
+#[test]
 fn bad_tables_are_refused_with_line_and_cause() {
     for (text, words) in [
         ("", "has no points"),
@@ -152,12 +160,13 @@ fn a_saved_path_loads_back_whole() {
     for (name, shape) in [("a.toml", PathShape::Open), ("b.toml", PathShape::Loop), ("c", PathShape::ThereAndBack)] {
         let waypoints = (0..50).map(|index| {
             let point = Waypoint::new([0; 3].map(|_| 1000.0 * (rng.f32() - 0.5)));
-            let extra = 0.1 + rng.f32();
+            let (point, extra) = (point.with_jump(index % 5 == 0).with_no_respawn(index % 7 == 0), 0.1 + rng.f32());
             [point, point.with_edges(extra, 2.0), point.with_speed_limit(extra), point.with_wait(extra)][index % 4]
         });
         let path = Path::from_waypoints(waypoints).unwrap().with_shape(shape);
         path.save(folder.path().join(name)).unwrap();
         assert_eq!(Path::load(folder.path().join(name)).unwrap(), path);
+        assert_eq!(postcard::from_bytes::<Path>(&postcard::to_stdvec(&path).unwrap()).unwrap(), path);
     }
 }
 

@@ -7,6 +7,8 @@ use crate::context::Custody;
 use crate::context::{Context, Proposal, Sighting, Slowing, Status};
 use crate::geometry::{left_of, length};
 
+/// The cosine of the angle within which a car faces its target.
+const LINED_UP: f32 = 0.95;
 /// The straight way is looked along this often, in seconds.
 const LOOK_INTERVAL: f32 = 0.3;
 /// What can be passed this many widths to either side is left to avoidance.
@@ -84,8 +86,11 @@ impl Detour {
             (aside == 0.0 || free_run(context, context.at(), across, aside) >= aside)
                 && free_run(context, context.at() + across * aside, direction, needed) >= needed
         };
+        let is_above_or_below = (target.height - context.motion.centre.z).abs() > spec.height;
         match self.route {
             _ if needed <= 0.0 => false,
+            // The top of a ramp comes into sight in the middle of the turn onto it.
+            Some(_) if is_above_or_below && direction.dot(&context.facing()) < LINED_UP => true,
             Some(_) => ![0.0, CLEAR_WIDTHS, -CLEAR_WIDTHS].into_iter().all(is_clear),
             None => ![0.0, SWERVE_WIDTHS, -SWERVE_WIDTHS].into_iter().any(is_clear),
         }

@@ -24,6 +24,7 @@ use crate::navigate::manoeuvre::SURVEY_WORK;
 use crate::navmesh::CorridorSearch;
 use crate::plan::{Effort, Goal, Leg, ManoeuvreSearch, Misfit, NoWay, RouteFit, Surroundings, Trip, spend};
 use crate::scene::Survey;
+use crate::vehicle::VehicleSpec;
 
 /// How many tight places are blocked before it stops looking for a longer way.
 #[cfg(feature = "navmesh")]
@@ -151,6 +152,12 @@ impl Planner {
                 },
                 Stage::Fitting(fit) => match fit.advance(&sensed, budget) {
                     Poll::Pending => break,
+                    Poll::Ready(Ok(legs))
+                        if orders.edition(context).is_some()
+                            && let Some(at) = first_break(&legs, context.spec()) =>
+                    {
+                        self.block(at, NoWay::CutOff, orders, context, budget)
+                    }
                     // Turning round in a queue that will move on would only make it worse.
                     Poll::Ready(Ok(legs))
                         if matches!(self.purpose, Purpose::RoundQueue(..)) && legs.iter().any(|leg| leg.reverse) =>
@@ -209,7 +216,7 @@ impl Planner {
         if self.purpose.queue().is_some() || self.purpose.splice().is_some() {
             return Err(Outcome::NoBetter);
         }
-        if self.surveys_first {
+        if self.surveys_first || !context.is_on_floor_of(self.aim.at) {
             return self.fall_back(orders, context, budget);
         }
         self.try_corridor(vec![context.motion.centre, self.aim.at], orders, context, budget)
@@ -340,7 +347,10 @@ impl Planner {
             height = sensed.height(sample.pose.at.push(height), budget);
             sample.height = height;
         }
-        if (height - self.aim.at.z).abs() > 2.0 * spec.height + self.aim.tolerance * spec.max_slope.tan() {
+        // A goal may be given a little above or below its ground.
+        let floor = self.aim.at.xy().push(sensed.height(self.aim.at, budget));
+        let end = legs.last().map_or(motion.pose.at, |leg| leg.end().pose.at).push(height);
+        if are_floors_apart(end, floor, spec) {
             self.why.get_or_insert(Unreachable::NoConnection);
             self.searches = MOST_SEARCHES;
             return self.fall_back(orders, context, budget);
@@ -353,6 +363,17 @@ impl Planner {
 
 pub(super) fn is_at_rest(context: &Context) -> bool {
     context.motion.speed.abs() < PLANNING_SPEED * context.core.ability.speed_scale
+}
+
+/// Whether one point is too far above the other for any slope to join them.
+fn are_floors_apart(a: Vec3, b: Vec3, spec: &VehicleSpec) -> bool {
+    (a.z - b.z).abs() > 1.25 * spec.height + length((a - b).xy()) * spec.max_slope.tan()
+}
+
+/// Where a route, which is fitted on the map alone, gets from one floor to another without a ramp.
+fn first_break(legs: &[Leg], spec: &VehicleSpec) -> Option<Vec3> {
+    let points = || legs.iter().flat_map(|leg| &leg.samples).map(|sample| sample.pose.at.push(sample.height));
+    points().zip(points().skip(1)).find(|&(a, b)| are_floors_apart(a, b, spec)).map(|(before, _)| before)
 }
 
 fn reason(why: NoWay) -> Unreachable {

@@ -1,6 +1,6 @@
 //! The planner's corridors, where there is a navmesh.
 
-use super::{Found, Orders, Outcome, PARKING_RADII, Planner, Purpose, Stage, Step, leaping};
+use super::{Found, Orders, Outcome, PARKING_RADII, Planner, Purpose, Stage, Step, are_floors_apart, leaping};
 use crate::context::{Context, Unreachable};
 use crate::geometry::{Pose, Rect, Vec2, Vec3, Wall, length};
 use crate::navigate::crowd::traffic;
@@ -148,7 +148,7 @@ impl Planner {
         budget: &mut u32,
     ) -> Step {
         let (spec, goal, leeway) = (context.spec(), self.aim.at, self.leeway(context));
-        let short_by = |end: &Vec3| (end - goal).norm();
+        let short_by = |end: &Vec3| if are_floors_apart(*end, goal, spec) { f32::MAX } else { (end - goal).norm() };
         let found = found.and_then(|corridor| {
             if corridor.complete || self.settles || corridor.points.last().is_some_and(|end| short_by(end) < leeway) {
                 return Ok(corridor);

@@ -7,11 +7,16 @@ use crate::rig::{Rig, at};
 const DECK: f32 = 3.5;
 
 /// A deck over the origin, with a ramp down from it towards +X.
-fn garage() -> Rig {
+fn unbaked_garage() -> Rig {
     let mut rig = Rig::bare();
     rig.block((-60.0, -50.0), (100.0, 50.0), -1.0, 0.0);
     rig.block((-25.0, -20.0), (25.0, 20.0), DECK - 0.3, DECK);
     rig.road(&[(25.0, DECK), (60.0, 0.0)], 9.0);
+    rig
+}
+
+fn garage() -> Rig {
+    let mut rig = unbaked_garage();
     rig.fleet.bake_navmesh(&rig.world, VehicleSpec::sedan()).unwrap();
     rig
 }
@@ -26,7 +31,7 @@ fn a_target_on_the_deck_is_reached_by_the_ramp() {
     ];
     for (index, orders) in orders.into_iter().enumerate() {
         let mut rig = garage();
-        let target = rig.add(Car::sedan().at(up(-5.0, 0.0, DECK)).heading(3.14), 10.0, Park);
+        let target = rig.add(Car::sedan().at(up(-5.0, 0.0, DECK)).heading(std::f32::consts::PI), 10.0, Park);
         let id = rig.add(Car::sedan().at(at(10.0, 8.0)), 10.0, orders(target));
         rig.wait(50.0);
         let (end, apart) = (rig.position(id), (rig.position(id) - rig.position(target)).norm());
@@ -43,4 +48,12 @@ fn a_threat_on_another_floor_is_not_run_from() {
         rig.wait(4.0);
         assert_eq!(rig.position(id).coords.norm() > 1.0, flees);
     }
+}
+
+#[test]
+fn with_no_mesh_a_car_does_not_arrive_under_its_goal() {
+    let mut rig = unbaked_garage();
+    let id = rig.add(Car::sedan().at(at(-40.0, 0.0)), 10.0, GoTo::new(up(0.0, 0.0, DECK)));
+    rig.run(30.0);
+    assert_eq!(rig.status(id), Status::Unreachable(Unreachable::NoConnection));
 }

@@ -188,3 +188,24 @@ fn a_slot_between_planks_is_no_gap() {
     rig.run(25.0);
     assert_eq!(rig.status(id), Status::Arrived, "{}", rig.position(id));
 }
+
+#[cfg(feature = "racing")]
+#[test]
+fn a_racer_that_falls_is_lost_and_does_not_race_on_under_its_track() {
+    let mut rig = Rig::new();
+    let ring = |radius: f32, step: u8| {
+        let (sin, cos) = (f32::from(step) * 5.0).to_radians().sin_cos();
+        up(radius * sin, 60.0 - radius * cos, DECK)
+    };
+    rig.ribbon((0..=72).map(|step| [ring(54.0, step), ring(66.0, step)]));
+    let track = Path::new((0..72).map(|step| ring(60.0, step))).unwrap().looped().with_width(12.0).unwrap();
+    let line = racing::RacingLine::new(&track, &VehicleSpec::sedan()).unwrap();
+    let id = rig.add(Car::sedan().at(ring(60.0, 0)), 20.0, Race::new(&line));
+    rig.wait(5.0);
+    let under = rig.body(id).translation() - 2.5 * Vector::Y;
+    rig.body(id).set_translation(under, true);
+    rig.wait(2.0);
+    assert_eq!(rig.status(id), Status::Lost);
+    rig.wait(8.0);
+    assert!(rig.status(id) == Status::Lost && rig.speed(id).abs() < 0.1);
+}

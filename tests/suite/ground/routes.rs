@@ -50,3 +50,14 @@ fn a_turn_in_the_road_keeps_out_of_the_mud() {
         rig.assert_clean();
     }
 }
+
+#[test]
+fn a_route_goes_round_a_kink_that_would_scrape() {
+    let mut rig = Rig::bare();
+    rig.block((-60.0, -30.0), (60.0, 30.0), -1.0, 0.0);
+    rig.road(&[(-1.0, 0.0), (0.0, 0.5), (1.0, 0.0)], 30.0);
+    rig.fleet.bake_navmesh(&rig.world, VehicleSpec::kart()).unwrap();
+    let id = rig.add(Car::kart().at(at(-20.0, 0.0)), 10.0, GoTo::new(at(20.0, 0.0)));
+    rig.watch(30.0, |rig| assert!(rig.position(id).y < 0.1));
+    rig.assert_clean();
+}
