@@ -11,12 +11,13 @@ use wheelman::{GoTo, Park, Point, Status, VehicleSpec, VehicleState};
 /// In m/s.
 const MAX_SPEED: f32 = 15.0;
 /// In metres: the shortest trip, and the room on the navmesh round each of its ends.
-const SHORTEST_TRIP: f32 = 8.0;
+const SHORTEST_TRIP: f32 = 3.0;
 const ROOM: f32 = 0.6;
-/// A kart's nose is 0.16 m up and 0.35 m ahead of its wheels, so it scrapes on a change of slope of this many radians
-/// at any speed. Changes are measured over this many metres each way.
-const APPROACH_ANGLE: f32 = 0.42;
-const STRIDE: f32 = 0.4;
+/// With this many metres of room it starts facing any way, and otherwise along its route.
+const TURNING_ROOM: f32 = 2.0;
+/// A kart's underside is this many metres up, less 2 cm. It is stood on the ground every so many metres.
+const UNDERSIDE: f32 = 0.14;
+const STRIDE: f32 = 0.1;
 /// It gives up after this many draws for each trip.
 const MOST_DRAWS: usize = 2000;
 /// A trip is given these seconds, and one more for each metre of its route.
@@ -40,23 +41,41 @@ fn world_of(level: &ColliderBuilder) -> PhysicsWorld {
     world
 }
 
+/// The point and the normal. The back of a face is the inside of something, so it is not ground.
 fn ground(world: &PhysicsWorld, near: Vector) -> Option<(Vector, Vector)> {
     let ray = Ray::new(near + 0.5 * Vector::Y, Vector::NEG_Y);
-    let (_, hit) = world.cast_ray_and_get_normal(&ray, 1.2, true, QueryFilter::default())?;
-    Some((ray.point_at(hit.time_of_impact), hit.normal * hit.normal.y.signum()))
+    let (level, hit) = world.cast_ray_and_get_normal(&ray, 1.2, true, QueryFilter::default())?;
+    let is_inside = world.colliders[level].shape().as_trimesh()?.is_backface(hit.feature);
+    (!is_inside).then(|| (ray.point_at(hit.time_of_impact), hit.normal * hit.normal.y.signum()))
 }
 
-/// Whether a kart's body clears the ground all along a route.
+/// The height of a kart that stands over `at`, if it can climb there and only its wheels touch the ground.
+fn stance(world: &PhysicsWorld, at: Vector, facing: Vector) -> Option<f32> {
+    let (spec, side) = (VehicleSpec::kart(), facing.cross(Vector::Y));
+    let height = |ahead: f32, aside: f32| Some(ground(world, at + facing * ahead + side * aside)?.0.y);
+    let (axle, track) = (0.5 * spec.wheelbase(), 0.3 * spec.width());
+    let [a, b, c, d] = [height(axle, track)?, height(axle, -track)?, height(-axle, track)?, height(-axle, -track)?];
+    let (middle, pitch, roll) =
+        (0.25 * (a + b + c + d), (a + b - c - d) / (4.0 * axle), (a + c - b - d) / (4.0 * track));
+    let clears = |ahead: f32, aside: f32| {
+        height(ahead, aside).is_none_or(|height| height < middle + pitch * ahead + roll * aside + UNDERSIDE)
+    };
+    let is_clear = [-0.5, 0.0, 0.5]
+        .map(|share| share * spec.length())
+        .iter()
+        .all(|&x| [-track, 0.0, track].iter().all(|&y| clears(x, y)));
+    (is_clear && pitch.hypot(roll).atan() < spec.max_slope()).then_some(middle)
+}
+
+/// Whether a kart can stand all along a route. The mesh alone joins places that it cannot drive between.
 fn is_passable(route: &Route, world: &PhysicsWorld) -> bool {
     let mut at = Vector::from(route.points()[0].coords);
     route.points().windows(2).all(|pair| {
         let way = Vector::from(pair[1] - pair[0]).with_y(0.0);
-        let (stride, steps) = (STRIDE * way.normalize_or_zero(), (4.0 * way.length() / STRIDE).ceil());
+        let steps = (way.length() / STRIDE).ceil();
         (0..steps as usize).all(|_| {
-            let Some((here, _)) = ground(world, at + way / steps) else { return false };
-            let slope = |way: Vector| ground(world, here + way).map_or(0.0, |it| (it.0.y - here.y).atan2(STRIDE));
-            at = here;
-            (slope(stride) + slope(-stride)).abs() < APPROACH_ANGLE
+            at += way / steps;
+            stance(world, at, way.normalize()).inspect(|&height| at.y = height).is_some()
         })
     })
 }
@@ -65,15 +84,19 @@ fn is_passable(route: &Route, world: &PhysicsWorld) -> bool {
 fn draw(mesh: &NavMesh, corners: &[Point], rng: &mut fastrand::Rng) -> Option<Route> {
     let from = mesh.random_point(*rng.choice(corners)?, f32::INFINITY, rng.u64(..))?;
     let to = mesh.random_point(from, f32::INFINITY, rng.u64(..))?;
-    let sides = [[ROOM, 0.0, 0.0], [-ROOM, 0.0, 0.0], [0.0, 0.0, ROOM], [0.0, 0.0, -ROOM]].map(wheelman::Vector::from);
-    let has_room = |at: Point| sides.iter().all(|side| mesh.cast_ray(at, at + side).is_none());
-    mesh.route(from, to).ok().filter(|route| has_room(from) && has_room(to) && route.length() > SHORTEST_TRIP)
+    let has_room = has_room(mesh, from, ROOM) && has_room(mesh, to, ROOM);
+    mesh.route(from, to).ok().filter(|route| has_room && route.length() > SHORTEST_TRIP)
+}
+
+fn has_room(mesh: &NavMesh, at: Point, metres: f32) -> bool {
+    let sides = [[1.0, 0.0, 0.0], [-1.0, 0.0, 0.0], [0.0, 0.0, 1.0], [0.0, 0.0, -1.0]].map(wheelman::Vector::from);
+    sides.iter().all(|side| mesh.cast_ray(at, at + metres * side).is_none())
 }
 
 /// A kart that stands square on the ground.
 fn kart(world: &PhysicsWorld, at: Point, heading: f32) -> Option<Car> {
     let (at, normal) = ground(world, at.coords.into())?;
-    let forward = normal.cross(Vector::new(heading.cos(), 0.0, heading.sin()));
+    let forward = Vector::new(heading.cos(), 0.0, -heading.sin()).reject_from(normal).normalize();
     Some(Car::kart().in_state(VehicleState::new(at + 0.02 * Vector::Y, forward, normal)))
 }
 
@@ -103,7 +126,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
         let (from, to, metres) = (route.points()[0], route.points()[route.points().len() - 1], route.length());
         let (mut world, mut fleet) = (world_of(&level), baked.clone());
-        let Some(car) = kart(&world, from, std::f32::consts::TAU * rng.f32()) else { continue };
+        let (any, ahead) = (std::f32::consts::TAU * rng.f32(), route.points()[1] - from);
+        let heading = if has_room(mesh, from, TURNING_ROOM) { any } else { (-ahead.z).atan2(ahead.x) };
+        let Some(car) = kart(&world, from, heading) else { continue };
         let id = fleet.add(car.spawn(&mut world)?, Park);
         fleet.driver_mut(id)?.tuning_mut().set_max_speed(MAX_SPEED)?;
         let mut scraped = None;
@@ -138,6 +163,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         trip += 1;
     }
     println!("{outcomes:?}; clean trips averaged {:.1} m/s", driven.0 / driven.1);
-    println!("{impassable} more routes were left out, for a change of slope that a kart cannot clear");
+    println!("{impassable} more routes were left out, where a kart cannot stand");
     Ok(())
 }

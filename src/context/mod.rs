@@ -103,12 +103,13 @@ pub(crate) struct Terrain {
     pub edge: Option<f32>,
 }
 
-/// In metres: from the rear axle to the lip and to the landing, and the length of the run-up.
+/// In metres: from the rear axle to the lip and to the landing, the length of the run-up, and the landing's height.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Flight {
     pub lip: f32,
     pub landing: f32,
     pub run: f32,
+    pub floor: f32,
 }
 
 /// What a driver keeps on behalf of its behaviour.

@@ -102,6 +102,14 @@ impl Intent {
         1.0_f32.copysign(self.speed)
     }
 
+    /// The same way, for a car whose rear axle has moved on to `at`.
+    pub(crate) fn seen_from(mut self, at: crate::geometry::Vec2) -> Self {
+        if let Some(Course { line, place }) = &mut self.course {
+            *place = line.project(at, place.along);
+        }
+        self
+    }
+
     pub(crate) fn is_sane(&self) -> bool {
         self.aim.iter().all(|coordinate| coordinate.abs() <= 10.0 * WORLD_LIMIT)
             && self.curvature.is_finite()

@@ -26,7 +26,12 @@ impl Drivers {
         match driver.scout.obstacle().filter(|_| status == Status::Blocked) {
             Some(Obstacle::NoLanding) => return Ok("blocked: the ground ends, with nowhere to land".into()),
             Some(Obstacle::TooSlow(speed)) => return Ok(format!("blocked: the jump needs {speed:.0} m/s")),
+            Some(Obstacle::NoRunOut) => return Ok("blocked: there is no room to stop after the jump".into()),
+            Some(Obstacle::NoRunUp(run)) => return Ok(format!("blocked: the jump needs a run of {run:.0} m")),
             None => {}
+        }
+        if status == Status::Waiting && driver.scout.awaits_run_up() {
+            return Ok("waiting for a jump and its landing to clear".into());
         }
         if readout.aim().is_none() {
             return Ok(reason(status).map_or_else(|| status.to_string(), |reason| format!("{status}: {reason}")));

@@ -9,7 +9,7 @@ use crate::plan::{Surroundings, spend};
 use crate::scene::Survey;
 use crate::traffic::Role;
 
-const RAY_WORK: u32 = 8;
+pub(super) const RAY_WORK: u32 = 8;
 /// Routes go round a parked car once it has stood for this many seconds.
 const SETTLING_TIME: f32 = 1.5;
 
@@ -46,6 +46,8 @@ pub(super) struct Sensed<'a, 'w> {
     #[cfg_attr(not(feature = "navmesh"), expect(dead_code, reason = "only routes on a mesh use it"))]
     pub orders: &'a Orders,
     pub stayers: &'a [Stayer],
+    /// Points of the ground that the car should not pass over.
+    pub snags: &'a [Vec3],
     /// The way is level, so there is no need to feel for the ground.
     pub is_flat: bool,
 }
@@ -57,6 +59,17 @@ pub(super) fn nearest_to(ground: &[Vec3], wall: &Wall) -> Vec3 {
 }
 
 impl Sensed<'_, '_> {
+    pub fn add_snags(&self, area: &Area, ground: &[Vec3], walls: &mut Vec<Wall>) {
+        let spec = self.context.spec();
+        let posts = self.snags.iter().map(|at| (Wall { a: at.xy(), b: at.xy(), radius: 0.0 }, at.z));
+        let is_here = |(post, height): &(Wall, f32)| {
+            let near = nearest_to(ground, post);
+            let slack = spec.height + length(near.xy() - post.a) * spec.max_slope.tan();
+            post.area().overlaps(area) && (near.z - height).abs() < slack
+        };
+        walls.extend(posts.filter(is_here).map(|(post, _)| post));
+    }
+
     pub fn add_stayers(&self, area: &Area, ground: &[Vec3], walls: &mut Vec<Wall>) {
         for stayer in self.stayers.iter().filter(|stayer| stayer.body.area().overlaps(area)) {
             let outline = stayer.body.walls();
@@ -74,6 +87,7 @@ impl Surroundings for Sensed<'_, '_> {
         #[cfg(feature = "navmesh")]
         self.add_rims(&area, ground, &mut walls, budget);
         self.add_stayers(&area, ground, &mut walls);
+        self.add_snags(&area, ground, &mut walls);
         walls
     }
 

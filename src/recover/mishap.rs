@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::context::{Context, Custody, Status};
+use crate::context::{Context, Custody, Flight, Status};
 use crate::control::Intent;
 use crate::geometry::Pose;
 use crate::path::Line;
@@ -26,6 +26,8 @@ pub(crate) struct Foothold {
     pub line: Option<(Arc<Line>, f32)>,
     /// The car's height over that line, which is not zero where waypoints ignore the terrain.
     pub lift: f32,
+    /// False for a car that has yet to touch the ground.
+    pub is_firm: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -58,10 +60,17 @@ impl Mishaps {
             self.foothold.take_if(|foothold| !foothold.line.as_ref().is_some_and(|(line, _)| is_on(line)));
             self.has_fallen = false;
         }
-        let is_below = |foothold: &&Foothold| foothold.line.is_some() && motion.centre.z < foothold.height - depth;
+        let is_below = |foothold: &&Foothold| motion.centre.z < foothold.height - depth;
         self.has_fallen = self.foothold.as_ref().filter(is_below).is_some_and(|foothold| {
             let is_off_line = course.is_none() || lift < foothold.lift.min(0.0) - depth;
-            self.has_fallen || is_off_line && (motion.grounded || context.mind.terrain.flight.is_none())
+            let may_land = |flight: Flight| !motion.grounded && motion.centre.z > flight.floor - depth;
+            // With no line to be under, only the time in the air tells a fall from a descent.
+            let longest_hop = (2.0 * depth / context.core.ability.gravity).sqrt() + context.core.tuning.air;
+            let has_left_road = match foothold.line {
+                Some(_) => is_off_line,
+                None => foothold.is_firm && self.flown > longest_hop,
+            };
+            self.has_fallen || has_left_road && !context.mind.terrain.flight.is_some_and(may_land)
         });
         if self.flown > LONGEST_FLIGHT || self.has_fallen {
             return Some(Status::Lost);
@@ -73,8 +82,11 @@ impl Mishaps {
             let made = run_up.map_or(0.0, |flight| flight.run - flight.lip);
             let line = course.filter(|course| !course.line.reverse);
             let line = line.map(|course| (course.line.clone(), course.place.along - made));
-            (self.foothold, self.remembered) =
-                (Some(Foothold { pose: motion.pose, height: motion.centre.z, line, lift }), 0.0);
+            // A car that is stunned, or pulls up, is still on its road.
+            let line = if intent.is_none() { self.foothold.take().and_then(|last| last.line) } else { line };
+            let foothold =
+                Foothold { pose: motion.pose, height: motion.centre.z, line, lift, is_firm: motion.grounded };
+            (self.foothold, self.remembered) = (Some(foothold), 0.0);
         }
         None
     }

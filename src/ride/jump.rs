@@ -5,6 +5,8 @@ use std::ops::Range;
 use super::springs::Springs;
 use super::trail::{Ground, Trail};
 use crate::context::Context;
+use crate::geometry::Area;
+use crate::scene::Survey;
 
 /// A car takes off this many times as fast as would just carry it over, at the least and if it can.
 const LEAST_MARGIN: f32 = 1.02;
@@ -17,6 +19,8 @@ const MOST_STEPS: usize = 24;
 /// The share of its push that is counted on in a run-up, and the longest run, in lengths.
 const PUSH_SHARE: f32 = 0.92;
 const LONGEST_RUN: f32 = 150.0;
+/// The share of its brakes that is counted on after a landing, where it has the choice.
+const RUN_OUT_BRAKING: f32 = 0.6;
 
 /// Why a car cannot get over a gap.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +29,10 @@ pub(crate) enum Obstacle {
     NoLanding,
     /// It cannot reach this many m/s.
     TooSlow(f32),
+    /// It could not stop before what lies beyond the landing.
+    NoRunOut,
+    /// It cannot back up for a run of this many metres.
+    NoRunUp(f32),
 }
 
 /// A gap as seen from its lip.
@@ -75,6 +83,20 @@ fn hardest_landing(context: &Context) -> f32 {
     (2.0 * context.core.ability.gravity * HARDEST_FALL * context.spec().height).sqrt()
 }
 
+/// The first spot from `from` on where a wall stands, or the ground ends for good.
+fn end_of_run_out(trail: &Trail, from: usize, context: &Context) -> Option<usize> {
+    let (count, half_width) = (trail.spots.len(), 0.5 * context.spec().width);
+    let edge = trail.gaps().last().filter(|gap| gap.end == count).map(|gap| gap.start - 1);
+    let spots = || (from..edge.unwrap_or(count)).filter(|&index| trail.spots[index].ground != Ground::Missing);
+    let ground: Vec<_> = spots().map(|index| trail.spots[index].pose.at.push(trail.spots[index].height())).collect();
+    let area = Area::around(ground.iter().map(|at| at.xy()));
+    let seen = ground.first().map(|_| Survey::glimpse_along(&context.prober(), area.grown(half_width), &ground));
+    let is_shut = |&index: &usize| {
+        seen.iter().flat_map(|seen| seen.walls()).any(|wall| wall.distance_to(trail.spots[index].pose.at) < half_width)
+    };
+    spots().find(is_shut).or(edge)
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Jump {
     /// The last spot before the gap, and the one that the fastest flight lands on.
@@ -98,7 +120,7 @@ impl Jump {
         allowed: impl Fn(usize) -> f32,
         context: &Context,
     ) -> Result<(), Obstacle> {
-        let (springs, gravity) = (Springs::of(context), context.core.ability.gravity);
+        let (spec, springs, gravity) = (context.spec(), Springs::of(context), context.core.ability.gravity);
         let (Some(lip), Some(far_side)) = (missing.start.checked_sub(1), trail.spots.get(missing.end)) else {
             return Err(Obstacle::NoLanding);
         };
@@ -120,6 +142,14 @@ impl Jump {
         (self.lip, self.wanted, self.fastest) = (lip, WANTED_MARGIN * slowest, WANTED_MARGIN * slowest);
         let (landing, mut impact) =
             flight(self.wanted).filter(|flight| flight.1 < hardest).ok_or(Obstacle::NoLanding)?;
+        let end =
+            end_of_run_out(trail, missing.end, context).map(|end| end as f32 * trail.spacing - spec.axle_to_nose());
+        let stoppable = |spot: usize, brakes: f32| {
+            end.map_or(f32::MAX, |end| (2.0 * brakes * (end - spot as f32 * trail.spacing).max(0.0)).sqrt())
+        };
+        let has_run_out = self.wanted <= stoppable(landing, context.core.ability.full_braking);
+        let allowed =
+            |spot: usize| allowed(spot).min(stoppable(spot, RUN_OUT_BRAKING * context.core.ability.full_braking));
         let bearable = springs.softest_landing().max(SPEED_STEP * impact).min(hardest);
         self.landing = landing;
         for _ in 0..MOST_STEPS {
@@ -135,7 +165,8 @@ impl Jump {
         }
         self.wanted = top.clamp(least, self.wanted);
         self.run = self.run_for(self.wanted, trail, context).unwrap_or(LONGEST_RUN * context.spec().length);
-        self.run_for(least, trail, context).filter(|_| top >= least).map(drop).ok_or(Obstacle::TooSlow(least))
+        self.run_for(least, trail, context).filter(|_| top >= least).ok_or(Obstacle::TooSlow(least))?;
+        if has_run_out { Ok(()) } else { Err(Obstacle::NoRunOut) }
     }
 
     /// Works back from `speed` at the lip to a standing start, and returns the metres that that takes.

@@ -9,6 +9,8 @@ mod trail;
 pub(crate) use jump::Gap;
 pub(crate) use jump::Obstacle;
 
+use std::sync::Arc;
+
 use crate::context::{Context, Custody, Flight, Proposal, Status};
 use crate::control::{Course, Intent, Pace, Relief};
 use crate::geometry::length;
@@ -35,8 +37,12 @@ const EDGE_ROOM: f32 = 0.5;
 const BANK_MARGIN: f32 = 0.15;
 /// A sedan is at rest below this many m/s.
 const RESTING_SPEED: f32 = 0.2;
+/// With no room to stop, it tries a jump if it has this share of the speed that that takes.
+const LAST_CHANCE: f32 = 0.85;
 /// A car that cannot back up any further takes its run from there, after this many seconds.
-const BACKING_PATIENCE: f32 = 4.0;
+const BACKING_PATIENCE: f32 = 1.5;
+/// If that was too short, it tries again after this many.
+const RETRY_INTERVAL: f32 = 10.0;
 
 /// What a car is doing about a gap. Distances are metres from its rear axle.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -83,6 +89,10 @@ struct Ride {
     bank: f32,
     /// What banks that the line does not state give: see [`Relief`].
     gains: Option<(f32, f32)>,
+    /// What it last drove on a run-up while it could still have stopped.
+    run: Option<Intent>,
+    /// The seconds until it tries again to back up for a run.
+    until_retry: f32,
 }
 
 impl Scout {
@@ -91,29 +101,51 @@ impl Scout {
         if let Approach::Halting { why, .. } = self.0.as_ref()?.approach { Some(why) } else { None }
     }
 
+    pub fn awaits_run_up(&self) -> bool {
+        self.0.as_ref().is_some_and(|ride| matches!(ride.approach, Approach::Waiting(_)))
+    }
+
     /// Fits `proposal` to any gap, and returns what the ground allows.
     #[inline]
-    pub fn review(&mut self, context: &mut Context, proposal: &mut Proposal, is_sensed: bool) -> Relief {
+    pub fn review(
+        &mut self,
+        context: &mut Context,
+        proposal: &mut Proposal,
+        is_sensed: bool,
+        is_stunned: bool,
+    ) -> Relief {
         let has_gap = self.0.as_ref().is_some_and(|ride| ride.approach != Approach::NoGap || ride.known_gap > 0.0);
         if !context.mind.terrain.is_uneven && !has_gap {
             (self.0, context.mind.terrain) = (None, Default::default());
             return Relief::LEVEL;
         }
         let ride = self.0.get_or_insert_default();
-        if context.mind.custody == Custody::Moved {
+        ride.roll_on(context.motion.speed * context.step());
+        ride.until_retry -= context.step();
+        let is_committed = ride.is_committed(context);
+        if is_committed && !is_stunned {
+            ride.see_through(context, proposal);
+        } else if context.mind.custody == Custody::Moved && !is_committed {
             ride.forget();
         }
-        ride.roll_on(context.motion.speed * context.step());
         let relief = match proposal {
             Proposal::Drive(intent) if intent.gear() > 0.0 => {
                 ride.look(&Way { context, intent, is_sensed });
+                if !is_committed {
+                    ride.run = matches!(ride.approach, Approach::Going(_)).then(|| intent.clone());
+                }
                 if let Some(instead) = ride.approach_gap(context, intent) {
                     *proposal = instead;
                 }
                 let (support, boost) = ride.gains.unwrap_or((1.0, 1.0));
                 Relief { pace: ride.pace(context), support, boost }
             }
-            _ => Relief::LEVEL,
+            _ => {
+                if matches!(ride.approach, Approach::Going(flight) if flight.landing < 0.0 && context.motion.grounded) {
+                    ride.forget();
+                }
+                Relief::LEVEL
+            }
         };
         let terrain = &mut context.mind.terrain;
         terrain.steepest_road = if ride.bank > 0.0 { ride.bank + BANK_MARGIN } else { 0.0 };
@@ -131,12 +163,43 @@ impl Ride {
         self.trail.spots.clear();
         self.speeds.clear();
         (self.trail.next, self.approach, self.known_gap, self.until_look) = (0, Approach::NoGap, 0.0, 0.0);
-        (self.bank, self.gains) = (0.0, None);
+        (self.bank, self.gains, self.run) = (0.0, None, None);
+    }
+
+    /// Whether it is too late to stop before a lip, and it has the speed to get over.
+    fn is_committed(&self, context: &Context) -> bool {
+        let (Approach::Going(Flight { lip, landing, .. }), Some(spot)) =
+            (self.approach, self.trail.spots.get(self.trail.next))
+        else {
+            return false;
+        };
+        let (spec, motion) = (context.spec(), context.motion);
+        landing > 0.0
+            && lip < context.actor().braking_distance() + spec.wheelbase
+            && (lip < 0.0 || motion.speed >= self.jump.least_speed(lip / self.trail.spacing))
+            && length(spot.pose.at - motion.pose.at) < spec.length
+    }
+
+    /// Keeps to the jump, whatever has been ordered since.
+    fn see_through(&mut self, context: &Context, proposal: &mut Proposal) {
+        self.run = self.run.take().map(|run| run.seen_from(context.motion.pose.at));
+        let Some(run) = &self.run else { return };
+        let line = |intent: &Intent| intent.course.as_ref().map(|course| Arc::as_ptr(&course.line));
+        match proposal {
+            Proposal::Stop(Status::Faulted(_)) => {}
+            Proposal::Drive(intent) if line(intent) == line(run) => {
+                (intent.speed, intent.stop) = (intent.speed.max(run.speed), intent.stop.max(run.stop));
+            }
+            _ => *proposal = run.clone().into(),
+        }
     }
 
     fn roll_on(&mut self, metres: f32) {
         (self.from, self.known_gap) =
             (self.from - metres, if self.known_gap > 0.0 { self.known_gap - metres } else { 0.0 });
+        if let Some(run) = &mut self.run {
+            run.stop -= metres;
+        }
         match &mut self.approach {
             Approach::NoGap => {}
             Approach::Going(Flight { lip, landing, .. }) => (*lip, *landing) = (*lip - metres, *landing - metres),
@@ -185,18 +248,29 @@ impl Ride {
         };
         let outcome = self.jump.plan(trail, gap, allowed, context);
         let (landing, run) = (trail.distance_to(self.jump.landing), self.jump.run + spec.length);
+        let going = Approach::Going(Flight {
+            lip,
+            landing,
+            run,
+            floor: trail.spots[self.jump.landing.min(trail.spots.len() - 1)].height(),
+        });
+        let least = self.jump.least_speed(lip / trail.spacing);
+        let is_too_near = speed.max(0.0) < least;
         let can_stop = context.actor().braking_distance() + spec.wheelbase < lip;
         self.approach = match outcome {
             // Too late to stop, its best chance is to keep going.
-            Err(Obstacle::TooSlow(_)) | Ok(()) if !can_stop && speed > 0.5 * self.jump.wanted => {
-                Approach::Going(Flight { lip, landing, run })
+            Err(Obstacle::TooSlow(_) | Obstacle::NoRunOut) | Ok(()) if !can_stop && speed > LAST_CHANCE * least => {
+                going
             }
             Err(why) => Approach::Halting { lip, why },
-            Ok(()) if speed.max(0.0) < self.jump.least_speed(lip / trail.spacing) => Approach::Aborting { lip, run },
+            Ok(()) if is_too_near && self.until_retry > 0.0 => {
+                Approach::Halting { lip: 0.0, why: Obstacle::NoRunUp(run) }
+            }
+            Ok(()) if is_too_near => Approach::Aborting { lip, run },
             Ok(()) if lip - context.actor().braking_distance() > self.jump.run && self.is_run_up_taken(context) => {
                 Approach::Waiting(lip - run - spec.length)
             }
-            Ok(()) => Approach::Going(Flight { lip, landing, run }),
+            Ok(()) => going,
         };
     }
 
@@ -226,11 +300,12 @@ impl Ride {
         let (context, intent) = (way.context, way.intent);
         let (trail, jump, speeds) = (&self.trail, &self.jump, &mut self.speeds);
         let (ability, springs) = (&context.core.ability, Springs::of(context));
-        let (count, axles) = (trail.spots.len(), (context.spec().wheelbase / trail.spacing).round() as usize);
+        // Braking dips the nose, so it must be over before the nose gets there.
+        let (count, nose) = (trail.spots.len(), (context.spec().axle_to_nose() / trail.spacing).ceil() as usize + 1);
         speeds.clear();
         speeds.extend((0..count).map(|index| springs.limit(trail, index, context)));
         for index in 0..count {
-            speeds[index] = speeds[index..count.min(index + axles + 1)].iter().copied().fold(NO_LIMIT, f32::min);
+            speeds[index] = speeds[index..count.min(index + nose + 1)].iter().copied().fold(NO_LIMIT, f32::min);
         }
         let stop = trail.next + (intent.stop.max(0.0) / trail.spacing).min(count as f32) as usize;
         if stop < count && (trail.next..=stop).any(|index| trail.slope(index) < -DESCENT) {
@@ -262,6 +337,9 @@ impl Ride {
         let before = |lip: f32| lip - spec.axle_to_nose() - EDGE_ROOM * spec.length;
         let stop = match &mut self.approach {
             Approach::NoGap | Approach::Going(_) => return None,
+            Approach::Waiting(ahead) if is_at_rest && *ahead < spec.width => {
+                return Some(Proposal::Stop(Status::Waiting));
+            }
             Approach::Waiting(ahead) => *ahead,
             Approach::Halting { lip, .. } if is_at_rest && before(*lip) < spec.width => {
                 return Some(Proposal::Stop(Status::Blocked));
@@ -281,6 +359,7 @@ impl Ride {
                     return Some(Intent::towards(aim, -intent.speed).with_stop_in(*left).into());
                 }
                 let known_gap = self.known_gap;
+                self.until_retry = if *left < spec.width { 0.0 } else { RETRY_INTERVAL };
                 self.forget();
                 self.known_gap = known_gap;
                 0.0

@@ -1,12 +1,13 @@
 //! The ground under each side's wheels along the way ahead, felt a little in each tick and kept while the way stays.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use crate::context::Context;
 use crate::control::{Course, Intent};
 use crate::geometry::{Pose, Vec2};
 use crate::path::Station;
-use crate::scene::{DROP_STEPS, Footing, Prober};
+use crate::scene::{DROP_STEPS, Footing, Prober, spanning_slots};
 use crate::vehicle::VehicleSpec;
 
 /// Spots are this share of a wheelbase apart, and at most this many metres.
@@ -27,7 +28,7 @@ const SHARPEST_DIP: f32 = 0.4;
 const SHARPEST_CREST: f32 = 0.7;
 /// The far side of a gap is looked for this many lengths on, and then felt for this many more.
 const LONGEST_GAP: f32 = 25.0;
-const LANDING_LENGTHS: f32 = 10.0;
+const LANDING_LENGTHS: f32 = 20.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Ground {
@@ -118,10 +119,17 @@ impl Trail {
     }
 
     /// The first stretch with no ground that the car has not left behind.
-    pub fn gap(&self) -> Option<std::ops::Range<usize>> {
-        let is_missing = |index: &usize| self.spots[*index].ground == Ground::Missing;
-        let first = (self.next..self.spots.len()).find(is_missing)?;
-        Some(first..(first..self.spots.len()).find(|index| !is_missing(index)).unwrap_or(self.spots.len()))
+    pub fn gap(&self) -> Option<Range<usize>> {
+        self.gaps().next()
+    }
+
+    pub fn gaps(&self) -> impl Iterator<Item = Range<usize>> {
+        let (is_missing, count) = (|index: &usize| self.spots[*index].ground == Ground::Missing, self.spots.len());
+        let after = move |from: usize| {
+            let first = (from..count).find(is_missing)?;
+            Some(first..(first..count).find(|index| !is_missing(index)).unwrap_or(count))
+        };
+        std::iter::successors(after(self.next), move |gap| after(gap.end))
     }
 
     /// Keeps up with a car that has its rear axle at `at`.
@@ -158,10 +166,12 @@ impl Trail {
             self.begin(way);
         }
         for _ in 0..SPOTS_PER_TICK {
-            let wanted = match self.gap() {
-                Some(gap) if gap.end == self.spots.len() => self.distance_to(gap.start) + LONGEST_GAP * spec.length,
-                Some(gap) => metres.max(self.distance_to(gap.end) + LANDING_LENGTHS * spec.length),
-                None => metres,
+            let wanted = match (self.gap(), self.gaps().last()) {
+                (_, Some(last)) if last.end == self.spots.len() => {
+                    self.distance_to(last.start) + LONGEST_GAP * spec.length
+                }
+                (Some(first), _) => metres.max(self.distance_to(first.end) + LANDING_LENGTHS * spec.length),
+                _ => metres,
             };
             if self.distance_to(self.spots.len() - 1) >= wanted || self.spots.len() == MOST_SPOTS {
                 return true;
@@ -206,10 +216,10 @@ impl Trail {
         };
         let expected = last.heights.map(|height| height + rise);
         let wheel = |side: usize| pose.offset(0.0, [HALF_TRACK, -HALF_TRACK][side] * spec.width);
-        let (prober, headroom) = (Self::prober(way), spec.height + self.spacing);
+        let prober = Self::prober(way);
         if last.ground == Ground::Missing {
             // The bottom of a pit is ground too, but the way does not go down there.
-            let lift = last.height() - last.drawn;
+            let (lift, headroom) = (last.height() - last.drawn, spec.height + self.spacing);
             let (floor, top) = (way.lowest_from(ahead) + lift - spec.height, drawn.max(last.drawn) + lift + headroom);
             let found =
                 [0, 1].map(|side| prober.cast_between(wheel(side), top, floor, top).map(|footing| footing.at.z));
@@ -232,10 +242,13 @@ impl Trail {
                     .is_some_and(|it| before(it) < last.heights[side] - lowest)
         };
         let feel = |side: usize| {
-            let (top, bottom) = (expected[side] + headroom, expected[side] - below - spec.max_step - doubt);
+            // From any higher, the ray could find a ceiling.
+            let (top, bottom) = (
+                expected[side] + spec.height.max(above + spec.max_step),
+                expected[side] - below - spec.max_step - doubt,
+            );
             let under = |along: f32| prober.surface_between(wheel(side) + pose.facing * along, top, bottom);
-            // A wheel rolls over a slot as it does over a kerb.
-            match under(0.0).or_else(|| Some(0.5 * (under(spec.max_step)? + under(-spec.max_step)?))) {
+            match spanning_slots(spec, under) {
                 Some(height) if height > expected[side] + above => Err(Ground::Hidden),
                 Some(height) if doubt == 0.0 && is_a_drop(side, height) => Err(Ground::Missing),
                 Some(height) => Ok(height),

@@ -128,3 +128,11 @@ impl Prober<'_> {
         Err(from)
     }
 }
+
+/// The height under a wheel, which rolls over a slot of up to two kerbs' heights. `under` feels so many metres ahead.
+pub(crate) fn spanning_slots(spec: &VehicleSpec, mut under: impl FnMut(f32) -> Option<f32>) -> Option<f32> {
+    under(0.0).or_else(|| {
+        let mut beside = |side: f32| under(side * spec.max_step).or_else(|| under(2.0 * side * spec.max_step));
+        Some(0.5 * (beside(1.0)? + beside(-1.0)?))
+    })
+}

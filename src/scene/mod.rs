@@ -8,7 +8,7 @@ mod solids;
 mod survey;
 
 pub use body::{Body, BodyId};
-pub(crate) use ground::{DROP_STEPS, Footing, Ground, Prober};
+pub(crate) use ground::{DROP_STEPS, Footing, Ground, Prober, spanning_slots};
 pub use ray::{Ray, RayHit};
 pub(crate) use renaming::Renaming;
 pub use solids::Solids;

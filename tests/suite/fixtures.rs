@@ -88,6 +88,17 @@ fn navmesh_v1() {
     assert!(route.points().iter().any(|point| point.z > 20.0) && (42.0..50.0).contains(&route.length()), "{route:?}");
 }
 
+/// Two terraces, with a drop from the upper one.
+#[cfg(feature = "navmesh")]
+#[test]
+fn navmesh_v2() {
+    let mesh = navmesh::NavMesh::load(fixture("navmesh-v2.bin")).unwrap();
+    assert_eq!((mesh.settings().easy_slope(), mesh.settings().easy_kink()), (0.25, 0.125));
+    assert_eq!(mesh.links().iter().map(navmesh::NavLink::cost).collect::<Vec<_>>(), [2.0]);
+    let (upper, lower) = ([5.0, 2.0, 6.0], [35.0, 0.0, 6.0]);
+    assert!(mesh.route(upper, lower).is_ok() && mesh.route(lower, upper).is_err());
+}
+
 /// Eight seconds into a game with a lapping truck, a chase of it, an errand and a race.
 #[cfg(all(feature = "rapier", feature = "racing"))]
 #[test]

@@ -3,7 +3,7 @@
 use super::Driver;
 use crate::avoid::Workspace;
 use crate::context::{Context, Custody, EventKind, Fault, Proposal, Status, World};
-use crate::control::{Course, Intent};
+use crate::control::Intent;
 use crate::geometry::Up;
 use crate::traffic::Traffic;
 use crate::vehicle::{Controls, Motion};
@@ -86,7 +86,7 @@ impl Driver {
         // A stun leaves turns and manoeuvres as they are, to go on with afterwards.
         let is_stunned = share == 0.0 && !matches!(proposal, Proposal::Stop(status) if status.is_finished());
         slow_down(&mut proposal, share * context.max_speed());
-        let ground = self.scout.review(&mut context, &mut proposal, self.avoider.settings.obstacles);
+        let ground = self.scout.review(&mut context, &mut proposal, self.avoider.settings.obstacles, is_stunned);
         if !is_stunned && !self.recovery.is_making_room() {
             self.avoider.look_ahead(&context, &mut proposal);
         }
@@ -152,9 +152,5 @@ fn slow_down(proposal: &mut Proposal, most: f32) {
 
 /// The way that a moving car was on, which is known to be clear, from where it is now.
 fn kept_up(last: Option<Intent>, motion: &Motion) -> Option<Intent> {
-    let mut intent = last.filter(|last| motion.speed * last.gear() > PULLING_UP_SPEED)?;
-    if let Some(Course { line, place }) = &mut intent.course {
-        *place = line.project(motion.pose.at, place.along);
-    }
-    Some(intent)
+    last.filter(|last| motion.speed * last.gear() > PULLING_UP_SPEED).map(|last| last.seen_from(motion.pose.at))
 }

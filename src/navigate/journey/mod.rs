@@ -172,7 +172,8 @@ impl Journey {
         self.travelled += context.motion.speed.abs() * context.step();
         let braking = context.actor().braking_distance() + context.spec().length;
         // Once it cannot stop before a lip, no other route is of any use until it has landed.
-        if is_at_rest(context) || context.mind.terrain.flight.is_none_or(|flight| flight.lip > braking) {
+        let is_free = context.mind.terrain.flight.is_none_or(|flight| flight.lip > braking);
+        if is_at_rest(context) || is_free && (context.motion.grounded || self.route().is_some()) {
             self.consider_planning(orders, aim, context);
             self.plan(orders, context);
         }

@@ -181,8 +181,9 @@ impl Journey {
             (Outcome::TooFast, _) if purpose.splice().is_none() => self.planning = Planning::AfterStopping,
             (Outcome::NoBetter | Outcome::TooFast, _) => {}
             (Outcome::Failed(why), _) => {
-                // A mesh tells when the level changes, but not when loose things that were in the way have gone.
-                let is_settled = edition.is_some() && why != Unreachable::TooTight;
+                // A mesh tells when the level changes, but not when loose things that were in the way have gone,
+                // or the car has been pushed back onto it.
+                let is_settled = edition.is_some() && !matches!(why, Unreachable::TooTight | Unreachable::StartOffMesh);
                 let pause = RETRY_SECONDS * 2.0_f64.powi(self.failures.min(MOST_DOUBLINGS));
                 self.failures = self.failures.saturating_add(1);
                 self.stop_trying(

@@ -2,12 +2,14 @@
 //!
 //! It finds a corridor and fits a route to it. Where the car does not fit, that place is blocked and the next
 //! corridor is tried. When corridors run out, a goal that is near gets one search of all the ground round about.
+//! On uneven ground the route is then searched for snags, and fitted again round those.
 
 #[cfg(feature = "navmesh")]
 mod leaping;
 mod purpose;
 #[cfg(feature = "navmesh")]
 mod routing;
+mod snags;
 
 use std::task::Poll;
 
@@ -25,6 +27,7 @@ use crate::navmesh::CorridorSearch;
 use crate::plan::{Effort, Goal, Leg, ManoeuvreSearch, Misfit, NoWay, RouteFit, Surroundings, Trip, spend};
 use crate::scene::Survey;
 use crate::vehicle::VehicleSpec;
+use snags::Inspection;
 
 /// How many tight places are blocked before it stops looking for a longer way.
 #[cfg(feature = "navmesh")]
@@ -71,6 +74,8 @@ enum Stage {
     Routing(Box<CorridorSearch>),
     Fitting(Box<RouteFit>),
     Searching(Box<ManoeuvreSearch>),
+    /// With the same fitting from its start, unless the route came from a search.
+    Inspecting(Box<Inspection>, Option<Box<RouteFit>>),
 }
 
 #[derive(Clone, Debug)]
@@ -91,6 +96,10 @@ pub(super) struct Planner {
     #[cfg(feature = "navmesh")]
     leap: Option<(crate::navmesh::Leap, Vec<Vec3>)>,
     blocks: Vec<Vec3>,
+    snags: Vec<Vec3>,
+    refits: u32,
+    /// The least bad of the routes that had snags.
+    snagged: Option<Box<Inspection>>,
     /// The first corridor, until it has been tried with every effort.
     shortest: Option<Vec<Vec3>>,
     is_flat: bool,
@@ -119,6 +128,9 @@ impl Planner {
             #[cfg(feature = "navmesh")]
             leap: None,
             blocks: Vec::new(),
+            snags: Vec::new(),
+            refits: 0,
+            snagged: None,
             shortest: None,
             is_flat: true,
             searches: 0,
@@ -141,7 +153,7 @@ impl Planner {
 
     pub fn advance(&mut self, orders: &Orders, context: &Context, budget: &mut u32) -> Poll<Outcome> {
         while *budget > 0 {
-            let sensed = Sensed { context, orders, stayers: &self.stayers, is_flat: self.is_flat };
+            let sensed = Sensed { context, orders, stayers: &self.stayers, snags: &self.snags, is_flat: self.is_flat };
             let step = match &mut self.stage {
                 Stage::Beginning => self.begin(orders, context, budget),
                 #[cfg(feature = "navmesh")]
@@ -152,23 +164,15 @@ impl Planner {
                 },
                 Stage::Fitting(fit) => match fit.advance(&sensed, budget) {
                     Poll::Pending => break,
-                    Poll::Ready(Ok(legs))
-                        if orders.edition(context).is_some()
-                            && let Some(at) = first_break(&legs, context.spec()) =>
-                    {
-                        self.block(at, NoWay::CutOff, orders, context, budget)
+                    Poll::Ready(Ok(legs)) if self.is_flat && !context.mind.terrain.is_uneven => {
+                        self.take_route(legs, orders, context, budget)
                     }
-                    // Turning round in a queue that will move on would only make it worse.
-                    Poll::Ready(Ok(legs))
-                        if matches!(self.purpose, Purpose::RoundQueue(..)) && legs.iter().any(|leg| leg.reverse) =>
-                    {
-                        Err(Outcome::NoBetter)
+                    Poll::Ready(Ok(legs)) => {
+                        Ok(Stage::Inspecting(Box::new(Inspection::new(legs)), fit.afresh().map(Box::new)))
                     }
-                    #[cfg(feature = "navmesh")]
-                    Poll::Ready(Ok(legs)) if self.leap.is_some() && self.beyond.is_empty() => {
-                        Err(self.leap_after(legs, orders, context, budget))
+                    Poll::Ready(Err(_)) if let Some(best) = self.snagged.take() => {
+                        self.take_route(best.legs, orders, context, budget)
                     }
-                    Poll::Ready(Ok(legs)) => Err(self.found(legs)),
                     Poll::Ready(Err(_)) if self.purpose.queue().is_some() => Err(Outcome::NoBetter),
                     Poll::Ready(Err(Misfit::TooFast)) => Err(Outcome::TooFast),
                     Poll::Ready(Err(Misfit::At(at, why))) => self.block(at, why, orders, context, budget),
@@ -176,6 +180,9 @@ impl Planner {
                 Stage::Searching(search) => match search.advance(budget) {
                     Poll::Pending => break,
                     Poll::Ready(Ok(way)) => self.take_manoeuvre(way.legs, orders, context, budget),
+                    Poll::Ready(Err(_)) if let Some(best) = self.snagged.take() => {
+                        self.take_route(best.legs, orders, context, budget)
+                    }
                     Poll::Ready(Err(why)) if self.shortest.is_some() && why != NoWay::GoalObstructed => {
                         let corridor = self.shortest.clone().unwrap_or_default();
                         Ok(self.fit(&corridor, Effort::Quick, context))
@@ -189,6 +196,14 @@ impl Planner {
                         self.fall_back(orders, context, budget)
                     }
                 },
+                Stage::Inspecting(inspection, again) => match inspection.advance(context, budget) {
+                    false => break,
+                    true => {
+                        let done = std::mem::replace(&mut **inspection, Inspection::new(Vec::new()));
+                        let again = again.take();
+                        self.refit(done, again, orders, context, budget)
+                    }
+                },
             };
             match step {
                 Ok(stage) => self.stage = stage,
@@ -196,6 +211,22 @@ impl Planner {
             }
         }
         Poll::Pending
+    }
+
+    fn take_route(&mut self, legs: Vec<Leg>, orders: &Orders, context: &Context, budget: &mut u32) -> Step {
+        if let Some(at) = first_break(&legs, context.spec()).filter(|_| orders.edition(context).is_some()) {
+            self.snags.clear();
+            return self.block(at, NoWay::CutOff, orders, context, budget);
+        }
+        // Turning round in a queue that will move on would only make it worse.
+        if matches!(self.purpose, Purpose::RoundQueue(..)) && legs.iter().any(|leg| leg.reverse) {
+            return Err(Outcome::NoBetter);
+        }
+        #[cfg(feature = "navmesh")]
+        if self.leap.is_some() && self.beyond.is_empty() {
+            return Err(self.leap_after(legs, orders, context, budget));
+        }
+        Err(self.found(legs))
     }
 
     fn found(&self, legs: Vec<Leg>) -> Outcome {
@@ -318,6 +349,8 @@ impl Planner {
     /// Searches all the ground round the car and the goal: more of it each time.
     fn search(&mut self, orders: &Orders, context: &Context, budget: &mut u32) -> Step {
         let (spec, motion) = (context.spec(), context.motion);
+        // A search round snags is the last one over again.
+        self.searches -= u32::from(self.snagged.is_some());
         let wider = 8.0 * spec.length * (self.searches * self.searches) as f32;
         let area = ManoeuvreSearch::area(spec, &motion.pose, &self.aim.goal).grown(wider);
         self.searches += 1;
@@ -331,10 +364,11 @@ impl Planner {
             _ => Survey::around(&context.prober(), area, motion),
         };
         spend(budget, SURVEY_WORK.0 + SURVEY_WORK.1 * walls.len() as u32);
-        let sensed = Sensed { context, orders, stayers: &self.stayers, is_flat: false };
+        let sensed = Sensed { context, orders, stayers: &self.stayers, snags: &self.snags, is_flat: false };
         #[cfg(feature = "navmesh")]
         sensed.add_rims(&area, &ground, &mut walls, budget);
         sensed.add_stayers(&area, &ground, &mut walls);
+        sensed.add_snags(&area, &ground, &mut walls);
         let search = ManoeuvreSearch::new(spec, motion.pose, motion.centre.z, self.aim.goal.clone(), walls, area);
         Ok(Stage::Searching(Box::new(search.weighing(&sensed.patches(area, motion.centre, budget), budget))))
     }
@@ -342,7 +376,7 @@ impl Planner {
     fn take_manoeuvre(&mut self, mut legs: Vec<Leg>, orders: &Orders, context: &Context, budget: &mut u32) -> Step {
         let (spec, motion) = (context.spec(), context.motion);
         let mut height = motion.centre.z;
-        let sensed = Sensed { context, orders, stayers: &[], is_flat: false };
+        let sensed = Sensed { context, orders, stayers: &[], snags: &[], is_flat: false };
         for sample in legs.iter_mut().flat_map(|leg| &mut leg.samples) {
             height = sensed.height(sample.pose.at.push(height), budget);
             sample.height = height;

@@ -101,7 +101,8 @@ impl Planner {
         budget: &mut u32,
     ) -> Outcome {
         let Some((leap, beyond)) = self.leap.take() else { return self.found(legs) };
-        let ((pose, ground), sensed) = (self.origin(context), Sensed { context, orders, stayers: &[], is_flat: false });
+        let ((pose, ground), sensed) =
+            (self.origin(context), Sensed { context, orders, stayers: &[], snags: &[], is_flat: false });
         leaping::carry_over(&mut legs, pose.at.push(ground.z), &leap, &sensed, budget);
         Outcome::Route(Found { legs, falls_short: None, queues: self.queues, beyond, ends_in_leap: true })
     }

@@ -63,6 +63,10 @@ impl Corridor {
         Self { distances: std::iter::once(0.0).chain(steps).collect(), points, sections: Vec::new() }
     }
 
+    pub fn points(&self) -> &[Vec3] {
+        &self.points
+    }
+
     pub fn length(&self) -> f32 {
         self.distances[self.distances.len() - 1]
     }

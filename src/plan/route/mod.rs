@@ -136,7 +136,13 @@ impl RouteFit {
     /// Only relaxes the long forward stretches of a manoeuvre that makes the whole trip.
     pub fn smoothing(trip: Trip, legs: Vec<Leg>) -> Self {
         let rough = (0..legs.len()).collect();
-        Self { legs, rough, stage: Stage::Smoothing(0, None), ..Self::new(trip, &[], Effort::Quick) }
+        Self { legs, rough, effort: None, stage: Stage::Smoothing(0, None), ..Self::new(trip, &[], Effort::Quick) }
+    }
+
+    /// The same fitting from its start; `None` if it only smooths a manoeuvre.
+    pub fn afresh(&self) -> Option<Self> {
+        let effort = self.effort?;
+        Some(Self::new(self.trip.clone(), self.corridor.points(), effort))
     }
 
     /// Works while the budget lasts.

@@ -65,3 +65,11 @@ fn a_car_stops_on_its_mark_on_a_steep_descent() {
     rig.assert_clean();
     assert!((rig.position(id).x - 70.0).abs() < 1.0, "{}", rig.position(id));
 }
+
+#[test]
+fn the_ground_is_felt_under_a_low_ceiling() {
+    let mut rig = Rig::land((160, 20), hump);
+    rig.road(&Vec::from_iter((-100..=100).map(|x| (x as f32, hump(x as f32, 0.0) + 2.1))), 30.0);
+    let id = rig.send(Car::sedan(), 35.0, &[(-140.0, 0.0), (130.0, 0.0)]);
+    assert_eq!((rig.longest_flight(id, 30.0), rig.fault()), (0.0, None));
+}

@@ -182,7 +182,12 @@ fn a_path_off_a_terrace_is_taken_fast_enough_to_clear_the_belly() {
 fn a_slot_between_planks_is_no_gap() {
     let mut rig = Rig::bare();
     for plank in 0..80 {
-        rig.block((plank as f32 - 10.0, -5.0), (plank as f32 - 9.06, 5.0), -0.2, 0.0);
+        rig.block(
+            (plank as f32 - 10.0, -5.0),
+            (plank as f32 - if plank % 7 == 0 { 9.3 } else { 9.06 }, 5.0),
+            -0.2,
+            0.0,
+        );
     }
     let id = rig.send(Car::sedan(), 4.0, &[(0.0, 0.0), (60.0, 0.0)]);
     rig.run(25.0);
@@ -208,4 +213,79 @@ fn a_racer_that_falls_is_lost_and_does_not_race_on_under_its_track() {
     assert_eq!(rig.status(id), Status::Lost);
     rig.wait(8.0);
     assert!(rig.status(id) == Status::Lost && rig.speed(id).abs() < 0.1);
+}
+
+fn nearing(rig: &mut Rig, id: DriverId, x: f32) {
+    while rig.position(id).x < x {
+        rig.step();
+        assert!(rig.fleet.time() < 30.0);
+    }
+}
+
+#[test]
+fn new_orders_or_a_slowing_never_brake_a_car_into_the_gap() {
+    for (index, x) in (60..112).step_by(4).enumerate() {
+        let (mut rig, _) = linked(12.0);
+        let id = rig.add(Car::sedan().at(up(10.0, 0.0, DECK)), 24.0, GoTo::new(up(190.0, 0.0, DECK)));
+        nearing(&mut rig, id, x as f32);
+        let driver = rig.fleet.driver_mut(id).unwrap();
+        match index % 2 {
+            0 => driver.set_behavior(GoTo::new(up(175.0, 5.0, DECK))),
+            _ => driver.slow(0.4, 5.0).unwrap(),
+        }
+        rig.wait(45.0);
+        assert_across(&rig, id);
+    }
+}
+
+#[test]
+fn a_car_that_is_stunned_into_the_gap_is_soon_lost_and_respawns_before_its_run() {
+    let mut rig = Rig::bare();
+    rig.road(&[(-60.0, DECK), (84.0, DECK), (88.0, DECK + 0.2), (92.0, DECK + 0.6), LIP], 30.0);
+    rig.road(&[(LIP.0 + 12.0, DECK), (260.0, DECK)], 30.0);
+    let id = rig.add(Car::sedan().at(up(-40.0, 0.0, DECK)), 22.0, over(12.0));
+    nearing(&mut rig, id, 82.0);
+    rig.fleet.driver_mut(id).unwrap().slow(0.0, 3.0).unwrap();
+    nearing(&mut rig, id, LIP.0 + 1.0);
+    rig.wait(2.0);
+    assert_eq!(rig.status(id), Status::Lost);
+    assert!(rig.fleet.respawn_pose(id, &rig.world).unwrap().unwrap().translation.x < 70.0);
+}
+
+#[test]
+fn a_car_with_no_line_is_lost_after_a_long_fall() {
+    let mut rig = Rig::new();
+    let deck = rig.road(&[(-10.0, 10.0), (200.0, 10.0)], 8.0);
+    let id = rig.add(Car::sedan().at(up(0.0, 0.0, 10.0)), 10.0, Seek::new(up(190.0, 0.0, 10.0)));
+    rig.wait(4.0);
+    rig.world.bodies[deck].set_enabled(false);
+    rig.wait(2.0);
+    assert_eq!(rig.status(id), Status::Lost);
+}
+
+#[test]
+fn a_jump_is_taken_only_as_fast_as_leaves_room_to_stop() {
+    for (room, is_walled, jumps) in [(16.0, true, false), (45.0, true, true), (16.0, false, false), (45.0, false, true)]
+    {
+        let (mut rig, far) = (Rig::new(), LIP.0 + 12.0);
+        rig.road(&[(-60.0, DECK), (84.0, DECK), (88.0, DECK + 0.2), (92.0, DECK + 0.6), LIP], 30.0);
+        rig.road(&[(far, DECK), (far + room + f32::from(is_walled), DECK)], 30.0);
+        if is_walled {
+            rig.block((far + room, -15.0), (far + room + 1.0, 15.0), DECK, DECK + 3.0);
+        }
+        let id = rig.add(Car::sedan().at(up(-40.0, 0.0, DECK)), 40.0, over(12.0));
+        rig.wait(20.0);
+        let at = rig.position(id);
+        assert!(at.y > DECK - 0.1 && at.x < far + room - 2.2 && (at.x > far) == jumps, "{room} {is_walled}: {at}");
+    }
+}
+
+#[test]
+fn a_run_up_that_is_too_short_is_explained() {
+    let mut rig = stunt(12.0);
+    rig.block((76.0, -15.0), (77.0, 15.0), DECK, DECK + 3.0);
+    let id = rig.add(Car::sedan().at(up(81.0, 0.0, DECK)), 40.0, over(12.0));
+    rig.run(20.0);
+    let said = rig.fleet.explain(id, |_| "").unwrap();
+    assert!(said.starts_with("blocked: the jump needs a run of"), "{said}");
 }

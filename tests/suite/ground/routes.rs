@@ -61,3 +61,13 @@ fn a_route_goes_round_a_kink_that_would_scrape() {
     rig.watch(30.0, |rig| assert!(rig.position(id).y < 0.1));
     rig.assert_clean();
 }
+
+#[test]
+fn with_no_mesh_a_route_keeps_the_belly_off_a_ridge() {
+    let mut rig = Rig::bare();
+    rig.block((-60.0, -30.0), (60.0, 30.0), -1.0, 0.0);
+    rig.road(&[(-0.6, 0.0), (0.0, 0.28), (0.6, 0.0)], 2.0);
+    rig.add(Car::kart().at(at(-10.0, 0.0)), 10.0, GoTo::new(at(20.0, 0.0)));
+    rig.run(30.0);
+    rig.assert_clean();
+}
