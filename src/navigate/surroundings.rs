@@ -1,5 +1,7 @@
 //! What a route is fitted into: the scene's solids, cars that stand, and what only a navmesh knows.
 
+use std::cell::Cell;
+
 use super::Orders;
 use super::aim::Aim;
 use crate::context::Context;
@@ -48,8 +50,8 @@ pub(super) struct Sensed<'a, 'w> {
     pub stayers: &'a [Stayer],
     /// Points of the ground that the car should not pass over.
     pub snags: &'a [Vec3],
-    /// The way is level, so there is no need to feel for the ground.
-    pub is_flat: bool,
+    /// The way is level as far as has been seen, so there is no need to feel for the ground.
+    pub is_flat: Cell<bool>,
 }
 
 /// The point of `ground` that is nearest to a wall.
@@ -82,7 +84,9 @@ impl Sensed<'_, '_> {
 
 impl Surroundings for Sensed<'_, '_> {
     fn walls(&self, area: Area, ground: &[Vec3], budget: &mut u32) -> Vec<Wall> {
-        let mut walls = Survey::along(&self.context.prober(), area, ground);
+        let seen = Survey::glimpse_along(&self.context.prober(), area, ground);
+        let mut walls = seen.walls().to_vec();
+        self.is_flat.update(|is_flat| is_flat && !seen.has_relief());
         spend(budget, SURVEY_WORK.0 + SURVEY_WORK.1 * walls.len() as u32);
         #[cfg(feature = "navmesh")]
         self.add_rims(&area, ground, &mut walls, budget);
@@ -102,7 +106,7 @@ impl Surroundings for Sensed<'_, '_> {
     }
 
     fn height(&self, near: Vec3, budget: &mut u32) -> f32 {
-        if self.is_flat {
+        if self.is_flat.get() {
             return near.z;
         }
         spend(budget, RAY_WORK);

@@ -121,7 +121,7 @@ impl Upkeep {
         };
         let spec = context.spec();
         self.edition = orders.edition(context);
-        let sensed = Sensed { context, orders, stayers: &[], snags: &[], is_flat: false };
+        let sensed = Sensed { context, orders, stayers: &[], snags: &[], is_flat: false.into() };
         let ahead: Vec<_> = route.ahead().step_by(2).collect();
         let spoilt = ahead.chunks(STRETCH).find_map(|stretch| {
             let area = Area::around(stretch.iter().map(|(_, sample)| sample.pose.at)).grown(spec.length);

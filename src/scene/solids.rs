@@ -35,7 +35,7 @@ pub struct Solids {
     /// The height of a level floor at the car's wheels that covers the whole area.
     floor: Option<f32>,
     /// Something in the area might be driven on besides that floor.
-    uneven: bool,
+    pub(super) uneven: bool,
     pub(super) ignored_body: Option<BodyId>,
 }
 

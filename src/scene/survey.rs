@@ -34,6 +34,11 @@ impl Glimpse {
         &self.0.walls
     }
 
+    /// Whether there is any ground that slopes, or lies above the car's.
+    pub fn has_relief(&self) -> bool {
+        self.0.solids.uneven
+    }
+
     /// Whether the ground is known to be level, and without holes.
     pub fn is_level(&self) -> bool {
         self.0.level_floor().is_some()

@@ -158,3 +158,20 @@ impl Trajectory {
         Rect { centre, half: Vec2::new(half.x + shift.x + half.y * turn, half.y + shift.y + half.x * turn) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bend_counts_from_where_it_begins() {
+        let (mut way, mut pose) = (Trajectory::default(), Pose { at: Vec2::zeros(), facing: Vec2::x() });
+        way.begin(Vec2::new(2.0, 1.0));
+        for step in 0..10 {
+            way.push(pose, 2.0 * step as f32, 0.0, 0.0);
+            pose = pose.rolled(2.0, if step < 5 { 0.0 } else { -0.05 });
+        }
+        assert_eq!(way.sharpest_bend(9.0), 0.0);
+        assert!((way.sharpest_bend(11.0) - 0.05).abs() < 0.001);
+    }
+}

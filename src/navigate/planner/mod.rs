@@ -153,7 +153,8 @@ impl Planner {
 
     pub fn advance(&mut self, orders: &Orders, context: &Context, budget: &mut u32) -> Poll<Outcome> {
         while *budget > 0 {
-            let sensed = Sensed { context, orders, stayers: &self.stayers, snags: &self.snags, is_flat: self.is_flat };
+            let sensed =
+                Sensed { context, orders, stayers: &self.stayers, snags: &self.snags, is_flat: self.is_flat.into() };
             let step = match &mut self.stage {
                 Stage::Beginning => self.begin(orders, context, budget),
                 #[cfg(feature = "navmesh")]
@@ -162,21 +163,23 @@ impl Planner {
                     Some(Poll::Ready(found)) => self.take_corridor(found, orders, context, budget),
                     None => Ok(Stage::Beginning),
                 },
-                Stage::Fitting(fit) => match fit.advance(&sensed, budget) {
-                    Poll::Pending => break,
-                    Poll::Ready(Ok(legs)) if self.is_flat && !context.mind.terrain.is_uneven => {
-                        self.take_route(legs, orders, context, budget)
+                Stage::Fitting(fit) => {
+                    let poll = fit.advance(&sensed, budget);
+                    self.is_flat = sensed.is_flat.get();
+                    match poll {
+                        Poll::Pending => break,
+                        Poll::Ready(Ok(legs)) if self.is_flat => self.take_route(legs, orders, context, budget),
+                        Poll::Ready(Ok(legs)) => {
+                            Ok(Stage::Inspecting(Box::new(Inspection::new(legs)), fit.afresh().map(Box::new)))
+                        }
+                        Poll::Ready(Err(_)) if let Some(best) = self.snagged.take() => {
+                            self.take_route(best.legs, orders, context, budget)
+                        }
+                        Poll::Ready(Err(_)) if self.purpose.queue().is_some() => Err(Outcome::NoBetter),
+                        Poll::Ready(Err(Misfit::TooFast)) => Err(Outcome::TooFast),
+                        Poll::Ready(Err(Misfit::At(at, why))) => self.block(at, why, orders, context, budget),
                     }
-                    Poll::Ready(Ok(legs)) => {
-                        Ok(Stage::Inspecting(Box::new(Inspection::new(legs)), fit.afresh().map(Box::new)))
-                    }
-                    Poll::Ready(Err(_)) if let Some(best) = self.snagged.take() => {
-                        self.take_route(best.legs, orders, context, budget)
-                    }
-                    Poll::Ready(Err(_)) if self.purpose.queue().is_some() => Err(Outcome::NoBetter),
-                    Poll::Ready(Err(Misfit::TooFast)) => Err(Outcome::TooFast),
-                    Poll::Ready(Err(Misfit::At(at, why))) => self.block(at, why, orders, context, budget),
-                },
+                }
                 Stage::Searching(search) => match search.advance(budget) {
                     Poll::Pending => break,
                     Poll::Ready(Ok(way)) => self.take_manoeuvre(way.legs, orders, context, budget),
@@ -364,7 +367,7 @@ impl Planner {
             _ => Survey::around(&context.prober(), area, motion),
         };
         spend(budget, SURVEY_WORK.0 + SURVEY_WORK.1 * walls.len() as u32);
-        let sensed = Sensed { context, orders, stayers: &self.stayers, snags: &self.snags, is_flat: false };
+        let sensed = Sensed { context, orders, stayers: &self.stayers, snags: &self.snags, is_flat: false.into() };
         #[cfg(feature = "navmesh")]
         sensed.add_rims(&area, &ground, &mut walls, budget);
         sensed.add_stayers(&area, &ground, &mut walls);
@@ -376,7 +379,7 @@ impl Planner {
     fn take_manoeuvre(&mut self, mut legs: Vec<Leg>, orders: &Orders, context: &Context, budget: &mut u32) -> Step {
         let (spec, motion) = (context.spec(), context.motion);
         let mut height = motion.centre.z;
-        let sensed = Sensed { context, orders, stayers: &[], snags: &[], is_flat: false };
+        let sensed = Sensed { context, orders, stayers: &[], snags: &[], is_flat: false.into() };
         for sample in legs.iter_mut().flat_map(|leg| &mut leg.samples) {
             height = sensed.height(sample.pose.at.push(height), budget);
             sample.height = height;
@@ -389,7 +392,8 @@ impl Planner {
             self.searches = MOST_SEARCHES;
             return self.fall_back(orders, context, budget);
         }
-        self.is_flat = (height - motion.centre.z).abs() < 0.1 * spec.height;
+        let mut samples = legs.iter().flat_map(|leg| &leg.samples);
+        self.is_flat = samples.all(|sample| (sample.height - motion.centre.z).abs() < 0.1 * spec.height);
         let trip = self.trip(context);
         Ok(Stage::Fitting(Box::new(RouteFit::smoothing(trip, legs))))
     }

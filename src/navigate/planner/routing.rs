@@ -102,7 +102,7 @@ impl Planner {
     ) -> Outcome {
         let Some((leap, beyond)) = self.leap.take() else { return self.found(legs) };
         let ((pose, ground), sensed) =
-            (self.origin(context), Sensed { context, orders, stayers: &[], snags: &[], is_flat: false });
+            (self.origin(context), Sensed { context, orders, stayers: &[], snags: &[], is_flat: false.into() });
         leaping::carry_over(&mut legs, pose.at.push(ground.z), &leap, &sensed, budget);
         Outcome::Route(Found { legs, falls_short: None, queues: self.queues, beyond, ends_in_leap: true })
     }
