@@ -99,6 +99,8 @@ pub(crate) struct Terrain {
     pub steepest_road: f32,
     /// From the start of the run-up to a jump until it has landed.
     pub flight: Option<Flight>,
+    /// It is on the run-up to a jump, or has yet to get a run at it.
+    pub nears_jump: bool,
     /// The metres to an edge that it cannot get over.
     pub edge: Option<f32>,
 }

@@ -154,6 +154,13 @@ impl Scout {
             Approach::Halting { lip, .. } => (None, Some(lip)),
             _ => (None, None),
         };
+        terrain.nears_jump = terrain.flight.is_some()
+            || matches!(
+                ride.approach,
+                Approach::Aborting { .. }
+                    | Approach::Backing { .. }
+                    | Approach::Halting { why: Obstacle::TooSlow(_), .. }
+            );
         relief
     }
 }

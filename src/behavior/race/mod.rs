@@ -217,7 +217,7 @@ impl Race {
             (Phase::Racing, None) => run.tactics.choose(&situation).or_else(wide).unwrap_or(Lane::Racing),
             _ => return,
         };
-        if lane != run.stint.shape.lane && context.mind.terrain.flight.is_none() {
+        if lane != run.stint.shape.lane && !context.mind.terrain.nears_jump {
             run.stint.change_lane(car, lane);
         }
     }
@@ -268,7 +268,8 @@ impl Run {
             Phase::Gathering | Phase::Racing => {
                 let intent = context.follow(&self.stint.line, self.stint.place, stop);
                 let slowing = (2.0 * bay::BRAKING_SHARE * ability.braking * stop).sqrt();
-                let speed = intent.speed.min(slowing).min(self.tactics.lifting_to.unwrap_or(f32::INFINITY));
+                let lifting = self.tactics.lifting_to.filter(|_| !context.mind.terrain.nears_jump);
+                let speed = intent.speed.min(slowing).min(lifting.unwrap_or(f32::INFINITY));
                 intent.with_speed(speed).into()
             }
         }

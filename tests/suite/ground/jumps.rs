@@ -289,3 +289,20 @@ fn a_run_up_that_is_too_short_is_explained() {
     let said = rig.fleet.explain(id, |_| "").unwrap();
     assert!(said.starts_with("blocked: the jump needs a run of"), "{said}");
 }
+
+#[cfg(feature = "racing")]
+#[test]
+fn racers_who_are_held_up_on_a_run_up_all_get_over() {
+    for x in [30.0, 45.0, 55.0, 62.0] {
+        let mut rig = stunt(12.0);
+        let profile = [(-40.0, DECK), (86.0, DECK), LIP, (LIP.0 + 12.0, DECK), (200.0, DECK)];
+        let track = Path::new(profile.map(|(x, height)| up(x, 0.0, height))).unwrap().with_width(12.0).unwrap();
+        let line = racing::RacingLine::new(&track, &VehicleSpec::sedan()).unwrap();
+        let cars = [(-20.0, 2.5), (-28.0, -2.5), (-36.0, 2.5)]
+            .map(|(x, left)| rig.add(Car::sedan().at(up(x, left, DECK)), 22.0, Race::new(&line)));
+        nearing(&mut rig, cars[0], x);
+        rig.fleet.driver_mut(cars[0]).unwrap().slow(0.0, 3.0).unwrap();
+        rig.run(90.0);
+        cars.iter().for_each(|&id| assert_across(&rig, id));
+    }
+}
