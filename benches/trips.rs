@@ -106,7 +106,10 @@ fn is_touching(world: &PhysicsWorld) -> bool {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut words = std::env::args().skip(1).filter(|word| !word.starts_with("--"));
-    let Some(file) = words.next() else { return Ok(println!("Give it an OBJ file, a seed and a number of trips.")) };
+    let Some(file) = words.next() else {
+        println!("Give it an OBJ file, a seed and a number of trips.");
+        return Ok(());
+    };
     let seed = words.next().map_or(Ok(0), |word| word.parse())?;
     let trips = words.next().map_or(Ok(100), |word| word.parse())?;
     let (level, mut baked, mut rng) = (level(&file)?, Fleet::new(), fastrand::Rng::with_seed(seed));

@@ -26,6 +26,8 @@ const SWINGING_SPEED: f32 = 2.0;
 const LONG_SWING: f32 = 0.7;
 /// At the limit of cornering, a car still slows at this share of its braking.
 const LEAST_SPARE: f32 = 0.5;
+/// A stop is sudden if it lies within this share of the shortest that the car can make.
+const SUDDEN_SHARE: f32 = 0.8;
 /// A delay of less than this many lengths is not worth a step.
 const LEAST_DELAY: f32 = 0.1;
 /// Keeps times finite for a car that is told to stand, in m/s.
@@ -78,8 +80,9 @@ pub(super) fn roll(
     let (spec, ability) = (context.spec(), &context.core.ability);
     let mut roller = Roller::new(context, intent, swerve);
     // A stop that comes too suddenly is overrun, and that way must be clear too.
-    let stop = intent.stop.max(0.5 * roller.speed * roller.speed / ability.full_braking);
-    let (lead, end) = (spec.axle_to_centre() * roller.gear, horizon.min(stop));
+    let mut overrun = 0.5 * roller.speed * roller.speed / ability.full_braking;
+    let is_sudden = intent.stop < SUDDEN_SHARE * overrun;
+    let (lead, mut end) = (spec.axle_to_centre() * roller.gear, horizon.min(intent.stop.max(overrun)));
     let (mut distance, mut time, mut rolled) = (0.0, 0.0, Rolled { on_road_for: f32::INFINITY });
     out.begin(Vec2::new(0.5 * spec.length, 0.5 * spec.width));
     let travel = if roller.gear < 0.0 { context.motion.pose.reversed() } else { context.motion.pose };
@@ -102,8 +105,12 @@ pub(super) fn roll(
         let push = context.model().push(before);
         // A car that is cornering hard has little grip left to brake with.
         let used = before * before * roller.curvature / ability.grip;
-        let braking = ability.braking
-            * if roller.settled { 1.0 } else { (1.0 - used * used).max(LEAST_SPARE * LEAST_SPARE).sqrt() };
+        let spare = (1.0 - used * used).max(LEAST_SPARE * LEAST_SPARE).sqrt();
+        let braking = ability.braking * if roller.settled { 1.0 } else { spare };
+        if is_sudden {
+            overrun += (1.0 - spare) * stride;
+            end = horizon.min(overrun);
+        }
         let least = (before * before - 2.0 * braking * stride).max(0.0).sqrt();
         roller.speed = allowed.min((before * before + 2.0 * push * stride).sqrt()).max(least);
         time += 2.0 * stride / (before + roller.speed).max(LEAST_SPEED);

@@ -36,10 +36,11 @@ fn margin(one: &Actor, other: &Actor) -> f32 {
     TRACKING_SHARE * if other.driver.is_some() { one.margin.min(other.margin) } else { one.margin }
 }
 
-/// Whether `other` comes up from behind, so that braking for it would only make matters worse.
+/// Whether `other` comes up from behind, so that braking for it would only make matters worse. One whose nose is
+/// past the car's middle is alongside.
 fn is_following(claim: &Claim, other: &Claim) -> bool {
     let (pose, theirs) = (claim.way.steps[0].pose, other.way.pose_at(other.from));
-    pose.facing.dot(&theirs.facing) > ALIGNED && pose.local(other.car.body.centre.at).x < 0.0
+    pose.facing.dot(&theirs.facing) > ALIGNED && pose.local(other.car.body.centre.at).x < -other.car.body.half.x
 }
 
 impl Traffic {

@@ -284,3 +284,21 @@ fn a_car_does_not_give_way_to_its_pursuer() {
     }
     assert_eq!((rig.status(pursuer), rig.touched), (Status::Arrived, None));
 }
+
+#[test]
+fn a_sudden_stop_in_a_bend_is_made_within_the_claim() {
+    let mut rig = Rig::new();
+    let ring = (0..36).map(|step| (10.0 * step as f32).to_radians().sin_cos());
+    let ring = crate::rig::path(&Vec::from_iter(ring.map(|(sin, cos)| (60.0 * sin, 60.0 - 60.0 * cos)))).looped();
+    let id = rig.add(Car::sedan(), 40.0, wheelman::FollowPath::new(ring));
+    rig.wait(15.0);
+    rig.fleet.set_planning_budget(1);
+    rig.fleet.driver_mut(id).unwrap().set_behavior(GoTo::new(at(300.0, 0.0)));
+    rig.wait(0.25);
+    let said = rig.fleet.explain(id, |_| "").unwrap();
+    let claimed: f32 = said.split(' ').skip_while(|&word| word != "with").nth(1).unwrap().parse().unwrap();
+    let from = rig.position(id);
+    rig.wait(4.0);
+    let driven = (rig.position(id) - from).norm();
+    assert!(rig.speed(id) < 0.1 && driven > 15.0 && driven < claimed + 1.0, "{driven} m after {said}");
+}

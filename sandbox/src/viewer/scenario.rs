@@ -9,8 +9,9 @@ use super::files::{Kind, Watch};
 use super::session::Session;
 use super::{Next, Viewer};
 use crate::error::Result;
+use crate::load_curve;
 use crate::names::Names;
-use crate::scenario::{Scenario, load_curve};
+use crate::scenario::Scenario;
 use crate::simulation::{CarRun, Simulation};
 
 /// Opens a window on a scenario, or on the demo, and returns when it is closed. `curve` is a preset or a file that

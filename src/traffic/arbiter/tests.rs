@@ -70,6 +70,12 @@ fn a_follower_may_claim_ground_that_its_leader_will_have_left() {
 }
 
 #[test]
+fn a_car_does_not_drive_on_into_one_that_is_alongside() {
+    let mut traffic = traffic([([0.0, 0.0], 0.0, 8.0), ([-1.0, 2.3], -0.1, 10.0)]);
+    assert_eq!(ask(&mut traffic, 0, 0.0, 8.0), Answer::Breached(Obstruction::Driver(id(1))));
+}
+
+#[test]
 fn a_swerve_into_a_claim_is_refused_and_the_old_way_stands() {
     let mut traffic = traffic([([0.0, 3.0], 0.0, 15.0), ([0.0, 0.0], 0.0, 15.0)]);
     assert_eq!(ask(&mut traffic, 1, 0.2, 18.0), Answer::Refused(Obstruction::Driver(id(0))));
