@@ -41,7 +41,7 @@ struct Entry {
 #[derive(Debug)]
 enum State {
     Wanted,
-    Given(NavMesh),
+    Given(Box<NavMesh>),
     InFleet(NavMeshId),
     Failed,
 }
@@ -70,7 +70,7 @@ impl Navigation {
 
     /// With a mesh that was baked beforehand. It too is kept current, so add it once the level has been spawned.
     pub fn with_mesh(mut self, mesh: NavMesh) -> Self {
-        self.entries.push(Entry { settings: *mesh.settings(), state: State::Given(mesh) });
+        self.entries.push(Entry { settings: *mesh.settings(), state: State::Given(Box::new(mesh)) });
         self
     }
 
@@ -144,7 +144,7 @@ pub(crate) fn bake(
     for Entry { settings, state } in entries {
         let added = match state {
             State::Wanted => fleet.fleet.bake_navmesh_with_areas(physics.view(), *settings, areas.iter().cloned()),
-            State::Given(mesh) => Ok(fleet.fleet.add_navmesh(mesh.clone())),
+            State::Given(mesh) => Ok(fleet.fleet.add_navmesh(NavMesh::clone(mesh))),
             State::InFleet(_) | State::Failed => continue,
         };
         ours.extend(added.as_ref().ok());
