@@ -23,9 +23,11 @@ impl Avoider {
     }
 
     /// Enough of `candidate` to drive on until the next look and then brake, unless the car will stop sooner anyway.
-    pub(super) fn request(&self, context: &Context, candidate: &Candidate) -> Request {
+    pub(super) fn request(&self, context: &Context, intent: &Intent, candidate: &Candidate) -> Request {
         let me = context.actor();
-        let bend = candidate.way.sharpest_bend(0.5 * me.braking_distance());
+        // A racer's own speeds have it braking already for the bends to come.
+        let is_paced = intent.course.as_ref().is_some_and(|course| course.line.is_paced);
+        let bend = if is_paced { 0.0 } else { candidate.way.sharpest_bend(0.5 * me.braking_distance()) };
         let braking = Self::sure_braking(context.core, context.motion, bend);
         let seconds = self.until_look.max(0.0) + context.step();
         let top = (me.speed + me.push * seconds).min(context.max_speed()).max(me.speed);

@@ -6,12 +6,14 @@ use super::rollout::{append_sequel, roll};
 use super::verdict::Verdict;
 use super::{Avoider, Candidate};
 use crate::context::Context;
-use crate::control::{Intent, Swerve};
+use crate::control::{Course, Intent, Swerve};
 use crate::geometry::{Area, length, separation};
 use crate::traffic::{Actor, Obstruction, Reason, Slab, Trajectory, Wait, Zone, last_berth};
 
 const SCENERY: Wait = Wait { by: Obstruction::Scenery, reason: Reason::Stays };
 
+/// A car is on the ground of its line within this many widths of it.
+const JOINED_WIDTHS: f32 = 0.3;
 /// The margin to walls grows by this many metres for each m/s.
 const MARGIN_PER_SPEED: f32 = 0.008;
 /// A new way must be clear by this many more widths than the present one, which is what stops dithering.
@@ -150,9 +152,21 @@ impl<'a> Judge<'a> {
                     && facing > 0.8
                     && !course.line.reverse
             });
-            let edge = (!on_its_line)
-                .then(|| self.senses.surroundings.first_edge(context, way, wall.unwrap_or(f32::INFINITY)))
-                .flatten();
+            // But the line's ground is not yet that of a car which is still joining it.
+            let is_joining = |course: &Course| {
+                course.place.offset.abs() > JOINED_WIDTHS * spec.width && context.mind.terrain.flight.is_none()
+            };
+            let unfelt = match &self.intent.course {
+                Some(course) if on_its_line && is_joining(course) => {
+                    Some(2.0 * context.core.ability.reach(self.actor.speed))
+                }
+                _ => (!on_its_line).then_some(f32::INFINITY),
+            };
+            let edge = unfelt.and_then(|unfelt| {
+                let found =
+                    self.senses.surroundings.first_edge(context, way, wall.unwrap_or(f32::INFINITY).min(unfelt));
+                found.filter(|&distance| distance < unfelt)
+            });
             if let Some(distance) = edge.or(wall) {
                 verdict.wall_at = distance;
                 verdict.stop_within(distance - standoff, 0.0, SCENERY);

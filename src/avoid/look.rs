@@ -132,7 +132,7 @@ impl Avoider {
 
         let is_new = subject.is_some() || best.shift() != self.taken.swerve.map_or(0.0, |swerve| swerve.shift);
         let can_keep_on = !me.is_standing() && matches!(self.taken.subject, Subject::Line(_) | Subject::Aim { .. });
-        let mut request = self.request(context, best);
+        let mut request = self.request(context, intent, best);
         // Turning onto a new way takes time and grip from the brakes.
         let turning_in = me.stopping_distance().min(best.way.last().distance).max(request.least);
         if is_new && can_keep_on && best.way.parts_from(&me.trajectory, me.travelled, turning_in, me.margin) {

@@ -21,6 +21,8 @@ const ASIDE_LENGTHS: f32 = 3.0;
 /// The gap that a sedan keeps on the way, and leaves to the other's way at the end, in metres.
 const GAP: f32 = 0.25;
 const ROOM: f32 = 0.45;
+/// For errors of tracking it keeps from a drop by this share of the way driven, up to this many widths.
+const BRINK_MARGIN: (f32, f32) = (0.15, 0.2);
 /// In lengths: the cost of each car that must move too, of ending on the wrong side, and of a move that only loosens.
 const CAR_COST: f32 = 2.0;
 const WRONG_SIDE_COST: f32 = 1.0;
@@ -324,8 +326,18 @@ impl Search<'_, '_> {
             ground = prober.walk(before, sample.pose.at).ok();
             let axles = [0.0, spec.wheelbase]
                 .map(|ahead| [-0.55, 0.55].map(|side| sample.pose.offset(ahead, side * spec.width)));
+            let margin =
+                (BRINK_MARGIN.0 * length(sample.pose.at - self.samples[0].pose.at)).min(BRINK_MARGIN.1 * spec.width);
+            let beside = [-margin, spec.wheelbase + margin]
+                .map(|ahead| [-1.0, 1.0].map(|side| sample.pose.offset(ahead, side * (0.55 * spec.width + margin))));
             ground.is_some_and(|under| {
+                // A wall there is no danger, as its gap has been kept.
+                let is_solid = |&at: &Vec2| {
+                    let height = under.height_at(at);
+                    prober.surface_between(at, height + spec.height, height - 0.5 * spec.height).is_some()
+                };
                 axles.as_flattened().iter().all(|&wheel| prober.stride(&under, wheel, 0.0).is_some())
+                    && beside.as_flattened().iter().all(is_solid)
             })
         })
     }

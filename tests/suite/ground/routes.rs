@@ -71,3 +71,13 @@ fn with_no_mesh_a_route_keeps_the_belly_off_a_ridge() {
     rig.run(30.0);
     rig.assert_clean();
 }
+
+#[test]
+fn a_car_that_joins_its_line_at_a_bridge_keeps_its_wheels_on_the_ground() {
+    let mut rig = Rig::bare();
+    rig.block((-40.0, -30.0), (0.0, 30.0), -1.0, 0.0);
+    rig.block((0.0, -3.0), (60.0, 3.0), -1.0, 0.0);
+    let id = rig.send(Car::sedan().at(at(-1.5, -2.9)).heading(-0.42), 10.0, &[(-30.0, -1.0), (50.0, -1.0)]);
+    rig.watch(60.0, |rig| assert!(rig.position(id).y > -0.05, "{}", rig.position(id)));
+    rig.assert_clean();
+}
