@@ -252,7 +252,9 @@ fn line_of(leg: &Leg, context: &Context) -> Line {
         let wheel_travel = (next.curvature - sample.curvature).abs() * radius;
         let for_steering =
             leg.spacing.max(0.15 * spec.length) / (wheel_travel * (STEERING_TIME + model.at(slow).steering_lag));
-        let for_room = pace * (CREEPING_SPEED + SPEED_FOR_ROOM * (sample.gap.max(0.0) / spec.scale()).powi(2));
+        // An error that is made just before a tight place is carried into it.
+        let gap = leg.samples[index..].iter().take(swing + 1).fold(f32::MAX, |gap, ahead| gap.min(ahead.gap));
+        let for_room = pace * (CREEPING_SPEED + SPEED_FOR_ROOM * (gap.max(0.0) / spec.scale()).powi(2));
         let for_grip = (CORNERING_SHARE * model.cornering(slow) / sample.curvature.abs()).sqrt();
         let change = (leg.samples.get(index + swing).unwrap_or(sample).curvature - sample.curvature).abs();
         let for_swing = (SWINGING_SHARE * agility * swing as f32 * leg.spacing / change).sqrt();
