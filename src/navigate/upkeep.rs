@@ -72,6 +72,7 @@ fn spoils(context: &Context, gap: f32, planned: f32) -> bool {
 }
 
 impl Upkeep {
+    #[cfg_attr(not(feature = "navmesh"), expect(unused_variables, reason = "only a mesh has news of the orders"))]
     pub fn news(&mut self, orders: &Orders, aim: &Aim, route: &Itinerary, context: &Context) -> Option<News> {
         if context.time() < self.next_look {
             return None;
