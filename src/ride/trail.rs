@@ -17,8 +17,6 @@ const SPOTS_BEHIND: usize = 8;
 /// The most that are felt in one tick, and the most that are kept.
 const SPOTS_PER_TICK: usize = 12;
 const MOST_SPOTS: usize = 1500;
-/// Wheels run this share of the width from the middle.
-const HALF_TRACK: f32 = 0.45;
 /// A spot still stands for a way that passes within this many widths of it.
 const TOLERANCE_WIDTHS: f32 = 0.25;
 /// A road may be banked by up to this many radians.
@@ -115,7 +113,7 @@ impl Trail {
 
     /// How much the ground at a spot rises for each metre to the right.
     pub fn tilt(&self, index: usize, spec: &VehicleSpec) -> f32 {
-        (self.spots[index].heights[1] - self.spots[index].heights[0]) / (2.0 * HALF_TRACK * spec.width)
+        (self.spots[index].heights[1] - self.spots[index].heights[0]) / (2.0 * VehicleSpec::HALF_TRACK * spec.width)
     }
 
     /// The first stretch with no ground that the car has not left behind.
@@ -188,7 +186,8 @@ impl Trail {
         let (under, has_rays) = Self::prober(way).under(motion);
         self.has_rays = has_rays && way.is_sensed;
         let Station { pose, height: drawn, .. } = way.at(0.0);
-        let heights = [1.0, -1.0].map(|side| under.height_at(pose.offset(0.0, side * HALF_TRACK * spec.width)));
+        let heights =
+            [1.0, -1.0].map(|side| under.height_at(pose.offset(0.0, side * VehicleSpec::HALF_TRACK * spec.width)));
         let heights = if self.has_rays { heights } else { [under.at.z; 2] };
         self.spots.push_back(Spot { pose, heights, ground: Ground::Hidden, drawn, states_bank: false });
     }
@@ -215,7 +214,8 @@ impl Trail {
             _ => self.slope(index) * self.spacing,
         };
         let expected = last.heights.map(|height| height + rise);
-        let wheel = |side: usize| pose.offset(0.0, [HALF_TRACK, -HALF_TRACK][side] * spec.width);
+        let wheel =
+            |side: usize| pose.offset(0.0, [VehicleSpec::HALF_TRACK, -VehicleSpec::HALF_TRACK][side] * spec.width);
         let prober = Self::prober(way);
         if last.ground == Ground::Missing {
             // The bottom of a pit is ground too, but the way does not go down there.

@@ -47,6 +47,9 @@ settings! {
 }
 
 impl VehicleSpec {
+    /// Wheels run this share of the width from the middle.
+    pub(crate) const HALF_TRACK: f32 = 0.45;
+
     /// A 4.2 m, 1,200 kg road car.
     pub fn sedan() -> Self {
         Self::default()

@@ -6,11 +6,10 @@ use crate::geometry::{Pose, Vec2, Vec3, left_of, length};
 use crate::navigate::surroundings::RAY_WORK;
 use crate::plan::{Leg, RouteFit, spend};
 use crate::scene::{DROP_STEPS, Footing, spanning_slots};
+use crate::vehicle::VehicleSpec;
 
 /// The share of the room under the body that the ground may take. The rest is for the springs.
 const USABLE_CLEARANCE: f32 = 0.75;
-/// Wheels run this share of the width from the middle.
-const HALF_TRACK: f32 = 0.45;
 /// Where under half of that room is taken, the next stance is this many lengths on.
 const STRIDE: f32 = 0.2;
 /// The car may stand on ground that is this many radians steeper than it climbs, as the mesh is no more exact.
@@ -109,7 +108,7 @@ impl Stance {
             let found = prober.surface_between(at, expected + reach, expected - reach)?;
             Some(if found < expected + 0.9 * reach { found } else { expected })
         };
-        let (track, mut heights) = (HALF_TRACK * spec.width, [0.0; 4]);
+        let (track, mut heights) = (VehicleSpec::HALF_TRACK * spec.width, [0.0; 4]);
         let wheels = [(0.0, track), (0.0, -track), (spec.wheelbase, track), (spec.wheelbase, -track)];
         for (height, (ahead, left)) in heights.iter_mut().zip(wheels) {
             let Some(found) = spanning_slots(spec, |further| ground(pose.offset(ahead + further, left), near)) else {

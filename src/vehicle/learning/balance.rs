@@ -3,8 +3,7 @@
 use super::Sample;
 use crate::vehicle::VehicleSpec;
 
-/// The half track as a share of the width, and the height of the centre of mass as a share of the roof's.
-const HALF_TRACK: f32 = 0.45;
+/// The height of the centre of mass as a share of the roof's.
 const CENTRE_HEIGHT: f32 = 0.45;
 /// Below this share of the cornering that would tip such a box, any lean is the springs' or the ground's.
 pub(super) const SAFE_SHARE: f32 = 0.55;
@@ -27,7 +26,7 @@ pub(super) struct Balance {
 
 /// The cornering, in gravities, that would tip a box of this shape.
 pub(super) fn tipping(spec: &VehicleSpec) -> f32 {
-    HALF_TRACK * spec.width / (CENTRE_HEIGHT * spec.height)
+    VehicleSpec::HALF_TRACK * spec.width / (CENTRE_HEIGHT * spec.height)
 }
 
 impl Balance {
