@@ -44,6 +44,7 @@ pub mod navmesh;
 pub mod racing;
 #[cfg(feature = "rapier")]
 pub mod rapier;
+pub mod world;
 
 pub use nalgebra;
 

@@ -47,6 +47,16 @@ impl Kind for Degrees {
     }
 }
 
+/// A setting that may be left out.
+pub(crate) struct Optional<K>(pub K);
+
+impl<K: Kind> Kind for Optional<K> {
+    type Value = Option<K::Value>;
+    fn check(&self, name: &str, value: Self::Value) -> Result<Self::Value> {
+        value.map(|value| self.0.check(name, value)).transpose()
+    }
+}
+
 /// A setting whose type admits no wrong value.
 pub(crate) struct Any<T>(std::marker::PhantomData<T>);
 

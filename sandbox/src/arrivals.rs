@@ -54,6 +54,7 @@ impl Arrivals {
             let id = fleet.add(car(world).spawn(world).at(entrant.place())?, Park);
             let driver = fleet.driver_mut(id).at(entrant.place())?;
             (*driver.curve_mut(), *driver.tuning_mut()) = (entrant.curve.clone(), entrant.tuning);
+            *driver.avoidance_mut() = entrant.avoidance;
             driver.set_tag(entrant.drive.as_ref().map_or(0, |drive| drive.tag()));
             cars[index].appear(driver);
             admitted.push(index);

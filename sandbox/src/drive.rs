@@ -163,8 +163,7 @@ pub(crate) struct WrittenLine {
     pub laps: Option<u32>,
     pub width: Option<f32>,
     /// The axis that is up in the file's 3D points.
-    #[serde(default)]
-    pub up: Up,
+    pub up: Option<Up>,
 }
 
 impl WrittenLine {
@@ -173,7 +172,7 @@ impl WrittenLine {
             NameOr::Name(name) => files.path(&name, self.up, self.width)?,
             NameOr::Value(points) => {
                 let path = Path::new(points.iter().map(|point| point.0)).map_err(|cause| cause.to_string())?;
-                Files::fitted(path, self.up, self.width)?
+                Files::fitted(path, self.up.unwrap_or_default(), self.width)?
             }
         };
         let shape = match (self.closed, self.there_and_back) {

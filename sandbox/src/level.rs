@@ -6,12 +6,15 @@ use wheelman::rapier::rapier3d::prelude::{
     Collider, ColliderBuilder, ColliderHandle, PhysicsWorld, Pose, RigidBodyBuilder, RigidBodyHandle, SharedShape,
     TriMeshFlags, Vector,
 };
+use wheelman::rapier::{Class, Classifier, Fleet};
 
 use crate::error::{Checked, Place};
 use crate::scenario::{Ground, Obstacle, Scenario, Shape};
 
 /// In metres.
 const GROUND_THICKNESS: f32 = 2.0;
+/// A collider's `user_data` counts among these from 1, if it has been given a class.
+const CLASSES: [Class; 3] = [Class::Level, Class::Loose, Class::Ignored];
 
 pub(crate) struct Level {
     /// The obstacles that come or go during the run.
@@ -41,7 +44,9 @@ impl Level {
             let (body, collider) = parts(obstacle).at(format_args!("obstacles[{index}]"))?;
             let Obstacle { appears, vanishes, .. } = *obstacle;
             if appears == 0.0 && vanishes.is_infinite() {
-                let is_terrain = matches!(obstacle.shape, Shape::Mesh(_) | Shape::HeightField(_)) && !obstacle.sensor;
+                let is_terrain = matches!(obstacle.shape, Shape::Mesh(_) | Shape::HeightField(_))
+                    && !obstacle.sensor
+                    && obstacle.class != Some(Class::Ignored);
                 terrain.extend(Some(world.insert(body, collider).1).filter(|_| is_terrain));
             } else {
                 let body = world.insert_body(body);
@@ -63,6 +68,16 @@ impl Level {
             }
             true
         });
+    }
+}
+
+/// Has the fleet take obstacles for what the scenario says that they are.
+pub(crate) fn classify(scenario: &Scenario, fleet: &mut Fleet) {
+    if scenario.obstacles.iter().any(|obstacle| obstacle.class.is_some()) {
+        fleet.set_classifier(Classifier::new(|_, collider, body| {
+            let given = (collider.user_data as usize).checked_sub(1).and_then(|index| CLASSES.get(index));
+            given.copied().unwrap_or_else(|| Class::of(collider, body))
+        }));
     }
 }
 
@@ -99,10 +114,13 @@ fn parts(obstacle: &Obstacle) -> Checked<(RigidBodyBuilder, Collider)> {
             )
         }
     };
-    let body = match obstacle.velocity {
-        Some(velocity) => RigidBodyBuilder::kinematic_velocity_based().linvel(velocity.into()).can_sleep(false),
-        None => RigidBodyBuilder::fixed(),
+    let body = match (obstacle.mass, obstacle.velocity) {
+        (Some(_), velocity) => RigidBodyBuilder::dynamic().linvel(velocity.unwrap_or_default().into()),
+        (None, Some(velocity)) => RigidBodyBuilder::kinematic_velocity_based().linvel(velocity.into()).can_sleep(false),
+        (None, None) => RigidBodyBuilder::fixed(),
     };
+    let number = CLASSES.iter().position(|&class| Some(class) == obstacle.class).map_or(0, |index| index + 1);
+    let collider = obstacle.mass.into_iter().fold(collider, ColliderBuilder::mass).user_data(number as u128);
     let collider = collider.sensor(obstacle.sensor).restitution(obstacle.restitution).build();
     Ok((body.translation(centre).rotation(Vector::Y * heading), collider))
 }

@@ -15,6 +15,7 @@ mod arrivals;
 mod calibrate;
 mod drive;
 mod error;
+mod incidents;
 mod level;
 mod names;
 mod navigation;
@@ -40,4 +41,4 @@ pub use scenario::Scenario;
 pub use show::Show;
 pub use simulation::{CarRun, Simulation};
 #[cfg(feature = "viewer")]
-pub use viewer::view;
+pub use viewer::{view, view_with_up};

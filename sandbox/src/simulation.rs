@@ -9,6 +9,7 @@ use wheelman::{Controls, Driver, DriverId, EventKind, Status, Up, VehicleState};
 
 use crate::arrivals::Arrivals;
 use crate::error::{Error, Result};
+use crate::incidents::Incidents;
 use crate::level::Level;
 use crate::scenario::{Entrant, Scenario};
 
@@ -28,6 +29,7 @@ pub struct Simulation {
     level: Level,
     cars: Vec<CarRun>,
     arrivals: Arrivals,
+    incidents: Incidents,
     index_of: HashMap<DriverId, usize>,
     /// Cars that have just arrived, and leave the world before the next step.
     leaving: Vec<usize>,
@@ -43,17 +45,30 @@ impl Simulation {
         let (mut world, mut fleet) = (PhysicsWorld::new(), Fleet::new());
         world.integration_parameters.dt = scenario.step as f32;
         fleet.set_seed(scenario.seed);
+        crate::level::classify(&scenario, &mut fleet);
         let mut level = Level::build(&scenario, &mut world).map_err(refusal)?;
         level.update(&mut world, 0.0);
 
         let arrivals = Arrivals::new(&scenario, level.terrain.clone()).map_err(refusal)?;
         crate::navigation::prepare(&scenario, &world, &mut fleet).map_err(refusal)?;
 
-        let cars = scenario.cars.iter().map(CarRun::pending).collect();
+        let (cars, incidents) = (scenario.cars.iter().map(CarRun::pending).collect(), Incidents::new(&scenario));
         let (ai_time, physics_time, leaving, index_of) = Default::default();
-        let mut simulation =
-            Self { scenario, world, fleet, level, cars, arrivals, index_of, leaving, steps: 0, ai_time, physics_time };
-        simulation.admit_cars()?;
+        let mut simulation = Self {
+            scenario,
+            world,
+            fleet,
+            level,
+            cars,
+            arrivals,
+            incidents,
+            index_of,
+            leaving,
+            steps: 0,
+            ai_time,
+            physics_time,
+        };
+        simulation.act_on_cars()?;
         simulation.fleet.decide(&simulation.world)?;
         simulation.take_notes();
         Ok(simulation)
@@ -78,7 +93,7 @@ impl Simulation {
         self.steps += 1;
         let time = self.time();
         self.level.update(&mut self.world, time);
-        self.admit_cars()?;
+        self.act_on_cars()?;
         self.fleet.decide(&self.world)?;
         self.physics_time += physics;
         self.ai_time += started.elapsed().saturating_sub(physics);
@@ -86,13 +101,13 @@ impl Simulation {
         Ok(())
     }
 
-    fn admit_cars(&mut self) -> Result<()> {
+    fn act_on_cars(&mut self) -> Result<()> {
         let time = self.time() + STEP_ROUNDING * self.scenario.step;
         let admitted = self.arrivals.admit((&self.scenario, &mut self.cars), (&mut self.world, &mut self.fleet), time);
         for index in admitted.map_err(|cause| Error::input(&self.scenario.file, cause))? {
             self.index_of.extend(self.cars[index].id.map(|id| (id, index)));
         }
-        Ok(())
+        Ok(self.incidents.deal(&self.cars, (&mut self.world, &mut self.fleet), time)?)
     }
 
     fn take_notes(&mut self) {
@@ -112,14 +127,16 @@ impl Simulation {
         }
     }
 
-    /// Whether the scenario's duration is up, or every car has appeared, has finished and is at rest.
+    /// Whether the scenario's duration is up, or every car has appeared, has had its stuns and kicks, has finished and
+    /// is at rest.
     pub fn is_over(&self) -> bool {
         let is_done = |car: &CarRun| match car.presence {
             Presence::Pending => false,
             Presence::Here => car.status.is_finished() && car.pace < RESTING_SPEED,
             Presence::Leaving | Presence::Gone => true,
         };
-        self.time() + STEP_ROUNDING * self.scenario.step >= self.scenario.duration || self.cars.iter().all(is_done)
+        self.time() + STEP_ROUNDING * self.scenario.step >= self.scenario.duration
+            || self.incidents.are_over() && self.cars.iter().all(is_done)
     }
 
     /// The simulated time, in seconds.

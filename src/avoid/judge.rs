@@ -33,6 +33,8 @@ const SPEED_IN_HAND: f32 = 6.0;
 /// Where ways meet it looks twice as boldly, and at least this many lengths, to see a junction's far side.
 const JUNCTION_LENGTHS: f32 = 7.0;
 const OFF_ROAD_DANGER: f32 = 0.9;
+/// Worth any gentle swerve, but no sharp one, and less than a wall that is near.
+const PUSHING_DANGER: f32 = 0.35;
 /// Cars are at close quarters within this many widths, plus this many seconds at the speed between them.
 const CLOSE_WIDTHS: f32 = 0.3;
 const CLOSE_SECONDS: f32 = 0.4;
@@ -111,7 +113,9 @@ impl<'a> Judge<'a> {
                 }
             });
             neighbours.iter().for_each(|&index| traffic.actors[index].warm());
-            neighbours.retain(|&index| !traffic.actors[index].is_among(self.intent.quarry, &self.avoider.exempt));
+            let counts =
+                |other: &Actor| self.actor.minds(other) && !other.is_among(self.intent.quarry, &self.avoider.exempt);
+            neighbours.retain(|&index| counts(&traffic.actors[index]));
             let ways = neighbours.iter().map(|&index| &traffic.actors[index].trajectory);
             ways.filter(|other| separation(&other.hull, &way.hull) < 0.0).for_each(Trajectory::warm);
         }
@@ -176,6 +180,10 @@ impl<'a> Judge<'a> {
                     .then(|| self.senses.surroundings.first_wall(way, least_margin).unwrap_or(stopping));
                 let too_late = touch.map_or(distance, |touch| touch.min(stopping.next_down()).max(distance));
                 verdict.blocked_at(too_late, self.horizon, stopping);
+            }
+            if let Some(distance) = self.senses.surroundings.first_light_thing(way, margin) {
+                verdict.light_at = distance;
+                verdict.raise(PUSHING_DANGER, distance);
             }
         }
         if swerve.is_some_and(|swerve| swerve.shift != 0.0) && rolled.on_road_for.is_finite() {

@@ -119,6 +119,9 @@ impl Avoider {
             self.until_look = dozing * self.settings.think_interval;
         }
         (context.mind.terrain.is_uneven, context.mind.ignored_body) = (!is_level, None);
+        if best.verdict.light_at < me.stopping_distance() + me.body.half.x {
+            context.mind.pushing.scatter();
+        }
         if has_fanned {
             self.until_fan = FAN_INTERVAL * dozing;
         }

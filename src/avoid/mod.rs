@@ -22,7 +22,7 @@ pub use settings::Avoidance;
 
 use crate::context::{Context, Proposal, Status};
 use crate::control::{Core, Quarry, Swerve};
-use crate::geometry::Vec2;
+use crate::geometry::{OriginShift, Shift, Vec2};
 use crate::path::Line;
 use crate::traffic::{DriverId, Obstruction, Request, Trajectory, Zone};
 use crate::vehicle::{Motion, VehicleSpec};
@@ -227,5 +227,16 @@ impl Avoider {
     /// For a tick in which recovery drives.
     pub fn divert(&mut self) {
         self.passage.divert();
+    }
+}
+
+impl Shift for Avoider {
+    fn shift(&mut self, by: &mut OriginShift) {
+        if let Subject::Line(line) = &mut self.taken.subject {
+            line.shift(by);
+        }
+        self.passage.shift(by);
+        self.knots.shift(by);
+        self.map = None;
     }
 }

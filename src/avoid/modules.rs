@@ -89,7 +89,7 @@ impl ContextModule for LineTraceDanger {
     fn score(&self, context: &Context, map: &mut ContextMap) {
         let from = context.state().position() + context.up().vector() * self.height;
         for candidate in map.candidates_mut() {
-            let hit = context.scene().ray(&Ray::new(from, candidate.direction(), self.range));
+            let hit = context.ray(Ray::new(from, candidate.direction(), self.range));
             if let Some(hit) = hit.filter(|hit| self.filter.as_ref().is_none_or(|accepts| accepts(hit))) {
                 candidate.raise_danger(1.0 - (hit.distance() - 0.5 * context.spec().length) / self.range);
             }

@@ -1,7 +1,7 @@
 //! Obstacle avoidance: how far a candidate gets among things at rest.
 
 use crate::context::Context;
-use crate::geometry::{Area, Rect};
+use crate::geometry::{Area, Rect, Wall};
 use crate::scene::{Footing, Survey};
 use crate::traffic::{Trajectory, first_contact};
 
@@ -59,11 +59,12 @@ impl Surroundings {
 
     /// How far along `way` the car comes within `margin` of a wall.
     pub fn first_wall(&self, way: &Trajectory, margin: f32) -> Option<f32> {
-        let near = self.survey.walls.iter().filter(|wall| way.hull.gap_to_wall(wall) <= margin);
-        near.fold(None, |first, wall| {
-            let gap = |rect: &Rect| rect.gap_to_wall(wall);
-            first_contact(way, (margin, first.unwrap_or(f32::INFINITY)), gap, |_, _| true).or(first)
-        })
+        first_of(&self.survey.walls, way, margin)
+    }
+
+    /// The same for things that it can push aside.
+    pub fn first_light_thing(&self, way: &Trajectory, margin: f32) -> Option<f32> {
+        first_of(&self.survey.light, way, margin)
     }
 
     /// How far along `way`, up to `limit`, a front wheel comes to a drop or a ledge.
@@ -92,4 +93,12 @@ impl Surroundings {
         }
         first
     }
+}
+
+fn first_of(walls: &[Wall], way: &Trajectory, margin: f32) -> Option<f32> {
+    let near = walls.iter().filter(|wall| way.hull.gap_to_wall(wall) <= margin);
+    near.fold(None, |first, wall| {
+        let gap = |rect: &Rect| rect.gap_to_wall(wall);
+        first_contact(way, (margin, first.unwrap_or(f32::INFINITY)), gap, |_, _| true).or(first)
+    })
 }

@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use crate::control::Intent;
-use crate::geometry::Vec3;
+use crate::geometry::{OriginShift, Shift, Vec3};
 use crate::traffic::{Actor, DriverId, Obstruction, Reason, Roadside, Traffic, Turn, Wait, Zone};
 use crate::vehicle::VehicleSpec;
 
@@ -114,7 +114,7 @@ impl Passage {
         self.looks += 1;
         if self.looks.is_multiple_of(LOOKS_PER_COUNT) {
             let mut fixtures = 0;
-            traffic.within(me.body.centre.at, ahead, |other| fixtures += usize::from(other.is_fixture()));
+            traffic.near(me, me.body.centre.at, ahead, |other| fixtures += usize::from(other.is_fixture()));
             if std::mem::replace(&mut self.fixtures, fixtures) != fixtures {
                 self.roadside.forget();
             }
@@ -170,5 +170,12 @@ impl Passage {
                 traffic.actors[slot].lane.turn = self.turn;
             }
         }
+    }
+}
+
+impl Shift for Passage {
+    fn shift(&mut self, by: &mut OriginShift) {
+        self.roadside.shift(by);
+        self.seen.iter_mut().for_each(|(at, _)| by.in_plan(at));
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::context::Context;
 use crate::control::{Course, Intent};
-use crate::geometry::{Area, Pose, Vec2, length, unit};
+use crate::geometry::{Area, Pose, Vec2, length, shifts, unit};
 use crate::path::{Line, Path, Route};
 use crate::scene::Survey;
 use crate::traffic::{Actor, Ring, Role};
@@ -71,7 +71,7 @@ impl Roundabout {
         let (spec, me) = (context.spec(), course.place.station.pose);
         let reach = FORESIGHT * context.core.ability.cruise(intent).min(context.motion.speed + spec.length);
         let mut others: Vec<&Actor> = Vec::new();
-        context.world.traffic.within(me.offset(0.7 * reach, 0.0), 1.3 * reach, |other| {
+        context.world.traffic.near(context.actor(), me.offset(0.7 * reach, 0.0), 1.3 * reach, |other| {
             if other.role == Role::Cooperating && (other.low - context.motion.centre.z).abs() < spec.height {
                 others.push(other);
             }
@@ -179,3 +179,6 @@ fn has_room(context: &Context, ring: &Ring) -> bool {
     walls.iter().all(|wall| wall.distance_to(ring.centre) > ring.radius + spec.length)
         && (!prober.under(context.motion).1 || rim.all(has_ground))
 }
+
+shifts!(Knots: roundabout);
+shifts!(Roundabout: ring, line);

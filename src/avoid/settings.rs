@@ -1,5 +1,11 @@
 use crate::geometry::Side;
-use crate::settings::{Degrees, any, settings};
+use crate::scene::Push;
+use crate::settings::{Degrees, Optional, any, settings};
+use crate::vehicle::VehicleSpec;
+
+/// Unless it is told a mass, a driver pushes through what has less than this share of its car's.
+const LIGHT_SHARE: f32 = 0.02;
+const HEAVIEST: f32 = 1.0e9;
 
 settings! {
     /// How a driver keeps clear of things. Distances are for a 4.2 m car, and scale with it.
@@ -26,6 +32,12 @@ settings! {
         /// The angle from the intended direction at which interest has fallen as far as it goes, in radians
         /// (degrees in files). At 180° interest is the dot product; less makes it keener to hold its course.
         interest_angle: f32 = std::f32::consts::PI, Degrees(1.0..=180.0);
+        /// It drives through loose things of less than this many kg, when there is no easy way round them. With `None`
+        /// those are things of under 2% of its car's mass and no longer than that is wide; with 0 there are none.
+        push_mass: Option<f32> = None, Optional(0.0..=HEAVIEST);
+        /// When it finds no way round, it shoves loose things and parked or wrecked cars of less than this many kg, at
+        /// a crawl.
+        shove_mass: f32 = 0.0, 0.0..=HEAVIEST;
     }
 }
 
@@ -33,5 +45,12 @@ impl Avoidance {
     /// Every layer off: the driver follows its orders into anything.
     pub fn off() -> Self {
         Self { obstacles: false, traffic: false, recovery: false, ..Self::default() }
+    }
+
+    #[inline]
+    pub(crate) fn push(&self, spec: &VehicleSpec) -> Push {
+        // A large thing that weighs little has most likely been left at its engine's default density.
+        let usual = Push { mass: LIGHT_SHARE * spec.mass, size: spec.width };
+        self.push_mass.map_or(usual, |mass| Push { mass, size: f32::INFINITY })
     }
 }

@@ -40,6 +40,8 @@ pub(super) struct Verdict {
     pub is_blocked: bool,
     /// How far along the way a wall or a drop is.
     pub wall_at: f32,
+    /// And something that the car would push aside.
+    pub light_at: f32,
     /// How many drivers' ways cross or join this one.
     pub crossings: usize,
 }
@@ -59,6 +61,7 @@ impl Default for Verdict {
             head_on: false,
             is_blocked: false,
             wall_at: f32::INFINITY,
+            light_at: f32::INFINITY,
             crossings: 0,
         }
     }

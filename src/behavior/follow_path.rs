@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::Behavior;
 use crate::context::Custody;
 use crate::context::{Context, EventKind, Progress, Proposal, Status};
-use crate::geometry::length;
+use crate::geometry::{length, shifts};
 use crate::navigate::{Manoeuvre, Manoeuvring};
 use crate::path::{Path, PathShape, Place, Route, Section};
 use crate::plan::Goal;
@@ -268,6 +268,8 @@ impl Behavior for FollowPath {
     fn repeats(&self, current: &dyn Behavior) -> bool {
         current.downcast_ref::<Self>().is_some_and(|current| current.laps == self.laps && current.path == self.path)
     }
+
+    shifts_origin_of!(path, cursor, last_metres);
 }
 
 impl Cursor {
@@ -323,3 +325,5 @@ impl Cursor {
         self.find_wait(path);
     }
 }
+
+shifts!(Cursor: route);

@@ -1,5 +1,14 @@
 //! What a driver wants. Each behaviour proposes an [`Intent`](crate::Intent); none of them steers.
 
+/// Declares `Behavior::shift_origin` for a behaviour whose places are in these fields.
+macro_rules! shifts_origin_of {
+    ($($field:ident),+) => {
+        fn shift_origin(&mut self, by: &mut $crate::geometry::OriginShift) {
+            $($crate::geometry::Shift::shift(&mut self.$field, by);)+
+        }
+    };
+}
+
 mod combine;
 mod follow_path;
 mod go_to;
@@ -30,6 +39,7 @@ pub use steering::{
 };
 
 use crate::context::{Context, Proposal};
+use crate::geometry::OriginShift;
 
 /// A saved count of laps is at most this, which leaves room to count on.
 const MOST_LAPS: u32 = 1 << 30;
@@ -44,6 +54,18 @@ pub trait Behavior: sealed::Cloneable + Any + Send + Sync {
     fn repeats(&self, current: &dyn Behavior) -> bool {
         let _ = current;
         false
+    }
+
+    /// If these are the orders that `current` is carrying out but for a target that has moved a little, moves the target
+    /// of `current` and says so. A game may then give fresh orders on every tick, and the car keeps its route.
+    fn amends(&self, current: &mut dyn Behavior) -> bool {
+        let _ = current;
+        false
+    }
+
+    /// Moves every place that it holds, when the game [shifts the origin](crate::Drivers::shift_origin).
+    fn shift_origin(&mut self, by: &mut OriginShift) {
+        let _ = by;
     }
 }
 

@@ -4,6 +4,7 @@ mod floors;
 #[cfg(feature = "navmesh")]
 mod navmeshes;
 mod proposal;
+mod pushing;
 mod slowing;
 mod status;
 mod target;
@@ -16,6 +17,7 @@ pub use navmeshes::NavMeshId;
 #[cfg(feature = "navmesh")]
 pub(crate) use navmeshes::{NavMeshes, Wish};
 pub use proposal::Proposal;
+pub(crate) use pushing::Pushing;
 pub use slowing::Slowing;
 pub use status::{EventKind, Fault, Progress, Status, Unreachable};
 pub use target::{Sighting, Target};
@@ -23,7 +25,7 @@ pub use target::{Sighting, Target};
 use crate::control::{Core, Course, Intent};
 use crate::geometry::Up;
 use crate::path::{Line, Place};
-use crate::scene::{Prober, Scene};
+use crate::scene::{Observer, Prober, Ray, RayHit, Scene};
 use crate::traffic::{Actor, DriverId, Traffic, Wait};
 use crate::vehicle::{Model, Motion, Surfaces, VehicleSpec, VehicleState};
 
@@ -130,6 +132,10 @@ pub(crate) struct Mind {
     pub terrain: Terrain,
     /// The body that is left out of what is being sensed just now.
     pub ignored_body: Option<crate::scene::BodyId>,
+    pub observer: Observer,
+    /// What it may push aside, and whether a route is being planned round all of that.
+    pub pushing: Pushing,
+    pub is_fussy: bool,
 }
 
 /// What a [`Behavior`](crate::Behavior) may know in one tick.
@@ -187,6 +193,11 @@ impl<'a> Context<'a> {
         self.world.scene
     }
 
+    /// The first thing in the [`scene`](Self::scene) that a ray meets, of those that this car can hit.
+    pub fn ray(&self, ray: Ray) -> Option<RayHit> {
+        self.prober().ray(ray)
+    }
+
     /// The game's own data, if it lent some for this tick and it is a `T`.
     pub fn game<T: Any>(&self) -> Option<&'a T> {
         (self.world.game as &dyn Any).downcast_ref()
@@ -220,6 +231,8 @@ impl<'a> Context<'a> {
             spec: &self.core.spec,
             steepest: self.core.spec.max_slope.max(self.mind.terrain.steepest_road),
             ignored_body: self.mind.ignored_body,
+            observer: Observer { push: self.mind.pushing.limit(), ..self.mind.observer },
+            is_fussy: self.mind.is_fussy,
         }
     }
 

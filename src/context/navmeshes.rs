@@ -2,7 +2,7 @@
 
 use std::task::Poll;
 
-use crate::geometry::Vec3;
+use crate::geometry::{OriginShift, Shift, Vec3};
 use crate::navmesh::{Corridor, GoalField, NavMesh};
 use crate::traffic::DriverId;
 
@@ -76,5 +76,12 @@ impl NavMeshes {
             fields.insert(0, (*id, field));
             fields.truncate(MOST_FIELDS);
         }
+    }
+}
+
+impl Shift for NavMeshes {
+    fn shift(&mut self, by: &mut OriginShift) {
+        self.all.iter_mut().for_each(|(_, mesh)| mesh.shift(by));
+        self.waves = Waves::default();
     }
 }

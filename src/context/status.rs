@@ -33,7 +33,19 @@ pub enum Status {
 }
 
 impl Status {
-    /// Whether the driver has done all that it can by itself.
+    /// Whether it cannot get on just now, and will go on by itself when a way opens: it is `Blocked`, or a goal that is
+    /// still there is `Unreachable`.
+    pub fn is_held_up(self) -> bool {
+        matches!(self, Self::Blocked | Self::Unreachable(_)) && self != Self::Unreachable(Unreachable::TargetGone)
+    }
+
+    /// Whether it is done until the game does something: gives it orders, moves its target, or rights its car.
+    pub fn is_final(self) -> bool {
+        self.is_finished() && !self.is_held_up()
+    }
+
+    /// Whether the driver has done all that it can for now: it is [held up](Self::is_held_up), or its status is
+    /// [final](Self::is_final).
     pub fn is_finished(self) -> bool {
         !matches!(self, Self::Driving | Self::Waiting | Self::Planning | Self::Recovering | Self::Manual)
     }

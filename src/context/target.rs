@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Context;
-use crate::geometry::{Point, Pose, Rect, Up, Vec2, Vector, length};
+use crate::geometry::{OriginShift, Point, Pose, Rect, Shift, Up, Vec2, Vector, length};
 use crate::scene::BodyId;
 use crate::traffic::{Actor, DriverId};
 
@@ -13,11 +13,30 @@ use crate::traffic::{Actor, DriverId};
 #[non_exhaustive]
 pub enum Target {
     /// A fixed point on the ground.
-    Point(Point),
+    Point(#[serde(deserialize_with = "point_or_nan")] Point),
     /// The car of this driver.
     Driver(DriverId),
     /// A body of the scene, moving or not.
     Body(BodyId),
+}
+
+/// JSON writes what is no number as `null`, and one car's bad target must not cost the game its save.
+fn point_or_nan<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Point, D::Error> {
+    Ok(<[Option<f32>; 3]>::deserialize(from)?.map(|coordinate| coordinate.unwrap_or(f32::NAN)).into())
+}
+
+impl Target {
+    /// A target that has moved by no more than this many metres between two orders is the same one.
+    pub(crate) const SMALL_MOVE: f32 = 10.0;
+
+    /// Whether the two are the same, or points within `metres` of each other.
+    pub(crate) fn is_within(self, metres: f32, other: Self) -> bool {
+        if let (Self::Point(one), Self::Point(other)) = (self, other) {
+            (one - other).norm() <= metres
+        } else {
+            self == other
+        }
+    }
 }
 
 impl From<Point> for Target {
@@ -150,6 +169,14 @@ impl Context<'_> {
                 });
                 Some(found)
             }
+        }
+    }
+}
+
+impl Shift for Target {
+    fn shift(&mut self, by: &mut OriginShift) {
+        if let Self::Point(point) = self {
+            point.shift(by);
         }
     }
 }

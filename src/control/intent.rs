@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::Pace;
-use crate::geometry::{Point, WORLD_LIMIT};
+use crate::geometry::{Point, WORLD_LIMIT, shifts};
 use crate::path::{Line, Place};
 
 /// A line, and where the car's rear axle is on it.
@@ -129,3 +129,6 @@ pub(crate) struct Relief {
 impl Relief {
     pub const LEVEL: Self = Self { pace: Pace::FREE, support: 1.0, boost: 1.0 };
 }
+
+shifts!(Course: line, place);
+shifts!(Intent: aim, course);

@@ -20,7 +20,7 @@ pub(crate) use steering::curvature_reached;
 pub use tuning::{PedalMode, SteeringMode, Tuning};
 
 use crate::curve::Curve;
-use crate::geometry::{Up, tan};
+use crate::geometry::{Up, shifts, tan};
 use crate::path::profile::support;
 use crate::vehicle::{Controls, EARTH_GRAVITY, Experience, Handling, Model, Motion, Setting, Surfaces, VehicleSpec};
 use feet::Moment;
@@ -253,6 +253,9 @@ impl Core {
         let speed = motion.speed * gear;
         let aim = guide::aim(self, intent, restraint.swerve.as_ref(), motion, up);
         let (mut pace, bound) = self.allowed(intent, restraint, &aim, speed);
+        if bound == Bound::Stop {
+            pace = self.creeping(pace, intent.stop, motion, step);
+        }
         let must_stop = bound == Bound::Restraint && speed > pace.speed + self.tuning.speed_band;
         let Steered { input: curve_input, steer: wanted, shortfall } =
             steering::steer(self, &aim, motion, gear, must_stop);
@@ -274,3 +277,5 @@ impl Core {
         Controls::new(steer, throttle * gear, brake)
     }
 }
+
+shifts!(Core: outlook, known);

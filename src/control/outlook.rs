@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::{Course, Pace};
-use crate::geometry::{Area, Vec3, length};
+use crate::geometry::{Area, Vec3, length, shifts};
 use crate::path::profile::grip_under;
 use crate::path::{Limits, Line, Station};
 use crate::vehicle::{Experience, Motion, Surfaces};
@@ -225,3 +225,6 @@ impl Stretch {
 fn stopping(known: &Experience, speed: f32) -> f32 {
     0.5 * speed * speed / (BRAKING_SHARE * known.model.braking_from(speed))
 }
+
+shifts!(Outlook: 0);
+shifts!(Stretch: line);

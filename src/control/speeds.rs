@@ -2,9 +2,15 @@
 
 use super::{Aim, Bound, Core, Course, Intent, Pace, Restraint};
 use crate::path::{Line, Station};
+use crate::vehicle::Motion;
 
 /// The line's speed is read this many seconds ahead, which is about how late the pedals of any car act.
 const PEDAL_LEAD: f32 = 0.02;
+/// A car moves only if a step takes it this many units in the last place of its position, as engines split their steps.
+const LEAST_STRIDE: f32 = 3.0;
+/// It creeps at up to this many m/s for that, until a sedan is within this many metres of its stop.
+const FASTEST_CREEP: f32 = 2.0;
+const NEAR_ENOUGH: f32 = 0.05;
 
 impl Core {
     /// The speed that a line allows this driver at `along`, on a parallel `stretch` times as long.
@@ -36,6 +42,17 @@ impl Core {
         let demand = self.ability.demand(aim, gear);
         let by_grip = (self.ability.cornering / demand).sqrt();
         by_grip.min(self.model().fastest_within_lock(demand.min(aim.curvature_wanted().abs())))
+    }
+
+    /// The `pace` for a `stop`, unless it is so slow that it would be lost in rounding this far from the origin.
+    #[inline]
+    pub(super) fn creeping(&self, pace: Pace, stop: f32, motion: &Motion, step: f32) -> Pace {
+        let far = motion.centre.xy().amax();
+        let least = (LEAST_STRIDE * (far.next_up() - far) / step).min(FASTEST_CREEP);
+        if pace.speed >= least {
+            return pace;
+        }
+        Pace::steady(if stop > NEAR_ENOUGH * self.ability.scale.min(1.0) { least } else { 0.0 })
     }
 
     /// The least of all that limits its speed, and which that is.

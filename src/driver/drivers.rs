@@ -7,9 +7,9 @@ use crate::avoid::Workspace;
 use crate::behavior::Behavior;
 use crate::context::{EventKind, World};
 use crate::error::{Error, Result, in_range};
-use crate::geometry::Up;
+use crate::geometry::{OriginShift, Point, Shift, Up, checked_point};
 use crate::traffic::{Actor, CONGESTION_INTERVAL, DriverId, Traffic};
-use crate::vehicle::{Surface, SurfaceId, Surfaces, VehicleSpec, VehicleState};
+use crate::vehicle::{Surface, SurfaceId, Surfaces, VehicleSpec, VehicleState, checked_gravity};
 
 const DEFAULT_PLANNING_BUDGET: u32 = 20_000;
 
@@ -159,6 +159,21 @@ impl Drivers {
         }
     }
 
+    #[cfg(feature = "rapier")]
+    pub(crate) fn in_slot(&self, slot: usize) -> Option<&Driver> {
+        self.slots.get(slot)?.as_ref()
+    }
+
+    #[cfg(feature = "rapier")]
+    pub(crate) fn in_slot_mut(&mut self, slot: usize) -> Option<&mut Driver> {
+        self.slots.get_mut(slot)?.as_mut()
+    }
+
+    #[cfg(feature = "rapier")]
+    pub(crate) fn clear_events(&mut self) {
+        self.events.clear();
+    }
+
     /// Every driver.
     pub fn iter(&self) -> impl Iterator<Item = &Driver> {
         self.slots.iter().flatten()
@@ -194,6 +209,20 @@ impl Drivers {
         self.surfaces.iter()
     }
 
+    /// Makes `origin` the origin for every driver, with its orders, paths and routes, and for the navmeshes, their level
+    /// and the surfaces. No car slows. From the next tick on, give states and a scene that have been moved likewise.
+    ///
+    /// What it returns moves the paths, racing lines and standings that the game holds itself.
+    pub fn shift_origin(&mut self, origin: impl Into<Point>) -> Result<OriginShift> {
+        let mut by = OriginShift::by(-checked_point("origin", origin)?.coords, self.up);
+        self.iter_mut().for_each(|driver| driver.shift(&mut by));
+        self.traffic.shift(&mut by);
+        self.surfaces.shift(&mut by);
+        #[cfg(feature = "navmesh")]
+        self.navigation.shift(&mut by);
+        Ok(by)
+    }
+
     pub(crate) fn traffic(&self) -> &Traffic {
         &self.traffic
     }
@@ -209,9 +238,7 @@ impl Drivers {
     /// is not above zero is an error, and every car brakes.
     pub fn decide(&mut self, tick: &Tick) -> Result<()> {
         self.events.clear();
-        if let Err(error) =
-            in_range("step", tick.step, 1.0e-6..=1.0).and(in_range("gravity", tick.gravity, 1.0e-3..=1.0e4))
-        {
+        if let Err(error) = in_range("step", tick.step, 1.0e-6..=1.0).and(checked_gravity(tick.gravity)) {
             self.iter_mut().for_each(|driver| *driver.controls_mut() = crate::Controls::STOP);
             return Err(error);
         }

@@ -6,7 +6,7 @@ use super::{Driver, Drivers};
 use crate::behavior::GoTo;
 use crate::context::{NavMeshId, NavMeshes, Wish};
 use crate::error::{Error, Result};
-use crate::geometry::Up;
+use crate::geometry::{Up, shifts};
 use crate::navmesh::{Level, NavMesh, TileFailure};
 
 #[derive(Clone, Debug, Default)]
@@ -88,6 +88,14 @@ impl Drivers {
         self.navigation.level = level;
     }
 
+    /// Has the meshes that state no groups hold what these meet. With no cars to say, they stay as they are.
+    #[cfg(feature = "rapier")]
+    pub(crate) fn set_groups_met(&mut self, met: Option<crate::scene::Groups>) {
+        if let Some((met, level)) = met.zip(self.navigation.level.as_ref()) {
+            self.navigation.meshes.all.iter_mut().for_each(|(_, mesh)| mesh.meet(met, level));
+        }
+    }
+
     /// The level that was [set](Self::set_level), to change.
     pub fn level_mut(&mut self) -> Option<&mut Level> {
         self.navigation.level.as_mut()
@@ -104,3 +112,5 @@ impl Drivers {
         &self.navigation.failures
     }
 }
+
+shifts!(Navigation: meshes, level, failures);

@@ -14,9 +14,10 @@ use crate::context::{Custody, Fault, Mind, Progress, Status, Work};
 use crate::control::{Core, Intent, Tuning};
 use crate::curve::Curve;
 use crate::error::{Result, in_range};
-use crate::geometry::Vec3;
+use crate::geometry::{OriginShift, Shift, Vec3};
 use crate::recover::Recovery;
 use crate::ride::Scout;
+use crate::scene::{Groups, Observer};
 use crate::traffic::DriverId;
 use crate::vehicle::{Controls, GRAVITY_SCALES, Handling, Motion, VehicleSpec, VehicleState};
 
@@ -40,8 +41,8 @@ pub struct Driver {
     state: VehicleState,
     motion: Motion,
     pub(crate) fault: Option<Fault>,
-    /// The body that the scene knows its car by.
-    pub(crate) chassis: Option<crate::scene::BodyId>,
+    /// What its car collides with in traffic. For the scenery, see the mind's observer.
+    groups: Groups,
     pub(super) manual: Option<Controls>,
     controls: Controls,
     pub(super) status: Status,
@@ -73,6 +74,9 @@ impl Driver {
             custody: Custody::Moved,
             terrain: Default::default(),
             ignored_body: None,
+            observer: Default::default(),
+            pushing: Default::default(),
+            is_fussy: false,
         };
         Self {
             core: Core::new(spec),
@@ -87,7 +91,7 @@ impl Driver {
             state,
             motion: Motion::default(),
             fault: None,
-            chassis: None,
+            groups: Groups::ALL,
             manual: None,
             controls: Controls::STOP,
             status: Status::Driving,
@@ -192,6 +196,27 @@ impl Driver {
         Ok(())
     }
 
+    /// What its car collides with. It avoids nothing else.
+    pub fn groups(&self) -> Groups {
+        self.groups
+    }
+
+    /// Changes the [`groups`](Self::groups), which are all at first. A `Fleet` reads them from the car's colliders.
+    pub fn set_groups(&mut self, groups: impl Into<Groups>) {
+        self.groups = groups.into();
+        self.mind.observer.groups = self.groups;
+    }
+
+    /// Its car, as a scene is told of it.
+    pub fn observer(&self) -> Observer {
+        Observer { push: self.avoider.settings.push(&self.core.spec), ..self.mind.observer }
+    }
+
+    #[cfg(feature = "rapier")]
+    pub(crate) fn observer_mut(&mut self) -> &mut Observer {
+        &mut self.mind.observer
+    }
+
     /// How it works the wheel and the pedals.
     pub fn tuning(&self) -> &Tuning {
         &self.core.tuning
@@ -258,10 +283,12 @@ impl Driver {
         &mut *self.behavior
     }
 
-    /// Gives it new orders. Orders that it is still carrying out may be given again, and it carries on.
+    /// Gives it new orders. Orders that it is still carrying out may be given again, even with a target
+    /// that has moved by up to 10 m, and it carries on.
     pub fn set_behavior(&mut self, behavior: impl Into<Box<dyn Behavior>>) {
         let behavior = behavior.into();
-        if self.status != Status::Arrived && behavior.repeats(&*self.behavior) {
+        if self.status != Status::Arrived && (behavior.repeats(&*self.behavior) || behavior.amends(&mut *self.behavior))
+        {
             return;
         }
         // A game that renews like orders on every tick must not keep its car from noticing that it is stuck.
@@ -349,5 +376,21 @@ impl Driver {
         self.core.let_go();
         self.recovery.reset();
         self.avoider.withdraw();
+    }
+}
+
+impl Driver {
+    pub(super) fn shift(&mut self, by: &mut OriginShift) {
+        self.core.shift(by);
+        self.avoider.shift(by);
+        self.recovery.shift(by);
+        self.scout.shift(by);
+        self.state.shift(by);
+        self.motion.shift(by);
+        self.intent.shift(by);
+        self.behavior.shift_origin(by);
+        self.told.iter_mut().for_each(|(_, at)| by.in_plan(at));
+        self.mind.destination.iter_mut().for_each(|at| by.on_map(at));
+        self.mind.terrain.flight.iter_mut().for_each(|flight| flight.floor += by.rise());
     }
 }

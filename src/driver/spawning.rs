@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::geometry::separation;
 use crate::geometry::{Area, Bounds, Pose, Rect, Up, Vec2, unit};
 use crate::recover::Foothold;
-use crate::scene::{Footing, Prober, Ray, Survey};
+use crate::scene::{Footing, Groups, Observer, Prober, Ray, Survey};
 use crate::traffic::DriverId;
 use crate::vehicle::{VehicleSpec, VehicleState};
 
@@ -22,15 +22,27 @@ const BEARINGS: [f32; 8] = [180.0, 135.0, -135.0, 90.0, -90.0, 45.0, -45.0, 0.0]
 /// A place is not free if a car will be there within its stopping distance and this many more seconds.
 const WARNING_TIME: f32 = 1.0;
 
+/// The car that a place is sought for: its driver, if it has one yet, and its groups.
+type Comer = (Option<DriverId>, Groups);
+
 impl Drivers {
     /// Whether a car could be put there now: nothing is in the way, and no car is too near to stop for it.
     pub fn is_clear(&self, spec: &VehicleSpec, state: &VehicleState, tick: &Tick) -> bool {
-        self.is_clear_with_up(spec, state, tick, self.up())
+        self.is_clear_for((spec, Groups::ALL, Groups::ALL), state, tick, self.up())
     }
 
-    /// A fleet does not know its world's up axis until its first tick.
-    pub(crate) fn is_clear_with_up(&self, spec: &VehicleSpec, state: &VehicleState, tick: &Tick, up: Up) -> bool {
-        state.motion(up, spec).is_some_and(|motion| self.is_free(spec, (&motion.pose, motion.centre.z, up), None, tick))
+    /// The same for a car with groups for traffic and for the scenery. A fleet does not know its world's up axis until its first tick.
+    pub(crate) fn is_clear_for(
+        &self,
+        (spec, groups, scenery): (&VehicleSpec, Groups, Groups),
+        state: &VehicleState,
+        tick: &Tick,
+        up: Up,
+    ) -> bool {
+        let prober = Prober::new(tick.scene, up, spec, Observer { groups: scenery, ..Observer::default() });
+        state
+            .motion(up, spec)
+            .is_some_and(|motion| self.is_free(&prober, (&motion.pose, motion.centre.z), (None, groups)))
     }
 
     /// Whether something could be built in `site` now: no car is in it, or too near to stop for it.
@@ -38,7 +50,7 @@ impl Drivers {
         let [one, other] = [site.min(), site.max()].map(|corner| self.up().plan(corner.coords));
         let Area { min, max } = Area::around([one.xy(), other.xy()]);
         let body = Rect { centre: Pose::new(0.5 * (min + max), 0.0), half: 0.5 * (max - min) };
-        !self.is_in_traffic(&body, SITE_ROOM, (one.z, other.z), self.up(), None)
+        !self.is_in_traffic(&body, SITE_ROOM, (one.z, other.z), self.up(), (None, Groups::ALL))
     }
 
     /// Where to put a car that has overturned or is lost: at rest, clear of everything, on the level that it was
@@ -47,7 +59,7 @@ impl Drivers {
         let driver = self.driver(id)?;
         let Some(foothold) = driver.recovery.foothold() else { return Ok(None) };
         let (spec, up) = (driver.spec(), self.up());
-        let prober = Prober { scene: tick.scene, up, spec, steepest: spec.max_slope, ignored_body: None };
+        let prober = Prober::new(tick.scene, up, spec, driver.mind.observer);
         let on_line = foothold.line.iter().flat_map(|(line, along)| {
             let stations = (0..MOST_PASSED_OVER).map(move |index| line.at(along - index as f32 * spec.length));
             let allowed = stations.filter(|station| !station.bars_respawn && !station.is_flown);
@@ -69,7 +81,7 @@ impl Drivers {
                 .unwrap_or(Footing::level(body.centre.at.push(height)));
             let supported =
                 !has_rays || body.corners().iter().all(|&corner| ground(corner, under.height_at(corner)).is_some());
-            (supported && self.is_free(spec, (&pose, under.at.z, up), Some(id), tick)).then(|| {
+            (supported && self.is_free(&prober, (&pose, under.at.z), (Some(id), driver.groups()))).then(|| {
                 let (forward, roof) = (pose.facing.push(under.gradient.dot(&pose.facing)), (-under.gradient).push(1.0));
                 VehicleState::new(up.world(under.at), up.world(forward), up.world(roof))
             })
@@ -77,23 +89,26 @@ impl Drivers {
     }
 
     /// Whether a car is within `room` metres of `body` between two heights, or is too near to stop for it.
-    fn is_in_traffic(&self, body: &Rect, room: f32, (bottom, top): (f32, f32), up: Up, own: Option<DriverId>) -> bool {
+    fn is_in_traffic(&self, body: &Rect, room: f32, (bottom, top): (f32, f32), up: Up, (own, groups): Comer) -> bool {
         let near = |other: &Rect| separation(body, other) < room;
         let level = |low: f32, high: f32| low < top && high > bottom;
         // Drivers' own states include the cars that were added since the last tick.
         let cars = self
             .iter()
-            .filter(|driver| Some(driver.id()) != own)
+            .filter(|driver| Some(driver.id()) != own && groups.meets(&driver.groups()))
             .filter_map(|driver| Some((driver.spec(), driver.state().motion(up, driver.spec())?)));
         let taken = cars.into_iter().any(|(spec, motion)| {
             near(&spec.footprint(&motion.pose)) && level(motion.centre.z, motion.centre.z + spec.height)
         });
+        let body_id = own.and_then(|id| self.driver(id).ok()?.mind.observer.body);
         let mut coming = false;
         self.traffic.crossing(&body.area().grown(room), |index| {
             let other = &self.traffic.actors[index];
             let reach = other.travelled + other.stopping_distance() + WARNING_TIME * other.speed;
             let steps = other.trajectory.steps[other.trajectory.index_at(other.travelled)..].iter();
             coming |= (own.is_none() || other.driver != own)
+                && groups.meets(&other.groups)
+                && (body_id.is_none() || other.tug != body_id)
                 && other.role != crate::traffic::Role::Absent
                 && steps
                     .take_while(|step| step.distance <= reach)
@@ -102,20 +117,14 @@ impl Drivers {
         taken || coming
     }
 
-    fn is_free(
-        &self,
-        spec: &VehicleSpec,
-        (pose, height, up): (&Pose, f32, Up),
-        own: Option<DriverId>,
-        tick: &Tick,
-    ) -> bool {
+    fn is_free(&self, prober: &Prober, (pose, height): (&Pose, f32), own: Comer) -> bool {
+        let Prober { spec, up, .. } = *prober;
         let (body, room) = (spec.footprint(pose), ROOM * spec.width);
-        let prober = Prober { scene: tick.scene, up, spec, steepest: spec.max_slope, ignored_body: None };
         // Seen from a little above, the inside of a solid is a hit at no distance.
         let middle = up.point(body.centre.at, height + 0.5 * spec.height);
-        let inside = tick.scene.ray(&Ray::new(middle, up.vector(), 0.4 * spec.height)).is_some();
+        let inside = prober.ray(Ray::new(middle, up.vector(), 0.4 * spec.height)).is_some();
         !(inside || self.is_in_traffic(&body, room, (height, height + spec.height), up, own))
-            && Survey::along(&prober, body.area().grown(room), &[body.centre.at.push(height)])
+            && Survey::along(prober, body.area().grown(room), &[body.centre.at.push(height)])
                 .iter()
                 .all(|wall| body.gap_to_wall(wall) >= room)
     }

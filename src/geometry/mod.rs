@@ -9,6 +9,7 @@ mod pose;
 mod region;
 mod separation;
 mod shapes;
+mod shift;
 mod side;
 mod up;
 
@@ -18,6 +19,8 @@ pub(crate) use pose::{Pose, Vec2, Vec3, left_of, length, unit, wrap};
 pub use region::Region;
 pub(crate) use separation::{reaches, separation};
 pub(crate) use shapes::{Area, Rect, Wall};
+pub(crate) use shift::shifts;
+pub use shift::{OriginShift, Shift};
 pub use side::Side;
 pub use up::Up;
 

@@ -122,3 +122,12 @@ fn sides(corners: &[Point], up: Up) -> impl Iterator<Item = Wall> {
     let flat = move |corner: &Point| up.plan(corner.coords).xy();
     corners.iter().zip(corners.iter().cycle().skip(1)).map(move |(a, b)| Wall { a: flat(a), b: flat(b), radius: 0.0 })
 }
+
+impl super::Shift for Region {
+    fn shift(&mut self, by: &mut super::OriginShift) {
+        match &mut self.0 {
+            Shape::Circle { centre, .. } => centre.shift(by),
+            Shape::Outline(corners) => corners.shift(by),
+        }
+    }
+}

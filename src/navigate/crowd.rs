@@ -28,7 +28,7 @@ const BACKING_OUT_TIME: f32 = 20.0;
 /// How many other drivers within `lengths` of `at` are such that they `count`.
 fn fellows(context: &Context, at: Vec2, lengths: f32, mut counts: impl FnMut(&Actor) -> bool) -> usize {
     let mut count = 0;
-    context.world.traffic.within(at, lengths * context.spec().length, |actor| {
+    context.world.traffic.near(context.actor(), at, lengths * context.spec().length, |actor| {
         count += usize::from(actor.role == Role::Cooperating && actor.driver != Some(context.id()) && counts(actor));
     });
     count
@@ -97,7 +97,7 @@ pub(super) fn would_back_out(context: &Context) -> bool {
     let behind =
         Rect { centre: Pose { at: me.body.centre.offset(-2.0 * me.body.half.x, 0.0), ..me.body.centre }, ..me.body };
     let mut is_free = true;
-    context.world.traffic.within(behind.centre.at, 4.0 * me.body.half.x, |actor| {
+    context.world.traffic.near(context.actor(), behind.centre.at, 4.0 * me.body.half.x, |actor| {
         is_free &= actor.driver == me.driver || separation(&actor.body, &behind) > 0.0;
     });
     is_free

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::planner::Splice;
 use crate::context::Context;
 use crate::control::Intent;
-use crate::geometry::{Area, Pose, Vec2, Wall, length};
+use crate::geometry::{Area, Pose, Vec2, Wall, length, shifts};
 use crate::path::{Line, Place, Station};
 use crate::plan::{Leg, Sample};
 use crate::traffic::{Actor, Obstruction};
@@ -275,7 +275,7 @@ fn line_of(leg: &Leg, context: &Context) -> Line {
 /// Adds the outlines of the other cars in `area`, on the car's level, that `counts`.
 pub(crate) fn add_cars(context: &Context, area: &Area, counts: impl Fn(&Actor) -> bool, walls: &mut Vec<Wall>) {
     let (middle, spec, height): (Vec2, _, _) = (0.5 * (area.min + area.max), context.spec(), context.motion.centre.z);
-    context.world.traffic.within(middle, length(area.max - middle) + spec.length, |actor| {
+    context.world.traffic.near(context.actor(), middle, length(area.max - middle) + spec.length, |actor| {
         let is_level = actor.low < height + spec.height && actor.high > height;
         if is_level && actor.driver != Some(context.id()) && counts(actor) {
             // Avoidance would not let the car come nearer.
@@ -284,3 +284,5 @@ pub(crate) fn add_cars(context: &Context, area: &Area, counts: impl Fn(&Actor) -
         }
     });
 }
+
+shifts!(Itinerary: legs, line);

@@ -5,7 +5,7 @@ use std::task::Poll;
 use super::itinerary::{Itinerary, Stride, add_cars};
 use crate::context::Context;
 use crate::control::Intent;
-use crate::geometry::Wall;
+use crate::geometry::{OriginShift, Shift, Wall};
 use crate::plan::{Effort, Goal, ManoeuvreSearch, spend};
 use crate::scene::Survey;
 use crate::traffic::Actor;
@@ -136,6 +136,18 @@ impl Manoeuvre {
                     Stride::Done | Stride::Adrift => Stage::Stopping,
                 },
             };
+        }
+    }
+}
+
+impl Shift for Manoeuvre {
+    fn shift(&mut self, by: &mut OriginShift) {
+        self.goal.shift(by);
+        self.limits.shift(by);
+        match &mut self.stage {
+            Stage::Searching(_) => (self.stage, self.plans) = (Stage::Stopping, self.plans - 1),
+            Stage::Driving(itinerary) => itinerary.shift(by),
+            Stage::Stopping | Stage::Over(_) => {}
         }
     }
 }

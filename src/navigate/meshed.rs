@@ -30,7 +30,16 @@ impl Orders {
             let spare = [settings.clearance() - 0.5 * spec.width, settings.height() - spec.height];
             let shortfall = spare.iter().map(|spare| (-spare - 0.01 * spec.width).max(0.0)).sum::<f32>();
             let slopes = (settings.max_slope() - spec.max_slope).abs() + (settings.easy_slope() - easy_slope).abs();
-            (Some(*id) != self.mesh, shortfall, spare[0].abs() + 0.1 * spare[1].abs(), slopes)
+            let strangeness =
+                settings.groups().map_or(1, |stated| if stated == context.mind.observer.groups { 0 } else { 2 });
+            (
+                Some(*id) != self.mesh,
+                strangeness == 2,
+                shortfall,
+                strangeness,
+                spare[0].abs() + 0.1 * spare[1].abs(),
+                slopes,
+            )
         };
         let usable = all.iter().filter(|(_, mesh)| mesh.settings().up() == context.up());
         usable.min_by(|a, b| misfit(a).partial_cmp(&misfit(b)).unwrap_or(std::cmp::Ordering::Equal))

@@ -1,6 +1,7 @@
-#[cfg(feature = "navmesh")]
 use crate::context::NavMeshId;
 use crate::context::Target;
+#[cfg(feature = "navmesh")]
+use crate::geometry::shifts;
 
 const DEFAULT_TOLERANCE: f32 = 0.5;
 const DEFAULT_HEADING_TOLERANCE_DEGREES: f32 = 5.0;
@@ -32,3 +33,5 @@ impl Orders {
         }
     }
 }
+
+shifts!(Orders: target);

@@ -20,6 +20,7 @@ const SETTLING_TIME: f32 = 1.5;
 pub(super) struct Stayer {
     pub body: Rect,
     pub height: f32,
+    pub mass: f32,
     /// It has no wish to move.
     pub is_parked: bool,
 }
@@ -27,7 +28,7 @@ pub(super) struct Stayer {
 /// The cars in `area` that routes should go round.
 pub(super) fn stayers(context: &Context, aim: &Aim, area: &Area) -> Vec<Stayer> {
     let (middle, mut found) = (0.5 * (area.min + area.max), Vec::new());
-    context.world.traffic.within(middle, length(area.max - middle), |actor| {
+    context.world.traffic.near(context.actor(), middle, length(area.max - middle), |actor| {
         let is_target = aim.body == Some(actor.body);
         // One that has only just arrived may be about to get new orders.
         let has_settled = actor.standing > SETTLING_TIME.min(0.5 * context.time() as f32) || actor.driver.is_none();
@@ -37,7 +38,12 @@ pub(super) fn stayers(context: &Context, aim: &Aim, area: &Area) -> Vec<Stayer> 
             is_opposed && actor.is_standing() && context.world.traffic.queues_for_a_lane(actor)
         };
         if (actor.is_fixture() && has_settled || awaits_us()) && !is_target && actor.driver != Some(context.id()) {
-            found.push(Stayer { body: actor.body, height: actor.low, is_parked: actor.role == Role::Parked });
+            found.push(Stayer {
+                body: actor.body,
+                height: actor.low,
+                mass: actor.mass,
+                is_parked: actor.role == Role::Parked,
+            });
         }
     });
     found

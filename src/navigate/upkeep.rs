@@ -43,6 +43,10 @@ impl Orders {
     pub(super) fn is_baking(&self, context: &Context) -> bool {
         self.mesh(context).is_some_and(|(_, mesh)| !mesh.is_current())
     }
+
+    pub(super) fn is_loading(&self, context: &Context) -> bool {
+        self.mesh(context).is_some_and(|(_, mesh)| mesh.is_far_behind())
+    }
 }
 
 #[cfg(not(feature = "navmesh"))]
@@ -52,6 +56,10 @@ impl Orders {
     }
 
     pub(super) fn is_baking(&self, _: &Context) -> bool {
+        false
+    }
+
+    pub(super) fn is_loading(&self, _: &Context) -> bool {
         false
     }
 }

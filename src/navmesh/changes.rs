@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::tiles::Tile;
 use super::{BakeSettings, NavMesh, convex};
-use crate::geometry::{Area, Vec2, left_of};
+use crate::geometry::{Area, OriginShift, Shift, Vec2, left_of};
 
 /// Whoever has missed more changes than this is told that everything has changed.
 const REMEMBERED: usize = 1024;
@@ -93,4 +93,10 @@ fn leads_off_tile(tile: &Tile, from: usize) -> bool {
         }
     }
     false
+}
+
+impl Shift for Changes {
+    fn shift(&mut self, by: &mut OriginShift) {
+        Arc::make_mut(&mut self.areas).iter_mut().for_each(|area| area.shift(by));
+    }
 }

@@ -12,6 +12,7 @@ use super::tiles::{Tile, Tiles};
 use super::{BakeSettings, NavArea, NavLink, NavMesh};
 use crate::error::{Error, Result};
 use crate::geometry::{Area, Bounds, Point, Up, Vec2};
+use crate::scene::Groups;
 use crate::storage;
 
 const MAGIC: &[u8] = b"wheelman navmesh";
@@ -32,10 +33,13 @@ struct Record {
 
 /// Follows that from version 2 on.
 #[derive(Serialize, Deserialize)]
-struct Relief {
+struct Additions {
     easy_slope: f32,
     easy_kink: f32,
     links: Vec<(Point, Point, f32)>,
+    /// The groups that it holds, and whether its settings state them.
+    groups: (Groups, bool),
+    grid_origin: [f64; 2],
 }
 
 fn checksum(bytes: &[u8]) -> [u8; 8] {
@@ -67,6 +71,8 @@ impl NavMesh {
             easy_kink,
             reach,
             bounds,
+            groups,
+            grid_origin,
         } = *self.settings();
         let mut tiles: Vec<_> = self.tiles.all().map(|tile| (tile.key, tile.fingerprint, tile.shape.clone())).collect();
         tiles.retain(|tile| tile.1 != 0);
@@ -74,9 +80,11 @@ impl NavMesh {
         let areas = self.areas.iter().map(|area| (area.outline.clone(), area.cost, area.heights)).collect();
         let sizes = [cell_size, clearance, height, max_step, max_slope, reach];
         let links = self.links.iter().map(|link| (link.lip, link.landing, link.cost)).collect();
-        let body =
-            postcard::to_stdvec(&(Record { up, sizes, bounds, areas, tiles }, Relief { easy_slope, easy_kink, links }))
-                .map_err(|error| Error::invalid("navmesh", error.to_string()))?;
+        let body = postcard::to_stdvec(&(
+            Record { up, sizes, bounds, areas, tiles },
+            Additions { easy_slope, easy_kink, links, groups: (self.groups, groups.is_some()), grid_origin },
+        ))
+        .map_err(|error| Error::invalid("navmesh", error.to_string()))?;
         Ok([MAGIC, &VERSION.to_le_bytes(), &checksum(&body), &body].concat())
     }
 
@@ -97,21 +105,37 @@ impl NavMesh {
         let body = whole.ok_or("is damaged or cut short")?.1;
         let read = match version {
             // Slopes cost nothing in its tiles, so they must not in those that are baked again.
-            1 => postcard::from_bytes(body)
-                .map(|record| (record, Relief { easy_slope: FREE, easy_kink: FREE, links: Vec::new() })),
+            1 => postcard::from_bytes(body).map(|record| {
+                (
+                    record,
+                    Additions {
+                        easy_slope: FREE,
+                        easy_kink: FREE,
+                        links: Vec::new(),
+                        groups: (Groups::ALL, false),
+                        grid_origin: [0.0; 2],
+                    },
+                )
+            }),
             _ => postcard::from_bytes(body),
         };
-        let (record, relief): (Record, _) = read.map_err(|error| format!("is damaged: {error}"))?;
-        record.mesh(relief).map_err(|error| format!("is damaged: {error}"))
+        let (record, added): (Record, _) = read.map_err(|error| format!("is damaged: {error}"))?;
+        record.mesh(added).map_err(|error| format!("is damaged: {error}"))
     }
 }
 
 impl Record {
-    fn mesh(self, relief: Relief) -> Result<NavMesh> {
+    fn mesh(self, added: Additions) -> Result<NavMesh> {
         let [cell_size, clearance, height, max_step, max_slope, reach] = self.sizes;
-        let settings = BakeSettings { up: self.up, bounds: self.bounds, ..BakeSettings::default() };
+        let settings = BakeSettings {
+            up: self.up,
+            bounds: self.bounds,
+            groups: added.groups.1.then_some(added.groups.0),
+            grid_origin: added.grid_origin,
+            ..BakeSettings::default()
+        };
         let settings = settings.with_cell_size(cell_size)?.with_clearance(clearance)?.with_height(height)?;
-        let settings = settings.with_easy_slope(relief.easy_slope)?.with_easy_kink(relief.easy_kink)?;
+        let settings = settings.with_easy_slope(added.easy_slope)?.with_easy_kink(added.easy_kink)?;
         let settings = settings.with_max_step(max_step)?.with_max_slope(max_slope)?.with_reach(reach)?.checked()?;
         let areas = self.areas.into_iter().map(|(outline, cost, [low, high])| {
             let area = match cost {
@@ -131,8 +155,8 @@ impl Record {
             shape.check().map_err(fault)?;
             Ok(Tile::new(key, std::sync::Arc::unwrap_or_clone(shape), fingerprint, &settings))
         });
-        let mut mesh = NavMesh::of(Tiles::new(settings, tiles.collect::<Result<Vec<_>>>()?), areas)?;
-        let links = relief.links.into_iter().map(|(lip, landing, cost)| NavLink::new(lip, landing)?.with_cost(cost));
+        let mut mesh = NavMesh::of(Tiles::new(settings, tiles.collect::<Result<Vec<_>>>()?), areas, added.groups.0)?;
+        let links = added.links.into_iter().map(|(lip, landing, cost)| NavLink::new(lip, landing)?.with_cost(cost));
         mesh.set_links(links.collect::<Result<Vec<_>>>()?)?;
         Ok(mesh)
     }

@@ -71,10 +71,11 @@ impl Block {
 impl BakeSettings {
     /// A corner of a tile's cells. Tiles that share the corner get the same bits.
     pub(super) fn corner(&self, key: Key, cell: [u8; 2]) -> Vec2 {
-        let along = |tile: i32, cell: u8| {
-            ((f64::from(tile) * f64::from(TILE_CELLS) + f64::from(cell)) * f64::from(self.cell_size)) as f32
+        let along = |tile: i32, axis: usize| {
+            let cells = f64::from(tile) * f64::from(TILE_CELLS) + f64::from(cell[axis]);
+            (self.grid_origin[axis] + cells * f64::from(self.cell_size)) as f32
         };
-        Vec2::new(along(key.0, cell[0]), along(key.1, cell[1]))
+        Vec2::new(along(key.0, 0), along(key.1, 1))
     }
 
     pub(super) fn tile_area(&self, key: Key) -> Area {
@@ -82,9 +83,11 @@ impl BakeSettings {
     }
 
     pub(super) fn tiles_over(&self, area: &Area) -> Block {
-        let size = f32::from(TILE_CELLS) * self.cell_size;
-        let along = |x: f32| (x.clamp(-WORLD_LIMIT, WORLD_LIMIT) / size).floor() as i32;
-        Block { min: (along(area.min.x), along(area.min.y)), max: (along(area.max.x), along(area.max.y)) }
+        let size = f64::from(TILE_CELLS) * f64::from(self.cell_size);
+        let along = |at: Vec2, axis: usize| {
+            ((f64::from(at[axis].clamp(-WORLD_LIMIT, WORLD_LIMIT)) - self.grid_origin[axis]) / size).floor() as i32
+        };
+        Block { min: (along(area.min, 0), along(area.min, 1)), max: (along(area.max, 0), along(area.max, 1)) }
     }
 
     /// The tiles that may be baked at all.

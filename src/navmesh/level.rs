@@ -8,7 +8,8 @@ use rstar::{AABB, RTree};
 
 use super::hash::{mix, mix_floats};
 use crate::error::{Error, Result};
-use crate::geometry::{Bounds, Point, Vector, checked_point};
+use crate::geometry::{Bounds, OriginShift, Point, Shift, Vector, checked_point};
+use crate::scene::Groups;
 
 /// A mesh that has missed more changes than this checks all of its tiles.
 const REMEMBERED_CHANGES: usize = 4096;
@@ -24,6 +25,39 @@ pub(crate) trait Part: Send + Sync {
     fn fingerprint(&self) -> u64;
     /// Gives at least the triangles that touch `column`, which spans the level's whole height.
     fn triangles(&self, column: &Bounds, sink: &mut TriangleSink);
+    fn groups(&self) -> Groups {
+        Groups::ALL
+    }
+    /// What it was before the origin was shifted, and how far it has moved since.
+    fn unshifted(&self) -> Option<(&Arc<dyn Part>, Vector)> {
+        None
+    }
+}
+
+/// A part that has been moved with the origin, without a copy of its triangles.
+struct Shifted(Arc<dyn Part>, Vector);
+
+impl Part for Shifted {
+    fn bounds(&self) -> Option<Bounds> {
+        self.0.bounds().map(|bounds| Bounds::new(bounds.min() + self.1, bounds.max() + self.1))
+    }
+
+    fn fingerprint(&self) -> u64 {
+        self.0.fingerprint()
+    }
+
+    fn triangles(&self, column: &Bounds, sink: &mut TriangleSink) {
+        let column = Bounds::new(column.min() - self.1, column.max() - self.1);
+        self.0.triangles(&column, &mut |corners, solid| sink(corners.map(|corner| corner + self.1), solid));
+    }
+
+    fn groups(&self) -> Groups {
+        self.0.groups()
+    }
+
+    fn unshifted(&self) -> Option<(&Arc<dyn Part>, Vector)> {
+        Some((&self.0, self.1))
+    }
 }
 
 type Indexed<T> = GeomWithData<Rectangle<[f64; 3]>, T>;
@@ -150,6 +184,11 @@ impl Level {
         self.ids_within(bounds).into_iter().filter_map(|id| self.0.parts.get(&id).map(|part| &**part))
     }
 
+    #[cfg(feature = "rapier")]
+    pub(super) fn parts(&self) -> impl Iterator<Item = &dyn Part> {
+        self.0.parts.values().map(|part| &**part)
+    }
+
     pub(super) fn part_bounds(&self) -> impl Iterator<Item = Bounds> {
         self.0.parts.values().filter_map(|part| part.bounds())
     }
@@ -166,6 +205,20 @@ impl Level {
     pub(super) fn changes_since(&self, stamp: u64) -> Option<Vec<Bounds>> {
         let first = self.0.changes.iter().rposition(|change| change.0 == stamp)?;
         self.0.changes.range(first..).map(|change| change.1).collect()
+    }
+}
+
+impl Shift for Level {
+    /// Meshes that are shifted too find no change in it.
+    fn shift(&mut self, by: &mut OriginShift) {
+        let contents = Arc::make_mut(&mut self.0);
+        for part in contents.parts.values_mut() {
+            let (first, so_far) = part.unshifted().unwrap_or((part, Vector::zeros()));
+            *part = Arc::new(Shifted(first.clone(), so_far + by.offset()));
+        }
+        let entries = contents.parts.iter().filter_map(|(&id, part)| Some(indexed(&part.bounds()?, id)));
+        contents.index = RTree::bulk_load(entries.collect());
+        contents.changes.iter_mut().for_each(|(_, bounds)| bounds.shift(by));
     }
 }
 

@@ -12,6 +12,7 @@ use super::update::Backlog;
 use super::{BakeSettings, Level, NavArea, NavLink, TileFailure};
 use crate::error::{Error, Result};
 use crate::geometry::{Area, Vec2};
+use crate::scene::Groups;
 
 const MAX_AREAS: usize = 100_000;
 /// Endless ground is baked for this many tiles beyond everything else.
@@ -26,6 +27,8 @@ pub struct NavMesh {
     pub(super) areas: Arc<[NavArea]>,
     pub(super) zones: Arc<[Zone]>,
     pub(super) links: Arc<[NavLink]>,
+    /// It holds the parts that these meet.
+    pub(super) groups: Groups,
     /// That of the level when its changes were last noted.
     pub(super) stamp: Option<u64>,
     pub(super) backlog: Backlog,
@@ -48,11 +51,21 @@ impl NavMesh {
         settings: impl Into<BakeSettings>,
         areas: impl IntoIterator<Item = NavArea>,
     ) -> Result<Self> {
-        let settings = settings.into().checked()?;
-        let mut mesh = Self::of(Tiles::new(settings, []), areas)?;
+        Self::bake_for(level, settings.into(), areas, Groups::ALL)
+    }
+
+    /// The same for cars that have `met` these groups, unless the settings state others.
+    pub(crate) fn bake_for(
+        level: &Level,
+        settings: BakeSettings,
+        areas: impl IntoIterator<Item = NavArea>,
+        met: Groups,
+    ) -> Result<Self> {
+        let settings = settings.checked()?;
+        let mut mesh = Self::of(Tiles::new(settings, []), areas, met)?;
         let keys = keys_to_bake(level, &settings)?;
         let bake = |&key: &Key| {
-            let mut bake = Bake::new(key, level, &mesh.zones, &settings, &mut 0)?;
+            let mut bake = Bake::new(key, (level, mesh.groups), &mesh.zones, &settings, &mut 0)?;
             loop {
                 if let Some(shape) = bake.advance(&mut { u32::MAX }) {
                     return shape.map(|shape| Tile::new(key, shape, bake.fingerprint(), &settings));
@@ -74,9 +87,10 @@ impl NavMesh {
         Ok(mesh)
     }
 
-    pub(super) fn of(tiles: Tiles, areas: impl IntoIterator<Item = NavArea>) -> Result<Self> {
+    pub(super) fn of(tiles: Tiles, areas: impl IntoIterator<Item = NavArea>, met: Groups) -> Result<Self> {
         let areas = checked_areas(areas)?;
         Ok(Self {
+            groups: tiles.settings.groups.unwrap_or(met),
             zones: areas.iter().map(|area| Zone::new(area, tiles.settings.up)).collect(),
             areas,
             links: Arc::default(),

@@ -45,6 +45,7 @@ mod queries;
 mod search;
 mod settings;
 mod shape;
+mod shift;
 #[cfg(test)]
 mod tests;
 mod tiles;

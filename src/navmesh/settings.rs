@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::geometry::{Bounds, Up, checked_point};
+use crate::scene::Groups;
 use crate::settings::{Degrees, any, settings};
 use crate::vehicle::{EARTH_GRAVITY, VehicleSpec};
 
@@ -15,6 +16,8 @@ const REACH_IN_LENGTHS: f32 = 1.0;
 const EASY_SHARE: f32 = 0.85;
 /// And up to a side slope of this many times its width over its height, which leaves grip to steer with and not tip.
 const EASY_TILT: f32 = 0.6;
+/// In metres. From there the finest tiles can still be numbered.
+const FARTHEST_GRID: f32 = 5.0e8;
 
 settings! {
     /// How a [`NavMesh`](super::NavMesh) is baked. Convert a `&VehicleSpec` into it; the default suits a sedan.
@@ -41,6 +44,11 @@ settings! {
         reach: f32 = 4.2, 0.0..=200.0;
         /// The part of the world to bake, rounded out to whole tiles; its height is ignored. `None` is all of it.
         bounds: Option<Bounds> = None, any();
+        /// It holds only the colliders that these groups meet, and cars that have just these prefer it. With `None` it
+        /// holds all, or in a `Fleet` all that any car can hit.
+        groups: Option<Groups> = None, any();
+        /// A corner of its tiles on the map, in metres along headings 0 and π/2. It moves when the origin is shifted.
+        grid_origin: [f64; 2] = [0.0; 2], any();
     }
 }
 
@@ -74,6 +82,9 @@ impl BakeSettings {
     pub(super) fn checked(self) -> Result<Self> {
         if self.clearance > MAX_CLEARANCE_CELLS * self.cell_size {
             return Err(Error::invalid("clearance", format!("must be at most {MAX_CLEARANCE_CELLS} times cell_size")));
+        }
+        for coordinate in self.grid_origin {
+            crate::error::in_range("grid_origin", coordinate as f32, -FARTHEST_GRID..=FARTHEST_GRID)?;
         }
         if let Some(bounds) = self.bounds {
             checked_point("bounds", bounds.min())?;

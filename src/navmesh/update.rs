@@ -11,12 +11,14 @@ use super::shape::Shape;
 use super::tiles::Tile;
 use super::{BakeSettings, Level, NavArea, NavMesh, changes, spend};
 use crate::error::Result;
-use crate::geometry::{Area, Bounds};
+use crate::geometry::{Area, Bounds, OriginShift, Shift};
 
 /// A change of more tiles than this waits behind the small ones.
 const SMALL_CHANGE: u64 = 64;
 /// More large changes than this are merged into one.
 const MAX_SWEEPS: usize = 16;
+/// More tiles than this are more than a few doors keep busy.
+const LONG_QUEUE: usize = 32;
 /// Units of work for each polygon of a tile that is put in, and how many tiles' places are copied for one unit.
 const STITCH_WORK: u32 = 30;
 const COPIES_PER_WORK: u32 = 8;
@@ -60,7 +62,20 @@ pub(super) struct Backlog {
     under_way: Option<Arc<Bake>>,
 }
 
+impl Shift for TileFailure {
+    fn shift(&mut self, by: &mut OriginShift) {
+        self.bounds.shift(by);
+    }
+}
+
 impl Backlog {
+    /// Puts the tile that is under way back in the queue.
+    pub fn interrupt(&mut self) {
+        if let Some(bake) = self.under_way.take() {
+            self.add(Block::of(bake.key));
+        }
+    }
+
     fn add(&mut self, block: Block) {
         if block.count() <= SMALL_CHANGE {
             let fresh = block.keys().filter(|&key| self.queued.insert(key));
@@ -157,6 +172,26 @@ impl NavMesh {
         self.backlog.queue.is_empty() && self.backlog.sweeps.is_empty() && self.backlog.under_way.is_none()
     }
 
+    /// Whether so much is waiting to be baked that the mesh says little of the level, as when that has just been loaded.
+    pub(crate) fn is_far_behind(&self) -> bool {
+        !self.backlog.sweeps.is_empty() || self.backlog.queue.len() > LONG_QUEUE
+    }
+
+    /// Has it hold the parts of `level` that `met` meets, unless its settings state groups.
+    #[cfg(feature = "rapier")]
+    pub(crate) fn meet(&mut self, met: crate::scene::Groups, level: &Level) {
+        if self.groups == met || self.settings().groups.is_some() {
+            return;
+        }
+        let before = std::mem::replace(&mut self.groups, met);
+        for part in level.parts().filter(|part| before.meets(&part.groups()) != met.meets(&part.groups())) {
+            match part.bounds() {
+                Some(bounds) => self.mark_changed(bounds),
+                None => self.backlog.add(Block::ALL),
+            }
+        }
+    }
+
     /// The tiles whose last bake failed.
     pub fn tile_failures(&self) -> impl Iterator<Item = &TileFailure> {
         self.failures.values()
@@ -201,7 +236,7 @@ impl NavMesh {
                 ));
             }
         };
-        let bake = Bake::new(key, level, &self.zones, settings, work)
+        let bake = Bake::new(key, (level, self.groups), &self.zones, settings, work)
             .map_err(|cause| (key, TileFailure::new(key, cause, level, settings)))?;
         if bake.fingerprint() == self.tiles.get(key).map_or(0, |tile| tile.fingerprint) {
             self.failures.remove(&key);

@@ -1,7 +1,7 @@
 //! A smooth line with evenly spaced stations: what a car really follows, whoever planned it.
 
 use super::profile::{self, Basis};
-use crate::geometry::{Pose, Vec2, Vec3, length};
+use crate::geometry::{OriginShift, Pose, Shift, Vec2, Vec3, length, shifts};
 use crate::vehicle::Model;
 
 /// Inside a bend, the line's length is taken to shrink to no less than this share.
@@ -255,5 +255,18 @@ impl Line {
             index += (((away - best.1) * self.per_metre) as usize).max(1);
         }
         best
+    }
+}
+
+shifts!(Station: pose; heights height);
+shifts!(Place: station);
+
+impl Shift for Line {
+    fn shift(&mut self, by: &mut OriginShift) {
+        self.stations.shift(by);
+        for (pose, height) in &mut self.sequel {
+            pose.shift(by);
+            *height += by.rise();
+        }
     }
 }

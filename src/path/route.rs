@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::rounding::{Knot, rounded, turn};
 use super::smoothing::{Chain, width_for_noise};
 use super::{Basis, Line, Path, PathShape, Station};
-use crate::geometry::{Pose, Up, Vec2};
+use crate::geometry::{OriginShift, Pose, Shift, Up, Vec2, shifts};
 use crate::vehicle::{Model, VehicleSpec};
 
 /// Stations are this share of the turning radius apart.
@@ -28,14 +28,14 @@ const SHARPEST_CORNER: f64 = 2.7;
 const REPLAN_FACTOR: f32 = 1.15;
 
 /// A stretch that is driven without turning round.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Section {
     pub line: Arc<Line>,
     /// How far along the line each waypoint is, with its index in the path.
     pub marks: Vec<(f32, usize)>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Route {
     /// At least one.
     pub sections: Vec<Section>,
@@ -212,5 +212,20 @@ impl Tour<'_> {
             }
         }
         marks
+    }
+}
+
+shifts!(Section: line);
+shifts!(Route: sections);
+
+impl Clone for RouteCache {
+    fn clone(&self) -> Self {
+        Self(Mutex::new(self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()))
+    }
+}
+
+impl Shift for RouteCache {
+    fn shift(&mut self, by: &mut OriginShift) {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).shift(by);
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::route::RouteCache;
 use crate::error::{Error, Result, in_range};
-use crate::geometry::{Point, Vector, checked_point};
+use crate::geometry::{OriginShift, Point, Shift, Vector, checked_point, shifts};
 use crate::vehicle::SURFACE_GRIPS;
 
 /// The most waypoints in one path.
@@ -230,5 +230,14 @@ impl Path {
 
     pub(super) fn routes(&self) -> &RouteCache {
         &self.routes
+    }
+}
+
+shifts!(Waypoint: at);
+
+impl Shift for Path {
+    fn shift(&mut self, by: &mut OriginShift) {
+        self.waypoints.shift(by);
+        self.routes.shift(by);
     }
 }

@@ -1,5 +1,5 @@
 use super::shots::Roll;
-use crate::geometry::{Pose, length};
+use crate::geometry::{Pose, length, shifts};
 
 /// A place along a [`Leg`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,3 +98,6 @@ impl Leg {
         rolls.chunk_by(|a, b| a.gear() == b.gear()).map(leg).collect()
     }
 }
+
+shifts!(Sample: pose; heights height);
+shifts!(Leg: samples);

@@ -64,7 +64,7 @@ pub(crate) fn around<'a>(car: Whereabouts<'a>, stint: &Stint) -> Vec<Rival<'a>> 
     let (spec, at) = (context.spec(), context.motion.centre.xy());
     let range = (NOTICE_SECONDS * car.racing.speed_at(here.along).max(car.speed())).max(NOTICE_LENGTHS * spec.length);
     let mut rivals = Vec::new();
-    context.world.traffic.within(at, range, |actor| {
+    context.world.traffic.near(context.actor(), at, range, |actor| {
         if actor.driver == Some(context.id()) || actor.role == Role::Absent {
             return;
         }

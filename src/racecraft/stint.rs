@@ -6,6 +6,7 @@ use super::UP_TO_SPEED;
 use super::shape::Shape;
 use crate::context::Context;
 use crate::control::Aim;
+use crate::geometry::shifts;
 use crate::path::{Limits, Line, Place};
 use crate::racing::{Lane, Odometer, RacingLine, flat_out};
 use crate::vehicle::VehicleSpec;
@@ -232,3 +233,5 @@ impl Stint {
         self.line.stations().iter().skip(STATIONS_BEHIND as usize).take(span as usize).all(|at| room(at) >= least)
     }
 }
+
+shifts!(Stint: line, place);

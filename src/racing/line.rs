@@ -7,7 +7,7 @@ use super::optimise::Optimiser;
 use super::pace::duration;
 use super::track::Track;
 use crate::error::{Error, Result};
-use crate::geometry::{Up, Vec2};
+use crate::geometry::{Up, Vec2, shifts};
 use crate::path::{Line, Path, PathShape, Route, Station, Waypoint};
 use crate::settings::{any, settings};
 use crate::vehicle::{EARTH_GRAVITY, Handling, Model, VehicleSpec};
@@ -43,7 +43,7 @@ settings! {
 #[derive(Clone, Debug)]
 pub struct RacingLine(Arc<Shared>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Shared {
     line: Line,
     /// For each station, the lanes' offsets and the speed of the car that it was made for.
@@ -198,3 +198,6 @@ fn point_spacing(track: &Path, spec: &VehicleSpec) -> Result<f32> {
     }
     Ok(spacing)
 }
+
+shifts!(RacingLine: 0);
+shifts!(Shared: line);

@@ -1,7 +1,7 @@
 //! How far a car has got in a race.
 
 use super::RacingLine;
-use crate::geometry::{Vec2, Vec3, length};
+use crate::geometry::{Vec2, Vec3, length, shifts};
 use crate::path::Place;
 
 /// A car that moves more than this many of the track's widths at once, or is as far off it, is looked for afresh.
@@ -49,3 +49,5 @@ impl Odometer {
         *self = Self { distance: laps * lap + along, place, at: at.xy() };
     }
 }
+
+shifts!(Odometer: place; map at);

@@ -6,7 +6,7 @@ pub use saved::SavedStandings;
 
 use super::{Odometer, RacingLine};
 use crate::error::{Error, Result};
-use crate::geometry::{Point, Vec2, checked_point};
+use crate::geometry::{OriginShift, Point, Shift, Vec2, checked_point};
 use crate::traffic::DriverId;
 
 /// Gaps are read from the times at this many marks in each sector.
@@ -212,5 +212,12 @@ impl<K> Standing<K> {
     /// When it took the flag.
     pub fn finish_time(&self) -> Option<f64> {
         self.finish_time
+    }
+}
+
+impl<K> Shift for Standings<K> {
+    fn shift(&mut self, by: &mut OriginShift) {
+        self.line.shift(by);
+        self.cars.iter_mut().for_each(|car| car.odometer.shift(by));
     }
 }

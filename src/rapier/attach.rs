@@ -104,7 +104,7 @@ impl<'a> Attachment<'a> {
             world.bodies.get(chassis).ok_or_else(|| Error::invalid("chassis", "is not in the world"))?.clone();
         // Rapier leaves this to the first step.
         body.recompute_mass_properties_from_colliders(world.colliders);
-        let gravity = in_range("gravity", world.gravity.norm(), 1.0e-3..=1.0e4)? * gravity_scale(&body);
+        let gravity = crate::vehicle::checked_gravity(world.gravity.norm())? * gravity_scale(&body);
         let layout = Layout::read(self, &body, &world, gravity)?;
         let is_front = |index: usize| layout.wheels[index].x > layout.front() - SAME_AXLE * layout.extent.extents().x;
         let steered = self.chosen("steered wheels", self.steered.as_deref(), is_front)?;
@@ -115,7 +115,7 @@ impl<'a> Attachment<'a> {
         let middle = layout.extent.center();
         let ground = layout.axes * Vec3::new(middle.x, middle.y, layout.ground);
         let frame = ChassisFrame { ground, forward: layout.axes.x_axis, roof: layout.axes.z_axis };
-        let running = Running::Attached { wheels: Wheels::new(roles), mass: body.mass(), grounded: true };
+        let running = Running::Attached { wheels: Wheels::new(roles), mass: body.mass(), grounded: true, ground: None };
         Ok(Vehicle { chassis, frame, running, spec, state: Some(frame.state(&body)) })
     }
 

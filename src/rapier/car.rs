@@ -3,15 +3,17 @@
 use rapier3d::control::{DynamicRayCastVehicleController, WheelTuning};
 use rapier3d::math::{Matrix, Pose, Rotation, Vector as Vec3};
 use rapier3d::prelude::{
-    ColliderBuilder, ColliderSet, MassProperties, PhysicsWorld, RigidBody, RigidBodyBuilder, RigidBodySet,
+    ColliderBuilder, ColliderSet, InteractionGroups, MassProperties, PhysicsWorld, RigidBody, RigidBodyBuilder,
+    RigidBodySet,
 };
 
 use super::vehicle::Running;
 use super::wheels::{HOLDING_SPEED, WheelRole, Wheels};
-use super::{ChassisFrame, Vehicle, up_against};
+use super::{ChassisFrame, Vehicle, checked_up};
 use crate::error::{Error, Result, in_range};
 use crate::geometry::{Point, Up, Vector, checked_point};
-use crate::vehicle::{EARTH_GRAVITY, VehicleSpec, VehicleState};
+use crate::scene::Groups;
+use crate::vehicle::{EARTH_GRAVITY, VehicleSpec, VehicleState, checked_gravity};
 
 /// A sedan's measures, in metres. Other cars' scale with their length to the power of `HEIGHT_EXPONENT`.
 const WHEEL_RADIUS: f32 = 0.33;
@@ -50,12 +52,23 @@ pub struct Car {
     speed: f32,
     /// In place of the three above.
     exact: Option<VehicleState>,
+    collision_groups: InteractionGroups,
+    solver_groups: InteractionGroups,
 }
 
 impl Car {
     /// A car to this spec, at rest at the origin.
     pub fn new(spec: VehicleSpec) -> Self {
-        Self { spec, at: Point::origin(), heading: 0.0, speed: 0.0, exact: None }
+        let all = InteractionGroups::all();
+        Self {
+            spec,
+            at: Point::origin(),
+            heading: 0.0,
+            speed: 0.0,
+            exact: None,
+            collision_groups: all,
+            solver_groups: all,
+        }
     }
 
     /// A [`VehicleSpec::sedan`].
@@ -93,6 +106,20 @@ impl Car {
         Self { exact: Some(state), ..self }
     }
 
+    /// With these collision groups on its hull. Its driver avoids only what it can hit.
+    pub fn collision_groups(self, groups: InteractionGroups) -> Self {
+        Self { collision_groups: groups, ..self }
+    }
+
+    /// With these solver groups, which count in the same way.
+    pub fn solver_groups(self, groups: InteractionGroups) -> Self {
+        Self { solver_groups: groups, ..self }
+    }
+
+    pub(super) fn groups(&self) -> Groups {
+        Groups::from(self.collision_groups).with_solver(self.solver_groups.into())
+    }
+
     /// What it can do.
     pub fn spec(&self) -> &VehicleSpec {
         &self.spec
@@ -120,11 +147,11 @@ impl Car {
         checked_point("the car's position", self.at)?;
         in_range("heading", self.heading, -1.0e4..=1.0e4)?;
         in_range("speed", self.speed, -1000.0..=1000.0)?;
-        let weight = in_range("gravity", gravity.norm(), 1.0e-3..=1.0e4)? / EARTH_GRAVITY;
+        let weight = checked_gravity(gravity.norm())? / EARTH_GRAVITY;
         if spec.rear_overhang + spec.wheelbase > 1.001 * spec.length {
             return Err(Error::invalid("wheelbase", "with rear_overhang, it must fit within the length"));
         }
-        let up = up_against(gravity);
+        let up = checked_up(gravity, None)?;
         let state = self.state(up);
         let (forward, roof) = (Vec3::from(state.forward()), Vec3::from(state.roof()));
         if state.motion(up, spec).is_none() || forward.cross(roof).length() < 0.99 {
@@ -160,6 +187,8 @@ impl Car {
         let centre_of_mass = Vec3::new(0.5 * spec.wheelbase - spec.axle_to_centre(), CENTRE_OF_MASS_HEIGHT * tall, 0.0);
         ColliderBuilder::cuboid(0.5 * spec.length, 0.5 * (spec.height - floor), 0.5 * spec.width)
             .translation(centre)
+            .collision_groups(self.collision_groups)
+            .solver_groups(self.solver_groups)
             .mass_properties(MassProperties::new(centre_of_mass - centre, spec.mass, self.inertia()))
     }
 
@@ -227,7 +256,10 @@ pub(super) fn add_friction(
 ) {
     let velocity = body.linvel();
     let mut impulse = -velocity * (spec.drag * velocity.length() * step).min(spec.mass);
-    if let Some(anchor) = wheels.anchor.filter(|_| state.is_grounded() && velocity.length() < HOLDING_SPEED) {
+    if let Some(anchor) = wheels
+        .anchor
+        .filter(|_| state.is_grounded() && velocity.distance(state.ground_velocity().into()) < HOLDING_SPEED)
+    {
         /// Seconds in which a slip is taken back.
         const STICKING_TIME: f32 = 0.06;
         let side = state.roof().cross(&state.forward());

@@ -4,11 +4,17 @@ use std::sync::Arc;
 
 use rapier3d::prelude::{Collider, ColliderHandle, RigidBody, RigidBodySet};
 
+use super::parts::breadth;
+use super::things::is_enabled;
+
+/// A kinematic collider that is this many metres across in two directions could be driven on.
+const DECK_BREADTH: f32 = 2.5;
+
 /// What a collider means to drivers and to navmesh baking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Class {
-    /// Part of the level: driven on or avoided as its shape dictates, and baked into navmeshes.
+    /// Part of the level: driven on or avoided as its shape dictates, and baked into navmeshes while it is at rest.
     Level,
     /// Driven on or avoided like the level, but never baked: debris, a player's car.
     Loose,
@@ -17,11 +23,13 @@ pub enum Class {
 }
 
 impl Class {
-    /// The default rule: sensors are ignored, fixed colliders are the level, and the rest are loose.
+    /// The default rule: sensors are ignored; fixed colliders are the level, and so are kinematic ones of 2.5 m or more
+    /// in two directions, such as bridges, lifts and doors; the rest are loose.
     pub fn of(collider: &Collider, body: Option<&RigidBody>) -> Self {
+        let is_broad = || breadth(&collider.shape().compute_local_aabb()) >= DECK_BREADTH;
         if collider.is_sensor() {
             Self::Ignored
-        } else if body.is_none_or(RigidBody::is_fixed) {
+        } else if body.is_none_or(|body| body.is_fixed() || body.is_kinematic() && is_broad()) {
             Self::Level
         } else {
             Self::Loose
@@ -41,11 +49,15 @@ impl Classifier {
         Self(Some(Arc::new(rule)))
     }
 
+    pub(super) fn is_custom(&self) -> bool {
+        self.0.is_some()
+    }
+
     pub(crate) fn class(&self, handle: ColliderHandle, collider: &Collider, bodies: &RigidBodySet) -> Class {
-        if !collider.is_enabled() {
+        let body = collider.parent().and_then(|parent| bodies.get(parent));
+        if !is_enabled(collider, body) {
             return Class::Ignored;
         }
-        let body = collider.parent().and_then(|parent| bodies.get(parent));
         match &self.0 {
             Some(rule) => rule(handle, collider, body),
             None => Class::of(collider, body),

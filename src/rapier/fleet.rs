@@ -1,48 +1,27 @@
 //! Drivers, with the Rapier vehicles that they drive.
 
 use std::any::Any;
-use std::hint::black_box;
 
 use rapier3d::control::DynamicRayCastVehicleController;
-use rapier3d::parry::query::DefaultQueryDispatcher;
-use rapier3d::prelude::{Collider, PhysicsWorld, QueryFilter, RigidBodyHandle};
+use rapier3d::parry::partitioning::Bvh;
+use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
 
-use super::car::{SIDE_GRIP_RATE, add_friction, set_tyres};
-use super::owners::CarBodies;
-use super::sense::RapierScene;
-use super::vehicle::{Running, gravity_scale};
-use super::{ChassisFrame, Classifier, Vehicle, WorldMut, WorldView, up_against};
+use super::mount::Mount;
+use super::movers::Movers;
+use super::owners::{Belonging, CarBodies};
+use super::sense::{RapierScene, Recency, index};
+use super::vehicle::Running;
+use super::{Classifier, Vehicle, WorldMut, WorldView, checked_up, up_against};
 use crate::behavior::Behavior;
-use crate::context::Fault;
-use crate::driver::{Driver, Drivers, Tick, WARMED_TOGETHER};
+use crate::driver::{Driver, Drivers, Tick};
 use crate::error::{Error, Result, in_range};
-use crate::geometry::{Up, Vector};
+use crate::geometry::{OriginShift, Point, Up, Vector};
 use crate::traffic::DriverId;
-use crate::vehicle::{Handling, Surface, SurfaceId, VehicleState};
+use crate::vehicle::{Controls, Handling, Surface, SurfaceId, VehicleState};
 
-#[derive(Clone, Debug)]
-pub(super) struct Mount {
-    chassis: RigidBodyHandle,
-    pub frame: ChassisFrame,
-    running: Running,
-}
-
-impl Mount {
-    fn apply(&mut self, driver: &Driver, world: &mut WorldMut) {
-        let (spec, state) = (driver.spec(), driver.state());
-        if let Running::Own { wheels, controller, surface_grip, side_stiffness } = &mut self.running {
-            wheels.write(controller, (driver.controls(), spec, state), &world.view());
-            set_tyres(controller, (spec.grip * *surface_grip, *side_stiffness), world.step);
-        }
-        let Some(body) = world.bodies.get_mut(self.chassis) else { return };
-        let gravity = world.gravity * gravity_scale(body);
-        match &self.running {
-            Running::Own { wheels, .. } => add_friction(body, wheels, (spec, state), gravity, world.step),
-            // Reverse does not wake a body, and a sleeping one stores up its springs' impulses and then leaps.
-            _ => body.wake_up(true),
-        }
-    }
-}
+/// Each car's joints and groups are read again once in this many ticks, but those of at least this many cars in each.
+const SURVEY_TICKS: usize = 10;
+const LEAST_SURVEYED: usize = 8;
 
 /// All the drivers in one Rapier world. Call [`drive`](Self::drive) before each step of the world.
 ///
@@ -51,12 +30,19 @@ impl Mount {
 pub struct Fleet {
     pub(super) drivers: Drivers,
     /// By the driver's slot.
-    mounts: Vec<Option<Mount>>,
-    bodies: CarBodies,
-    /// The number of joints when `bodies` was filled in; `None` after a car has come or gone.
-    joints_seen: Option<usize>,
+    pub(super) mounts: Vec<Option<Mount>>,
+    pub(super) bodies: CarBodies,
+    /// The number of joints when every car was last surveyed, and the slot whose turn is next.
+    joints_seen: usize,
+    surveyed: usize,
+    /// The slots of cars that have never been.
+    newcomers: Vec<usize>,
+    pub(super) movers: Movers,
+    /// The origin has been shifted since the last tick. In the tick after, `stand_in` replaces the broad phase.
+    is_shifted: bool,
+    pub(super) stand_in: Option<Bvh>,
     pub(super) classifier: Classifier,
-    up: Option<Up>,
+    pub(super) up: Option<Up>,
     #[cfg(feature = "navmesh")]
     pub(super) watcher: Option<super::LevelWatcher>,
 }
@@ -119,44 +105,44 @@ impl Fleet {
         id
     }
 
-    pub(super) fn seat(&mut self, id: DriverId, Vehicle { chassis, frame, running, .. }: Vehicle) {
+    pub(super) fn seat(&mut self, id: DriverId, vehicle: Vehicle) {
         if let Ok(driver) = self.drivers.driver_mut(id) {
-            driver.chassis = Some(chassis.into());
+            driver.observer_mut().body = Some(vehicle.chassis.into());
         }
-        crate::driver::reserve_a_slot(&mut self.mounts);
-        self.mounts.resize(self.mounts.len().max(id.slot as usize + 1), None);
-        self.mounts[id.slot as usize] = Some(Mount { chassis, frame, running });
-        self.joints_seen = None;
+        if self.mounts.len() <= id.slot as usize {
+            crate::driver::reserve_a_slot(&mut self.mounts);
+            self.mounts.resize(id.slot as usize + 1, None);
+        }
+        self.mounts[id.slot as usize] = Some(Mount::new(vehicle));
+        self.newcomers.push(id.slot as usize);
     }
 
     /// Takes a driver away and gives its vehicle back. The chassis stays in the world; a [`Car`](super::Car)'s
     /// wheels are no longer updated.
     pub fn remove(&mut self, id: DriverId) -> Result<Vehicle> {
-        let (spec, state) = self.driver(id).map(|driver| (*driver.spec(), Some(*driver.state())))?;
-        self.drivers.remove(id)?;
-        self.joints_seen = None;
-        let Mount { chassis, frame, running } = self.mounts[id.slot as usize].take().ok_or(Error::UnknownDriver)?;
-        Ok(Vehicle { chassis, frame, running, spec, state })
+        let vehicle = self.unseat(id)?;
+        self.drivers.remove(id).map(|()| vehicle)
+    }
+
+    fn unseat(&mut self, id: DriverId) -> Result<Vehicle> {
+        let (spec, state) = self.driver(id).map(|driver| (*driver.spec(), *driver.state()))?;
+        let mount = self.mounts[id.slot as usize].take().ok_or(Error::UnknownDriver)?;
+        Ok(mount.into_vehicle(spec, state, &mut self.bodies))
     }
 
     /// Moves a driver, with its orders and settings, into another vehicle, or into its own measured afresh after a
     /// change of wheels or colliders. It takes that vehicle's spec, and the old vehicle is given back. In another
     /// chassis it starts with no [`handling`](Driver::handling), as a new driver would; in its own it keeps that.
     pub fn replace_vehicle(&mut self, id: DriverId, vehicle: Vehicle) -> Result<Vehicle> {
-        let driver = self.drivers.driver_mut(id)?;
-        let mount = self.mounts[id.slot as usize].as_mut().ok_or(Error::UnknownDriver)?;
-        let (spec, state) = (*driver.spec(), Some(*driver.state()));
-        let is_same = vehicle.chassis == mount.chassis;
+        let old = self.unseat(id)?;
+        let (driver, is_same) = (self.drivers.driver_mut(id)?, vehicle.chassis == old.chassis);
         // A new reading of the same car must not scale what is known of it.
         let handling = if is_same { driver.handling() } else { Handling::new() };
         driver.set_spec(vehicle.spec);
         driver.set_handling(&handling);
         driver.set_learning(if is_same { driver.is_learning() } else { !vehicle.is_ready_made() });
-        driver.chassis = Some(vehicle.chassis.into());
-        self.joints_seen = None;
-        let new = Mount { chassis: vehicle.chassis, frame: vehicle.frame, running: vehicle.running };
-        let Mount { chassis, frame, running } = std::mem::replace(mount, new);
-        Ok(Vehicle { chassis, frame, running, spec, state })
+        self.seat(id, vehicle);
+        Ok(old)
     }
 
     /// Takes a driver away, and its chassis out of the world.
@@ -179,8 +165,8 @@ impl Fleet {
         self.up.unwrap_or_else(|| up_against(world.gravity))
     }
 
-    pub(super) fn scene<'a>(&'a self, world: WorldView<'a>) -> RapierScene<'a> {
-        RapierScene { world, classifier: &self.classifier, cars: &self.bodies }
+    pub(super) fn scene<'a>(&'a self, world: WorldView<'a>, recency: Recency<'a>) -> RapierScene<'a> {
+        RapierScene { world, classifier: &self.classifier, cars: &self.bodies, movers: &self.movers, recency }
     }
 
     pub(super) fn mount(&self, id: DriverId) -> Result<&Mount> {
@@ -248,126 +234,63 @@ impl Fleet {
     pub fn decide_with<'w>(&mut self, world: impl Into<WorldView<'w>>, game: &(dyn Any + Sync)) -> Result<()> {
         let world = world.into();
         self.drivers.set_up(self.up_in(&world));
-        self.find_car_bodies(&world);
-        #[cfg(feature = "navmesh")]
-        self.watch_level(world);
-        for (driver, mount) in self.drivers.iter_mut().zip(self.mounts.iter().flatten()) {
-            let Some(body) = world.bodies.get(mount.chassis).filter(|body| body.is_enabled()) else {
-                driver.fault = Some(Fault::NoChassis);
-                continue;
-            };
-            let grounded = match &mount.running {
-                Running::Own { controller, .. } => is_grounded(controller),
-                Running::Attached { grounded, .. } | Running::Custom { grounded } => *grounded,
-            };
-            driver.set_state(mount.frame.state(body).with_grounded(grounded));
-            driver.set_gravity_scale(gravity_scale(body))?;
+        if let Err(error) = checked_up(world.gravity, self.up) {
+            self.iter_mut().for_each(|driver| *driver.controls_mut() = Controls::STOP);
+            self.drivers.clear_events();
+            return Err(error);
         }
-        let scene = RapierScene { world, classifier: &self.classifier, cars: &self.bodies };
+        self.survey_cars(&world, false);
+        self.movers.update(&world, &self.bodies);
+        self.stand_in = std::mem::take(&mut self.is_shifted).then(|| index(&world, None));
+        let recency = self.stand_in.as_ref().map_or(Recency::Stepped, Recency::Indexed);
+        let (classifier, cars, movers) = (&self.classifier, &self.bodies, &self.movers);
+        let scene = RapierScene { world, classifier, cars, movers, recency };
+        let mut met = None;
+        for (driver, mount) in self.drivers.iter_mut().zip(self.mounts.iter_mut().flatten()) {
+            mount.read(driver, &scene)?;
+            mount.add_groups(driver, &mut met);
+        }
+        #[cfg(feature = "navmesh")]
+        super::navigation::watch_level(&mut self.watcher, &mut self.drivers, &scene, met);
         self.drivers
             .decide(&Tick::new(world.step).with_gravity(world.gravity.norm()).with_scene(&scene).with_game(game))
     }
 
-    fn find_car_bodies(&mut self, world: &WorldView) {
+    /// Reads the joints and groups of new cars and of a few others, or of `all`.
+    pub(super) fn survey_cars(&mut self, world: &WorldView, all: bool) {
         let joints = world.joints.map_or(0, |(impulse, multibody)| {
             impulse.len() + multibody.multibodies().map(|body| body.num_links()).sum::<usize>()
         });
-        if self.joints_seen.replace(joints) != Some(joints) {
-            self.bodies.clear();
-            self.mounts.iter().flatten().for_each(|mount| self.bodies.add(mount.chassis, world));
-        }
-    }
-
-    /// Writes the controls to the wheels of every [`Car`](super::Car), and keeps every chassis awake.
-    pub fn apply<'w>(&mut self, world: impl Into<WorldMut<'w>>) {
-        let mut world = world.into();
-        if !world.view().has_step() {
-            return;
-        }
-        let mut drivers = self.drivers.iter();
-        for batch in self.mounts.chunks_mut(WARMED_TOGETHER) {
-            for mount in batch.iter().flatten() {
-                if let Running::Own { wheels, controller, .. } = &mount.running {
-                    wheels.warm(controller);
-                    black_box(
-                        world.bodies.get(mount.chassis).map(|body| (body.linvel(), body.mass(), body.is_dynamic())),
-                    );
-                }
-            }
-            let cars = batch.iter_mut().flatten().zip(&mut drivers).filter(|(_, driver)| driver.fault.is_none());
-            cars.for_each(|(mount, driver)| mount.apply(driver, &mut world));
-        }
-    }
-
-    /// Runs Rapier's `update_vehicle` for every [`Car`](super::Car).
-    pub fn update_vehicles<'w>(&mut self, world: impl Into<WorldMut<'w>>) {
-        let mut world = world.into();
-        for (driver, mount) in self.drivers.iter().zip(self.mounts.iter_mut().flatten()) {
-            if let (Running::Own { controller, .. }, None) = (&mut mount.running, driver.fault) {
-                update_vehicle(controller, &mut world, &self.bodies);
+        let (count, is_rejointed) = (self.mounts.len(), std::mem::replace(&mut self.joints_seen, joints) != joints);
+        let due = if all || is_rejointed { count } else { (count / SURVEY_TICKS).max(LEAST_SURVEYED).min(count) };
+        // Of two cars that are roped together, neither is the other's trailer.
+        for &slot in &self.newcomers {
+            if let Some(mount) = self.mounts[slot].as_ref().filter(|mount| world.bodies.contains(mount.chassis)) {
+                self.bodies.set(mount.chassis, Belonging::Car(slot as u32));
             }
         }
-    }
-
-    /// Writes a driver's controls to the controller that its [`Attachment`](super::Attachment) was read from. Call
-    /// it after [`drive`](Self::drive), and before you update the vehicle.
-    pub fn apply_to<'w>(
-        &mut self,
-        id: DriverId,
-        controller: &mut DynamicRayCastVehicleController,
-        world: impl Into<WorldView<'w>>,
-    ) -> Result<()> {
-        let (world, driver) = (world.into(), self.drivers.driver_mut(id)?);
-        let mount = self.mounts[id.slot as usize].as_mut().filter(|mount| mount.chassis == controller.chassis);
-        let Some(Running::Attached { wheels, mass, grounded }) = mount.map(|mount| &mut mount.running) else {
-            return Err(Error::invalid("controller", "is not the one that this driver was attached to"));
-        };
-        *grounded = is_grounded(controller);
-        let Some(body) = world.bodies.get(controller.chassis).filter(|_| driver.fault.is_none() && world.has_step())
-        else {
-            controller.wheels_mut().iter_mut().for_each(|wheel| wheel.engine_force = 0.0);
-            return Ok(());
-        };
-        // Before its first step a body's mass may be incomplete, and it is off the ground.
-        if let Some(Ok(spec)) = (*grounded && body.mass() != *mass).then(|| driver.spec().with_mass(body.mass())) {
-            *mass = body.mass();
-            driver.set_spec(spec);
+        for slot in self.newcomers.drain(..).chain((self.surveyed..).take(due).map(|turn| turn % count)) {
+            if let (Some(mount), Some(driver)) = (&mut self.mounts[slot], self.drivers.in_slot_mut(slot)) {
+                mount.survey(driver, &mut self.bodies, world);
+            }
         }
-        wheels.write(controller, (driver.controls(), driver.spec(), driver.state()), &world);
-        Ok(())
+        self.surveyed = (self.surveyed + due) % count.max(1);
     }
 
-    /// An optional stand-in for your own call of `update_vehicle`, which changes how your car behaves: its wheels'
-    /// rays skip sensors and cars, its side grip is the same at any step, and a removed chassis does not panic.
-    pub fn update_attached<'w>(
-        &self,
-        controller: &mut DynamicRayCastVehicleController,
-        world: impl Into<WorldMut<'w>>,
-    ) {
-        let mut world = world.into();
-        let given: Vec<f32> = controller.wheels().iter().map(|wheel| wheel.side_friction_stiffness).collect();
-        controller
-            .wheels_mut()
-            .iter_mut()
-            .for_each(|wheel| wheel.side_friction_stiffness *= (SIDE_GRIP_RATE * world.step).min(2.0));
-        update_vehicle(controller, &mut world, &self.bodies);
-        controller.wheels_mut().iter_mut().zip(given).for_each(|(wheel, given)| wheel.side_friction_stiffness = given);
+    /// Makes `origin` the origin for every driver, with its orders, paths and routes, and for the fleet's navmeshes and
+    /// surfaces. No car slows. Take `origin` from the place of every body and bodiless collider before the next tick.
+    ///
+    /// What it returns moves the paths, racing lines and standings that the game holds itself.
+    pub fn shift_origin(&mut self, origin: impl Into<Point>) -> Result<OriginShift> {
+        #[cfg(feature = "navmesh")]
+        self.drivers.set_level(None);
+        #[cfg_attr(not(feature = "navmesh"), expect(unused_mut, reason = "only the watcher needs it"))]
+        let mut shift = self.drivers.shift_origin(origin)?;
+        #[cfg(feature = "navmesh")]
+        crate::geometry::Shift::shift(&mut self.watcher, &mut shift);
+        self.mounts.iter_mut().flatten().for_each(|mount| mount.shift(shift.offset().into()));
+        self.movers.shift(shift.offset().into());
+        self.is_shifted = true;
+        Ok(shift)
     }
-}
-
-fn is_grounded(controller: &DynamicRayCastVehicleController) -> bool {
-    controller.wheels().iter().any(|wheel| wheel.raycast_info().is_in_contact)
-}
-
-fn update_vehicle(controller: &mut DynamicRayCastVehicleController, world: &mut WorldMut, cars: &CarBodies) {
-    // Rapier panics on a chassis that is gone.
-    if !world.bodies.contains(controller.chassis) || !world.view().has_step() {
-        return;
-    }
-    // A wheel whose ray meets a sensor or a car takes it for ground, and throws the car into the air.
-    let is_ground = |_, collider: &Collider| !cars.holds(collider);
-    let filter = QueryFilter::default().exclude_sensors().exclude_rigid_body(controller.chassis).predicate(&is_ground);
-    let queries =
-        world.broad_phase.as_query_pipeline_mut(&DefaultQueryDispatcher, world.bodies, world.colliders, filter);
-    controller.update_vehicle(world.step, queries);
 }

@@ -3,16 +3,23 @@
 mod attach;
 mod calibrate;
 mod car;
+mod carrier;
 mod classify;
+mod driving;
 mod fleet;
 #[cfg(feature = "navmesh")]
 mod level;
+mod mount;
+mod movers;
 #[cfg(feature = "navmesh")]
 mod navigation;
 mod owners;
+mod parts;
 mod placing;
 mod restoring;
 mod sense;
+mod solids;
+mod things;
 mod vehicle;
 mod wheels;
 mod world;
@@ -26,5 +33,5 @@ pub use fleet::Fleet;
 pub use level::{LevelWatcher, bake_navmesh};
 pub use rapier3d;
 pub use vehicle::{ChassisFrame, Vehicle};
-pub(crate) use world::up_against;
 pub use world::{WorldMut, WorldView};
+pub(crate) use world::{checked_up, up_against};

@@ -1,10 +1,14 @@
 //! A fleet's navmeshes, which follow its world's level colliders.
 
-use super::{Fleet, LevelWatcher, WorldView};
+use super::sense::{RapierScene, Recency, index};
+use super::things::Thing;
+use super::{Fleet, LevelWatcher, WorldView, checked_up};
 use crate::context::NavMeshId;
+use crate::driver::Drivers;
 use crate::error::Result;
 use crate::geometry::{Bounds, Point};
 use crate::navmesh::{BakeSettings, NavArea, NavMesh};
+use crate::scene::Groups;
 
 /// Looking for changes may take up to this share of the planning budget, on top of it.
 const WATCHING_SHARE: u32 = 4;
@@ -13,7 +17,8 @@ impl Fleet {
     /// Bakes a navmesh from the world's level colliders, for a `&VehicleSpec` or with [`BakeSettings`], and keeps it
     /// current from then on. [`GoTo`](crate::GoTo) plans on it. Bake one for each size of vehicle, while loading.
     ///
-    /// The mesh takes the fleet's up axis.
+    /// The mesh takes the fleet's up axis. Unless its settings state [`groups`](BakeSettings::groups), it holds whatever
+    /// any of the fleet's cars can hit.
     pub fn bake_navmesh<'w>(
         &mut self,
         world: impl Into<WorldView<'w>>,
@@ -30,11 +35,12 @@ impl Fleet {
         areas: impl IntoIterator<Item = NavArea>,
     ) -> Result<NavMeshId> {
         let world = world.into();
-        let settings = settings.into().with_up(self.up_in(&world))?;
+        let settings = settings.into().with_up(checked_up(world.gravity, self.up)?)?;
+        let met = self.groups_met(world);
         self.drivers.set_level(None);
         let watcher = self.watcher.get_or_insert_with(|| LevelWatcher::new(world, self.classifier.clone()));
         watcher.look_at_all(world);
-        let mesh = NavMesh::bake_with_areas(watcher.level(), settings, areas)?;
+        let mesh = NavMesh::bake_for(watcher.level(), settings, areas, met.unwrap_or_default())?;
         Ok(self.add_navmesh(mesh))
     }
 
@@ -67,10 +73,12 @@ impl Fleet {
     /// tick. A game that builds while it is paused calls this before it asks a mesh about the next building.
     pub fn update_navmeshes<'w>(&mut self, world: impl Into<WorldView<'w>>) {
         let world = world.into();
+        let met = self.groups_met(world);
         self.drivers.set_level(None);
         let watcher = self.watcher.get_or_insert_with(|| LevelWatcher::new(world, self.classifier.clone()));
         watcher.look_at_all(world);
         self.drivers.set_level(Some(watcher.level().clone()));
+        self.drivers.set_groups_met(met);
         self.drivers.update_navmeshes();
     }
 
@@ -89,15 +97,42 @@ impl Fleet {
         self.navmeshes().any(|(_, mesh)| mesh.would_cut_off(obstacle, starts.iter().copied(), goal))
     }
 
-    pub(super) fn watch_level(&mut self, world: WorldView) {
-        // The level is copied on writing, so the drivers let go of it first.
-        self.drivers.set_level(None);
-        if self.drivers.navmeshes().next().is_none() {
-            self.watcher = None;
-            return;
+    /// What the cars meet of the scenery, as they are now.
+    fn groups_met(&mut self, world: WorldView) -> Option<Groups> {
+        self.survey_cars(&world, true);
+        let all = self.mounts.iter().flatten().any(|mount| !mount.is_settled()).then(|| index(&world, None));
+        let recency = all.as_ref().map_or(Recency::Moved, Recency::Indexed);
+        let scene =
+            RapierScene { world, classifier: &self.classifier, cars: &self.bodies, movers: &self.movers, recency };
+        let mut met = None;
+        for (driver, mount) in self.drivers.iter_mut().zip(self.mounts.iter_mut().flatten()) {
+            mount.settle(driver, &scene);
+            mount.add_groups(driver, &mut met);
         }
-        let watcher = self.watcher.get_or_insert_with(|| LevelWatcher::new(world, self.classifier.clone()));
-        watcher.update(world, &mut (self.drivers.planning_budget() / WATCHING_SHARE));
-        self.drivers.set_level(Some(watcher.level().clone()));
+        met
     }
+}
+
+/// Brings the drivers' level up to date, for cars that have `met` these groups.
+pub(super) fn watch_level(
+    watcher: &mut Option<LevelWatcher>,
+    drivers: &mut Drivers,
+    scene: &RapierScene,
+    met: Option<Groups>,
+) {
+    // The level is copied on writing, so the drivers let go of it first.
+    drivers.set_level(None);
+    if drivers.navmeshes().next().is_none() {
+        *watcher = None;
+        return;
+    }
+    let (world, mut work) = (scene.world, drivers.planning_budget() / WATCHING_SHARE);
+    let watcher = watcher.get_or_insert_with(|| LevelWatcher::new(world, scene.classifier.clone()));
+    watcher.update(world, &mut work);
+    // A bridge that lifts cannot wait for the watcher to come round.
+    for thing in scene.movers.placed().filter_map(|id| Thing::find(id, &world)) {
+        thing.colliders(&world).for_each(|(handle, ..)| watcher.notice(&world, handle));
+    }
+    drivers.set_level(Some(watcher.level().clone()));
+    drivers.set_groups_met(met);
 }

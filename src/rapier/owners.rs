@@ -3,26 +3,53 @@
 use rapier3d::prelude::{Collider, RigidBodyHandle};
 
 use super::WorldView;
+use crate::scene::Observer;
 
 /// A car has at most this many bodies, which bounds the search through a long chain.
 const MOST_PARTS: usize = 256;
 
-/// A set of bodies that answers in one look, since every wheel's ray asks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Belonging {
+    /// It is the car that the driver in this slot shows the others, or within that.
+    Car(u32),
+    /// It is hitched to this chassis, and others must see it for themselves.
+    Towed(RigidBodyHandle),
+}
+
+/// A map of bodies that answers in one look, since every wheel's ray asks.
 #[derive(Clone, Debug, Default)]
 pub(super) struct CarBodies {
-    /// By the handle's index: its generation plus one, or 0.
-    generations: Vec<u32>,
+    /// By the handle's index, with its generation.
+    slots: Vec<Option<(u32, Belonging)>>,
 }
 
 impl CarBodies {
-    pub fn clear(&mut self) {
-        self.generations.fill(0);
+    #[inline]
+    fn get(&self, body: RigidBodyHandle) -> Option<Belonging> {
+        let (index, generation) = body.into_raw_parts();
+        self.slots.get(index as usize)?.filter(|slot| slot.0 == generation).map(|slot| slot.1)
+    }
+
+    pub fn set(&mut self, body: RigidBodyHandle, belonging: Belonging) {
+        let (index, generation) = body.into_raw_parts();
+        self.slots.resize(self.slots.len().max(index as usize + 1), None);
+        self.slots[index as usize] = Some((generation, belonging));
+    }
+
+    pub fn remove(&mut self, body: RigidBodyHandle) {
+        if self.get(body).is_some() {
+            self.slots[body.into_raw_parts().0 as usize] = None;
+        }
     }
 
     #[inline]
     pub fn contains(&self, body: RigidBodyHandle) -> bool {
-        let (index, generation) = body.into_raw_parts();
-        self.generations.get(index as usize) == Some(&generation.wrapping_add(1))
+        self.slot_of(body).is_some()
+    }
+
+    #[inline]
+    pub fn slot_of(&self, body: RigidBodyHandle) -> Option<usize> {
+        if let Belonging::Car(slot) = self.get(body)? { Some(slot as usize) } else { None }
     }
 
     #[inline]
@@ -30,21 +57,32 @@ impl CarBodies {
         collider.parent().is_some_and(|body| self.contains(body))
     }
 
-    /// Adds a chassis, and every dynamic body that is jointed to it.
-    pub fn add(&mut self, chassis: RigidBodyHandle, world: &WorldView) {
-        let (mut open, mut next, mut count) = (Vec::new(), Some(chassis), 0);
-        while let Some(body) = next.filter(|_| count < MOST_PARTS) {
-            if !self.contains(body) && world.bodies.get(body).is_some_and(|body| !body.is_fixed()) {
-                let (index, generation) = body.into_raw_parts();
-                self.generations.resize(self.generations.len().max(index as usize + 1), 0);
-                self.generations[index as usize] = generation.wrapping_add(1);
-                count += 1;
-                if let Some((impulse, multibody)) = world.joints {
-                    open.extend(impulse.attached_joints(body).map(|(a, b, ..)| if a == body { b } else { a }));
-                    open.extend(multibody.attached_bodies(body));
-                }
+    /// Whether a collider is some car's, or the observer's own trailer's.
+    #[inline]
+    pub fn hides(&self, collider: &Collider, observer: &Observer) -> bool {
+        match collider.parent().and_then(|body| self.get(body)) {
+            Some(Belonging::Towed(tug)) => observer.body == Some(tug.into()),
+            belonging => belonging.is_some(),
+        }
+    }
+
+    pub fn tug_of(&self, body: RigidBodyHandle) -> Option<RigidBodyHandle> {
+        if let Belonging::Towed(tug) = self.get(body)? { Some(tug) } else { None }
+    }
+
+    /// Adds to `parts` every dynamic body that enabled joints hold to `chassis` and that no other car has.
+    pub fn find_parts(&self, chassis: RigidBodyHandle, world: &WorldView, parts: &mut Vec<RigidBodyHandle>) {
+        let Some((impulse, multibody)) = world.joints else { return };
+        let (mut next, mut done) = (Some(chassis), 0);
+        while let Some(body) = next.filter(|_| parts.len() < MOST_PARTS) {
+            let held = impulse.attached_joints(body).filter(|joint| joint.3.data.is_enabled());
+            for other in held.map(|(a, b, ..)| if a == body { b } else { a }).chain(multibody.attached_bodies(body)) {
+                let is_free = other != chassis && self.get(other).is_none() && !parts.contains(&other);
+                parts.extend(
+                    (is_free && world.bodies.get(other).is_some_and(|body| body.is_dynamic())).then_some(other),
+                );
             }
-            next = open.pop();
+            (next, done) = (parts.get(done).copied(), done + 1);
         }
     }
 }

@@ -1,20 +1,36 @@
 //! Free places for cars in a Rapier world.
 
 use rapier3d::math::{Matrix, Pose, Rotation, Vector as Vec3};
+use rapier3d::parry::bounding_volume::Aabb;
 
+use super::mount::scenery_groups;
+use super::sense::{Recency, index};
 use super::{Car, Fleet, WorldView};
 use crate::driver::Tick;
 use crate::error::Result;
+use crate::scene::Observer;
 use crate::traffic::DriverId;
 
 impl Fleet {
     /// Whether `car` could be spawned now: nothing is in the way, and no car is too near to stop for it.
     ///
-    /// For a vehicle of your own, ask about a [`Car::new`] with its spec.
+    /// It knows of all that the game has done since the last step. For a vehicle of your own, ask about a [`Car::new`] with its spec.
     pub fn is_clear<'w>(&self, car: &Car, world: impl Into<WorldView<'w>>) -> bool {
         let world = world.into();
-        let (up, scene) = (self.up_in(&world), self.scene(world));
-        self.drivers.is_clear_with_up(car.spec(), &car.state(up), &Tick::new(world.step).with_scene(&scene), up)
+        let (up, spec, groups) = (self.up_in(&world), car.spec(), car.groups());
+        let state = car.state(up);
+        let is_clear_in = |recency| {
+            let scene = self.scene(world, recency);
+            let scenery = scenery_groups(Observer { groups, ..Observer::default() }, (spec, &state), &scene);
+            let tick = Tick::new(world.step).with_scene(&scene);
+            self.drivers.is_clear_for((spec, groups, scenery.unwrap_or(groups)), &state, &tick, up)
+        };
+        // Only a yes, which a game acts on, is worth a look at every collider.
+        let around = Aabb::from_half_extents(
+            state.position().coords.into(),
+            Vec3::splat(spec.length + spec.width + spec.height),
+        );
+        is_clear_in(Recency::Moved) && is_clear_in(Recency::Indexed(&index(&world, Some(around))))
     }
 
     /// Where to put the chassis of a car that has overturned or is lost: clear of everything, on the level that it
@@ -27,7 +43,11 @@ impl Fleet {
         let (world, frame) = (world.into(), self.mount(id)?.frame);
         let axes =
             |forward: Vec3, roof: Vec3| Rotation::from_mat3(&Matrix::from_cols(forward, roof, forward.cross(roof)));
-        Ok(self.respawn_state(id, &Tick::new(world.step).with_scene(&self.scene(world)))?.map(|state| {
+        let place_in = |recency| self.respawn_state(id, &Tick::new(world.step).with_scene(&self.scene(world, recency)));
+        if place_in(Recency::Moved)?.is_none() {
+            return Ok(None);
+        }
+        Ok(place_in(Recency::Indexed(&index(&world, None)))?.map(|state| {
             let rotation =
                 axes(state.forward().into(), state.roof().into()) * axes(frame.forward, frame.roof).inverse();
             Pose::from_parts(Vec3::from(state.position().coords) - rotation * frame.ground, rotation)

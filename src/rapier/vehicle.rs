@@ -57,7 +57,7 @@ pub(super) enum Running {
     /// The fleet, on a controller that it owns.
     Own { wheels: Wheels, controller: DynamicRayCastVehicleController, surface_grip: f32, side_stiffness: f32 },
     /// The fleet, on a controller that the user lends it.
-    Attached { wheels: Wheels, mass: f32, grounded: bool },
+    Attached { wheels: Wheels, mass: f32, grounded: bool, ground: Option<crate::scene::BodyId> },
     /// The user.
     Custom { grounded: bool },
 }

@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use rapier3d::control::DynamicRayCastVehicleController;
 use rapier3d::math::Vector as Vec3;
-use rapier3d::prelude::{RigidBody, RigidBodyHandle};
+use rapier3d::prelude::RigidBodyHandle;
 
 use super::WorldView;
 use super::vehicle::gravity_scale;
@@ -64,19 +64,16 @@ impl Wheels {
         let drive = controls.throttle() * spec.drive_force(state.speed());
         let brakes = controls.brake() * spec.brake_force;
         let resistance = self.resistance((brakes, drive), (controller.chassis, spec, state), world);
+        let is_carried = state.ground_velocity() != crate::Vector::zeros();
         for (wheel, role) in controller.wheels_mut().iter_mut().zip(&self.roles) {
             if let Some((ahead, left)) = role.steers_at {
                 // Each wheel follows its own circle: at one angle they would scrub, and widen the turn.
                 wheel.steering = atan2(ahead * curvature, 1.0 - left * curvature);
             }
-            // Rapier's brake is an impulse, and only acts where the engine force is exactly zero.
-            wheel.brake = role.brake * brakes * world.step;
-            let ground = wheel.raycast_info().ground_object.filter(|_| brakes > 0.0);
-            let carrier = ground.and_then(|ground| world.bodies.get(world.colliders.get(ground)?.parent()?));
-            // That brake weighs the ground's mass even when it is fixed, and fails on a light mesh, so we brake
-            // with the engine force. Only on ground that moves is it the better of the two.
-            let braking = if carrier.is_some_and(RigidBody::is_kinematic) { 0.0 } else { role.brake * resistance };
-            wheel.engine_force = role.sense * (role.drive * drive + braking);
+            // Rapier's brake is an impulse, and only acts where the engine force is exactly zero. It weighs the ground's
+            // mass even when that is fixed, and fails on a light mesh, so we brake with the engine force.
+            wheel.brake = if is_carried { 0.0 } else { role.brake * brakes * world.step };
+            wheel.engine_force = role.sense * (role.drive * drive + role.brake * resistance);
         }
     }
 

@@ -148,3 +148,15 @@ pub(crate) fn up_against(gravity: Vector) -> Up {
         .into_iter()
         .fold(Up::Y, |best, up| if up.vector().dot(&gravity) < best.vector().dot(&gravity) { up } else { best })
 }
+
+/// The up axis that is `given`, or else the same, unless gravity pulls the way that no [`Up`] has for down.
+pub(crate) fn checked_up(gravity: Vector, given: Option<Up>) -> crate::Result<Up> {
+    let axis = gravity.iamax();
+    if given.is_none() && gravity[axis] > 0.0 {
+        let name = ["X", "Y", "Z"][axis];
+        let cause =
+            format!("pulls along +{name}, but up must be +X, +Y or +Z: turn the world so that it pulls along -{name}");
+        return Err(crate::Error::invalid("gravity", cause));
+    }
+    Ok(given.unwrap_or_else(|| up_against(gravity)))
+}

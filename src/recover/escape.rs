@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use crate::control::{Course, Intent};
-use crate::geometry::{Area, Pose, Vec2, Wall, length, separation};
+use crate::geometry::{Area, Pose, Vec2, Wall, length, separation, shifts};
 use crate::navigate::{Itinerary, Manoeuvre, add_cars};
 use crate::path::Station;
 use crate::plan::{Goal, inch_out};
@@ -132,3 +132,5 @@ impl Backing {
             .then(|| Intent::towards(context.up().point(self.to, context.motion.centre.z), speed).with_stop_in(left))
     }
 }
+
+shifts!(Backing: ; map from, to);

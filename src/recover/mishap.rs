@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::context::{Context, Custody, Flight, Status};
 use crate::control::Intent;
-use crate::geometry::Pose;
+use crate::geometry::{OriginShift, Pose, Shift};
 use crate::path::Line;
 
 /// A car whose roof points up by less than this, for this many seconds, while slower than this many m/s, has overturned.
@@ -89,5 +89,13 @@ impl Mishaps {
             (self.foothold, self.remembered) = (Some(foothold), 0.0);
         }
         None
+    }
+}
+
+impl Shift for Foothold {
+    fn shift(&mut self, by: &mut OriginShift) {
+        self.pose.shift(by);
+        self.height += by.rise();
+        self.line.iter_mut().for_each(|(line, _)| line.shift(by));
     }
 }

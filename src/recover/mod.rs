@@ -10,6 +10,7 @@ pub(crate) use retreat::{Reach, Retreat};
 
 use crate::context::{Context, EventKind, Proposal, Status};
 use crate::control::Intent;
+use crate::geometry::{OriginShift, Shift};
 use crate::navigate::{Itinerary, Manoeuvre, Manoeuvring, Stride};
 use crate::plan::Effort;
 use escape::{Backing, way_out, way_round};
@@ -28,6 +29,9 @@ const RETRY: (f32, f32) = (4.0, 30.0);
 const BUSY_LENGTHS: (f32, f32) = (100.0, 4.0);
 /// A retreat counts against a car for this many seconds.
 const RETREAT_MEMORY: f64 = 30.0;
+/// A sedan shoves at this many m/s, for this many lengths before it looks again.
+const SHOVING_SPEED: f32 = 2.5;
+const SHOVING_LENGTHS: f32 = 4.0;
 
 #[derive(Clone, Debug, Default)]
 enum Stage {
@@ -38,6 +42,8 @@ enum Stage {
     Backing(Backing),
     /// Out of the way of a driver that it was in a deadlock with.
     MakingRoom(Box<Itinerary>),
+    /// For this many more metres.
+    Shoving(f32),
     /// For this many more seconds.
     Resting(f32, Snag),
 }
@@ -62,7 +68,11 @@ impl Recovery {
 
     /// Whether it is driving the car in place of the behaviour.
     pub fn is_diverting(&self) -> bool {
-        !matches!(self.stage, Stage::Watching | Stage::Resting(..))
+        !matches!(self.stage, Stage::Watching | Stage::Shoving(_) | Stage::Resting(..))
+    }
+
+    pub fn is_shoving(&self) -> bool {
+        matches!(self.stage, Stage::Shoving(_))
     }
 
     pub fn is_making_room(&self) -> bool {
@@ -176,6 +186,11 @@ impl Recovery {
                 }
                 return instead;
             }
+            Stage::Shoving(left) => {
+                *left -= headway(context, intent) * context.step();
+                let crawl = SHOVING_SPEED * context.core.ability.speed_scale;
+                (*left > 0.0).then(|| intent.clone().with_speed(intent.speed.clamp(-crawl, crawl)))
+            }
             Stage::Backing(backing) => backing.intent(context),
             Stage::Inching(way) => match way.advance(context) {
                 Stride::Drive(own) => Some(own),
@@ -235,6 +250,10 @@ impl Recovery {
         if snag == Snag::Stalled {
             return self.enter(rest);
         }
+        // What did not give way to one shove may to the next, from another angle.
+        if snag == Snag::Fixed && context.mind.pushing.may_shove() && self.tries % 2 == 1 {
+            return self.enter(Stage::Shoving(SHOVING_LENGTHS * context.spec().length));
+        }
         // Where a search has failed among fixed things, one more from further back is enough.
         let searched = snag == Snag::Fixed && intent.course.is_some() && self.tries > 1;
         self.blocked |= searched || self.tries > MOST_TRIES;
@@ -248,5 +267,17 @@ impl Recovery {
             Stage::Backing(Backing::new(context, intent, self.tries))
         };
         self.enter(stage);
+    }
+}
+
+impl Shift for Recovery {
+    fn shift(&mut self, by: &mut OriginShift) {
+        self.mishaps.foothold.shift(by);
+        match &mut self.stage {
+            Stage::Manoeuvring(manoeuvre, _) => manoeuvre.shift(by),
+            Stage::Inching(way) | Stage::MakingRoom(way) => way.shift(by),
+            Stage::Backing(backing) => backing.shift(by),
+            Stage::Watching | Stage::Shoving(_) | Stage::Resting(..) => {}
+        }
     }
 }

@@ -142,7 +142,7 @@ impl Search<'_, '_> {
         let reach = (ASIDE_LENGTHS + 2.0) * spec.length;
         let (area, mut cars) = (Area::around([at]).grown(reach), Vec::new());
         let mut walls = Survey::along(&context.prober(), area, &[at.push(sample.height)]);
-        context.world.traffic.within(at, reach, |car| {
+        context.world.traffic.near(context.actor(), at, reach, |car| {
             let slot = car.driver.map(|id| id.slot as usize);
             if car.driver == Some(context.id()) || !car.is_standing() || (car.low - sample.height).abs() > spec.height {
                 return;

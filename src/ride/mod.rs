@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use crate::context::{Context, Custody, Flight, Proposal, Status};
 use crate::control::{Course, Intent, Pace, Relief};
-use crate::geometry::length;
+use crate::geometry::{OriginShift, Shift, length, shifts};
 use crate::path::profile::NO_LIMIT;
 use jump::Jump;
 use springs::Springs;
@@ -285,21 +285,26 @@ impl Ride {
     fn is_run_up_taken(&self, context: &Context) -> bool {
         let (Self { trail, jump, .. }, mut is_taken) = (self, false);
         let reach = jump.run.max(trail.distance_to(jump.landing) - trail.distance_to(jump.lip));
-        context.world.traffic.within(trail.spots[jump.lip].pose.at, reach + context.spec().length, |other| {
-            let near = other.body.half.y + 0.5 * context.spec().width + 0.5 * trail.spacing;
-            let is_here = |index: &usize| {
-                let spot = &trail.spots[*index];
-                length(spot.pose.at - other.body.centre.at) < near
-                    && (spot.height() - other.low).abs() < context.spec().height
-            };
-            if let Some(index) =
-                (trail.next..trail.spots.len()).find(is_here).filter(|_| other.driver != Some(context.id()))
-            {
-                let needed = jump.least_speed((jump.lip as f32 - index as f32).max(0.0));
-                is_taken |= other.velocity.dot(&trail.spots[index].pose.facing)
-                    < if index > jump.lip { 0.5 * needed } else { 0.9 * needed };
-            }
-        });
+        context.world.traffic.near(
+            context.actor(),
+            trail.spots[jump.lip].pose.at,
+            reach + context.spec().length,
+            |other| {
+                let near = other.body.half.y + 0.5 * context.spec().width + 0.5 * trail.spacing;
+                let is_here = |index: &usize| {
+                    let spot = &trail.spots[*index];
+                    length(spot.pose.at - other.body.centre.at) < near
+                        && (spot.height() - other.low).abs() < context.spec().height
+                };
+                if let Some(index) =
+                    (trail.next..trail.spots.len()).find(is_here).filter(|_| other.driver != Some(context.id()))
+                {
+                    let needed = jump.least_speed((jump.lip as f32 - index as f32).max(0.0));
+                    is_taken |= other.velocity.dot(&trail.spots[index].pose.facing)
+                        < if index > jump.lip { 0.5 * needed } else { 0.9 * needed };
+                }
+            },
+        );
         is_taken
     }
 
@@ -381,5 +386,17 @@ impl Ride {
         let Some(&[from, to]) = self.speeds.get(position as usize..position as usize + 2) else { return Pace::FREE };
         let speed = from + (to.min(from) - from) * position.max(0.0).fract();
         Pace { speed, acceleration: 0.5 * (to.min(from).powi(2) - from * from) / self.trail.spacing }
+    }
+}
+
+shifts!(Scout: 0);
+
+impl Shift for Ride {
+    fn shift(&mut self, by: &mut OriginShift) {
+        self.trail.shift(by);
+        self.run.shift(by);
+        if let Approach::Going(flight) = &mut self.approach {
+            flight.floor += by.rise();
+        }
     }
 }

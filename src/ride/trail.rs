@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::context::Context;
 use crate::control::{Course, Intent};
-use crate::geometry::{Pose, Vec2};
+use crate::geometry::{OriginShift, Pose, Shift, Vec2};
 use crate::path::Station;
 use crate::scene::{DROP_STEPS, Footing, Prober, spanning_slots};
 use crate::vehicle::VehicleSpec;
@@ -262,6 +262,16 @@ impl Trail {
             // Off a line, drops are obstacles.
             [Err(Ground::Missing), Err(Ground::Missing)] if way.intent.course.is_some() => missing,
             _ => felt(expected, Ground::Hidden),
+        }
+    }
+}
+
+impl Shift for Trail {
+    fn shift(&mut self, by: &mut OriginShift) {
+        for spot in &mut self.spots {
+            spot.pose.shift(by);
+            spot.heights = spot.heights.map(|height| height + by.rise());
+            spot.drawn += by.rise();
         }
     }
 }

@@ -1,5 +1,6 @@
 use nalgebra::UnitQuaternion;
 
+use super::Groups;
 use crate::geometry::{Point, Pose, Rect, Up, Vec2, Vector, WORLD_LIMIT};
 
 /// Names a body of a [`Scene`](crate::Scene). A Rapier `RigidBodyHandle` converts into one.
@@ -27,13 +28,28 @@ pub struct Body {
     rotation: UnitQuaternion<f32>,
     velocity: Vector,
     angular_velocity: Vector,
+    pub(crate) groups: Groups,
+    /// Infinite if it cannot be pushed.
+    pub(crate) mass: f32,
+    /// The chassis that tows it.
+    pub(crate) tug: Option<BodyId>,
 }
 
 impl Body {
     /// A box at rest along the world's axes, `size` metres from face to face.
     pub fn new(id: BodyId, centre: impl Into<Point>, size: impl Into<Vector>) -> Self {
         let (rotation, still) = (UnitQuaternion::identity(), Vector::zeros());
-        Self { id, centre: centre.into(), size: size.into().abs(), rotation, velocity: still, angular_velocity: still }
+        Self {
+            id,
+            centre: centre.into(),
+            size: size.into().abs(),
+            rotation,
+            velocity: still,
+            angular_velocity: still,
+            groups: Groups::ALL,
+            mass: f32::INFINITY,
+            tug: None,
+        }
     }
 
     /// Turned about its centre.
@@ -49,6 +65,16 @@ impl Body {
     /// With its angular velocity, in rad/s.
     pub fn with_angular_velocity(self, angular_velocity: impl Into<Vector>) -> Self {
         Self { angular_velocity: angular_velocity.into(), ..self }
+    }
+
+    /// Colliding only with these groups. Drivers of other cars take no notice of it, unless it is their target.
+    pub fn with_groups(self, groups: impl Into<Groups>) -> Self {
+        Self { groups: groups.into(), ..self }
+    }
+
+    /// As a loose thing of so many kg, which a driver may [push aside](crate::Avoidance::push_mass).
+    pub fn with_mass(self, mass: f32) -> Self {
+        Self { mass, ..self }
     }
 
     /// Which body it is.
@@ -69,6 +95,10 @@ impl Body {
     /// In rad/s.
     pub fn angular_velocity(&self) -> Vector {
         self.angular_velocity
+    }
+
+    pub(crate) fn longest_side(&self) -> f32 {
+        self.size.max()
     }
 
     pub(crate) fn is_sane(&self) -> bool {

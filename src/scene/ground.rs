@@ -1,6 +1,6 @@
 //! Feels for the ground with rays, telling slopes from ledges and drops.
 
-use super::{BodyId, Ray, RayHit, Scene};
+use super::{BodyId, Observer, Ray, RayHit, Scene};
 use crate::geometry::{Up, Vec2, Vec3, length};
 use crate::vehicle::{Motion, VehicleSpec};
 
@@ -60,9 +60,20 @@ pub(crate) struct Prober<'a> {
     pub steepest: f32,
     /// A body to take no notice of.
     pub ignored_body: Option<BodyId>,
+    pub observer: Observer,
+    /// What the car could push aside is surveyed as walls all the same.
+    pub is_fussy: bool,
 }
 
-impl Prober<'_> {
+impl<'a> Prober<'a> {
+    pub fn new(scene: &'a dyn Scene, up: Up, spec: &'a VehicleSpec, observer: Observer) -> Self {
+        Self { scene, up, spec, steepest: spec.max_slope, ignored_body: None, observer, is_fussy: false }
+    }
+
+    pub fn ray(&self, ray: Ray) -> Option<RayHit> {
+        self.scene.ray(&ray.with_observer(self.observer))
+    }
+
     /// The ground under a car, and whether the scene's rays found it.
     pub fn under(&self, motion: &Motion) -> (Footing, bool) {
         let upright = motion.roof.z > self.steepest.cos();
@@ -92,7 +103,7 @@ impl Prober<'_> {
     }
 
     fn down(&self, at: Vec2, top: f32, bottom: f32) -> Option<RayHit> {
-        let cast = |at| self.scene.ray(&Ray::new(self.up.point(at, top), -self.up.vector(), (top - bottom).max(0.0)));
+        let cast = |at| self.ray(Ray::new(self.up.point(at, top), -self.up.vector(), (top - bottom).max(0.0)));
         cast(at).or_else(|| cast(at + Vec2::from(SEAM) * self.spec.width))
     }
 

@@ -2,6 +2,8 @@
 
 mod body;
 mod ground;
+mod groups;
+mod observer;
 mod ray;
 mod renaming;
 mod solids;
@@ -9,6 +11,9 @@ mod survey;
 
 pub use body::{Body, BodyId};
 pub(crate) use ground::{DROP_STEPS, Footing, Ground, Prober, spanning_slots};
+pub use groups::Groups;
+pub use observer::Observer;
+pub(crate) use observer::Push;
 pub use ray::{Ray, RayHit};
 pub(crate) use renaming::Renaming;
 pub use solids::Solids;
@@ -17,7 +22,8 @@ pub(crate) use survey::Survey;
 /// The world as drivers sense it, apart from the cars that have drivers. `Fleet` brings one for Rapier; implement
 /// it for a physics engine of your own. `()` is an empty, level plain.
 pub trait Scene: Sync {
-    /// Reports everything at rest that reaches into [`Solids::region`]. Reporting more does no harm.
+    /// Reports everything at rest that reaches into [`Solids::region`]. Reporting more does no harm, unless
+    /// it is something that the [`observer`](Solids::observer) cannot hit.
     fn solids(&self, solids: &mut Solids);
 
     /// The first thing that a ray meets. Drivers feel for slopes and drops with it. Without it they take the ground
@@ -27,7 +33,8 @@ pub trait Scene: Sync {
         None
     }
 
-    /// Reports everything that is moving. It is asked once a tick.
+    /// Reports everything that is moving. It is asked once a tick. A body with room in or under it, such as a
+    /// gantry, is reported as several boxes with one id.
     fn moving_bodies(&self, report: &mut dyn FnMut(Body)) {
         let _ = report;
     }

@@ -1,6 +1,6 @@
 //! Rays, and what they meet.
 
-use super::BodyId;
+use super::{BodyId, Observer};
 use crate::geometry::{Point, Vector};
 
 /// A straight line to look along.
@@ -9,12 +9,23 @@ pub struct Ray {
     from: Point,
     direction: Vector,
     reach: f32,
+    observer: Observer,
 }
 
 impl Ray {
     /// From a point, along a `direction` of unit length, for `reach` metres.
     pub fn new(from: impl Into<Point>, direction: impl Into<Vector>, reach: f32) -> Self {
-        Self { from: from.into(), direction: direction.into(), reach }
+        Self { from: from.into(), direction: direction.into(), reach, observer: Observer::default() }
+    }
+
+    /// Cast for one car, so that it meets only what that car can hit; see [`Context::ray`](crate::Context::ray).
+    pub fn with_observer(self, observer: Observer) -> Self {
+        Self { observer, ..self }
+    }
+
+    /// The car that it is cast for.
+    pub fn observer(&self) -> &Observer {
+        &self.observer
     }
 
     /// Where it starts.

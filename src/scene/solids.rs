@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use nalgebra::UnitQuaternion;
 
-use super::BodyId;
+use super::{BodyId, Observer};
 use crate::geometry::{Area, Bounds, Point, Pose, Rect, Up, Vec2, Vec3, Vector, Wall, left_of};
 
 /// An axis counts as vertical when its level part is less than this share of it.
@@ -32,16 +32,20 @@ pub struct Solids {
     level: f32,
     least_upness: f32,
     pub(super) pieces: Vec<Piece>,
+    /// Those of things that the car can push aside.
+    pub(super) light: Vec<Piece>,
     /// The height of a level floor at the car's wheels that covers the whole area.
     floor: Option<f32>,
     /// Something in the area might be driven on besides that floor.
     pub(super) uneven: bool,
     pub(super) ignored_body: Option<BodyId>,
+    pub(super) observer: Observer,
 }
 
 impl Solids {
     pub(super) fn begin(&mut self, up: Up, area: Area, heights: (f32, f32), level: f32, max_slope: f32) {
         self.pieces.clear();
+        self.light.clear();
         (self.up, self.area, self.heights, self.level) = (up, area, heights, level);
         (self.least_upness, self.floor, self.uneven) = (max_slope.cos(), None, false);
     }
@@ -59,6 +63,22 @@ impl Solids {
     /// Whether the shapes of this body are wanted. Those of a body that the driver is pursuing are not.
     pub fn wants(&self, body: BodyId) -> bool {
         self.ignored_body != Some(body)
+    }
+
+    /// The car that asks.
+    pub fn observer(&self) -> &Observer {
+        &self.observer
+    }
+
+    /// Takes the shapes that `report` gives as those of one loose thing, of `mass` kg and with a longest side of `size`
+    /// metres. A driver pushes through what is [light enough](crate::Avoidance::push_mass).
+    pub fn loose(&mut self, mass: f32, size: f32, report: impl FnOnce(&mut Self)) {
+        let (first, ground) = (self.pieces.len(), (self.floor, self.uneven));
+        report(self);
+        if self.observer.pushes(mass, size) {
+            self.light.extend(self.pieces.drain(first..));
+            (self.floor, self.uneven) = ground;
+        }
     }
 
     /// A box, `size` metres from face to face before it is turned about its centre.

@@ -19,6 +19,8 @@ pub(crate) struct Survey {
     solids: Solids,
     pub ground: Ground,
     pub walls: Vec<Wall>,
+    /// The outlines of what the car can push aside.
+    pub light: Vec<Wall>,
 }
 
 thread_local! {
@@ -32,6 +34,11 @@ pub(crate) struct Glimpse(Survey);
 impl Glimpse {
     pub fn walls(&self) -> &[Wall] {
         &self.0.walls
+    }
+
+    /// Whether there is anything that the car can push aside.
+    pub fn has_light_things(&self) -> bool {
+        !self.0.light.is_empty()
     }
 
     /// Whether there is any ground that slopes, or lies above the car's.
@@ -56,15 +63,19 @@ impl Survey {
     pub fn gather(&mut self, prober: &Prober, area: Area, level: f32, (low, high): (f32, f32)) {
         let spec = prober.spec;
         self.solids.begin(prober.up, area, (low - spec.height, high + spec.height), level, prober.steepest);
-        self.solids.ignored_body = prober.ignored_body;
+        (self.solids.ignored_body, self.solids.observer) = (prober.ignored_body, prober.observer);
         prober.scene.solids(&mut self.solids);
+        if prober.is_fussy {
+            self.solids.pieces.extend(&self.solids.light);
+        }
+        self.light.clear();
         self.ground.0.clear();
         self.walls.clear();
     }
 
     /// Whether nothing steep was gathered, at any height.
     pub fn is_bare(&self) -> bool {
-        self.solids.pieces.is_empty()
+        self.solids.pieces.is_empty() && self.solids.light.is_empty()
     }
 
     /// The height of the ground, if what was gathered shows it to be level and without holes.
@@ -74,41 +85,8 @@ impl Survey {
 
     /// Adds to `walls` whatever of the gathered solids lies between bumper and roof of a car on `ground`.
     pub fn slice(&mut self, spec: &VehicleSpec) {
-        let (bumper, roof) = (spec.max_step, spec.height);
-        for piece in &self.solids.pieces {
-            match *piece {
-                Piece::Upright { wall, low, high } => {
-                    let Some(footing) = self.ground.nearest_by(|at| wall.distance_to(at)) else { return };
-                    let ground = footing.height_at(wall.nearest(footing.at.xy()));
-                    if high > ground + bumper && low < ground + roof {
-                        self.walls.push(wall);
-                    }
-                }
-                Piece::Ball { centre, radius } => {
-                    let away = |at: Vec2| length(at - centre.xy());
-                    // A ray that has landed on top of a boulder has not found the ground that it lies on.
-                    let beside = self.ground.nearest_by(|at| if away(at) > radius { away(at) } else { f32::MAX });
-                    let is_steep = |beside: &&Footing| {
-                        away(beside.at.xy()) > radius
-                            && beside.height_at(centre.xy()) - centre.z < radius * spec.max_slope.cos()
-                    };
-                    let Some(footing) = beside.filter(is_steep).or(self.ground.nearest_by(away)) else { return };
-                    let height = centre.z - footing.height_at(centre.xy());
-                    let square = radius * radius - (height - height.max(bumper).min(roof)).powi(2);
-                    self.walls.extend((square > 0.0).then(|| Wall {
-                        a: centre.xy(),
-                        b: centre.xy(),
-                        radius: square.sqrt(),
-                    }));
-                }
-                Piece::Face(corners) => {
-                    let base = span(&corners.map(|corner| corner.xy()));
-                    let Some(footing) = self.ground.nearest_by(|at| base.distance_to(at)) else { return };
-                    let raised = corners.map(|corner| corner.xy().push(corner.z - footing.height_at(corner.xy())));
-                    slice_face(raised, bumper, roof, &mut self.walls);
-                }
-            }
-        }
+        slice(&self.solids.pieces, &self.ground, spec, &mut self.walls);
+        slice(&self.solids.light, &self.ground, spec, &mut self.light);
     }
 
     /// The walls in `area` for a car whose way runs through `heights`, which are points on the ground.
@@ -182,6 +160,40 @@ impl Survey {
             }
         }
         edges
+    }
+}
+
+fn slice(pieces: &[Piece], terrain: &Ground, spec: &VehicleSpec, walls: &mut Vec<Wall>) {
+    let (bumper, roof) = (spec.max_step, spec.height);
+    for piece in pieces {
+        match *piece {
+            Piece::Upright { wall, low, high } => {
+                let Some(footing) = terrain.nearest_by(|at| wall.distance_to(at)) else { return };
+                let ground = footing.height_at(wall.nearest(footing.at.xy()));
+                if high > ground + bumper && low < ground + roof {
+                    walls.push(wall);
+                }
+            }
+            Piece::Ball { centre, radius } => {
+                let away = |at: Vec2| length(at - centre.xy());
+                // A ray that has landed on top of a boulder has not found the ground that it lies on.
+                let beside = terrain.nearest_by(|at| if away(at) > radius { away(at) } else { f32::MAX });
+                let is_steep = |beside: &&Footing| {
+                    away(beside.at.xy()) > radius
+                        && beside.height_at(centre.xy()) - centre.z < radius * spec.max_slope.cos()
+                };
+                let Some(footing) = beside.filter(is_steep).or(terrain.nearest_by(away)) else { return };
+                let height = centre.z - footing.height_at(centre.xy());
+                let square = radius * radius - (height - height.max(bumper).min(roof)).powi(2);
+                walls.extend((square > 0.0).then(|| Wall { a: centre.xy(), b: centre.xy(), radius: square.sqrt() }));
+            }
+            Piece::Face(corners) => {
+                let base = span(&corners.map(|corner| corner.xy()));
+                let Some(footing) = terrain.nearest_by(|at| base.distance_to(at)) else { return };
+                let raised = corners.map(|corner| corner.xy().push(corner.z - footing.height_at(corner.xy())));
+                slice_face(raised, bumper, roof, walls);
+            }
+        }
     }
 }
 

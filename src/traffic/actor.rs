@@ -2,19 +2,9 @@
 
 use super::{Lane, Leave, Predecessors, Trajectory, Wait};
 use crate::control::Quarry;
-use crate::geometry::{Pose, Rect, Up, Vec2, length};
-use crate::scene::{Body, BodyId};
+use crate::geometry::{OriginShift, Rect, Shift, Vec2, shifts};
+use crate::scene::{BodyId, Groups, Push};
 
-/// A body is extrapolated this many seconds ahead, in this many steps.
-const PREDICTION_TIME: f32 = 4.0;
-const PREDICTION_STEPS: usize = 10;
-/// A slow one is followed for this many metres, so that nobody stops where a walker is about to be.
-const PREDICTION_DISTANCE: f32 = 15.0;
-const LONGEST_PREDICTION: f32 = 12.0;
-/// A body that turns is expected to keep this share of its turning from step to step.
-const TURN_DECAY: f32 = 0.75;
-/// The hardest that a body is expected to brake, in m/s².
-const BODY_BRAKING: f32 = 10.0;
 /// A stop that begins at the limit of cornering has this much less braking, on average.
 pub(crate) const CORNERING_LOSS: f32 = 0.3;
 /// Slower than this many m/s, a car is standing.
@@ -107,6 +97,17 @@ pub(crate) struct Actor {
     /// Those that it drives through.
     pub quarry: Option<Quarry>,
     pub exempt: Vec<DriverId>,
+    pub groups: Groups,
+    /// The moving body that it stands on, and the chassis that tows it.
+    pub carrier: Option<BodyId>,
+    pub tug: Option<BodyId>,
+    /// The highest thing that it drives over, in metres.
+    pub bumper: f32,
+    /// In kg, and infinite if it cannot be pushed; and its longest side, in metres.
+    pub mass: f32,
+    pub size: f32,
+    /// What it is pushing its way through just now.
+    pub pushing: Push,
 }
 
 impl Actor {
@@ -133,7 +134,16 @@ impl Actor {
 
     /// Whether it gives way to `other` when it should.
     pub fn heeds(&self, other: &Self) -> bool {
-        self.role == Role::Cooperating && !other.is_among(self.quarry, &self.exempt)
+        self.role == Role::Cooperating && !other.is_among(self.quarry, &self.exempt) && self.minds(other)
+    }
+
+    /// Whether `other` could be in its way at all. A ghost is not, nor its own ferry or trailer, nor what it is pushing.
+    #[inline]
+    pub fn minds(&self, other: &Self) -> bool {
+        let is_own = || other.body_id == self.carrier || other.tug.is_some() && other.tug == self.body_id;
+        let is_pushed =
+            self.pushing.moves(other.mass, other.size) && (other.driver.is_none() || other.role == Role::Parked);
+        self.groups.meets(&other.groups) && !is_pushed && !(other.driver.is_none() && is_own())
     }
 
     /// Whether it is part of the scenery, for now: parked, abandoned, or stalled for good.
@@ -195,39 +205,17 @@ impl Actor {
     pub fn stopping_on(&self, is_change: bool) -> f32 {
         if is_change { self.stopping_distance() } else { self.braking_distance() }
     }
+}
 
-    /// Sets its trajectory to carry on as it is going.
-    pub fn extrapolate(&mut self, yaw_rate: f32) {
-        (self.travelled, self.hold, self.wait, self.shift) = (0.0, f32::INFINITY, None, 0.0);
-        (self.claimed, self.booked) = (self.stopping_distance(), f32::INFINITY);
-        (self.ring, self.is_shunting, self.predecessors) = (None, false, Predecessors::default());
-        self.lane.clear();
-        if self.is_standing() {
-            return self.trajectory.stand(&self.body, self.low);
-        }
-        let mut pose = Pose { at: self.body.centre.at, facing: self.velocity / self.speed };
-        let askew = pose.local_direction(self.body.centre.facing).abs();
-        self.trajectory.begin(Vec2::new(self.body.half.dot(&askew), self.body.half.dot(&askew.yx())));
-        // Only what points the way that it goes is steering; anything else is just spinning.
-        let steers = askew.x > 0.95;
-        let most = BODY_BRAKING / (self.speed * self.speed);
-        let mut curvature = if steers { (yaw_rate / self.speed).clamp(-most, most) } else { 0.0 };
-        let at_a_walk = (PREDICTION_DISTANCE / self.speed).min(LONGEST_PREDICTION);
-        let interval = PREDICTION_TIME.max(self.speed / BODY_BRAKING).max(at_a_walk) / PREDICTION_STEPS as f32;
-        for step in 0..=PREDICTION_STEPS {
-            let time = step as f32 * interval;
-            self.trajectory.push(pose, time * self.speed, time, self.low);
-            pose = pose.rolled(interval * self.speed, curvature);
-            curvature *= TURN_DECAY;
-        }
-        self.trajectory.seal();
-    }
+shifts!(Ring: ; map centre);
 
-    pub(super) fn mirror(&mut self, body: &Body, up: Up) {
-        (self.role, self.driver, self.body_id) = (Role::Heedless, None, Some(body.id()));
-        (self.body, self.low, self.high) = body.shadow(up);
-        self.velocity = up.plan(body.velocity()).xy();
-        (self.speed, self.braking) = (length(self.velocity), BODY_BRAKING);
-        self.extrapolate(up.plan(body.angular_velocity()).z);
+impl Shift for Actor {
+    fn shift(&mut self, by: &mut OriginShift) {
+        self.body.shift(by);
+        (self.low, self.high) = (self.low + by.rise(), self.high + by.rise());
+        self.destination.iter_mut().for_each(|at| by.on_map(at));
+        self.trajectory.shift(by);
+        self.ring.shift(by);
+        self.lane.shift(by);
     }
 }

@@ -44,6 +44,8 @@ impl<'a> Claim<'a> {
     /// The first distance from `from` on at which the car is within `margin` of the part of `other` from `left` on.
     fn meets(&self, from: f32, other: &Self, left: f32, margin: f32) -> Option<f32> {
         let (tall, other_tall) = (self.car.high - self.car.low, other.car.high - other.car.low);
+        // The deck of a ferry is driven onto.
+        let other_tall = other_tall - if other.car.driver.is_none() { self.car.bumper } else { 0.0 };
         let is_level = |a: &Step, b: &Step, low: f32, high: f32| {
             high + other_tall > a.height.min(b.height) && low < a.height.max(b.height) + tall
         };

@@ -1,7 +1,7 @@
 //! Turns through a single lane. Cars that come opposite ways never both have one.
 
 use super::{Actor, DriverId, Role, Traffic};
-use crate::geometry::{Area, Vec3, Wall, length};
+use crate::geometry::{Area, OriginShift, Shift, Vec3, Wall, length};
 
 /// Two cars can pass where the gap is this many times as wide as both together.
 pub(super) const PASSING_FACTOR: f32 = 1.7;
@@ -129,5 +129,11 @@ impl Traffic {
         };
         let before = holder.or(shut_out.or(senior.filter(outranks)).filter(|_| !lane.is_inside));
         before.and_then(|other| other.driver).map_or(Turn::Held, Turn::Denied)
+    }
+}
+
+impl Shift for Lane {
+    fn shift(&mut self, by: &mut OriginShift) {
+        self.points.iter_mut().for_each(|at| by.in_plan(at));
     }
 }

@@ -10,6 +10,7 @@ mod grid;
 mod lane;
 mod overlap;
 mod precedence;
+mod prediction;
 mod roadside;
 mod snapshot;
 mod sweep;

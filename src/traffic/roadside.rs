@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::lane::PASSING_FACTOR;
 use super::{Actor, Lane, Traffic, Zone};
-use crate::geometry::{Area, Pose, Rect, Vec3, Wall};
+use crate::geometry::{Area, OriginShift, Pose, Rect, Shift, Vec3, Wall};
 use crate::path::{Line, Station};
 use crate::scene::{Footing, Prober, Survey};
 
@@ -138,7 +138,7 @@ impl Roadside {
         let mut fixtures: Vec<&Actor> = Vec::new();
         traffic.crossing(&area, |index| {
             let other = &traffic.actors[index];
-            fixtures.extend((other.is_fixture() && other.driver != me.driver).then_some(other));
+            fixtures.extend((other.is_fixture() && other.driver != me.driver && me.minds(other)).then_some(other));
         });
         for station in &stations {
             let cars =
@@ -263,5 +263,12 @@ impl Gap {
         {
             self.right = right;
         }
+    }
+}
+
+impl Shift for Roadside {
+    fn shift(&mut self, by: &mut OriginShift) {
+        self.line.shift(by);
+        self.narrows.iter_mut().for_each(|(_, at)| by.in_plan(at));
     }
 }

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::grid::Grid;
+use super::prediction::pieces;
 use super::{Actor, Congestion, DriverId, Role};
-use crate::geometry::{Area, Up, Vec2, length};
+use crate::geometry::{Area, OriginShift, Shift, Up, Vec2, length};
 use crate::scene::Scene;
 
 #[derive(Clone, Debug, Default)]
@@ -37,14 +38,18 @@ impl Traffic {
     pub fn index(&mut self, drivers: usize, scene: &dyn Scene, up: Up) {
         let mut count = drivers;
         scene.moving_bodies(&mut |body| {
-            if body.is_sane() {
+            for piece in pieces(&body, up).filter(|_| body.is_sane()) {
                 count += 1;
                 self.actors.resize_with(self.actors.len().max(count), Actor::default);
-                self.actors[count - 1].mirror(&body, up);
+                self.actors[count - 1].mirror(&body, piece);
             }
         });
         self.actors[count..].iter_mut().for_each(|spare| spare.role = Role::Absent);
         self.areas.resize(count, Area::EMPTY);
+        self.sort();
+    }
+
+    fn sort(&mut self) {
         self.widest_turn = 0.0;
         let (mut reach, mut widest, mut cooperating) = (Vec2::zeros(), 0.0_f32, 0);
         let present =
@@ -80,6 +85,15 @@ impl Traffic {
         });
     }
 
+    /// The same as [`within`](Self::within), less those that cannot be in the way of `car`.
+    pub fn near<'a>(&'a self, car: &Actor, at: Vec2, range: f32, mut visit: impl FnMut(&'a Actor)) {
+        self.within(at, range, |other| {
+            if other.driver == car.driver || car.minds(other) {
+                visit(other);
+            }
+        });
+    }
+
     /// Visits each actor whose centre is within `range` metres of `at`.
     pub fn within<'a>(&'a self, at: Vec2, range: f32, mut visit: impl FnMut(&'a Actor)) {
         self.grid.visit(&Area::around([at]).grown(range), |index| {
@@ -87,5 +101,14 @@ impl Traffic {
                 visit(&self.actors[index]);
             }
         });
+    }
+}
+
+impl Shift for Traffic {
+    fn shift(&mut self, by: &mut OriginShift) {
+        self.actors.shift(by);
+        // It is taken afresh within a second.
+        self.congestion = Arc::default();
+        self.sort();
     }
 }

@@ -1,6 +1,6 @@
 //! The way that something is expected to go.
 
-use crate::geometry::{Area, Pose, Rect, Vec2, length};
+use crate::geometry::{Area, Pose, Rect, Vec2, length, shifts};
 
 /// One moment of a [`Trajectory`], and the move to the next.
 #[derive(Clone, Copy, Debug, Default)]
@@ -158,6 +158,9 @@ impl Trajectory {
         Rect { centre, half: Vec2::new(half.x + shift.x + half.y * turn, half.y + shift.y + half.x * turn) }
     }
 }
+
+shifts!(Step: pose, sweep; heights height);
+shifts!(Trajectory: steps, hull, area);
 
 #[cfg(test)]
 mod tests {

@@ -4,7 +4,7 @@ use super::{
     Adhesion, Capability, Circumstances, Controls, Feel, Hunting, Learner, Model, Motion, Quantity, SlideSense,
     Slippery, Whereabouts,
 };
-use crate::geometry::{Vec2, Vec3, atan, length};
+use crate::geometry::{Vec2, Vec3, atan, length, shifts};
 
 /// The rear tyres slip by this many radians in any hard bend, or this many times what the drift foretells at the limit.
 const USUAL_SLIP: f32 = 0.03;
@@ -152,3 +152,5 @@ impl Experience {
         if slides_at.is_some() && is_explained { Adhesion::Doubtful } else { adhesion }
     }
 }
+
+shifts!(Experience: slippery);

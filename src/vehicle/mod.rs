@@ -30,3 +30,13 @@ pub(crate) use state::Motion;
 pub use state::VehicleState;
 pub(crate) use surface::{SURFACE_GRIPS, Surfaces};
 pub use surface::{Surface, SurfaceId};
+
+/// The strength of a world's gravity in m/s², unless no world in metres could have it.
+pub(crate) fn checked_gravity(gravity: f32) -> crate::Result<f32> {
+    const STRONGEST: f32 = 500.0;
+    if gravity > STRONGEST {
+        let cause = format!("is {gravity}, which is no world in metres: if it is in centimetres, scale it by 0.01");
+        return Err(crate::Error::invalid("gravity", cause));
+    }
+    crate::error::in_range("gravity", gravity, 1.0e-3..=STRONGEST)
+}

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::nerve::Nerve;
-use crate::geometry::{Area, Vec3, length};
+use crate::geometry::{Area, Vec3, length, shifts};
 
 /// The share of the grip measured in a slide that is relied on afterwards, and the least that is ever believed.
 const CAUTION: f32 = 0.96;
@@ -244,3 +244,6 @@ impl Slippery {
         self.changes += 1;
     }
 }
+
+shifts!(Patch: ; plan at);
+shifts!(Slippery: patches);

@@ -1,5 +1,5 @@
 use super::VehicleSpec;
-use crate::geometry::{Point, Pose, Up, Vec2, Vec3, Vector, WORLD_LIMIT, length};
+use crate::geometry::{Point, Pose, Up, Vec2, Vec3, Vector, WORLD_LIMIT, length, shifts};
 
 /// Beyond this many m/s or rad/s the physics has blown up.
 const SANE_RATE: f32 = 1.0e4;
@@ -15,6 +15,8 @@ pub struct VehicleState {
     velocity: Vector,
     angular_velocity: Vector,
     grounded: bool,
+    ground_velocity: Vector,
+    ground_spin: Vector,
 }
 
 impl VehicleState {
@@ -28,6 +30,8 @@ impl VehicleState {
             velocity: Vector::zeros(),
             angular_velocity: Vector::zeros(),
             grounded: true,
+            ground_velocity: Vector::zeros(),
+            ground_spin: Vector::zeros(),
         }
     }
 
@@ -44,6 +48,17 @@ impl VehicleState {
     /// With whether any wheel is on the ground.
     pub fn with_grounded(self, grounded: bool) -> Self {
         Self { grounded, ..self }
+    }
+
+    /// On ground that moves under it at `velocity` m/s and turns at `angular_velocity` rad/s: a ferry or a lift. Its
+    /// driver then brakes and keeps its speed relative to that.
+    pub fn with_ground_motion(self, velocity: impl Into<Vector>, angular_velocity: impl Into<Vector>) -> Self {
+        Self { ground_velocity: velocity.into(), ground_spin: angular_velocity.into(), ..self }
+    }
+
+    /// The velocity of the ground under it, in m/s.
+    pub fn ground_velocity(&self) -> Vector {
+        self.ground_velocity
     }
 
     /// The point on the ground under the centre of the footprint.
@@ -76,31 +91,31 @@ impl VehicleState {
         self.grounded
     }
 
-    /// The speed along its nose, in m/s: negative in reverse, and zero in a pure sideways slide.
+    /// The speed over the ground along its nose, in m/s: negative in reverse, and zero in a pure sideways slide.
     pub fn speed(&self) -> f32 {
-        self.velocity.dot(&self.forward)
+        (self.velocity - self.ground_velocity).dot(&self.forward)
     }
 
     /// The same in the plan frame, or `None` if it holds a number that no vehicle could have.
     pub(crate) fn motion(&self, up: Up, spec: &VehicleSpec) -> Option<Motion> {
+        let (over_ground, spin) = (self.velocity - self.ground_velocity, self.angular_velocity - self.ground_spin);
         let within = |v: &Vector, limit: f32| v.dot(v) <= 3.0 * limit * limit;
         let sane = within(&self.position.coords, WORLD_LIMIT)
             & within(&self.forward, 1.0)
             & within(&self.roof, 1.0)
-            & within(&self.velocity, SANE_RATE)
-            & within(&self.angular_velocity, SANE_RATE);
+            & within(&over_ground, SANE_RATE)
+            & within(&spin, SANE_RATE);
         if !sane {
             return None;
         }
-        let (centre, forward, velocity) =
-            (up.plan(self.position.coords), up.plan(self.forward), up.plan(self.velocity));
+        let (centre, forward, velocity) = (up.plan(self.position.coords), up.plan(self.forward), up.plan(over_ground));
         let level = length(forward.xy());
         let facing = if level > f32::EPSILON { forward.xy() / level } else { Vec2::x() };
-        let about_roof = self.angular_velocity.dot(&self.roof);
+        let about_roof = spin.dot(&self.roof);
         // On the map, as bends are: a car that leans turns about its roof by less.
-        let swing = up.plan(self.angular_velocity.cross(&self.forward)).xy();
+        let swing = up.plan(spin.cross(&self.forward)).xy();
         let yaw_rate = facing.perp(&swing) / level.max(LEAST_LEVEL);
-        let sideways = self.velocity.dot(&self.roof.cross(&self.forward));
+        let sideways = over_ground.dot(&self.roof.cross(&self.forward));
         Some(Motion {
             pose: Pose { at: centre.xy() - facing * spec.axle_to_centre(), facing },
             centre,
@@ -109,7 +124,7 @@ impl VehicleState {
             speed: self.speed(),
             slide: sideways - about_roof * spec.axle_to_centre(),
             yaw_rate,
-            roll_rate: self.angular_velocity.dot(&self.forward),
+            roll_rate: spin.dot(&self.forward),
             climb: forward.z,
             roof: up.plan(self.roof),
             grounded: self.grounded,
@@ -117,7 +132,7 @@ impl VehicleState {
     }
 }
 
-/// A vehicle's state in the plan frame.
+/// A vehicle's state in the plan frame, with speeds over the ground.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Motion {
     /// Of the rear axle.
@@ -146,3 +161,6 @@ impl Motion {
         self.roof.xy().perp(&self.pose.facing).clamp(-1.0, 1.0).asin()
     }
 }
+
+shifts!(VehicleState: position);
+shifts!(Motion: pose; plan centre);

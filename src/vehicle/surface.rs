@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, in_range};
-use crate::geometry::{Area, Region, Up, Vec3, WORLD_LIMIT};
+use crate::geometry::{Area, OriginShift, Region, Shift, Up, Vec3, WORLD_LIMIT};
 
 /// The least and the most grip that a surface may have.
 pub(crate) const SURFACE_GRIPS: std::ops::RangeInclusive<f32> = 0.02..=10.0;
@@ -138,5 +138,19 @@ impl Surfaces {
                 && surface.region().depth(at.xy(), self.extents.0) >= depth
         };
         near.iter().rev().find(is_under).map(|&index| self.listed[index].1.grip())
+    }
+}
+
+impl Shift for Surface {
+    fn shift(&mut self, by: &mut OriginShift) {
+        self.0.region.shift(by);
+        self.0.heights = self.0.heights.map(|(low, high)| (low + by.rise(), high + by.rise()));
+    }
+}
+
+impl Shift for Surfaces {
+    fn shift(&mut self, by: &mut OriginShift) {
+        self.listed.iter_mut().for_each(|(_, surface)| surface.shift(by));
+        self.extents.1.shift(by);
     }
 }

@@ -15,8 +15,7 @@ pub(crate) struct WrittenRace {
     closed: Option<bool>,
     laps: Option<u32>,
     width: Option<f32>,
-    #[serde(default)]
-    up: Up,
+    up: Option<Up>,
     margin: Option<f32>,
     run_off: Option<f32>,
     skill: Option<f32>,

@@ -14,8 +14,10 @@ const MAX_FILE_BYTES: u64 = 64 << 20;
 
 pub(crate) struct Files {
     folder: PathBuf,
+    /// The axis that is up in path files for which the scenario gives none.
+    up: Option<Up>,
     /// By name, up axis and the bits of the width.
-    paths: HashMap<(String, Up, Option<u32>), Path>,
+    paths: HashMap<(String, Option<Up>, Option<u32>), Path>,
     curves: HashMap<String, Curve>,
     tunings: HashMap<String, Tuning>,
     meshes: HashMap<String, Arc<Mesh>>,
@@ -23,8 +25,9 @@ pub(crate) struct Files {
 }
 
 impl Files {
-    pub(crate) fn beside(scenario: &FileName) -> Self {
+    pub(crate) fn beside(scenario: &FileName, up: Option<Up>) -> Self {
         Self {
+            up,
             folder: scenario.parent().unwrap_or(FileName::new("")).into(),
             paths: HashMap::new(),
             curves: HashMap::new(),
@@ -41,13 +44,21 @@ impl Files {
         file
     }
 
-    pub fn path(&mut self, name: &str, up: Up, width: Option<f32>) -> Checked<Path> {
+    pub fn path(&mut self, name: &str, up: Option<Up>, width: Option<f32>) -> Checked<Path> {
         let key = (name.to_owned(), up, width.map(f32::to_bits));
         if !self.paths.contains_key(&key) {
-            let path = Path::load_with_up(self.locate(name), up).at("path")?;
-            self.paths.insert(key.clone(), Self::fitted(path, up, width)?);
+            let up = up.or(self.up);
+            let path = Path::load_with_up(self.locate(name), up.unwrap_or_default()).at("path")?;
+            Self::check_up(&path, up).at(name)?;
+            self.paths.insert(key.clone(), Self::fitted(path, up.unwrap_or_default(), width)?);
         }
         Ok(self.paths[&key].clone())
+    }
+
+    /// Refuses a path that seems to lie on its side, unless it has been said which axis is `up`.
+    pub fn check_up(path: &Path, up: Option<Up>) -> Checked<()> {
+        let advice = "say which axis is up, with `--up` or with `up` beside the path in a scenario";
+        if up.is_some() { Ok(()) } else { path.check_up(Up::Y).map_err(|cause| format!("{cause}: {advice}")) }
     }
 
     /// The path with Y up, and with the width if one is given.

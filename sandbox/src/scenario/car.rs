@@ -2,8 +2,9 @@
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use wheelman::{Curve, Point, Tuning, VehicleSpec};
+use wheelman::{Avoidance, Curve, Point, Tuning, VehicleSpec};
 
+use super::incident::{self, Incident, WrittenKick, WrittenStun};
 use super::{MAX_DEGREES, MAX_SPEED};
 use crate::drive::{Drive, WrittenDrive};
 use crate::error::{Checked, Place, within};
@@ -31,6 +32,8 @@ pub(crate) struct Entrant {
     pub spec: VehicleSpec,
     pub curve: Curve,
     pub tuning: Tuning,
+    pub avoidance: Avoidance,
+    pub incidents: Vec<Incident>,
     pub drive: Option<Drive>,
 }
 
@@ -66,6 +69,11 @@ pub(super) struct WrittenCar {
     vehicle: Option<NameOr<Map<String, Value>>>,
     curve: Option<NameOr<Curve>>,
     tuning: Option<NameOr<Tuning>>,
+    avoidance: Option<NameOr<Avoidance>>,
+    #[serde(default)]
+    stuns: Vec<WrittenStun>,
+    #[serde(default)]
+    kicks: Vec<WrittenKick>,
     drive: Option<WrittenDrive>,
 }
 
@@ -125,6 +133,15 @@ impl WrittenCar {
                 Some(NameOr::Value(curve)) => curve,
             },
             tuning,
+            avoidance: match self.avoidance {
+                Some(NameOr::Value(avoidance)) => avoidance,
+                Some(NameOr::Name(name)) if name == "off" => Avoidance::off(),
+                Some(NameOr::Name(name)) if name != "default" => {
+                    return Err(format!("avoidance: no preset `{name}`: there are default, off"));
+                }
+                _ => Avoidance::default(),
+            },
+            incidents: incident::resolve(self.stuns, self.kicks)?,
             drive: self.drive.map(|drive| drive.resolve(files)).transpose().at("drive")?,
         })
     }

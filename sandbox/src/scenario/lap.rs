@@ -35,6 +35,8 @@ pub(super) fn entrant(path: Path) -> wheelman::Result<(Entrant, f64)> {
         spec,
         curve: Curve::default(),
         tuning: Tuning::default(),
+        avoidance: Default::default(),
+        incidents: Vec::new(),
         drive: Some(Drive::Follow { path, laps: 1 }),
     };
     Ok((car, f64::from(2.0 * one_way + SPARE_SECONDS)))

@@ -2,6 +2,7 @@
 
 mod car;
 mod height_field;
+mod incident;
 mod lap;
 mod obstacle;
 mod written;
@@ -9,9 +10,10 @@ mod written;
 use std::path::{Path as FileName, PathBuf};
 
 pub(crate) use car::Entrant;
+pub(crate) use incident::{Incident, Mishap};
 pub(crate) use obstacle::{Obstacle, Shape};
 use wheelman::navmesh::NavLink;
-use wheelman::{Curve, Path, Point};
+use wheelman::{Curve, Path, Point, Up};
 use written::{Heading, Syntax, WrittenScenario};
 
 use crate::drive::Drive;
@@ -58,17 +60,22 @@ pub(crate) struct Area {
 impl Scenario {
     /// Reads a scenario in TOML or JSON, with every file that it names. A path file gives one car that laps it.
     pub fn load(file: impl AsRef<FileName>) -> Result<Self> {
+        Self::load_with_up(file, None)
+    }
+
+    /// The same, with the axis that is `up` in those path files for which the scenario gives none.
+    pub fn load_with_up(file: impl AsRef<FileName>, up: Option<Up>) -> Result<Self> {
         let file = file.as_ref();
         let extension = file.extension().unwrap_or_default().to_ascii_lowercase();
         if ["csv", "tsv", "txt", "obj"].iter().any(|&known| extension == known) {
-            return Self::lapping(file);
+            return Self::lapping(file, up);
         }
-        Self::parse(file, &read_text(file).map_err(|cause| Error::input(file, cause))?)
+        Self::parse(file, &read_text(file).map_err(|cause| Error::input(file, cause))?, up)
     }
 
     /// The built-in demonstration.
     pub fn demo() -> Result<Self> {
-        let demo = Self::parse(FileName::new("demo"), include_str!("../../scenarios/demo.toml"))?;
+        let demo = Self::parse(FileName::new("demo"), include_str!("../../scenarios/demo.toml"), None)?;
         Ok(Self { inputs: Vec::new(), ..demo })
     }
 
@@ -102,21 +109,23 @@ impl Scenario {
         }
     }
 
-    fn parse(file: &FileName, text: &str) -> Result<Self> {
+    fn parse(file: &FileName, text: &str, up: Option<Up>) -> Result<Self> {
         let syntax = Syntax::of(file, text);
         let heading: Heading = syntax.parse(text).map_err(|cause| Error::input(file, cause))?;
         if heading.waypoints.is_some() {
-            return Self::lapping(file);
+            return Self::lapping(file, up);
         }
         let resolve = || -> Checked<Self> {
             heading.check()?;
-            syntax.parse::<WrittenScenario>(text)?.resolve(Self::empty(file), Files::beside(file))
+            syntax.parse::<WrittenScenario>(text)?.resolve(Self::empty(file), Files::beside(file, up))
         };
         resolve().map_err(|cause| Error::input(file, cause))
     }
 
-    fn lapping(file: &FileName) -> Result<Self> {
-        let (car, seconds) = lap::entrant(Path::load(file)?)?;
+    fn lapping(file: &FileName, up: Option<Up>) -> Result<Self> {
+        let path = Path::load_with_up(file, up.unwrap_or_default())?;
+        let upright = Files::check_up(&path, up).and_then(|()| Files::fitted(path, up.unwrap_or_default(), None));
+        let (car, seconds) = lap::entrant(upright.map_err(|cause| Error::input(file, cause))?)?;
         let (height, mut scenario) = (car.at.y, Self::empty(file));
         scenario.duration = seconds.min(MAX_STEPS * scenario.step);
         scenario.cars.push(car);

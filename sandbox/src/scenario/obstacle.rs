@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde::Deserialize;
+use wheelman::rapier::Class;
 use wheelman::{Point, Up, Vector};
 
 use super::height_field::HeightField;
@@ -13,6 +14,8 @@ use crate::reading::{Coordinates, Files, Mesh, WORLD_LIMIT};
 
 /// In metres.
 const MIN_SIZE: f32 = 1.0e-3;
+/// In kg.
+const MASSES: std::ops::RangeInclusive<f32> = 1.0e-3..=1.0e9;
 /// The corners with which a cylinder is drawn.
 const CIRCLE_CORNERS: usize = 32;
 
@@ -24,6 +27,9 @@ pub(crate) struct Obstacle {
     pub velocity: Option<Vector>,
     pub sensor: bool,
     pub restitution: f32,
+    pub class: Option<Class>,
+    /// In kg, if it can be pushed about.
+    pub mass: Option<f32>,
 }
 
 #[derive(Clone, Debug)]
@@ -86,6 +92,16 @@ pub(super) struct WrittenObstacle {
     sensor: bool,
     #[serde(default)]
     restitution: f32,
+    class: Option<WrittenClass>,
+    mass: Option<f32>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum WrittenClass {
+    Level,
+    Loose,
+    Ignored,
 }
 
 fn needed<T>(name: &str, field: &mut Option<T>) -> Checked<T> {
@@ -112,6 +128,9 @@ impl WrittenObstacle {
         if let Some((name, _)) = left_over.into_iter().find(|&(_, given)| given) {
             return Err(format!("this shape takes no `{name}`"));
         }
+        if self.mass.is_some() && (self.sensor || matches!(shape, Shape::Mesh(_) | Shape::HeightField(_))) {
+            return Err("mass: only a solid box, cylinder or prism can have one".into());
+        }
         let appears = within("appears", self.appears.unwrap_or(0.0), 0.0..=f64::INFINITY)?;
         let velocity = self.velocity.map(|velocity| Vector::from(velocity.0));
         within("velocity", velocity.unwrap_or_default().norm(), 0.0..=MAX_SPEED)?;
@@ -121,6 +140,12 @@ impl WrittenObstacle {
             vanishes: within("vanishes", self.vanishes.unwrap_or(f64::INFINITY), appears..=f64::INFINITY)?,
             velocity,
             sensor: self.sensor,
+            class: self.class.map(|class| match class {
+                WrittenClass::Level => Class::Level,
+                WrittenClass::Loose => Class::Loose,
+                WrittenClass::Ignored => Class::Ignored,
+            }),
+            mass: self.mass.map(|mass| within("mass", mass, MASSES)).transpose()?,
             restitution: within("restitution", self.restitution, 0.0..=1.0)?,
         })
     }

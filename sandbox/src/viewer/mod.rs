@@ -22,7 +22,7 @@ use kiss3d::context::Context;
 use kiss3d::event::{Action, WindowEvent};
 use kiss3d::pollster::block_on;
 use kiss3d::window::Window;
-pub use scenario::view;
+pub use scenario::{view, view_with_up};
 use session::Session;
 use stage::Stage;
 use wgpu::DeviceType;

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use wheelman::Curve;
 
 use super::edits::Setup;
+use wheelman::Up;
+
 use super::files::{Kind, Watch};
 use super::session::Session;
 use super::{Next, Viewer};
@@ -17,7 +19,12 @@ use crate::simulation::{CarRun, Simulation};
 /// Opens a window on a scenario, or on the demo, and returns when it is closed. `curve` is a preset or a file that
 /// every car gets. Call it from the main thread.
 pub fn view(scenario: Option<&Path>, curve: Option<&Path>) -> Result<()> {
-    let mut live = Live::new(scenario, curve)?;
+    view_with_up(scenario, curve, None)
+}
+
+/// The same, with the axis that is `up` in those path files for which the scenario gives none.
+pub fn view_with_up(scenario: Option<&Path>, curve: Option<&Path>, up: Option<Up>) -> Result<()> {
+    let mut live = Live::new(scenario, curve, up)?;
     let mut viewer = Viewer::open(&scenario.map_or("demo".into(), Path::to_string_lossy))?;
     live.introduce(&mut viewer.session);
     loop {
@@ -35,6 +42,7 @@ pub(super) struct Live {
     pub simulation: Simulation,
     file: Option<PathBuf>,
     curve: Option<PathBuf>,
+    up: Option<Up>,
     /// The last that was read without an error.
     scenario: Scenario,
     watches: Vec<Watch>,
@@ -44,9 +52,10 @@ pub(super) struct Live {
 }
 
 impl Live {
-    pub fn new(file: Option<&Path>, curve: Option<&Path>) -> Result<Self> {
-        let scenario = read(file, curve)?;
+    pub fn new(file: Option<&Path>, curve: Option<&Path>, up: Option<Up>) -> Result<Self> {
+        let scenario = read(file, curve, up)?;
         let mut live = Self {
+            up,
             simulation: Simulation::new(scenario.clone())?,
             file: file.map(Into::into),
             curve: curve.map(Into::into),
@@ -91,7 +100,7 @@ impl Live {
     }
 
     fn take_up(&mut self, session: &mut Session) -> Result<()> {
-        let scenario = read(self.file.as_deref(), self.curve.as_deref())?;
+        let scenario = read(self.file.as_deref(), self.curve.as_deref(), self.up)?;
         if self.needs_restart {
             self.simulation = Simulation::new(scenario.clone())?;
             session.restart(self.names());
@@ -128,8 +137,8 @@ impl Live {
     }
 }
 
-fn read(file: Option<&Path>, curve: Option<&Path>) -> Result<Scenario> {
-    let mut scenario = file.map_or_else(Scenario::demo, Scenario::load)?;
+fn read(file: Option<&Path>, curve: Option<&Path>, up: Option<Up>) -> Result<Scenario> {
+    let mut scenario = file.map_or_else(Scenario::demo, |file| Scenario::load_with_up(file, up))?;
     if let Some(name) = curve {
         scenario.set_curve(&load_curve(name)?);
     }

@@ -41,4 +41,12 @@ impl Behavior for Balanced {
     fn repeats(&self, current: &dyn Behavior) -> bool {
         current.downcast_ref().is_some_and(|current| self.has_the_parts_of(current))
     }
+
+    fn shift_origin(&mut self, by: &mut crate::world::OriginShift) {
+        self.parts_mut().for_each(|part| part.shift_origin(by));
+    }
+
+    fn amends(&self, current: &mut dyn Behavior) -> bool {
+        current.downcast_mut::<Self>().is_some_and(|current| self.amends_the_parts_of(current))
+    }
 }

@@ -88,4 +88,15 @@ impl Behavior for Blend {
             self.has_the_parts_of(current) && self.parts.iter().zip(&current.parts).all(|(a, b)| a.weight == b.weight)
         })
     }
+
+    fn shift_origin(&mut self, by: &mut crate::world::OriginShift) {
+        self.parts_mut().for_each(|part| part.shift_origin(by));
+    }
+
+    fn amends(&self, current: &mut dyn Behavior) -> bool {
+        current.downcast_mut::<Self>().is_some_and(|current| {
+            self.parts.iter().zip(&current.parts).all(|(a, b)| a.weight == b.weight)
+                && self.amends_the_parts_of(current)
+        })
+    }
 }

@@ -32,6 +32,12 @@ macro_rules! parts_of {
                 self.parts.iter_mut().map(|$part| &mut *$behavior)
             }
 
+            /// Amends each part of `current`. If one cannot be, all will be replaced anyway.
+            fn amends_the_parts_of(&self, current: &mut Self) -> bool {
+                self.parts.len() == current.parts.len()
+                    && self.parts().zip(current.parts_mut()).all(|(a, b)| a.repeats(b) || a.amends(b))
+            }
+
             fn has_the_parts_of(&self, current: &Self) -> bool {
                 self.parts.len() == current.parts.len() && self.parts().zip(current.parts()).all(|(a, b)| a.repeats(b))
             }

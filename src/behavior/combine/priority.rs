@@ -6,7 +6,7 @@ use crate::behavior::Behavior;
 use crate::behavior::steering::settings_of;
 use crate::context::{Context, Proposal, Slowing, Status};
 use crate::control::Intent;
-use crate::geometry::Point;
+use crate::geometry::{Point, shifts};
 
 /// Does what the first of its parts that has an opinion says.
 ///
@@ -121,4 +121,17 @@ impl Behavior for Priority {
             .downcast_ref::<Self>()
             .is_some_and(|current| self.settings == current.settings && self.has_the_parts_of(current))
     }
+
+    fn shift_origin(&mut self, by: &mut crate::world::OriginShift) {
+        self.parts_mut().for_each(|part| part.shift_origin(by));
+        crate::world::Shift::shift(&mut self.last_word, by);
+    }
+
+    fn amends(&self, current: &mut dyn Behavior) -> bool {
+        current
+            .downcast_mut::<Self>()
+            .is_some_and(|current| self.settings == current.settings && self.amends_the_parts_of(current))
+    }
 }
+
+shifts!(LastWord: intent, from);

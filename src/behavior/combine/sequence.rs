@@ -127,4 +127,16 @@ impl Behavior for Sequence {
             self.settings == current.settings && times_match && self.has_the_parts_of(current)
         })
     }
+
+    fn shift_origin(&mut self, by: &mut crate::world::OriginShift) {
+        self.parts_mut().for_each(|part| part.shift_origin(by));
+        self.unused.iter_mut().for_each(|part| part.shift_origin(by));
+    }
+
+    fn amends(&self, current: &mut dyn Behavior) -> bool {
+        current.downcast_mut::<Self>().is_some_and(|current| {
+            let times_match = self.parts.iter().zip(&current.parts).all(|(a, b)| a.seconds == b.seconds);
+            self.settings == current.settings && times_match && self.amends_the_parts_of(current)
+        })
+    }
 }

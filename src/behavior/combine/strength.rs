@@ -75,4 +75,14 @@ impl Behavior for Strength {
             .downcast_ref::<Self>()
             .is_some_and(|current| self.settings == current.settings && self.part.repeats(current.part()))
     }
+
+    fn shift_origin(&mut self, by: &mut crate::world::OriginShift) {
+        self.part.shift_origin(by);
+    }
+
+    fn amends(&self, current: &mut dyn Behavior) -> bool {
+        current
+            .downcast_mut::<Self>()
+            .is_some_and(|current| self.settings == current.settings && self.part.amends(current.part_mut()))
+    }
 }

@@ -128,4 +128,16 @@ impl Behavior for GoTo {
     fn repeats(&self, current: &dyn Behavior) -> bool {
         current.downcast_ref::<Self>().is_some_and(|current| current.orders == self.orders)
     }
+
+    shifts_origin_of!(orders, journey);
+
+    fn amends(&self, current: &mut dyn Behavior) -> bool {
+        let Some(current) = current.downcast_mut::<Self>() else { return false };
+        // A click beside a goal that it has given up on is a new goal.
+        let most = if current.journey.has_stopped_trying() { self.orders.tolerance } else { Target::SMALL_MOVE };
+        let is_amended = self.orders.target.is_within(most, current.orders.target)
+            && self.orders == Orders { target: self.orders.target, heading: self.orders.heading, ..current.orders };
+        current.orders = if is_amended { self.orders } else { current.orders };
+        is_amended
+    }
 }

@@ -8,7 +8,7 @@ pub use racer::Racer;
 use super::Behavior;
 use crate::context::Custody;
 use crate::context::{Context, EventKind, Progress, Proposal, Status, Target};
-use crate::geometry::length;
+use crate::geometry::{length, shifts};
 use crate::racecraft::bay::Bay;
 use crate::racecraft::rivals::Rival;
 use crate::racecraft::stint::{Stint, Whereabouts};
@@ -309,4 +309,8 @@ impl Behavior for Race {
                 == (&self.line, self.laps, self.racer, self.rival)
         })
     }
+
+    shifts_origin_of!(line, rival, run);
 }
+
+shifts!(Run: odometer, stint, form);

@@ -1,6 +1,7 @@
 //! A driver's talent and temper, and the mistakes and the effort that come of them.
 
 use crate::context::{Context, Target};
+use crate::geometry::{OriginShift, Shift};
 use crate::racing::{Odometer, RacingLine};
 use crate::settings::settings;
 
@@ -99,6 +100,15 @@ impl Form {
             let loss = size * MISTAKE_LOSS * if runs_wide { 0.5 } else { 1.0 };
             self.mistake = Some(Mistake { seconds_left: 2.0 * size * MISTAKE_SECONDS, loss, runs_wide });
             (self.overdue, self.mistakes_made) = (0.0, self.mistakes_made + 1);
+        }
+    }
+}
+
+impl Shift for Form {
+    fn shift(&mut self, by: &mut OriginShift) {
+        if let Some((target, odometer)) = &mut self.rival {
+            target.shift(by);
+            odometer.shift(by);
         }
     }
 }

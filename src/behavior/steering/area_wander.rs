@@ -6,7 +6,7 @@ use super::sight::free_run;
 use super::{CRUISE, FARTHEST, FLAT_OUT};
 use crate::behavior::Behavior;
 use crate::context::{Context, Proposal, Status};
-use crate::geometry::Region;
+use crate::geometry::{Region, shifts};
 use crate::geometry::{Vec2, length};
 
 /// The places that are drawn for each goal; the first that has no drawback is taken, or else the best.
@@ -154,4 +154,8 @@ impl Behavior for AreaWander {
     }
 
     repeats_by!(region, settings);
+
+    shifts_origin_of!(region, goal);
 }
+
+shifts!(Goal: ; map at);

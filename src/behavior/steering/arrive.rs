@@ -74,4 +74,8 @@ impl Behavior for Arrive {
     }
 
     repeats_by!(target, settings);
+
+    shifts_origin_of!(target, detour);
+
+    amends_target!();
 }

@@ -64,6 +64,8 @@ impl Behavior for Containment {
     }
 
     repeats_by!(region, settings);
+
+    shifts_origin_of!(region);
 }
 
 /// The room that a car needs at one speed.

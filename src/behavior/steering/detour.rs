@@ -5,7 +5,7 @@ use super::sight::free_run;
 use crate::behavior::{Behavior, GoTo};
 use crate::context::Custody;
 use crate::context::{Context, Proposal, Sighting, Slowing, Status};
-use crate::geometry::{left_of, length};
+use crate::geometry::{OriginShift, Shift, left_of, length};
 
 /// The cosine of the angle within which a car faces its target.
 const LINED_UP: f32 = 0.95;
@@ -94,5 +94,11 @@ impl Detour {
             Some(_) => ![0.0, CLEAR_WIDTHS, -CLEAR_WIDTHS].into_iter().all(is_clear),
             None => ![0.0, SWERVE_WIDTHS, -SWERVE_WIDTHS].into_iter().any(is_clear),
         }
+    }
+}
+
+impl Shift for Detour {
+    fn shift(&mut self, by: &mut OriginShift) {
+        self.route.iter_mut().for_each(|route| route.shift_origin(by));
     }
 }

@@ -259,4 +259,6 @@ impl Behavior for Evade {
     }
 
     repeats_by!(target, others, region, settings);
+
+    shifts_origin_of!(target, others, region);
 }

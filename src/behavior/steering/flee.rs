@@ -49,4 +49,8 @@ impl Behavior for Flee {
     }
 
     repeats_by!(target, settings);
+
+    shifts_origin_of!(target);
+
+    amends_target!();
 }

@@ -8,7 +8,7 @@ use super::{FARTHEST, FLAT_OUT};
 use crate::behavior::Behavior;
 use crate::context::{Context, Proposal, Sighting, Status, Target};
 use crate::control::{Intent, Pace};
-use crate::geometry::{Pose, length};
+use crate::geometry::{Pose, Shift, length};
 use crate::traffic::{ALIGNED, Actor};
 
 /// The trail reaches this many lengths past the follower's place.
@@ -164,4 +164,13 @@ impl Behavior for FollowLeader {
     }
 
     repeats_by!(target, settings);
+
+    fn shift_origin(&mut self, by: &mut crate::world::OriginShift) {
+        self.target.shift(by);
+        self.detour.shift(by);
+        if let Some((target, trail)) = &mut self.trail {
+            target.shift(by);
+            trail.shift(by);
+        }
+    }
 }

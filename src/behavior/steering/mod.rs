@@ -69,6 +69,19 @@ macro_rules! repeats_by {
     };
 }
 
+/// Declares `Behavior::amends` for a behaviour whose orders are a target and its settings.
+macro_rules! amends_target {
+    () => {
+        fn amends(&self, current: &mut dyn $crate::Behavior) -> bool {
+            let is_alike = |current: &&mut Self| {
+                current.settings == self.settings
+                    && current.target().is_within($crate::Target::SMALL_MOVE, self.target())
+            };
+            current.downcast_mut::<Self>().filter(is_alike).map(|current| current.set_target(self.target())).is_some()
+        }
+    };
+}
+
 pub(super) use settings_of;
 
 mod aiming;

@@ -140,4 +140,8 @@ impl Behavior for Pursue {
     }
 
     repeats_by!(target, settings);
+
+    shifts_origin_of!(target, caught, detour);
+
+    amends_target!();
 }

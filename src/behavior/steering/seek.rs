@@ -37,4 +37,8 @@ impl Behavior for Seek {
     }
 
     repeats_by!(target, settings);
+
+    shifts_origin_of!(target);
+
+    amends_target!();
 }

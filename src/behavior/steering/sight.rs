@@ -60,7 +60,7 @@ fn along_the_ground(context: &Context, ground: Footing, direction: Vec2, reach: 
     for _ in 0..MOST_SLOPES {
         let ray = direction.push(gradient.dot(&direction)).normalize();
         let level = length(ray.xy());
-        let hit = context.scene().ray(&Ray::new(up.world(origin), up.world(ray), (reach - run) / level));
+        let hit = context.ray(Ray::new(up.world(origin), up.world(ray), (reach - run) / level));
         let Some(hit) = hit else { break };
         let normal = up.plan(hit.normal());
         run += hit.distance() * level;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::context::{Context, EventKind, Fault, Proposal, Sighting, Status, Target, Unreachable};
 use crate::control::Quarry;
-use crate::geometry::checked_point;
+use crate::geometry::{checked_point, shifts};
 
 /// Seconds between looks at which floor it is on.
 const FLOOR_INTERVAL: f64 = 0.3;
@@ -83,3 +83,5 @@ impl Sighting {
         context.spec().footprint(&context.motion.pose).gap_to(&self.footprint)
     }
 }
+
+shifts!(Tracked: target);

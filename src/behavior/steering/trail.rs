@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::aiming::direction_or;
-use crate::geometry::{Pose, Vec2, Vec3, length};
+use crate::geometry::{OriginShift, Pose, Shift, Vec2, Vec3, length};
 
 const MOST_MARKS: usize = 48;
 
@@ -86,5 +86,15 @@ impl Trail {
         let (_, back, pose) = nearest.unwrap_or((0.0, 0.0, self.head));
         let local = pose.local(car.at);
         Berth { back: back - local.x, left: local.y, facing: direction_or(pose.facing, car.facing) }
+    }
+}
+
+impl Shift for Trail {
+    fn shift(&mut self, by: &mut OriginShift) {
+        self.head.shift(by);
+        for (mark, height) in &mut self.marks {
+            mark.shift(by);
+            *height += by.rise();
+        }
     }
 }

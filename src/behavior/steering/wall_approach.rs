@@ -112,4 +112,6 @@ impl Behavior for WallApproach {
     }
 
     repeats_by!(settings);
+
+    shifts_origin_of!(walls);
 }

@@ -8,7 +8,7 @@ use crate::avoid::Avoider;
 use crate::behavior::FollowPath;
 use crate::context::{Fault, Status};
 use crate::control::{Course, Way};
-use crate::geometry::{Up, length};
+use crate::geometry::{OriginShift, Shift, Up, Vector, length};
 use crate::traffic::{Actor, Reason, Role};
 
 /// A car that is further than this many of its lengths from where its velocity should have taken it was teleported.
@@ -39,6 +39,10 @@ impl Driver {
             actor.role = Role::Absent;
             return;
         };
+        if self.mind.observer.carrier.is_some() || self.state.ground_velocity() != Vector::zeros() {
+            self.ride(actor, up, step);
+        }
+        let spec = &self.core.spec;
         let (speed, moved) = (length(motion.velocity), motion.centre - self.motion.centre);
         let leeway = TELEPORT_LENGTHS * spec.length + 4.0 * speed * step;
         let jumped = actor.role == Role::Absent || moved.dot(&moved) > leeway * leeway;
@@ -58,7 +62,13 @@ impl Driver {
         self.core.observe(&motion, self.controls, way, gravity * self.gravity_scale, step);
         self.avoider.pedal_lag = self.core.ability.pedal_lag;
         (actor.driver, actor.body_id, actor.priority, actor.tag) =
-            (Some(self.mind.id), self.chassis, self.priority, self.mind.tag);
+            (Some(self.mind.id), self.mind.observer.body, self.priority, self.mind.tag);
+        let pushing = &mut self.mind.pushing;
+        (pushing.light, pushing.shove_mass) =
+            (self.avoider.settings.push(&self.core.spec), self.avoider.settings.shove_mass);
+        pushing.is_shoving = self.recovery.is_shoving();
+        (actor.groups, actor.carrier, actor.pushing) = (self.groups, self.mind.observer.carrier, pushing.advance(step));
+        (actor.mass, actor.size, actor.bumper) = (self.core.spec.mass, self.core.spec.length, self.core.spec.max_step);
         actor.body = self.core.spec.footprint(&motion.pose);
         (actor.low, actor.high) = (motion.centre.z, motion.centre.z + self.core.spec.height);
         (actor.velocity, actor.speed, actor.braking) = (motion.velocity, speed, self.core.ability.full_braking);
@@ -81,6 +91,15 @@ impl Driver {
         if jumped || self.manual.is_some() {
             self.avoider.forget();
         }
+    }
+
+    /// Takes the way that it has shown the others along with the ground that it stands on.
+    fn ride(&mut self, actor: &mut Actor, up: Up, step: f32) {
+        let carried = &mut OriginShift::by(self.state.ground_velocity() * step, up);
+        self.motion.shift(carried);
+        actor.trajectory.shift(carried);
+        // What the ground does to the car says nothing of its tyres.
+        self.core.known.feel.interrupt();
     }
 
     /// Reads what its decision is about to. A large fleet does not fit in the cache, and a short loop over several

@@ -177,7 +177,7 @@ impl Record {
         Ok(Self {
             id: driver.id(),
             tag: driver.tag(),
-            chassis: driver.chassis,
+            chassis: driver.mind.observer.body,
             state: State::of(driver.state()),
             spec: *driver.spec(),
             experience: Experience::of(driver),

@@ -11,7 +11,7 @@ use super::upkeep::{Edition, Upkeep};
 use super::{Orders, crowd};
 use crate::context::{Context, Custody, Progress, Proposal, Status, Unreachable};
 use crate::control::Intent;
-use crate::geometry::{Vec3, length, wrap};
+use crate::geometry::{OriginShift, Shift, Vec3, length, wrap};
 
 /// A goal is never planned for again for a move or a turn of less than this share of its tolerance.
 const TOLERANCE_SHARE: f32 = 0.4;
@@ -115,6 +115,10 @@ impl Journey {
 
     fn arrival(&self) -> Option<Vec3> {
         if let State::Resting(Rest { status: Status::Arrived, aim, .. }) = self.state { Some(aim) } else { None }
+    }
+
+    pub fn has_stopped_trying(&self) -> bool {
+        matches!(self.state, State::Resting(_))
     }
 
     fn route(&self) -> Option<&Route> {
@@ -264,5 +268,23 @@ impl Journey {
         }
         route.intent = Some(intent.clone());
         intent.into()
+    }
+}
+
+impl Shift for Journey {
+    fn shift(&mut self, by: &mut OriginShift) {
+        match &mut self.state {
+            State::Unrouted => {}
+            State::Resting(rest) => by.in_plan(&mut rest.aim),
+            State::Routed(route) => {
+                route.itinerary.shift(by);
+                route.intent.shift(by);
+                route.beyond.iter_mut().chain([&mut route.aim]).for_each(|at| by.in_plan(at));
+            }
+        }
+        // Whatever called for a search will call for it again.
+        if matches!(self.planning, Planning::Busy(_)) {
+            self.planning = Planning::Idle;
+        }
     }
 }

@@ -6,7 +6,7 @@ use super::{Journey, RETRY_SECONDS, Route, Sequel, State};
 use crate::context::{Context, Status, Unreachable};
 use crate::geometry::{Vec3, length};
 use crate::navigate::aim::Aim;
-use crate::navigate::planner::{Found, Outcome, Planner, Purpose, is_at_rest};
+use crate::navigate::planner::{Found, Outcome, Planner, Purpose, Through, is_at_rest};
 use crate::navigate::upkeep::{Edition, News, Upkeep};
 use crate::navigate::{Itinerary, Orders, crowd};
 
@@ -17,7 +17,7 @@ const GOAL_MOVE: f32 = 0.1;
 /// The pause before another try doubles with each failure, up to this many times.
 const MOST_DOUBLINGS: i32 = 3;
 const QUEUE_LOOK_SECONDS: f64 = 1.0;
-/// How long a car waits for a mesh to be baked before it takes "no route" for an answer, in seconds.
+/// How long a car waits for the last few tiles of a mesh before it takes "no route" for an answer, in seconds.
 const BAKING_PATIENCE: f64 = 3.0;
 /// How long a car looks for a way round others that are held up too, in seconds.
 const TRAFFIC_PATIENCE: f64 = 6.0;
@@ -85,6 +85,9 @@ impl Journey {
         match &mut self.state {
             State::Unrouted => true,
             State::Resting(rest) => {
+                if aim.at != rest.aim {
+                    rest.until = rest.until.min(context.time() + RETRY_SECONDS);
+                }
                 let has_changed = orders.edition(context) != rest.edition && !orders.is_baking(context);
                 has_changed || context.time() >= rest.until || has_moved(rest.aim)
             }
@@ -156,10 +159,14 @@ impl Journey {
             planner.settle_for_queuing();
         }
         let mut budget = *context.work();
+        let was_shoving = std::mem::replace(&mut context.mind.pushing.is_shoving, planner.through == Through::Wrecks);
+        context.mind.is_fussy = planner.through == Through::Nothing;
         let poll = planner.advance(orders, context, &mut budget);
+        (context.mind.pushing.is_shoving, context.mind.is_fussy) = (was_shoving, false);
         *context.work() = budget;
         context.mind.work.can_wait = planner.purpose.can_wait();
         let Poll::Ready(outcome) = poll else { return };
+        doubted.take_if(|_| orders.is_loading(context));
         if matches!(outcome, Outcome::Failed(_))
             && orders.is_baking(context)
             && now < *doubted.get_or_insert(now) + BAKING_PATIENCE

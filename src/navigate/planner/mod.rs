@@ -44,6 +44,8 @@ pub(super) const PLANNING_SPEED: f32 = 0.15;
 const SPLICING_SPEED: f32 = 4.0;
 /// Standing cars are looked for this many car lengths round the start and the goal.
 const STAYER_LENGTHS: f32 = 25.0;
+/// Light things within this many lengths of where a route does not fit may be the reason.
+const LIGHT_LENGTHS: f32 = 2.0;
 
 pub(super) enum Outcome {
     Route(Found),
@@ -78,8 +80,17 @@ enum Stage {
     Inspecting(Box<Inspection>, Option<Box<RouteFit>>),
 }
 
+/// What a route may lead through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Through {
+    Nothing,
+    LightThings,
+    Wrecks,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Planner {
+    pub through: Through,
     pub aim: Aim,
     stage: Stage,
     pub purpose: Purpose,
@@ -116,6 +127,7 @@ type Step = Result<Stage, Outcome>;
 impl Planner {
     pub fn new(aim: Aim, purpose: Purpose, surveys_first: bool) -> Self {
         Self {
+            through: Through::Nothing,
             aim,
             stage: Stage::Beginning,
             purpose,
@@ -141,7 +153,18 @@ impl Planner {
     }
 
     pub fn afresh(&self) -> Self {
-        Self::new(self.aim.clone(), self.purpose.clone(), self.surveys_first)
+        Self { through: self.through, ..Self::new(self.aim.clone(), self.purpose.clone(), self.surveys_first) }
+    }
+
+    /// Begins again in the next tick, when the scene will be sensed without what it may now lead `through`.
+    fn push(&mut self, through: Through, budget: &mut u32) -> Step {
+        (*self, *budget) = (Self { through, ..self.afresh() }, 0);
+        Ok(Stage::Beginning)
+    }
+
+    fn has_light_things_near(&self, at: Vec3, context: &Context) -> bool {
+        let area = Area::around([at.xy()]).grown(LIGHT_LENGTHS * context.spec().length);
+        self.through == Through::Nothing && Survey::glimpse_along(&context.prober(), area, &[at]).has_light_things()
     }
 
     /// Gives up looking for a way round drivers who only wait their turn, and plans to queue behind them.
@@ -234,13 +257,21 @@ impl Planner {
 
     fn found(&self, legs: Vec<Leg>) -> Outcome {
         let (falls_short, beyond) = (self.why.filter(|_| self.settles), self.beyond.clone());
-        Outcome::Route(Found { legs, falls_short, queues: self.queues, beyond, ends_in_leap: false })
+        Outcome::Route(Found {
+            legs,
+            falls_short,
+            queues: self.queues || self.through == Through::Wrecks,
+            beyond,
+            ends_in_leap: false,
+        })
     }
 
     fn begin(&mut self, orders: &Orders, context: &Context, budget: &mut u32) -> Step {
         let ends = Area::around([context.motion.centre.xy(), self.aim.at.xy()]);
         if !self.queues {
             self.stayers = stayers(context, &self.aim, &ends.grown(STAYER_LENGTHS * context.spec().length));
+            let shoves = |stayer: &Stayer| stayer.is_parked && context.mind.pushing.limit().moves(stayer.mass, 0.0);
+            self.stayers.retain(|stayer| self.through != Through::Wrecks || !shoves(stayer));
         }
         spend(budget, 10 + self.stayers.len() as u32);
         #[cfg(feature = "navmesh")]
@@ -310,6 +341,9 @@ impl Planner {
     }
 
     fn block(&mut self, at: Vec3, why: NoWay, orders: &Orders, context: &Context, budget: &mut u32) -> Step {
+        if self.has_light_things_near(at, context) {
+            return self.push(Through::LightThings, budget);
+        }
         self.why.get_or_insert(reason(why));
         let is_clear_of = |end: Vec3| (end - at).norm() > context.spec().length;
         #[cfg(feature = "navmesh")]
@@ -337,6 +371,12 @@ impl Planner {
         let is_near = length((self.aim.at - context.motion.centre).xy()) < lengths * context.spec().length;
         if is_near && self.searches < most_searches && !self.settles && (!has_mesh || self.aim.is_level(context)) {
             return if is_at_rest(context) { self.search(orders, context, budget) } else { Err(Outcome::TooFast) };
+        }
+        if [context.motion.centre, self.aim.at].into_iter().any(|end| self.has_light_things_near(end, context)) {
+            return self.push(Through::LightThings, budget);
+        }
+        if self.through != Through::Wrecks && context.mind.pushing.may_shove() && !self.settles {
+            return self.push(Through::Wrecks, budget);
         }
         let afresh = self.afresh();
         if !self.stayers.is_empty() && !self.settles {

@@ -86,7 +86,7 @@ impl Bake {
     /// Takes what it needs from the level, which is then free to change.
     pub fn new(
         key: Key,
-        level: &Level,
+        level: (&Level, crate::scene::Groups),
         zones: &[Zone],
         settings: &BakeSettings,
         work: &mut u32,

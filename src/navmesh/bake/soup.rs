@@ -7,6 +7,7 @@ use crate::navmesh::grid::{Key, TILE_CELLS};
 use crate::navmesh::hash::{mix, mix_floats};
 use crate::navmesh::shape::Shape;
 use crate::navmesh::{BakeSettings, Level};
+use crate::scene::Groups;
 
 const MAX_TRIANGLES: usize = 1_000_000;
 /// Lets ground pass whose slope is the limit, give or take rounding; in radians.
@@ -65,7 +66,12 @@ fn touches(corners: [Vec2; 3], size: f32) -> bool {
 }
 
 impl Soup {
-    pub fn gather(key: Key, level: &Level, zones: &[Zone], settings: &BakeSettings) -> Result<Self, String> {
+    pub fn gather(
+        key: Key,
+        (level, groups): (&Level, Groups),
+        zones: &[Zone],
+        settings: &BakeSettings,
+    ) -> Result<Self, String> {
         let area = settings.tile_area(key).grown(settings.border());
         let size = u16::from(TILE_CELLS) + 2 * settings.border_cells();
         let local = |at: Vec2| (at - area.min) / settings.cell_size;
@@ -73,7 +79,7 @@ impl Soup {
         let column = settings.up.bounds(area, -WORLD_LIMIT, WORLD_LIMIT);
         let mut soup = Self { triangles: Vec::new(), zones: Vec::new(), size, fingerprint: 0, examined: 0 };
         let mut sound = true;
-        for (source, part) in level.parts_within(&column).zip(0..) {
+        for (source, part) in level.parts_within(&column).filter(|part| groups.meets(&part.groups())).zip(0..) {
             source.triangles(&column, &mut |corners, solid| {
                 soup.examined = soup.examined.saturating_add(1);
                 let [a, b, c] = corners.map(|corner| settings.up.plan(corner.coords));

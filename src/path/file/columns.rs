@@ -2,7 +2,7 @@
 
 use super::number::Numbers;
 use super::quoted;
-use crate::geometry::{Point, Up, Vec2};
+use crate::geometry::{Point, Up, Vec2, Vector};
 use crate::path::Waypoint;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -71,6 +71,7 @@ struct Column {
     role: Role,
     /// `None` for a limit or wait in a unit that we don't know, which must not be passed over in silence.
     factor: Option<f64>,
+    states_unit: bool,
 }
 
 impl Column {
@@ -83,7 +84,13 @@ impl Column {
                 let rest = name.strip_prefix(known)?;
                 let factor = role.factor(if rest.is_empty() { rest } else { rest.strip_prefix('_')? });
                 let matters = matches!(role, Role::SpeedLimit | Role::Wait);
-                (factor.is_some() || matters).then(|| Self { index, title: title.into(), role, factor })
+                (factor.is_some() || matters).then(|| Self {
+                    index,
+                    title: title.into(),
+                    role,
+                    factor,
+                    states_unit: !rest.is_empty(),
+                })
             })
         })
     }
@@ -153,6 +160,26 @@ impl Columns {
         self.known.iter().all(|column| cells.get(column.index).is_some_and(|cell| *cell == column.title))
     }
 
+    /// Whether a row is labelled as a spreadsheet's totals are.
+    pub fn are_totals(&self, cells: &[&str]) -> bool {
+        let is_label = |cell: &str| {
+            let word = cell.trim_end_matches(':');
+            ["total", "totals", "grand total", "subtotal", "sum", "average", "mean"]
+                .iter()
+                .any(|label| word.eq_ignore_ascii_case(label))
+        };
+        cells.iter().any(|cell| is_label(cell))
+    }
+
+    pub fn state_units(&self) -> bool {
+        self.known.iter().any(|column| column.role == Role::X && column.states_unit)
+    }
+
+    /// A point's numbers in the order of the table's: the two that may span a map, and the third.
+    pub fn as_written(&self, at: Point, up: Up) -> Vector {
+        if self.has(Role::Y) && self.has(Role::Z) { at.coords } else { up.plan(at.coords).xy().push(0.0) }
+    }
+
     /// Takes the row as units for the columns above it, if that is what it holds.
     pub fn take_units(&mut self, cells: &[&str]) -> bool {
         let unit = |column: &Column| simplified(cells.get(column.index).unwrap_or(&""));
@@ -160,7 +187,7 @@ impl Columns {
         let says_something = self.known.iter().any(|column| !unit(column).is_empty());
         let Some(factors) = factors.filter(|_| says_something) else { return false };
         for (column, factor) in self.known.iter_mut().zip(factors).filter(|(column, _)| !unit(column).is_empty()) {
-            column.factor = Some(factor);
+            (column.factor, column.states_unit) = (Some(factor), true);
         }
         true
     }

@@ -3,7 +3,9 @@
 mod columns;
 mod number;
 mod obj;
+mod rows;
 mod saved;
+mod sense;
 mod table;
 mod waypoint;
 

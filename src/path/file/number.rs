@@ -1,19 +1,46 @@
 //! Numbers as spreadsheets of any country write them.
 
-use super::quoted;
+use super::{Fault, quoted};
 
 /// Marks between thousands that are never decimal marks.
 const SPACERS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
 /// Reads the numbers of one file, which must agree on their decimal mark: beside 0.5, "1,234" could be two things.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Numbers {
+    /// The line that is being read.
+    pub line: usize,
     decimal_mark: Option<char>,
+    /// The first number that may have a mark between thousands, with its line; and whether another can have none.
+    doubtful: Option<(usize, String)>,
+    is_settled: bool,
+    /// Some are written as whole hundreds, which a writer of three decimals would not do.
+    has_hundreds: bool,
 }
 
 impl Numbers {
+    /// Refuses "1,000" where nothing in a table with this `separator` tells a thousand from one.
+    pub fn check(&self, separator: u8) -> Result<(), Fault> {
+        let (is_comma, is_continental) = (self.decimal_mark == Some(','), separator == b';');
+        let is_in_doubt = is_comma && !is_continental || (is_comma || is_continental) && self.has_hundreds;
+        match self.doubtful.as_ref().filter(|_| is_in_doubt && !self.is_settled) {
+            Some((line, cell)) => Err(Fault::at(
+                *line,
+                format!("{} may be thousands or decimals: save it without thousands separators", quoted(cell)),
+            )),
+            None => Ok(()),
+        }
+    }
+
     pub fn read(&mut self, cell: &str) -> Result<f64, String> {
         let (value, mark) = parse(cell).ok_or_else(|| format!("{} is not a number", quoted(cell)))?;
+        match mark.and_then(|mark| cell.rsplit_once(mark)) {
+            Some((_, fraction)) if fraction.len() == 3 && (1.0..1000.0).contains(&value.abs()) => {
+                self.doubtful.get_or_insert_with(|| (self.line, cell.into()));
+            }
+            Some(_) => self.is_settled = true,
+            None => self.has_hundreds |= value.abs() >= 100.0,
+        }
         match (mark, self.decimal_mark) {
             (Some(mark), Some(usual)) if mark != usual => Err(format!(
                 "{} is ambiguous, as earlier numbers have the decimal mark `{usual}`: use one decimal mark and no \

@@ -30,7 +30,8 @@ pub(super) fn read(text: &str) -> Result<Path, Fault> {
         }
     }
     let mut order = model.order()?;
-    let closed = order.len() > 3 && order.first() == order.last();
+    let place = |end: Option<&usize>| end.map(|&index| model.vertices[index].position());
+    let closed = order.len() > 3 && place(order.first()) == place(order.last());
     order.truncate(order.len() - usize::from(closed));
     let path = Path::from_waypoints(order.into_iter().map(|index| model.vertices[index])).map_err(Fault::new)?;
     Ok(path.with_shape(if closed { PathShape::Loop } else { PathShape::Open }))
@@ -58,6 +59,7 @@ impl Model {
                 self.polylines.push((line, indices));
             }
             Some("f") => self.has_faces = true,
+            Some("surf") => return Err("this is a NURBS surface, not a line: export only the path's edges".into()),
             Some("curv") => return Err("this is a NURBS curve: export it as a mesh of edges".into()),
             _ => {}
         }

@@ -2,16 +2,19 @@
 
 use super::columns::Columns;
 use super::number::{Numbers, is_number};
+use super::rows::{Row, after_comment_mark, for_each_row, is_comment, split};
+use super::sense::{are_degrees, ends_in_sums};
 use super::{Fault, push, quoted};
-use crate::geometry::Up;
-use crate::path::Path;
+use crate::geometry::{Point, Up};
+use crate::path::{Path, Waypoint};
 
 /// In order of trust: a comma may be a decimal mark, and a space only padding.
 const SEPARATORS: [u8; 5] = *b"\t;|, ";
 /// The table must start within this many lines.
 const MAX_PREAMBLE_LINES: usize = 1000;
 const MAX_LINE_BYTES: usize = 1 << 16;
-const COMMENT_MARKS: [char; 3] = ['#', '%', '/'];
+/// A header with line breaks in its cells takes at most this many lines.
+const MAX_HEADER_LINES: usize = 64;
 const HEADER_ADVICE: &str = "name the columns in a header, such as `x,y` or `x,y,z`";
 
 /// Where the rows start, and how to read them.
@@ -26,22 +29,84 @@ pub(super) fn read(text: &str, up: Up) -> Result<Path, Fault> {
     if let Some(index) = text.lines().position(|line| line.len() > MAX_LINE_BYTES) {
         return Err(Fault::at(index + 1, format!("is longer than {MAX_LINE_BYTES} bytes")));
     }
-    let Layout { mut columns, separator, skipped } = layout(text)?;
+    let Layout { columns, separator, skipped } = layout(text)?;
     columns.check(up).map_err(|cause| Fault::at(skipped, cause))?;
     let body = text.splitn(skipped + 1, '\n').nth(skipped).unwrap_or_default();
-    let (mut waypoints, mut numbers) = (Vec::new(), Numbers::default());
-    let rows = for_each_row(body, separator, |cells| {
-        let is_blank = cells.iter().all(|cell| cell.is_empty());
-        if is_blank || is_comment(cells[0]) || columns.are_repeated_in(cells) {
+    let mut table = Table {
+        columns,
+        up,
+        numbers: Numbers::default(),
+        points: Vec::new(),
+        last_line: 0,
+        marked: Vec::new(),
+        doubtful: None,
+        totals: None,
+    };
+    let read = for_each_row(body, separator, |row| table.take(row)).and_then(|()| table.finish(separator));
+    let points = read.map_err(|fault| Fault { line: fault.line.map(|line| line + skipped), ..fault })?;
+    Path::from_waypoints(points).map_err(Fault::new)
+}
+
+/// The rows that have been read so far.
+struct Table {
+    columns: Columns,
+    up: Up,
+    numbers: Numbers,
+    points: Vec<Waypoint>,
+    last_line: usize,
+    /// Rows that begin like comments but are whole points, as with names like `#1`.
+    marked: Vec<Waypoint>,
+    /// The lines of the first of those with no space after its mark, and of the first row of totals.
+    doubtful: Option<usize>,
+    totals: Option<usize>,
+}
+
+impl Table {
+    fn take(&mut self, Row { line, text, cells }: Row) -> Result<(), String> {
+        let Self { columns, up, .. } = self;
+        if cells.iter().all(|cell| cell.is_empty()) || columns.are_repeated_in(cells) {
             return Ok(());
         }
-        if waypoints.is_empty() && columns.take_units(cells) {
+        if is_comment(cells[0]) {
+            // A spreadsheet quotes a comment that holds a separator, and people quote names.
+            let Ok(point) = columns.waypoint(cells, &mut self.numbers.clone(), *up) else { return Ok(()) };
+            if let Some(rest) = after_comment_mark(text) {
+                self.doubtful = self.doubtful.or((!rest.starts_with(' ') && !text.starts_with('/')).then_some(line));
+                return push(&mut self.marked, point);
+            }
+        }
+        if self.points.is_empty() && columns.take_units(cells) {
             return Ok(());
         }
-        push(&mut waypoints, columns.waypoint(cells, &mut numbers, up)?)
-    });
-    rows.map_err(|fault| Fault { line: fault.line.map(|line| line + skipped), ..fault })?;
-    Path::from_waypoints(waypoints).map_err(Fault::new)
+        if columns.are_totals(cells) {
+            self.totals.get_or_insert(line);
+            return Ok(());
+        }
+        if self.totals.is_some() {
+            return Err("is a point below a row of totals: delete that row, or give it another name".into());
+        }
+        (self.last_line, self.numbers.line) = (line, line);
+        push(&mut self.points, columns.waypoint(cells, &mut self.numbers, *up)?)
+    }
+
+    fn finish(self, separator: u8) -> Result<Vec<Waypoint>, Fault> {
+        if let Some(line) = self.doubtful.filter(|_| !self.points.is_empty()) {
+            let advice = "put a space after the mark of a comment, or quotation marks round a name";
+            return Err(Fault::at(line, format!("may be a comment or a point: {advice}")));
+        }
+        self.numbers.check(separator)?;
+        let points = if self.points.is_empty() { self.marked } else { self.points };
+        if ends_in_sums(&points) {
+            return Err(Fault::at(self.last_line, "holds the totals of the rows above it, and is no point: delete it"));
+        }
+        let as_written = |at: Point| self.columns.as_written(at, self.up);
+        if !self.columns.state_units() && are_degrees(&points, as_written) {
+            return Err(Fault::new(
+                "looks like degrees of longitude and latitude: project it to metres, or head its columns `x_m,y_m`",
+            ));
+        }
+        Ok(points)
+    }
 }
 
 fn layout(text: &str) -> Result<Layout, Fault> {
@@ -49,10 +114,13 @@ fn layout(text: &str) -> Result<Layout, Fault> {
     let mut header: Option<(usize, (Columns, u8))> = None;
     let mut first_row = None;
     for (index, line) in lines.iter().enumerate() {
+        if header.as_ref().is_some_and(|(last, _)| index <= *last) {
+            continue;
+        }
         let likely = header.as_ref().map(|(_, (_, separator))| *separator);
         // The last line that names the columns wins, as a title above it may mention x and y too.
-        if let Some(found) = as_header(line) {
-            (header, first_row) = (Some((index, found)), None);
+        if let Some((more, found)) = as_tall_header(&lines[index..]).or_else(|| Some((0, as_header(line)?))) {
+            (header, first_row) = (Some((index + more, found)), None);
         } else if let Some(separator) = separator_of_row(line, likely) {
             // A lone line of numbers may be a date or a count, unless it fits a header.
             let is_sure = first_row.is_some() || likely == Some(separator);
@@ -91,10 +159,20 @@ fn headless(lines: &[&str], separator: u8) -> Result<Layout, Fault> {
     Ok(Layout { columns: Columns::top_down(), separator, skipped })
 }
 
+/// A header that has quoted line breaks in its cells, and how many of `lines` it takes after the first.
+fn as_tall_header(lines: &[&str]) -> Option<(usize, (Columns, u8))> {
+    let mut quotes = 0;
+    let more = lines.iter().take(MAX_HEADER_LINES).position(|line| {
+        quotes += line.matches('"').count();
+        quotes % 2 == 0
+    });
+    more.filter(|&more| more > 0).and_then(|more| Some((more, as_header(&lines[..=more].join("\n"))?)))
+}
+
 fn as_header(line: &str) -> Option<(Columns, u8)> {
     // A first column may be called "#", and is then no comment mark.
     let numbered = line.strip_prefix('#').is_some_and(|rest| rest.starts_with([',', ';', '\t']));
-    let line = if numbered { line } else { line.trim_start_matches(' ').trim_start_matches(COMMENT_MARKS) };
+    let line = if numbered { line } else { line.trim_start_matches(' ').trim_start_matches(['#', '%', '/']) };
     SEPARATORS.into_iter().find_map(|separator| Some((Columns::of_header(&split(line, separator))?, separator)))
 }
 
@@ -102,49 +180,4 @@ fn as_header(line: &str) -> Option<(Columns, u8)> {
 fn separator_of_row(line: &str, likely: Option<u8>) -> Option<u8> {
     let fits = |&separator: &u8| split(line, separator).iter().filter(|cell| is_number(cell)).count() >= 2;
     likely.into_iter().chain(SEPARATORS).find(fits).filter(|_| !is_comment(line))
-}
-
-/// A spreadsheet's `#N/A` or `#REF!` is a spoilt cell, not a comment.
-fn is_comment(start: &str) -> bool {
-    let start = start.trim_start();
-    let spoilt = ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"];
-    start.starts_with(COMMENT_MARKS) && !spoilt.iter().any(|error| start.starts_with(error))
-}
-
-fn split(line: &str, separator: u8) -> Vec<String> {
-    let mut found = Vec::new();
-    let outcome = for_each_row(line, separator, |cells| {
-        found.extend(cells.iter().map(|&cell| cell.to_owned()));
-        Ok(())
-    });
-    outcome.map_or_else(|_| Vec::new(), |()| found)
-}
-
-/// Calls `visit` with the bare cells of each row, less any comment at its end.
-fn for_each_row(text: &str, separator: u8, mut visit: impl FnMut(&[&str]) -> Result<(), String>) -> Result<(), Fault> {
-    let mut reader =
-        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes());
-    let (mut record, mut start, mut lines_above) = (csv::StringRecord::new(), 0, 0);
-    while reader.read_record(&mut record).map_err(Fault::new)? {
-        let end = reader.position().byte() as usize;
-        let raw = text.get(start..end).unwrap_or_default();
-        let line = lines_above + 1 + raw.bytes().take_while(|&byte| byte == b'\n').count();
-        (start, lines_above) = (end, reader.position().line() as usize - 1);
-        if raw.trim().contains('\n') && raw.matches('"').count() % 2 == 1 {
-            return Err(Fault::at(line, "has a quotation mark that is never closed"));
-        }
-        let mut cells = Vec::with_capacity(record.len());
-        for cell in record.iter().filter(|cell| separator != b' ' || !cell.is_empty()) {
-            if separator == b' ' && cell == "#" && !cells.is_empty() {
-                break;
-            }
-            let remark = cell.split_once(" #").filter(|(value, _)| is_number(value.trim()));
-            cells.push(remark.map_or(cell, |(value, _)| value).trim().trim_matches(['"', '\u{feff}']).trim());
-            if remark.is_some() {
-                break;
-            }
-        }
-        visit(&cells).map_err(|cause| Fault::at(line, cause))?;
-    }
-    Ok(())
 }

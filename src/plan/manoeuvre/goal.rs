@@ -1,6 +1,6 @@
 use super::space::{Space, TIERS};
 use crate::VehicleSpec;
-use crate::geometry::{Pose, Vec2, left_of, length};
+use crate::geometry::{OriginShift, Pose, Shift, Vec2, left_of, length};
 use crate::plan::shots::Roll;
 
 /// The share of a tolerance that a plan may use up. The rest is for the follower.
@@ -79,4 +79,14 @@ fn roomiest(space: &Space, goal: &Pose, tolerance: f32, heading_tolerance: f32, 
         }
     }
     best
+}
+
+impl Shift for Goal {
+    fn shift(&mut self, by: &mut OriginShift) {
+        match self {
+            Self::Pose { pose, .. } => pose.shift(by),
+            Self::Point { at, .. } => by.on_map(at),
+            Self::Join(places) => places.iter_mut().for_each(|(pose, _)| pose.shift(by)),
+        }
+    }
 }

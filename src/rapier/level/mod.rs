@@ -5,11 +5,11 @@ mod watcher;
 
 pub use watcher::LevelWatcher;
 
-use super::{Classifier, WorldView, up_against};
+use super::{Classifier, WorldView, checked_up};
 use crate::error::Result;
 use crate::navmesh::{BakeSettings, NavMesh};
 
-/// Bakes the world's fixed, solid colliders for a `&VehicleSpec` or with [`BakeSettings`], with up against gravity.
+/// Bakes the world's [level](super::Class::of) colliders for a `&VehicleSpec` or with [`BakeSettings`], with up against gravity.
 /// The world need not have been stepped.
 ///
 /// The mesh is yours, to save or to query. For one that drivers plan on, use
@@ -17,6 +17,6 @@ use crate::navmesh::{BakeSettings, NavMesh};
 /// level to [`NavMesh::bake`].
 pub fn bake_navmesh<'a>(world: impl Into<WorldView<'a>>, settings: impl Into<BakeSettings>) -> Result<NavMesh> {
     let world = world.into();
-    let settings = settings.into().with_up(up_against(world.gravity))?;
+    let settings = settings.into().with_up(checked_up(world.gravity, None)?)?;
     NavMesh::bake(LevelWatcher::new(world, Classifier::default()).level(), settings)
 }

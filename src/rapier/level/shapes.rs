@@ -3,13 +3,15 @@
 use std::f32::consts::{PI, TAU};
 
 use rapier3d::parry::bounding_volume::Aabb;
-use rapier3d::parry::shape::{AxisMask, Shape, SupportMap, TriMeshFlags, Triangle, TypedShape, Voxels};
+use rapier3d::parry::shape::{AxisMask, Shape, SupportMap, TriMesh, TriMeshFlags, Triangle, TypedShape, Voxels};
 use rapier3d::parry::transformation::try_convex_hull;
 use rapier3d::prelude::{Collider, Pose, SharedShape, Vector};
 
 use crate::geometry::{Bounds, Point, WORLD_LIMIT};
 use crate::navmesh::hash::{mix, mix_floats};
 use crate::navmesh::level::{BOX_TRIANGLES, Part, TriangleSink, box_corners};
+use crate::rapier::things::{box_of, groups_of};
+use crate::scene::Groups;
 
 /// Sides round a circle of 1 m radius, which then strays 2 cm; and the most round a circle and round a ball.
 const SIDES: f32 = 16.0;
@@ -28,6 +30,9 @@ pub(super) struct Placed {
     /// While this is held, Rapier copies the shape to change it, so its address tells whether it has changed.
     shape: SharedShape,
     bounds: Option<Bounds>,
+    groups: Groups,
+    /// It is a mesh that has an inside.
+    encloses: bool,
 }
 
 fn point(v: Vector) -> Point {
@@ -42,12 +47,27 @@ pub(super) fn aabb(bounds: &Bounds) -> Aabb {
     Aabb::new(vector(bounds.min()), vector(bounds.max()))
 }
 
-/// Stands for a collider's shape and place.
+/// Stands for a shape.
 #[inline]
-pub(super) fn signature(pose: &Pose, shape: &SharedShape) -> u64 {
-    let address = std::sync::Arc::as_ptr(&shape.0).addr() as u64;
-    let turn = pose.rotation.to_array();
-    mix_floats(mix(0, address), pose.translation.to_array().into_iter().chain(turn))
+pub(super) fn address(shape: &SharedShape) -> u64 {
+    std::sync::Arc::as_ptr(&shape.0).addr() as u64
+}
+
+/// As in Rapier, a mesh has an inside only if it is flagged so: a closed one may well be a room. The flag is also set on
+/// open surfaces for the sake of their normals, and mirroring turns a mesh inside out.
+fn encloses(mesh: &TriMesh) -> bool {
+    /// The faces of a closed mesh cancel out to within this share of their area.
+    const OPENING: f64 = 1.0e-4;
+    if !mesh.flags().contains(TriMeshFlags::ORIENTED) {
+        return false;
+    }
+    let (mut open, mut area, mut volume) = (nalgebra::Vector3::<f64>::zeros(), 0.0, 0.0);
+    for Triangle { a, b, c } in mesh.triangles() {
+        let [a, b, c] = [a, b, c].map(|corner| point(corner - mesh.vertices()[0]).coords.cast::<f64>());
+        let face = (b - a).cross(&(c - a));
+        (open, area, volume) = (open + face, area + face.norm(), volume + a.dot(&face));
+    }
+    open.norm() < OPENING * area && volume > 0.0
 }
 
 fn is_endless(shape: &dyn Shape) -> bool {
@@ -57,17 +77,18 @@ fn is_endless(shape: &dyn Shape) -> bool {
 
 impl Placed {
     /// `None` if the collider is nowhere, as with a position that is no number.
-    pub fn new(collider: &Collider) -> Option<Self> {
-        let (pose, shape) = (*collider.position(), collider.shared_shape().clone());
+    pub fn new(collider: &Collider, pose: Pose) -> Option<Self> {
+        let (shape, groups) = (collider.shared_shape().clone(), groups_of(collider));
+        let encloses = shape.as_trimesh().is_some_and(encloses);
         if !pose.translation.is_finite() || !pose.rotation.is_finite() {
             return None;
         }
         if is_endless(&*shape.0) {
-            return Some(Self { pose, shape, bounds: None });
+            return Some(Self { pose, shape, bounds: None, groups, encloses });
         }
-        let Aabb { mins, maxs } = shape.compute_aabb(&pose);
+        let Aabb { mins, maxs } = box_of(&*shape.0, &pose);
         let [min, max] = [mins, maxs].map(|end| point(end).map(|x| x.clamp(-WORLD_LIMIT, WORLD_LIMIT)));
-        mins.cmple(maxs).all().then(|| Self { pose, shape, bounds: Some(Bounds::new(min, max)) })
+        mins.cmple(maxs).all().then(|| Self { pose, shape, bounds: Some(Bounds::new(min, max)), groups, encloses })
     }
 }
 
@@ -77,13 +98,18 @@ impl Part for Placed {
     }
 
     fn fingerprint(&self) -> u64 {
-        signature(&self.pose, &self.shape)
+        let place = self.pose.translation.to_array().into_iter().chain(self.pose.rotation.to_array());
+        mix_floats(mix(0, address(&self.shape)), place)
+    }
+
+    fn groups(&self) -> Groups {
+        self.groups
     }
 
     fn triangles(&self, column: &Bounds, sink: &mut TriangleSink) {
         let own = self.bounds.map_or(*column, |bounds| bounds.grown(1.0));
         let within = Bounds::new(column.min().sup(&own.min()), column.max().inf(&own.max()));
-        triangles(&*self.shape.0, &self.pose, &aabb(&within), sink);
+        triangles((&*self.shape.0, self.encloses), &self.pose, &aabb(&within), sink);
     }
 }
 
@@ -91,7 +117,7 @@ fn sides(radius: f32) -> u32 {
     (SIDES * radius.sqrt()).clamp(SIDES, MAX_SIDES).max(SIDES) as u32
 }
 
-fn triangles(shape: &dyn Shape, pose: &Pose, within: &Aabb, sink: &mut TriangleSink) {
+fn triangles((shape, solid): (&dyn Shape, bool), pose: &Pose, within: &Aabb, sink: &mut TriangleSink) {
     let local = || within.transform_by(&pose.inverse());
     let mut give = |corners: [Vector; 3], solid| sink(corners.map(|corner| point(pose * corner)), solid);
     let corners = |triangle: &Triangle| [triangle.a, triangle.b, triangle.c];
@@ -104,8 +130,6 @@ fn triangles(shape: &dyn Shape, pose: &Pose, within: &Aabb, sink: &mut TriangleS
             return segments.for_each(|segment| give([segment.a, segment.b, segment.b], false));
         }
         TypedShape::TriMesh(mesh) => {
-            // As in Rapier, a mesh has an inside only if it is flagged so: a closed one may well be a room.
-            let solid = mesh.flags().contains(TriMeshFlags::ORIENTED);
             return mesh.bvh().intersect_aabb(&local()).for_each(|i| give(corners(&mesh.triangle(i)), solid));
         }
         TypedShape::HeightField(field) => {
@@ -120,7 +144,9 @@ fn triangles(shape: &dyn Shape, pose: &Pose, within: &Aabb, sink: &mut TriangleS
             };
             near.sort_unstable();
             let parts = near.into_iter().map(|i| &compound.shapes()[i as usize]);
-            return parts.for_each(|(place, part)| triangles(&*part.0, &(pose * place), within, sink));
+            return parts.for_each(|(place, part)| {
+                triangles((&*part.0, part.as_trimesh().is_some_and(encloses)), &(pose * place), within, sink)
+            });
         }
         TypedShape::Cuboid(cuboid) => cuboid_faces(&cuboid.local_aabb()),
         TypedShape::ConvexPolyhedron(polyhedron) => polyhedron.to_trimesh(),

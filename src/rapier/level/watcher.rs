@@ -4,13 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rapier3d::parry::query::DefaultQueryDispatcher;
-use rapier3d::prelude::{Collider, ColliderHandle, QueryFilter};
+use rapier3d::prelude::{Collider, ColliderHandle, Pose, QueryFilter};
 
-use super::shapes::{Placed, aabb, signature};
-use crate::geometry::Bounds;
+use super::shapes::{Placed, aabb, address};
+use crate::geometry::{Bounds, OriginShift, Shift};
 use crate::navmesh::level::Part;
 use crate::navmesh::{Level, PartId, spend};
+use crate::rapier::things::{groups_of, pose_of};
 use crate::rapier::{Class, Classifier, WorldView};
+use crate::scene::Groups;
 
 /// Slots of the collider set that are looked at in a quiet tick, and at most while the count is unaccounted for.
 const PATROL: u32 = 128;
@@ -20,6 +22,44 @@ const FRESH: usize = 4;
 /// Slots looked at for a unit of work, and units for taking a change into the level.
 const SLOTS_PER_WORK: u32 = 3;
 const CHANGE_WORK: u32 = 40;
+/// A collider that moves again within this many seconds is loose, until it has been still for as long.
+const SETTLING_TIME: f32 = 1.0;
+/// After a shift of the origin, places may differ by this many units in the last place of the shift.
+const SHIFT_ROUNDING: f32 = 8.0;
+
+/// All that tells one level collider from another, but for its place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Identity {
+    handle: ColliderHandle,
+    shape: u64,
+    groups: Groups,
+}
+
+impl Identity {
+    #[inline]
+    fn of(handle: ColliderHandle, collider: &Collider) -> Self {
+        Self { handle, shape: address(collider.shared_shape()), groups: groups_of(collider) }
+    }
+}
+
+/// A level collider that has lately moved.
+#[derive(Clone, Copy, Debug)]
+struct Moved {
+    handle: ColliderHandle,
+    pose: Pose,
+    /// Seconds since then.
+    still: f32,
+    /// It has moved more than once, and is not baked.
+    is_loose: bool,
+}
+
+/// Why a collider is looked at.
+#[derive(Clone, Copy, PartialEq)]
+enum Occasion {
+    Tick,
+    /// The game wants the level as it stands.
+    Request,
+}
 
 /// What was last seen in a slot of the collider set.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -29,7 +69,8 @@ enum Slot {
     /// A collider that is not baked.
     Other,
     Level {
-        signature: u64,
+        identity: Identity,
+        pose: Pose,
         part: PartId,
     },
 }
@@ -47,7 +88,8 @@ struct Census {
 ///
 /// Rapier's step clears its own record of changes, so the watcher looks for itself. It finds an added collider
 /// at once, and a removed one within a tick for every 8,192 colliders. One that was moved, reshaped, disabled or
-/// swapped for another takes up to a tick for every 128, unless [`look_at`](Self::look_at) points it out.
+/// swapped for another takes up to a tick for every 128, unless [`look_at`](Self::look_at) points it out. One that
+/// keeps moving, such as a lift or a character, is left out until it has been still for a second.
 ///
 /// ```
 /// use wheelman::VehicleSpec;
@@ -77,6 +119,9 @@ pub struct LevelWatcher {
     cursor: u32,
     /// Slots looked at since the count of colliders was last accounted for.
     hunted: usize,
+    moved: BTreeMap<u32, Moved>,
+    /// Places that differ by no more than this many metres are the same.
+    slack: f32,
 }
 
 impl LevelWatcher {
@@ -87,9 +132,10 @@ impl LevelWatcher {
         for (handle, collider) in world.colliders.iter() {
             let index = handle.into_raw_parts().0;
             let is_level = classifier.class(handle, collider, world.bodies) == Class::Level;
-            match is_level.then(|| Placed::new(collider)).flatten() {
+            let pose = pose_of(collider, world.bodies);
+            match is_level.then(|| Placed::new(collider, pose)).flatten() {
                 Some(placed) => {
-                    places.push((index, placed.fingerprint()));
+                    places.push((index, Identity::of(handle, collider), pose));
                     parts.push(Arc::new(placed));
                 }
                 None => census.set(index, Slot::Other),
@@ -99,8 +145,8 @@ impl LevelWatcher {
         places
             .into_iter()
             .zip(ids)
-            .for_each(|((index, signature), part)| census.set(index, Slot::Level { signature, part }));
-        Self { classifier, level, census: Arc::new(census), cursor: 0, hunted: 0 }
+            .for_each(|((index, identity, pose), part)| census.set(index, Slot::Level { identity, pose, part }));
+        Self { classifier, level, census: Arc::new(census), cursor: 0, hunted: 0, moved: BTreeMap::new(), slack: 0.0 }
     }
 
     /// The level colliders as they were last seen, for [`NavMesh::bake`](crate::navmesh::NavMesh::bake) and
@@ -113,6 +159,12 @@ impl LevelWatcher {
     pub fn update<'a>(&mut self, world: impl Into<WorldView<'a>>, work: &mut u32) {
         let world = world.into();
         let mut looked = 0;
+        let mut from = 0;
+        while let Some((&index, moved)) = self.moved.range_mut(from..).next() {
+            moved.still += world.step;
+            self.look(&world, index, work);
+            (from, looked) = (index + 1, looked + 1);
+        }
         // Rapier puts a new collider in a slot that was freed, or else after the last.
         while *work > 0 && self.look(&world, self.census.slots.len() as u32, work) {}
         for likely in [|census| &census.free, |census| &census.others] as [fn(&Census) -> &BTreeSet<u32>; 2] {
@@ -158,7 +210,7 @@ impl LevelWatcher {
         let present = queries.intersect_aabb_conservative(aabb(&region)).map(|(handle, _)| handle.into_raw_parts().0);
         let known = self.level.ids_within(&region).into_iter().filter_map(|id| self.census.slot_of.get(&id).copied());
         for index in known.chain(present).collect::<BTreeSet<_>>() {
-            self.look(&world, index, &mut 0);
+            self.look_on(Occasion::Request, &world, index, &mut 0);
         }
     }
 
@@ -166,7 +218,7 @@ impl LevelWatcher {
     pub(crate) fn look_at_all(&mut self, world: WorldView) {
         let last = world.colliders.iter().map(|(handle, _)| handle.into_raw_parts().0 + 1).max();
         for index in 0..last.unwrap_or(0).max(self.census.slots.len() as u32) {
-            self.look(&world, index, &mut 0);
+            self.look_on(Occasion::Request, &world, index, &mut 0);
         }
     }
 
@@ -174,17 +226,55 @@ impl LevelWatcher {
         self.census.slots.len() - self.census.free.len() == world.colliders.len()
     }
 
-    /// Brings one slot up to date, and tells whether it holds a collider.
+    /// Looks at a collider that is known to have moved in this tick.
+    pub(crate) fn notice(&mut self, world: &WorldView, collider: ColliderHandle) {
+        self.look(world, collider.into_raw_parts().0, &mut 0);
+    }
+
     #[inline]
     fn look(&mut self, world: &WorldView, index: u32, work: &mut u32) -> bool {
+        self.look_on(Occasion::Tick, world, index, work)
+    }
+
+    fn is_same_place(&self, one: &Pose, other: &Pose) -> bool {
+        one.rotation == other.rotation && one.translation.abs_diff_eq(other.translation, self.slack)
+    }
+
+    /// Follows a slot whose collider has lately moved, and tells whether that is to be left out.
+    fn is_loose(&mut self, index: u32, now: Option<(ColliderHandle, Pose)>, occasion: Occasion, step: f32) -> bool {
+        let Some(mut moved) = self.moved.get(&index).copied() else { return false };
+        let pose = now.filter(|(handle, _)| *handle == moved.handle).map(|(_, pose)| pose);
+        if let Some(pose) = pose.filter(|pose| !self.is_same_place(pose, &moved.pose)) {
+            moved = Moved { pose, still: 0.0, is_loose: moved.is_loose || occasion == Occasion::Tick, ..moved };
+        }
+        if pose.is_none() || moved.still > if occasion == Occasion::Tick { SETTLING_TIME } else { 0.5 * step } {
+            self.moved.remove(&index);
+            return false;
+        }
+        self.moved.insert(index, moved);
+        moved.is_loose
+    }
+
+    /// Brings one slot up to date, and tells whether it holds a collider.
+    #[inline]
+    fn look_on(&mut self, occasion: Occasion, world: &WorldView, index: u32, work: &mut u32) -> bool {
         let found = world.colliders.get_unknown_gen(index);
         let is_level = |&(collider, handle): &(&Collider, ColliderHandle)| {
             self.classifier.class(handle, collider, world.bodies) == Class::Level
         };
-        let level = found.filter(is_level).map(|found| found.0);
+        let level =
+            found.filter(is_level).map(|(collider, handle)| (collider, handle, pose_of(collider, world.bodies)));
+        let is_loose = self.is_loose(index, level.map(|(_, handle, pose)| (handle, pose)), occasion, world.step);
+        let level = level.filter(|_| !is_loose);
         let known = self.census.slots.get(index as usize).copied().unwrap_or_default();
         let same = match (known, level) {
-            (Slot::Level { signature: seen, .. }, Some(now)) => seen == signature(now.position(), now.shared_shape()),
+            (Slot::Level { identity, pose: then, .. }, Some((collider, handle, pose))) => {
+                let has_moved = !self.is_same_place(&then, &pose);
+                if has_moved && identity.handle == handle && occasion == Occasion::Tick {
+                    self.moved.insert(index, Moved { handle, pose, still: 0.0, is_loose: false });
+                }
+                !has_moved && identity == Identity::of(handle, collider)
+            }
             (Slot::Other, None) => found.is_some(),
             (Slot::Free, None) => found.is_none(),
             _ => false,
@@ -194,9 +284,12 @@ impl LevelWatcher {
             if let Slot::Level { part, .. } = known {
                 self.level.remove(part);
             }
-            let slot = match level.and_then(Placed::new) {
-                Some(placed) => {
-                    Slot::Level { signature: placed.fingerprint(), part: self.level.insert(Arc::new(placed)) }
+            let placed = level.and_then(|(collider, handle, pose)| {
+                Some((Placed::new(collider, pose)?, Identity::of(handle, collider), pose))
+            });
+            let slot = match placed {
+                Some((placed, identity, pose)) => {
+                    Slot::Level { identity, pose, part: self.level.insert(Arc::new(placed)) }
                 }
                 None if found.is_some() => Slot::Other,
                 None => Slot::Free,
@@ -206,6 +299,21 @@ impl LevelWatcher {
             }
         }
         found.is_some()
+    }
+}
+
+impl Shift for LevelWatcher {
+    fn shift(&mut self, by: &mut OriginShift) {
+        let (offset, far) = (rapier3d::math::Vector::from(by.offset()), by.offset().amax());
+        self.level.shift(by);
+        for slot in &mut Arc::make_mut(&mut self.census).slots {
+            if let Slot::Level { pose, .. } = slot {
+                pose.translation += offset;
+                let far = far + pose.translation.abs().max_element();
+                self.slack = self.slack.max(SHIFT_ROUNDING * (far.next_up() - far));
+            }
+        }
+        self.moved.values_mut().for_each(|moved| moved.pose.translation += offset);
     }
 }
 

@@ -51,3 +51,7 @@ fn main() -> ExitCode {
 fn say(text: impl std::fmt::Display) {
     let _ = write!(std::io::stdout(), "{text}");
 }
+
+fn axis(name: &str) -> Result<wheelman::Up, serde_json::Error> {
+    serde_json::from_value(name.to_lowercase().into())
+}

@@ -33,13 +33,17 @@ pub struct Options {
     /// Give every car this steering curve: default, gentle, sharp or a file
     #[arg(long, value_name = "CURVE")]
     curve: Option<PathBuf>,
+    /// The axis that is up in path files with 3D points: x, y or z [default: y]
+    #[arg(long, value_name = "AXIS", value_parser = crate::axis)]
+    up: Option<wheelman::Up>,
     /// Threads for the drivers; the motion is the same on any number [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     threads: Option<u16>,
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let mut scenario = options.scenario.as_ref().map_or_else(Scenario::demo, Scenario::load)?;
+    let mut scenario =
+        options.scenario.as_ref().map_or_else(Scenario::demo, |file| Scenario::load_with_up(file, options.up))?;
     if let Some(name) = &options.curve {
         scenario.set_curve(&load_curve(name)?);
     }

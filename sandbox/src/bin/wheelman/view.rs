@@ -11,11 +11,14 @@ pub struct Options {
     /// Give every car this steering curve: default, gentle, sharp or a file, which the editor then saves to
     #[arg(long, value_name = "CURVE")]
     curve: Option<PathBuf>,
+    /// The axis that is up in path files with 3D points: x, y or z [default: y]
+    #[arg(long, value_name = "AXIS", value_parser = crate::axis)]
+    up: Option<wheelman::Up>,
 }
 
 #[cfg(feature = "viewer")]
 pub fn view(options: &Options) -> Result<()> {
-    wheelman_sandbox::view(options.scenario.as_deref(), options.curve.as_deref())
+    wheelman_sandbox::view_with_up(options.scenario.as_deref(), options.curve.as_deref(), options.up)
 }
 
 #[cfg(not(feature = "viewer"))]

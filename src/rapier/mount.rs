@@ -1,0 +1,207 @@
+//! One vehicle of a fleet: reading it from the world, and working its wheels.
+
+use rapier3d::control::DynamicRayCastVehicleController;
+use rapier3d::math::Vector as Vec3;
+use rapier3d::prelude::{RigidBody, RigidBodyHandle};
+
+use super::car::{add_friction, set_tyres};
+use super::carrier::{Carrier, ground_under};
+use super::owners::{Belonging, CarBodies};
+use super::sense::RapierScene;
+use super::things::{Thing, groups_of, id_of};
+use super::vehicle::{Running, gravity_scale};
+use super::{ChassisFrame, Vehicle, WorldMut, WorldView};
+use crate::context::Fault;
+use crate::driver::Driver;
+use crate::error::Result;
+use crate::scene::{BodyId, Groups, Observer, Ray};
+use crate::vehicle::{VehicleSpec, VehicleState};
+
+/// A jointed body is part of a car if its centre is within this many widths of the footprint, and else a trailer.
+const OVERHANG_WIDTHS: f32 = 0.25;
+/// The ground is looked for this many lengths below a car.
+const GROUND_LENGTHS: f32 = 10.0;
+
+#[derive(Clone, Debug)]
+pub(super) struct Mount {
+    pub chassis: RigidBodyHandle,
+    pub frame: ChassisFrame,
+    pub running: Running,
+    /// The bodies that are jointed to it.
+    parts: Vec<RigidBodyHandle>,
+    /// What it has been found to collide with, once it is known whether that holds for the ground too.
+    settled: Option<Groups>,
+    carrier: Option<Box<Carrier>>,
+}
+
+/// The groups by which a car meets the scenery; `None` if there is none under it to tell by. One that rides on ground
+/// which its own exclude does so by rays that heed no groups, and so must its driver's.
+pub(super) fn scenery_groups(
+    observer: Observer,
+    (spec, state): (&VehicleSpec, &VehicleState),
+    scene: &RapierScene,
+) -> Option<Groups> {
+    let down =
+        Ray::new(state.position() + state.roof() * (0.5 * spec.height), -state.roof(), GROUND_LENGTHS * spec.length);
+    let is_borne = |&groups: &Groups| scene.cast(&down.with_observer(Observer { groups, ..observer })).is_some();
+    let is_plain = observer.groups == Groups::ALL;
+    [observer.groups, Groups::ALL].into_iter().find(|groups| is_plain || is_borne(groups))
+}
+
+pub(super) fn is_grounded(controller: &DynamicRayCastVehicleController) -> bool {
+    controller.wheels().iter().any(|wheel| wheel.raycast_info().is_in_contact)
+}
+
+impl Mount {
+    pub fn new(Vehicle { chassis, frame, running, .. }: Vehicle) -> Self {
+        Self { chassis, frame, running, parts: Vec::new(), settled: None, carrier: None }
+    }
+
+    pub fn into_vehicle(self, spec: VehicleSpec, state: VehicleState, cars: &mut CarBodies) -> Vehicle {
+        self.parts.iter().chain([&self.chassis]).for_each(|&body| cars.remove(body));
+        Vehicle { chassis: self.chassis, frame: self.frame, running: self.running, spec, state: Some(state) }
+    }
+
+    /// Finds afresh which bodies are its own, and what it collides with.
+    pub fn survey(&mut self, driver: &mut Driver, cars: &mut CarBodies, world: &WorldView) {
+        self.parts.drain(..).for_each(|part| cars.remove(part));
+        let Some(chassis) = world.bodies.get(self.chassis) else { return };
+        let own = Belonging::Car(driver.id().slot);
+        cars.set(self.chassis, own);
+        cars.find_parts(self.chassis, world, &mut self.parts);
+        let solid = |body| {
+            let colliders = Thing::Body(body).colliders(world).filter(|(_, collider, _)| !collider.is_sensor());
+            colliders.map(|(_, collider, _)| groups_of(collider)).reduce(Groups::joined)
+        };
+        let mut groups = solid(chassis);
+        for (part, body) in self.parts.iter().filter_map(|&part| Some((part, world.bodies.get(part)?))) {
+            let is_within = self.holds(chassis, driver.spec(), body.center_of_mass());
+            cars.set(part, if is_within { own } else { Belonging::Towed(self.chassis) });
+            groups = groups.into_iter().chain(solid(body).filter(|_| is_within)).reduce(Groups::joined);
+        }
+        let groups = groups.unwrap_or_default();
+        if self.settled != Some(groups) {
+            driver.set_groups(groups);
+            self.settled = (groups == Groups::ALL).then_some(groups);
+        }
+    }
+
+    fn holds(&self, chassis: &RigidBody, spec: &VehicleSpec, point: Vec3) -> bool {
+        let (local, spare) = (chassis.position().inverse() * point - self.frame.ground, OVERHANG_WIDTHS * spec.width);
+        local.dot(self.frame.forward).abs() < 0.5 * spec.length + spare
+            && local.dot(self.frame.roof.cross(self.frame.forward)).abs() < 0.5 * spec.width + spare
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.settled.is_some()
+    }
+
+    /// Adds what it meets of the scenery to what navmeshes must hold. A player's car plans no routes.
+    #[inline]
+    pub fn add_groups(&self, driver: &Driver, met: &mut Option<Groups>) {
+        if self.is_settled() && driver.status() != crate::Status::Manual {
+            let own = driver.observer().groups;
+            *met = Some(met.map_or(own, |others| others.joined(own)));
+        }
+    }
+
+    /// Finds out whether its groups hold for the scenery.
+    #[inline]
+    pub fn settle(&mut self, driver: &mut Driver, scene: &RapierScene) {
+        if self.is_settled() {
+            return;
+        }
+        let Some(state) = scene.world.bodies.get(self.chassis).map(|body| self.frame.state(body)) else { return };
+        if let Some(groups) = scenery_groups(driver.observer(), (driver.spec(), &state), scene) {
+            (driver.observer_mut().groups, self.settled) = (groups, Some(driver.groups()));
+        }
+    }
+
+    /// Tells its driver how it stands.
+    #[inline]
+    pub fn read(&mut self, driver: &mut Driver, scene: &RapierScene) -> Result<()> {
+        let Some(body) = scene.world.bodies.get(self.chassis).filter(|body| body.is_enabled()) else {
+            driver.fault = Some(Fault::NoChassis);
+            return Ok(());
+        };
+        self.settle(driver, scene);
+        let grounded = match &self.running {
+            Running::Own { controller, .. } => is_grounded(controller),
+            Running::Attached { grounded, .. } | Running::Custom { grounded } => *grounded,
+        };
+        let mut state = self.frame.state(body).with_grounded(grounded);
+        if !scene.movers.are_none() || self.carrier.is_some() {
+            state = self.ride(driver, state, scene);
+        }
+        driver.set_state(state);
+        driver.set_gravity_scale(gravity_scale(body))
+    }
+
+    fn ground(&self, driver: &Driver, state: &VehicleState, scene: &RapierScene) -> Option<BodyId> {
+        match &self.running {
+            Running::Own { controller, .. } => ground_under(controller, scene.world.colliders),
+            Running::Attached { ground, .. } => *ground,
+            Running::Custom { .. } => {
+                let lift = 0.5 * driver.spec().height;
+                let down = Ray::new(state.position() + state.roof() * lift, -state.roof(), 1.5 * lift);
+                let (handle, _) = scene.cast(&down.with_observer(driver.observer()))?;
+                Some(id_of(handle, scene.world.colliders.get(handle)?))
+            }
+        }
+    }
+
+    /// The `state` with the motion of whatever carries the car.
+    fn ride(&mut self, driver: &mut Driver, state: VehicleState, scene: &RapierScene) -> VehicleState {
+        let now = self
+            .ground(driver, &state, scene)
+            .and_then(|id| Carrier::of(id, (driver.spec().mass, state.roof().into()), scene));
+        driver.observer_mut().carrier = now.map(|carrier| carrier.id);
+        let Some(now) = now else {
+            self.carrier = None;
+            return state;
+        };
+        let before = std::mem::replace(&mut **self.carrier.get_or_insert_with(|| Box::new(now)), now);
+        if let Some(anchor) = self.anchor().filter(|_| before.id == now.id) {
+            *anchor = now.pose * (before.pose.inverse() * *anchor);
+        }
+        state.with_ground_motion(now.twist.at(state.position().coords.into()), now.twist.angular)
+    }
+
+    fn anchor(&mut self) -> Option<&mut Vec3> {
+        match &mut self.running {
+            Running::Own { wheels, .. } | Running::Attached { wheels, .. } => wheels.anchor.as_mut(),
+            Running::Custom { .. } => None,
+        }
+    }
+
+    pub fn apply(&mut self, driver: &Driver, world: &mut WorldMut) {
+        let (spec, state) = (driver.spec(), driver.state());
+        if let Running::Own { wheels, controller, surface_grip, side_stiffness } = &mut self.running {
+            wheels.write(controller, (driver.controls(), spec, state), &world.view());
+            set_tyres(controller, (spec.grip * *surface_grip, *side_stiffness), world.step);
+        }
+        let Some(body) = world.bodies.get_mut(self.chassis) else { return };
+        let gravity = world.gravity * gravity_scale(body);
+        match &self.running {
+            Running::Own { wheels, .. } => add_friction(body, wheels, (spec, state), gravity, world.step),
+            // Reverse does not wake a body, and a sleeping one stores up its springs' impulses and then leaps.
+            _ => body.wake_up(true),
+        }
+    }
+
+    pub fn carrier(&self) -> Option<Carrier> {
+        self.carrier.as_deref().copied()
+    }
+
+    /// Gives the chassis its velocity over the ground that carries it, or its own again.
+    pub fn set_relative(&mut self, is_relative: bool, world: &mut WorldMut) {
+        let Some(carrier) = &mut self.carrier else { return };
+        let Some(body) = world.bodies.get_mut(self.chassis) else { return };
+        if is_relative { carrier.enter(body) } else { carrier.leave(body) }
+    }
+
+    pub fn shift(&mut self, offset: Vec3) {
+        self.anchor().into_iter().for_each(|anchor| *anchor += offset);
+        self.carrier.iter_mut().for_each(|carrier| carrier.pose.translation += offset);
+    }
+}

@@ -1,0 +1,106 @@
+//! A collider's shape, as [`Solids`].
+
+use rapier3d::math::{Pose, Vector as Vec3};
+use rapier3d::parry::bounding_volume::Aabb;
+use rapier3d::parry::shape::{Shape, Triangle, TypedShape};
+
+use crate::geometry::{Point, Vector};
+use crate::scene::Solids;
+
+const CONE_SIDES: u32 = 12;
+
+pub(super) fn report(shape: &dyn Shape, pose: &Pose, region: &Aabb, solids: &mut Solids) {
+    let placed = |local: Vec3| Point::from(Vector::from(*pose * local));
+    let local_region = || region.transform_by(&pose.inverse());
+    let triangle =
+        |solids: &mut Solids, triangle: &Triangle| solids.triangle([triangle.a, triangle.b, triangle.c].map(placed));
+    let mesh = |solids: &mut Solids, (points, faces): (Vec<Vec3>, Vec<[u32; 3]>)| {
+        faces.iter().for_each(|face| solids.triangle(face.map(|index| placed(points[index as usize]))));
+    };
+    match shape.as_typed_shape() {
+        TypedShape::Ball(ball) => solids.ball(placed(Vec3::ZERO), ball.radius),
+        TypedShape::Cuboid(cuboid) => solids.cuboid(placed(Vec3::ZERO), 2.0 * cuboid.half_extents, pose.rotation),
+        TypedShape::Cylinder(cylinder) => {
+            solids.cylinder(
+                placed(Vec3::Y * cylinder.half_height),
+                placed(Vec3::NEG_Y * cylinder.half_height),
+                cylinder.radius,
+            );
+        }
+        TypedShape::Capsule(capsule) => {
+            let ends = [capsule.segment.a, capsule.segment.b].map(placed);
+            solids.cylinder(ends[0], ends[1], capsule.radius);
+            ends.into_iter().for_each(|end| solids.ball(end, capsule.radius));
+        }
+        TypedShape::Cone(cone) => mesh(solids, cone.to_trimesh(CONE_SIDES)),
+        TypedShape::Triangle(face) => triangle(solids, face),
+        TypedShape::ConvexPolyhedron(hull) => {
+            for face in hull.faces() {
+                let first = face.first_vertex_or_edge as usize;
+                let ring = &hull.vertices_adj_to_face()[first..first + face.num_vertices_or_edges as usize];
+                for pair in ring.windows(2).skip(1) {
+                    solids.triangle([ring[0], pair[0], pair[1]].map(|index| placed(hull.points()[index as usize])));
+                }
+            }
+        }
+        TypedShape::TriMesh(mesh) => {
+            mesh.bvh().intersect_aabb(&local_region()).for_each(|index| triangle(solids, &mesh.triangle(index)))
+        }
+        TypedShape::HeightField(field) => {
+            field.map_elements_in_local_aabb(&local_region(), &mut |_, face| triangle(solids, face))
+        }
+        TypedShape::Compound(compound) => {
+            for (offset, part) in
+                compound.bvh().intersect_aabb(&local_region()).map(|index| &compound.shapes()[index as usize])
+            {
+                report(&**part, &(*pose * *offset), region, solids);
+            }
+        }
+        TypedShape::Voxels(voxels) => {
+            for voxel in voxels.voxels_intersecting_local_aabb(&local_region()).filter(|voxel| !voxel.state.is_empty())
+            {
+                solids.cuboid(placed(voxel.center), voxels.voxel_size(), pose.rotation);
+            }
+        }
+        TypedShape::Polyline(wire) => {
+            for segment in wire.bvh().intersect_aabb(&local_region()).map(|index| wire.segment(index)) {
+                solids.cylinder(placed(segment.a), placed(segment.b), WIRE_RADIUS);
+            }
+        }
+        TypedShape::Segment(segment) => solids.cylinder(placed(segment.a), placed(segment.b), WIRE_RADIUS),
+        TypedShape::HalfSpace(half) => {
+            // A slab under the plane, just large enough to fill the region.
+            let (normal, size) = (pose.rotation * half.normal, 2.0 * region.extents().length());
+            let surface = region.center() - normal * normal.dot(region.center() - pose.translation);
+            let rotation = rapier3d::math::Rotation::from_rotation_arc(Vec3::Y, normal);
+            solids.cuboid(Vector::from(surface - normal * (0.5 * size)), Vec3::splat(size), rotation);
+        }
+        TypedShape::RoundCylinder(round) => {
+            let (end, radius) =
+                (Vec3::Y * (round.inner_shape.half_height + round.border_radius), round.inner_shape.radius);
+            solids.cylinder(placed(end), placed(-end), radius + round.border_radius);
+        }
+        TypedShape::RoundTriangle(round) => {
+            report_rounded(&round.inner_shape, round.border_radius, pose, region, solids)
+        }
+        TypedShape::RoundCone(round) => report_rounded(&round.inner_shape, round.border_radius, pose, region, solids),
+        TypedShape::RoundConvexPolyhedron(round) => {
+            report_rounded(&round.inner_shape, round.border_radius, pose, region, solids)
+        }
+        // A rounded box is as good as its bounds, and of a custom shape nothing else is known.
+        TypedShape::RoundCuboid(_) | TypedShape::Custom(_) => {
+            let extent = shape.compute_local_aabb();
+            solids.cuboid(placed(extent.center()), extent.extents(), pose.rotation);
+        }
+    }
+}
+
+/// Lines have no thickness in Rapier; this many metres gives them faces.
+const WIRE_RADIUS: f32 = 0.01;
+
+/// A rounded shape is its core, moved by the border in every direction; the six along the axes come near enough.
+fn report_rounded(core: &dyn Shape, border: f32, pose: &Pose, region: &Aabb, solids: &mut Solids) {
+    for shift in Vec3::AXES.into_iter().flat_map(|axis| [axis * border, axis * -border]) {
+        report(core, &Pose::from_parts(pose.translation + shift, pose.rotation), region, solids);
+    }
+}
