@@ -9,6 +9,7 @@ macro_rules! pages {
 pages! {
     readme: "README.md",
     vehicles: "docs/vehicles.md",
+    worlds: "docs/worlds.md",
     handling: "docs/handling.md",
     tuning: "docs/tuning.md",
     curves: "docs/curves.md",

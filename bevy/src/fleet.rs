@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
+use bevy::math::DVec3;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy_rapier3d::prelude::RapierContextSimulation;
 use wheelman::handling::{Surface, SurfaceId};
 use wheelman::rapier::{Classifier, Fleet};
+use wheelman::world::OriginShift;
 use wheelman::{Driver, DriverId, Up};
 
 use crate::seat::Seat;
@@ -27,6 +29,9 @@ pub struct DriverFleet {
     /// Whether the last decision was refused, so that a lasting fault is logged once.
     pub(crate) refused: bool,
     pub(crate) reads_classes: bool,
+    /// Cars, and the colliders that their wheels skip in this update at our word.
+    pub(crate) excluded: Vec<(Entity, Entity)>,
+    origin: DVec3,
 }
 
 impl DriverFleet {
@@ -73,6 +78,17 @@ impl DriverFleet {
     /// See [`Fleet::set_classifier`].
     pub fn set_classifier(&mut self, classifier: Classifier) {
         self.fleet.set_classifier(classifier);
+    }
+
+    /// See [`Fleet::shift_origin`]. Take `origin` from every root `Transform` in the same frame. The areas and links of
+    /// [`Navigation`](crate::Navigation) move too, and path assets stay where they were in the level.
+    pub fn shift_origin(&mut self, origin: Vec3) -> wheelman::Result<OriginShift> {
+        self.fleet.shift_origin(origin).inspect(|_| self.origin += origin.as_dvec3())
+    }
+
+    /// Where the origin now is, from where it was at first.
+    pub fn origin(&self) -> DVec3 {
+        self.origin
     }
 
     /// The car of this driver.

@@ -16,6 +16,7 @@ mod physics;
 mod plugin;
 mod seat;
 mod tick;
+mod wheels;
 
 pub use assets::{CurveAsset, PathAsset, PathSettings};
 pub use car::{CarSpec, car};

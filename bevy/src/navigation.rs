@@ -1,9 +1,11 @@
 //! The navmeshes of the default Rapier context, as a resource.
 
+use bevy::math::DVec3;
 use bevy::prelude::*;
 use bevy_rapier3d::prelude::DefaultRapierContext;
 use wheelman::NavMeshId;
 use wheelman::navmesh::{BakeSettings, NavArea, NavLink, NavMesh};
+use wheelman::world::{OriginShift, Shift};
 
 use crate::DriverFleet;
 use crate::physics::Physics;
@@ -15,7 +17,7 @@ const SHARING_SLACK: f32 = 0.995;
 /// The most meshes that are baked unasked. Further sizes of vehicle take the mesh that suits them best.
 const MOST_FITTED_MESHES: usize = 8;
 
-/// Navmeshes of the default Rapier context's fixed colliders, on which `GoTo` plans. Insert it to have them.
+/// Navmeshes of the default Rapier context's level colliders, on which `GoTo` plans. Insert it to have them.
 ///
 /// A mesh is baked whole in the update in which it is first needed. From then on, colliders that come, go or move
 /// are baked into it a few tiles at a time. Replacing or removing the resource drops its meshes.
@@ -28,6 +30,8 @@ pub struct Navigation {
     /// Unless meshes keep their own.
     links: Option<Vec<NavLink>>,
     links_changed: bool,
+    /// The fleet's, when the areas and links were last moved with it.
+    origin: Option<DVec3>,
     /// Copies, for the game to query.
     meshes: Vec<(NavMeshId, NavMesh)>,
 }
@@ -64,6 +68,7 @@ impl Navigation {
             areas_changed: false,
             links: None,
             links_changed: false,
+            origin: None,
             meshes: Vec::new(),
         }
     }
@@ -104,6 +109,25 @@ impl Navigation {
         self.entries.iter().filter_map(|entry| if let State::InFleet(id) = entry.state { Some(id) } else { None })
     }
 
+    /// Moves what meshes will be baked with. What the game has only just set is where it wants it.
+    fn follow_origin(&mut self, fleet: &DriverFleet) {
+        let Some(before) = self.origin.replace(fleet.origin()).filter(|&before| before != fleet.origin()) else {
+            return;
+        };
+        let Ok(by) = &mut OriginShift::new((fleet.origin() - before).as_vec3(), fleet.up()) else { return };
+        if !self.areas_changed {
+            self.areas.shift(by);
+        }
+        if !self.links_changed {
+            self.links.shift(by);
+        }
+        for Entry { settings, .. } in &mut self.entries {
+            let mut bounds = settings.bounds();
+            bounds.shift(by);
+            *settings = settings.with_bounds(bounds).unwrap_or(*settings);
+        }
+    }
+
     fn want_meshes_for(&mut self, fleet: &DriverFleet) {
         for wanted in fleet.iter().map(|driver| BakeSettings::from(driver.spec())) {
             let suits = |Entry { settings, .. }: &Entry| {
@@ -137,6 +161,7 @@ pub(crate) fn bake(
     let Some(navigation) = navigation else { return };
     // A mesh is copied on writing, so the resource lets go of it while the fleet works.
     navigation.meshes.clear();
+    navigation.follow_origin(&fleet);
     if navigation.fits_vehicles {
         navigation.want_meshes_for(&fleet);
     }
@@ -148,7 +173,7 @@ pub(crate) fn bake(
             State::InFleet(_) | State::Failed => continue,
         };
         ours.extend(added.as_ref().ok());
-        *links_changed = true;
+        *links_changed = links.is_some();
         *state = added.map(State::InFleet).unwrap_or_else(|error| {
             log::error!("A navmesh could not be baked: {error}");
             State::Failed

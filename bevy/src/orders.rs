@@ -6,7 +6,8 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use bevy_rapier3d::prelude::RapierRigidBodySet;
 use bevy_rapier3d::rapier::prelude::RigidBodyHandle;
-use wheelman::{Behavior, Context, Driver, Evade, Fault, FollowPath, GoTo, Path, Proposal, Pursue, Status, Target};
+use wheelman::world::{OriginShift, Shift};
+use wheelman::{Behavior, Context, Driver, Evade, Fault, FollowPath, GoTo, Path, Proposal, Pursue, Status, Target, Up};
 
 use crate::PathAsset;
 
@@ -61,6 +62,8 @@ pub(crate) struct Sources<'a> {
     pub bodies: &'a RapierRigidBodySet,
     pub position: &'a dyn Fn(Entity) -> Option<Vec3>,
     pub paths: Option<&'a Assets<PathAsset>>,
+    /// Where the origin now is among the paths' points.
+    pub origin: Vec3,
 }
 
 impl Sources<'_> {
@@ -117,7 +120,11 @@ impl Lookup<'_> {
     pub fn path(&mut self, path: &Handle<PathAsset>) -> Result<Path> {
         let found = self.sources.path(path.id()).cloned();
         self.asked.paths.push((path.id(), found.clone()));
-        found.ok_or_else(|| "the path has not loaded".into())
+        let mut path = found.ok_or("the path has not loaded")?;
+        if self.sources.origin != Vec3::ZERO {
+            path.shift(&mut OriginShift::new(self.sources.origin, Up::Y)?);
+        }
+        Ok(path)
     }
 }
 

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use bevy_rapier3d::plugin::systems::{update_pid_controllers, update_vehicle_controllers};
 use bevy_rapier3d::prelude::{PhysicsSet, RapierContextSimulation, TimestepMode};
 
-use crate::{DriverEvent, DriverFleet, assets, classes, fleet, navigation, seat, tick};
+use crate::{DriverEvent, DriverFleet, assets, classes, fleet, navigation, seat, tick, wheels};
 
 /// Drives every entity that has an [`AiDriver`](crate::AiDriver).
 ///
@@ -69,6 +69,11 @@ fn join_physics_schedules(mut schedules: ResMut<Schedules>) {
         schedules.configure_sets(label, sets);
         schedules.add_systems(label, decide.chain().in_set(WheelmanSystems::Decide));
         schedules.add_systems(label, tick::apply.in_set(WheelmanSystems::Apply));
+        let round_vehicles = (
+            wheels::prepare.after(WheelmanSystems::Apply).before(update_vehicle_controllers),
+            wheels::restore.after(update_vehicle_controllers),
+        );
+        schedules.add_systems(label, round_vehicles.in_set(PhysicsSet::SyncBackend));
     }
 }
 

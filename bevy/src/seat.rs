@@ -74,6 +74,7 @@ pub(crate) fn seat_drivers(
     let position = |entity| transforms.get(entity).ok().map(GlobalTransform::translation);
     for mut car in &mut cars {
         let Ok((physics, mut fleet)) = contexts.get_mut(car.context.0) else { continue };
+        let origin = fleet.origin().as_vec3();
         let DriverFleet { fleet, seats, entities, .. } = &mut *fleet;
         let seat = seats.entry(car.entity).or_default();
         let before = seat.id;
@@ -86,7 +87,7 @@ pub(crate) fn seat_drivers(
             car.driver.report.id = seat.id;
         }
         let Some(driver) = seat.id.and_then(|id| fleet.driver_mut(id).ok()) else { continue };
-        let sources = Sources { bodies: physics.bodies, position: &position, paths: paths.as_deref() };
+        let sources = Sources { bodies: physics.bodies, position: &position, paths: paths.as_deref(), origin };
         seat.briefing.update(&car.driver.orders, driver, sources);
         let curve = car.driver.curve.as_ref().and_then(|handle| curves.as_ref()?.get(handle));
         if let Some(CurveAsset(curve)) = curve.filter(|curve| seat.curve.as_ref() != Some(&curve.0)) {

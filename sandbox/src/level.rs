@@ -14,7 +14,7 @@ use crate::scenario::{Ground, Obstacle, Scenario, Shape};
 /// In metres.
 const GROUND_THICKNESS: f32 = 2.0;
 /// A collider's `user_data` counts among these from 1, if it has been given a class.
-const CLASSES: [Class; 3] = [Class::Level, Class::Loose, Class::Ignored];
+const CLASSES: [Class; 4] = [Class::Level, Class::Loose, Class::Ignored, Class::Platform];
 
 pub(crate) struct Level {
     /// The obstacles that come or go during the run.

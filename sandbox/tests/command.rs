@@ -349,3 +349,57 @@ fn a_link_leads_off_a_terrace() {
         assert_eq!(rows.last().unwrap().status, status);
     }
 }
+
+#[test]
+fn a_scenario_sets_classes_masses_and_avoidance() {
+    let folder = Folder::new();
+    let swerve_for = |fields: Value, avoidance: Value| {
+        let (mut scenario, mut obstacle) =
+            (straight(), json!({ "shape": "box", "at": [0, 0, -20], "size": [0.6, 1, 0.6] }));
+        obstacle.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        (scenario["obstacles"], scenario["cars"][0]["avoidance"]) = (json!([obstacle]), avoidance);
+        let rows = folder.run(&scenario, "");
+        (rows.iter().any(|row| row.at[0].abs() > 0.8), rows.last().unwrap().status == "arrived")
+    };
+    assert_eq!(swerve_for(json!({ "mass": 5 }), json!("default")), (true, true));
+    assert_eq!(swerve_for(json!({ "mass": 5, "class": "ignored" }), json!({})), (false, true));
+    assert_eq!(swerve_for(json!({ "mass": 5 }), json!("off")), (false, true));
+    assert_eq!(swerve_for(json!({ "mass": 40 }), json!({ "swerving": false, "push_mass": 50 })), (false, true));
+    assert_eq!(swerve_for(json!({ "mass": 40 }), json!({ "swerving": false, "recovery": false })), (false, false));
+}
+
+#[test]
+fn a_scenario_stuns_and_kicks_a_car() {
+    let (folder, mut scenario) = (Folder::new(), straight());
+    scenario["cars"][0]["stuns"] = json!([{ "time": 0, "seconds": 2 }]);
+    scenario["cars"][0]["kicks"] = json!([{ "time": 20, "velocity": [0, 4, 0], "spin": 90 }]);
+    let rows = folder.run(&scenario, "");
+    assert!(rows.iter().all(|row| row.time > 2.0 || row.at[2].abs() < 0.05));
+    assert!(rows.iter().all(|row| row.time > 20.0 || row.at[1] < 0.1) && rows.iter().any(|row| row.at[1] > 0.6));
+    assert!(rows.last().unwrap().heading > 130.0);
+    scenario["cars"][0]["kicks"] = json!([{ "time": 1 }]);
+    folder.write("s.json", scenario);
+    assert!(folder.command("run s.json", 2).contains("kicks[0]: needs `velocity` or `spin`"));
+}
+
+#[test]
+fn a_recording_with_z_up_is_refused_until_that_is_said() {
+    let folder = Folder::new();
+    folder.write("drive.csv", "x,y,z\n0,0,0\n40,0,0\n40,30,0\n");
+    assert!(folder.command("run drive.csv", 2).contains("--up"));
+    assert!(folder.command("run drive.csv --up z", 0).contains("arrived"));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_run_leaves_no_file() {
+    let (folder, mut scenario) = (Folder::new(), straight());
+    (scenario["duration"], scenario["cars"][0]["drive"]) = (json!(100_000), json!({ "wander": {} }));
+    folder.write("s.json", scenario);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_wheelman"));
+    command.args(["run", "s.json", "--trace", "/dev/stdout", "--summary", "r.json"]).current_dir(&folder.0);
+    let mut run = command.stdout(std::process::Stdio::piped()).spawn().unwrap();
+    std::io::Read::read_exact(run.stdout.as_mut().unwrap(), &mut [0]).unwrap();
+    run.kill().and_then(|()| run.wait()).unwrap();
+    assert_eq!(std::fs::read_dir(&folder.0).unwrap().count(), 1);
+}

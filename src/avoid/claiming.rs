@@ -50,10 +50,11 @@ impl Avoider {
         if !matches!(self.standing, Standing::Asking(..)) {
             return;
         }
-        let Standing::Asking(decision, request) = std::mem::take(&mut self.standing) else { return };
+        let Standing::Asking(decision, request, booking) = std::mem::take(&mut self.standing) else { return };
         let actor = &mut traffic.actors[slot];
         actor.quarry = decision.quarry;
-        actor.exempt.clone_from(&self.exempt);
+        actor.exempt.clear();
+        actor.exempt.extend_from_slice(&self.exempt);
         (self.claim, self.claim_before) = match traffic.grant(slot, &mut self.draft, request) {
             Answer::Granted(metres, holder) => (metres, holder),
             Answer::Breached(holder) => (0.0, Some(holder)),
@@ -64,11 +65,11 @@ impl Avoider {
             }
         };
         self.taken = decision;
-        let (actor, Decision { subject, swerve, verdict, .. }) = (&mut traffic.actors[slot], &self.taken);
+        let (actor, Decision { subject, swerve, .. }) = (&mut traffic.actors[slot], &self.taken);
         let limit = self.limit();
         actor.hold = limit.filter(|limit| limit.recedes < WRONG_WAY).map_or(f32::INFINITY, |limit| limit.room);
-        (actor.wait, actor.predecessors) = (limit.map(|limit| limit.wait), verdict.predecessors);
-        actor.booked = verdict.berth.min(actor.trajectory.last().distance);
+        (actor.wait, actor.predecessors) = (limit.map(|limit| limit.wait), booking.predecessors);
+        actor.booked = booking.berth.min(actor.trajectory.last().distance);
         actor.shift = swerve.filter(|_| matches!(subject, Subject::Line(_))).map_or(0.0, |swerve| swerve.shift);
         (actor.ring, actor.is_shunting) = (self.knots.ring(), self.taken.is_shunting);
     }
@@ -76,7 +77,7 @@ impl Avoider {
     /// The nearest thing that the car must stop for.
     #[inline]
     fn limit(&self) -> Option<Limit> {
-        let found = self.taken.verdict.nearest();
+        let found = self.taken.found.limits.nearest();
         let cut_short = self.claim_before.filter(|_| found.is_none_or(|limit| self.claim < limit.room));
         cut_short
             .map(|by| Limit { room: self.claim, recedes: 0.0, wait: Wait { by, reason: Reason::InTheWay } })
@@ -84,24 +85,24 @@ impl Avoider {
     }
 
     pub fn hindrance(&self) -> Option<Hindrance> {
-        self.limit().map(|Limit { room, wait, .. }| Hindrance { wait, room, at: room + self.taken.verdict.standoff })
+        self.limit().map(|Limit { room, wait, .. }| Hindrance { wait, room, at: room + self.taken.found.standoff })
     }
 
     /// What the core must keep to in this tick, on top of `intent`.
     #[inline]
     pub fn restraint(&mut self, core: &Core, motion: &Motion, intent: &Intent, step: f32) -> Restraint {
-        let (speed, Decision { swerve, verdict, speed_cap, .. }) = (motion.speed * intent.gear(), &self.taken);
+        let (speed, Decision { swerve, found, speed_cap, .. }) = (motion.speed * intent.gear(), &self.taken);
         let cap = speed_cap.unwrap_or(f32::INFINITY);
         let mut pace = Pace::steady(cap.min(swerve.map_or(f32::INFINITY, |swerve| swerve.speed)));
         // Easing off early lets a crossing car by with far less braking than waiting for it would take.
-        let timely = verdict.timely_speed.max(LEAST_EASED_SPEED * core.ability.speed_scale);
+        let timely = found.timely_speed.max(LEAST_EASED_SPEED * core.ability.speed_scale);
         let eased = self.eased.min(speed) - EASING * step;
         self.eased = eased.max(timely);
         if self.eased < pace.speed {
             pace = Pace { speed: self.eased, acceleration: if eased > timely { -EASING } else { 0.0 } };
         }
         let mut spares_grip = false;
-        if let Some(Limit { room, recedes, .. }) = verdict.nearest() {
+        if let Some(Limit { room, recedes, .. }) = found.limits.nearest() {
             let stopping = Pace::stopping(room, Self::braking(core, motion), self.delay());
             if stopping.speed < pace.speed {
                 // Behind a car that keeps its distance, there is nothing to slow for.

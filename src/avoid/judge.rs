@@ -64,7 +64,7 @@ pub(super) struct Judge<'a> {
 impl<'a> Judge<'a> {
     pub fn new(context: &'a Context<'a>, intent: &'a Intent, avoider: &'a Avoider, senses: &'a mut Senses) -> Self {
         let (ability, spec, speed) = (&context.core.ability, context.spec(), context.motion.speed.abs());
-        let (boldness, lengths) = if avoider.crossings() > 0 { (2.0, JUNCTION_LENGTHS) } else { (1.0, LEAST_LENGTHS) };
+        let (boldness, lengths) = if avoider.has_crossings() { (2.0, JUNCTION_LENGTHS) } else { (1.0, LEAST_LENGTHS) };
         let expected = ability.cruise(intent).min(speed + boldness * SPEED_IN_HAND * ability.speed_scale);
         let stopping = speed * avoider.delay() + 0.5 * speed * speed / Avoider::braking(context.core, context.motion);
         let horizon = (expected * avoider.settings.horizon)

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::fan::{self, Liberty};
 use super::judge::Judge;
+use super::verdict::Verdict;
 use super::{Avoider, ContextMap, Decision, Standing, Subject, WRONG_WAY, Workspace, rollout, verdict};
 use crate::context::Context;
 use crate::control::{Course, Intent, Quarry};
@@ -42,7 +43,11 @@ impl Avoider {
             rollout::coast(context, &mut self.draft);
             let metres = self.draft.last().distance;
             let decision = Decision { subject: Subject::Stop, ..Decision::default() };
-            self.standing = Standing::Asking(decision, Request { least: metres, wanted: metres, is_change: false });
+            self.standing = Standing::Asking(
+                decision,
+                Request { least: metres, wanted: metres, is_change: false },
+                (&Verdict::default()).into(),
+            );
         }
         context.mind.hindrance = None;
     }
@@ -55,13 +60,13 @@ impl Avoider {
             self.stand(context);
             return matches!(self.standing, Standing::Asking(..));
         }
-        self.taken.verdict.advance(speed, step);
+        self.taken.found.limits.advance(speed, step);
         self.claim -= speed.max(0.0) * step;
         let subject = self.new_subject(context, intent);
         // A car that has gained more speed than it asked for must not outrun its claim.
         let is_short = self.claim_before.is_none()
             && self.claim
-                < context.actor().braking_distance().min(intent.stop).min(self.taken.verdict.room_in(0.0))
+                < context.actor().braking_distance().min(intent.stop).min(self.taken.found.limits.room_in(0.0))
                     - context.spec().width;
         let is_due = self.is_due(step) || is_short;
         if is_due || subject.is_some() {
@@ -149,7 +154,7 @@ impl Avoider {
         let decision = Decision {
             subject: subject.unwrap_or_else(|| self.taken.subject.clone()),
             swerve: best.swerve,
-            verdict: best.verdict,
+            found: (&best.verdict).into(),
             danger: best.danger,
             speed_cap: Some(if is_masked { 0.0 } else { best.speed_cap }),
             quarry: intent.quarry,
@@ -157,6 +162,6 @@ impl Avoider {
                 && best.way.last().distance > intent.stop + me.body.half.y,
         };
         self.draft.copy_from(&best.way);
-        self.standing = Standing::Asking(decision, request);
+        self.standing = Standing::Asking(decision, request, (&best.verdict).into());
     }
 }

@@ -20,6 +20,8 @@ pub use map::{Candidate, ContextMap, ContextModule};
 pub use modules::{DirectionInterest, GaussianSmoothing, LineTraceDanger};
 pub use settings::Avoidance;
 
+use thin_vec::ThinVec;
+
 use crate::context::{Context, Proposal, Status};
 use crate::control::{Core, Quarry, Swerve};
 use crate::geometry::{OriginShift, Shift, Vec2};
@@ -29,7 +31,7 @@ use crate::vehicle::{Motion, VehicleSpec};
 use judge::Senses;
 use passage::Passage;
 use roundabout::Knots;
-use verdict::Verdict;
+use verdict::{Booking, Findings};
 
 /// The share of its brakes that a car plans on for traffic and obstacles. The time gap is its other reserve.
 const BRAKING_SHARE: f32 = 0.92;
@@ -71,7 +73,7 @@ enum Subject {
 struct Decision {
     subject: Subject,
     swerve: Option<Swerve>,
-    verdict: Verdict,
+    found: Findings,
     danger: f32,
     speed_cap: Option<f32>,
     quarry: Option<Quarry>,
@@ -86,7 +88,7 @@ enum Standing {
     #[default]
     Granted,
     /// It asks in this tick.
-    Asking(Decision, Request),
+    Asking(Decision, Request, Booking),
     /// It cannot take up its intent yet, and keeps to the way that it was on.
     Refused,
 }
@@ -95,9 +97,9 @@ enum Standing {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Avoider {
     pub settings: Avoidance,
-    pub modules: Vec<Arc<dyn ContextModule>>,
+    pub modules: ThinVec<Arc<dyn ContextModule>>,
     /// Drivers whose cars it does not avoid.
-    pub exempt: Vec<DriverId>,
+    pub exempt: ThinVec<DriverId>,
     pub inspected: bool,
     /// The last decision's map, if it is `inspected`.
     pub map: Option<Box<ContextMap>>,
@@ -131,7 +133,7 @@ impl Avoider {
     pub fn warm(&self) {
         std::hint::black_box((
             self.taken.swerve.is_some(),
-            self.taken.verdict.nearest().is_some(),
+            self.taken.found.limits.nearest().is_some(),
             self.until_look,
             self.passage.wait().is_some(),
         ));
@@ -166,12 +168,12 @@ impl Avoider {
     }
 
     pub fn zone(&self) -> Option<Zone> {
-        self.taken.verdict.zone
+        self.taken.found.zone
     }
 
-    /// How many drivers' ways cross or join its own.
-    fn crossings(&self) -> usize {
-        self.taken.verdict.crossings
+    /// Whether other drivers' ways cross or join its own.
+    fn has_crossings(&self) -> bool {
+        self.taken.found.has_crossings
     }
 
     pub fn is_refused(&self) -> bool {
@@ -214,7 +216,7 @@ impl Avoider {
     pub fn look_ahead(&mut self, context: &Context, proposal: &mut Proposal) {
         match proposal {
             Proposal::Drive(intent) if self.settings.traffic => {
-                let may_join = self.crossings() > 0 && self.settings.swerving;
+                let may_join = self.has_crossings() && self.settings.swerving;
                 self.knots.review(context, intent, may_join, self.settings.side.sign());
                 self.passage.review(context, intent);
             }

@@ -17,10 +17,72 @@ pub(super) struct Limit {
     pub wait: Wait,
 }
 
+/// The nearest that moves away, and the nearest that does not: the one may be about to uncover the other.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Limits([Option<Limit>; 2]);
+
+impl Limits {
+    #[inline]
+    pub fn nearest(&self) -> Option<Limit> {
+        match self.0 {
+            [Some(one), Some(other)] => Some(if other.room < one.room { other } else { one }),
+            [one, other] => one.or(other),
+        }
+    }
+
+    /// The least room that there will be in `seconds`, if the car stood still.
+    pub fn room_in(&self, seconds: f32) -> f32 {
+        self.0
+            .iter()
+            .flatten()
+            .fold(f32::INFINITY, |least, limit| least.min(limit.room + limit.recedes.max(0.0) * seconds))
+    }
+
+    /// Moves on by a `step` at `speed`.
+    #[inline]
+    pub fn advance(&mut self, speed: f32, step: f32) {
+        self.0.iter_mut().flatten().for_each(|limit| limit.room += (limit.recedes - speed) * step);
+    }
+}
+
+/// What a driver keeps of a [`Verdict`] until its next look.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Findings {
+    pub limits: Limits,
+    pub standoff: f32,
+    pub zone: Option<Zone>,
+    pub timely_speed: f32,
+    pub has_crossings: bool,
+}
+
+impl From<&Verdict> for Findings {
+    fn from(&Verdict { limits, standoff, zone, timely_speed, crossings, .. }: &Verdict) -> Self {
+        Self { limits, standoff, zone, timely_speed, has_crossings: crossings > 0 }
+    }
+}
+
+impl Default for Findings {
+    fn default() -> Self {
+        Self::from(&Verdict::default())
+    }
+}
+
+/// What it tells the others of one.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Booking {
+    pub berth: f32,
+    pub predecessors: Predecessors,
+}
+
+impl From<&Verdict> for Booking {
+    fn from(&Verdict { berth, predecessors, .. }: &Verdict) -> Self {
+        Self { berth, predecessors }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Verdict {
-    /// The nearest that moves away, and the nearest that does not: the one may be about to uncover the other.
-    pub limits: [Option<Limit>; 2],
+    pub limits: Limits,
     /// How far beyond its room a lasting obstacle is.
     pub standoff: f32,
     /// How far the car can book its way, and what ends that.
@@ -49,7 +111,7 @@ pub(super) struct Verdict {
 impl Default for Verdict {
     fn default() -> Self {
         Self {
-            limits: [None; 2],
+            limits: Limits::default(),
             berth: f32::INFINITY,
             berth_before: None,
             zone: None,
@@ -69,7 +131,7 @@ impl Default for Verdict {
 
 impl Verdict {
     pub fn stop_within(&mut self, room: f32, recedes: f32, wait: Wait) {
-        let limit = &mut self.limits[usize::from(recedes > 0.0)];
+        let limit = &mut self.limits.0[usize::from(recedes > 0.0)];
         if limit.is_none_or(|limit| room < limit.room) {
             *limit = Some(Limit { room, recedes, wait });
         }
@@ -83,28 +145,15 @@ impl Verdict {
 
     #[inline]
     pub fn nearest(&self) -> Option<Limit> {
-        match self.limits {
-            [Some(one), Some(other)] => Some(if other.room < one.room { other } else { one }),
-            [one, other] => one.or(other),
-        }
+        self.limits.nearest()
     }
 
-    /// The least room that there will be in `seconds`, if the car stood still.
     pub fn room_in(&self, seconds: f32) -> f32 {
-        self.limits
-            .iter()
-            .flatten()
-            .fold(f32::INFINITY, |least, limit| least.min(limit.room + limit.recedes.max(0.0) * seconds))
+        self.limits.room_in(seconds)
     }
 
     pub fn is_following(&self) -> bool {
         self.nearest().is_some_and(|limit| limit.recedes > 0.0)
-    }
-
-    /// Moves on by a `step` at `speed`.
-    #[inline]
-    pub fn advance(&mut self, speed: f32, step: f32) {
-        self.limits.iter_mut().flatten().for_each(|limit| limit.room += (limit.recedes - speed) * step);
     }
 
     pub fn raise(&mut self, danger: f32, at: f32) {

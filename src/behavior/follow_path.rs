@@ -20,6 +20,9 @@ const STOPPED_SPEED: f32 = 0.1;
 const ARRIVAL_TOLERANCE: f32 = 0.4;
 /// How long it waits before it tries again for an end that it cannot get to.
 const RETRY_SECONDS: f64 = 5.0;
+/// A car within this many lengths of both ends of a path begins it, if the path is this many times longer than that.
+const START_LENGTHS: f32 = 3.0;
+const ROUND_TRIP_FACTOR: f32 = 2.0;
 
 /// Follows a [`Path`]: joins it at the nearest sensible place, drives it as fast as grip and limits allow, and
 /// stops at its end.
@@ -134,8 +137,18 @@ impl FollowPath {
                 if before.as_ref().is_some_and(|before| before.section == index) { 3.0 * turn_cost } else { 0.0 };
             (index, along, cost - loyalty)
         };
-        let (section, along, _) =
+        let (mut section, mut along, cost) =
             route.sections.iter().enumerate().map(offer).min_by(|a, b| a.2.total_cmp(&b.2)).unwrap_or_default();
+        // A round trip ends where it begins, and a car that is given it there is meant to drive it.
+        let (start, near) = (route.sections[0].line.at(0.0), START_LENGTHS * spec.length);
+        let lengths = route.sections.iter().map(|section| section.line.length());
+        let (done, left) =
+            (lengths.clone().take(section).sum::<f32>() + along, lengths.skip(section).sum::<f32>() - along);
+        let is_at_start = (start.pose.at.push(start.height) - motion.centre).norm() < cost + near;
+        let is_new = before.is_none() && self.travelled == 0.0 && self.path.shape() == PathShape::Open;
+        if is_new && is_at_start && left < near && done > ROUND_TRIP_FACTOR * near {
+            (section, along) = (0, 0.0);
+        }
         let along = route.sections[section].line.project(motion.centre.xy(), along).along;
         let lap_length = route.sections.iter().map(|section| section.line.length()).sum();
         let mut cursor = Cursor { route, section, along, mark: 0, waiting_mark: None, to_mark: 0.0, lap_length };

@@ -22,6 +22,8 @@ pub use slowing::Slowing;
 pub use status::{EventKind, Fault, Progress, Status, Unreachable};
 pub use target::{Sighting, Target};
 
+use thin_vec::ThinVec;
+
 use crate::control::{Core, Course, Intent};
 use crate::geometry::Up;
 use crate::path::{Line, Place};
@@ -123,7 +125,7 @@ pub(crate) struct Mind {
     pub tag: u64,
     pub rng: fastrand::Rng,
     pub work: Work,
-    pub events: Vec<EventKind>,
+    pub events: ThinVec<EventKind>,
     pub progress: Option<Progress>,
     /// The goal that it has been finding its way to in this tick.
     pub destination: Option<crate::geometry::Vec2>,

@@ -7,7 +7,7 @@ use crate::avoid::Workspace;
 use crate::behavior::Behavior;
 use crate::context::{EventKind, World};
 use crate::error::{Error, Result, in_range};
-use crate::geometry::{OriginShift, Point, Shift, Up, checked_point};
+use crate::geometry::{OriginShift, Point, Shift, Up};
 use crate::traffic::{Actor, CONGESTION_INTERVAL, DriverId, Traffic};
 use crate::vehicle::{Surface, SurfaceId, Surfaces, VehicleSpec, VehicleState, checked_gravity};
 
@@ -214,7 +214,7 @@ impl Drivers {
     ///
     /// What it returns moves the paths, racing lines and standings that the game holds itself.
     pub fn shift_origin(&mut self, origin: impl Into<Point>) -> Result<OriginShift> {
-        let mut by = OriginShift::by(-checked_point("origin", origin)?.coords, self.up);
+        let mut by = OriginShift::new(origin, self.up)?;
         self.iter_mut().for_each(|driver| driver.shift(&mut by));
         self.traffic.shift(&mut by);
         self.surfaces.shift(&mut by);

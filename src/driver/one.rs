@@ -7,6 +7,8 @@ mod thinking;
 use std::any::Any;
 use std::sync::Arc;
 
+use thin_vec::ThinVec;
+
 use super::Readout;
 use crate::avoid::{Avoidance, Avoider, ContextMap, ContextModule};
 use crate::behavior::Behavior;
@@ -33,9 +35,9 @@ pub struct Driver {
     pub(super) recovery: Recovery,
     pub(crate) scout: Scout,
     /// Shares of its speed that it is held to, and for how many more seconds.
-    pub(super) slowed: Vec<(f32, f32)>,
+    pub(super) slowed: ThinVec<(f32, f32)>,
     /// The ways of being unable to go on that it has told of, and where it was.
-    told: Vec<(Status, Vec3)>,
+    told: ThinVec<(Status, Vec3)>,
     pub(super) mind: Mind,
     behavior: Box<dyn Behavior>,
     state: VehicleState,
@@ -67,7 +69,7 @@ impl Driver {
             tag: 0,
             rng,
             work: Work::default(),
-            events: Vec::new(),
+            events: ThinVec::new(),
             progress: None,
             destination: None,
             hindrance: None,
@@ -83,8 +85,8 @@ impl Driver {
             gravity_scale: 1.0,
             recovery: Recovery::default(),
             scout: Scout::default(),
-            slowed: Vec::new(),
-            told: Vec::new(),
+            slowed: ThinVec::new(),
+            told: ThinVec::new(),
             avoider: Avoider::new((id.slot as f32 * GOLDEN_RATIO).fract()),
             mind,
             behavior,

@@ -108,7 +108,7 @@ impl Drivers {
             let steps = other.trajectory.steps[other.trajectory.index_at(other.travelled)..].iter();
             coming |= (own.is_none() || other.driver != own)
                 && groups.meets(&other.groups)
-                && (body_id.is_none() || other.tug != body_id)
+                && (body_id.is_none() || other.partner != body_id)
                 && other.role != crate::traffic::Role::Absent
                 && steps
                     .take_while(|step| step.distance <= reach)

@@ -23,6 +23,12 @@ pub trait Shift {
 }
 
 impl OriginShift {
+    /// A move of the origin to `origin`, in a world with this `up` axis: for a path or a mesh that is loaded after the
+    /// fleet's origin has moved.
+    pub fn new(origin: impl Into<Point>, up: Up) -> crate::Result<Self> {
+        Ok(Self::by(-super::checked_point("origin", origin)?.coords, up))
+    }
+
     pub(crate) fn by(offset: Vector, up: Up) -> Self {
         Self { offset, step: up.plan(offset), done: HashMap::new() }
     }

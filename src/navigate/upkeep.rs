@@ -5,7 +5,7 @@ use super::aim::Aim;
 use super::itinerary::Itinerary;
 use super::surroundings::stayers;
 use crate::context::Context;
-use crate::geometry::Area;
+use crate::geometry::{Area, Vec3};
 
 /// Seconds between looks for cars in the way, and how many seconds of driving ahead it looks.
 const LOOK_INTERVAL: f64 = 0.5;
@@ -18,6 +18,9 @@ pub(super) enum News {
     /// Something stands on the route, this many metres on.
     #[cfg_attr(not(feature = "navmesh"), expect(dead_code, reason = "only routes on a mesh use it"))]
     Spoilt(f32),
+    /// The level has changed so as to shut the route, this many metres on and at this place.
+    #[cfg_attr(not(feature = "navmesh"), expect(dead_code, reason = "only routes on a mesh use it"))]
+    Shut(f32, Vec3),
     /// A car is parked on the route, this many metres on.
     Car(f32),
     /// A driver who wants to move on has long stood on it.
@@ -64,6 +67,14 @@ impl Orders {
     }
 }
 
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Gate {
+    /// The metres of the route that are left where the car must stop.
+    pub remaining: f32,
+    /// The seconds for which it will still stand there.
+    pub patience: f32,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Upkeep {
     /// What the route was last checked against.
@@ -72,6 +83,8 @@ pub(super) struct Upkeep {
     pub next_look: f64,
     /// Until then, cars that stand on the route are no news.
     pub queues_until: f64,
+    /// It is waiting for its route to open again.
+    pub gate: Option<Gate>,
 }
 
 /// Whether `gap` to something spoils a place on a route that was planned with the gap `planned`.
@@ -134,7 +147,7 @@ impl Upkeep {
         let ahead: Vec<_> = route.ahead().step_by(2).collect();
         let spoilt = ahead.chunks(STRETCH).find_map(|stretch| {
             let area = Area::around(stretch.iter().map(|(_, sample)| sample.pose.at)).grown(spec.length);
-            if !mesh.changed_since(revision, &area) {
+            if self.gate.is_none() && !mesh.changed_since(revision, &area) {
                 return None;
             }
             let ground: Vec<_> = stretch.iter().step_by(3).map(|(_, at)| at.pose.at.push(at.height)).collect();
@@ -147,7 +160,8 @@ impl Upkeep {
                 sample.is_flown || near.any(|wall| spoils(context, body.gap_to_wall(wall), sample.gap))
             })
         });
-        let news = spoilt.map(|(distance, _)| News::Spoilt(*distance));
+        self.gate = self.gate.filter(|_| spoilt.is_some());
+        let news = spoilt.map(|(distance, sample)| News::Shut(*distance, sample.pose.at.push(sample.height)));
         news.or(mesh.opened_since(revision).then_some(News::Opening))
     }
 }

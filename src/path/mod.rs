@@ -1,5 +1,6 @@
 //! Waypoints as users give them, and the lines that cars drive through them.
 
+mod cusps;
 mod file;
 mod line;
 pub(crate) mod profile;

@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::rounding::{Knot, rounded, turn};
+use super::cusps::cusps;
+use super::rounding::{Knot, rounded};
 use super::smoothing::{Chain, width_for_noise};
 use super::{Basis, Line, Path, PathShape, Station};
 use crate::geometry::{OriginShift, Pose, Shift, Up, Vec2, shifts};
@@ -22,8 +23,8 @@ const NEAREST_WAYPOINT: f64 = 0.3;
 /// A corner of a long bend may be cut by this many metres, for a sedan, or by this share of the way to the road's edge.
 const BEND_CUT: f64 = 1.0;
 const BEND_CUT_SHARE: f64 = 0.5;
-/// At a sharper corner than this, in radians, the car stops and turns round.
-const SHARPEST_CORNER: f64 = 2.7;
+/// A hairpin is judged over this many turning radii on either side.
+const HAIRPIN_RADII: f64 = 2.0;
 /// A route is worked out again once grip or braking has changed by this factor. Until then its speeds are scaled.
 const REPLAN_FACTOR: f32 = 1.15;
 
@@ -97,19 +98,16 @@ impl Route {
         let mut knots = tour.knots();
         let lap = Knot::w() * tour.visits() as f64;
         let closed = fit.shape != PathShape::Open;
-        let is_cusp = |knots: &[Knot], i: usize| {
-            turn(&knots[(i + knots.len() - 1) % knots.len()], &knots[i], &knots[(i + 1) % knots.len()]).abs()
-                > SHARPEST_CORNER
-        };
+        let reach = HAIRPIN_RADII * f64::from(fit.turning_radius);
+        let has_edges = |knot: &Knot| path.waypoints()[tour.waypoint(knot.w as isize).0].edges().is_some();
+        let cusps = |knots: &[Knot], closed| cusps(knots, closed, reach, |knot| !has_edges(knot));
         if closed {
-            let Some(first) = (0..knots.len()).find(|&index| is_cusp(&knots, index)) else {
+            let Some(&first) = cusps(&knots, true).first() else {
                 return Self { sections: vec![tour.section(&knots, Some(lap))], fit };
             };
             knots = knots[first..].iter().copied().chain(knots[..=first].iter().map(|knot| knot + lap)).collect();
         }
-        let last = knots.len() - 1;
-        let ends: Vec<usize> =
-            (0..=last).filter(|&index| index == 0 || index == last || is_cusp(&knots, index)).collect();
+        let ends = [vec![0], cusps(&knots, false), vec![knots.len() - 1]].concat();
         Self { sections: ends.windows(2).map(|ends| tour.section(&knots[ends[0]..=ends[1]], None)).collect(), fit }
     }
 }

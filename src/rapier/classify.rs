@@ -4,11 +4,7 @@ use std::sync::Arc;
 
 use rapier3d::prelude::{Collider, ColliderHandle, RigidBody, RigidBodySet};
 
-use super::parts::breadth;
 use super::things::is_enabled;
-
-/// A kinematic collider that is this many metres across in two directions could be driven on.
-const DECK_BREADTH: f32 = 2.5;
 
 /// What a collider means to drivers and to navmesh baking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,17 +16,21 @@ pub enum Class {
     Loose,
     /// Driven through as if it were not there: a sensor, a traffic cone.
     Ignored,
+    /// A bridge, a lift or a ferry: the level while its body lies flat and is 2.5 m or more across both ways, and
+    /// otherwise loose, like a gate or a raised drawbridge.
+    Platform,
 }
 
 impl Class {
-    /// The default rule: sensors are ignored; fixed colliders are the level, and so are kinematic ones of 2.5 m or more
-    /// in two directions, such as bridges, lifts and doors; the rest are loose.
+    /// The default rule: sensors are ignored, fixed colliders are the level, kinematic ones are platforms, and the rest
+    /// are loose.
     pub fn of(collider: &Collider, body: Option<&RigidBody>) -> Self {
-        let is_broad = || breadth(&collider.shape().compute_local_aabb()) >= DECK_BREADTH;
         if collider.is_sensor() {
             Self::Ignored
-        } else if body.is_none_or(|body| body.is_fixed() || body.is_kinematic() && is_broad()) {
+        } else if body.is_none_or(RigidBody::is_fixed) {
             Self::Level
+        } else if body.is_some_and(RigidBody::is_kinematic) {
+            Self::Platform
         } else {
             Self::Loose
         }

@@ -269,7 +269,9 @@ impl Fleet {
                 self.bodies.set(mount.chassis, Belonging::Car(slot as u32));
             }
         }
-        for slot in self.newcomers.drain(..).chain((self.surveyed..).take(due).map(|turn| turn % count)) {
+        for slot in
+            std::mem::take(&mut self.newcomers).into_iter().chain((self.surveyed..).take(due).map(|turn| turn % count))
+        {
             if let (Some(mount), Some(driver)) = (&mut self.mounts[slot], self.drivers.in_slot_mut(slot)) {
                 mount.survey(driver, &mut self.bodies, world);
             }

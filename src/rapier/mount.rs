@@ -3,6 +3,7 @@
 use rapier3d::control::DynamicRayCastVehicleController;
 use rapier3d::math::Vector as Vec3;
 use rapier3d::prelude::{RigidBody, RigidBodyHandle};
+use thin_vec::ThinVec;
 
 use super::car::{add_friction, set_tyres};
 use super::carrier::{Carrier, ground_under};
@@ -28,9 +29,9 @@ pub(super) struct Mount {
     pub frame: ChassisFrame,
     pub running: Running,
     /// The bodies that are jointed to it.
-    parts: Vec<RigidBodyHandle>,
-    /// What it has been found to collide with, once it is known whether that holds for the ground too.
-    settled: Option<Groups>,
+    parts: ThinVec<RigidBodyHandle>,
+    /// It is known whether its groups hold for the scenery too.
+    is_settled: bool,
     carrier: Option<Box<Carrier>>,
 }
 
@@ -54,7 +55,7 @@ pub(super) fn is_grounded(controller: &DynamicRayCastVehicleController) -> bool 
 
 impl Mount {
     pub fn new(Vehicle { chassis, frame, running, .. }: Vehicle) -> Self {
-        Self { chassis, frame, running, parts: Vec::new(), settled: None, carrier: None }
+        Self { chassis, frame, running, parts: ThinVec::new(), is_settled: false, carrier: None }
     }
 
     pub fn into_vehicle(self, spec: VehicleSpec, state: VehicleState, cars: &mut CarBodies) -> Vehicle {
@@ -80,9 +81,9 @@ impl Mount {
             groups = groups.into_iter().chain(solid(body).filter(|_| is_within)).reduce(Groups::joined);
         }
         let groups = groups.unwrap_or_default();
-        if self.settled != Some(groups) {
+        if !self.is_settled || driver.groups() != groups {
             driver.set_groups(groups);
-            self.settled = (groups == Groups::ALL).then_some(groups);
+            self.is_settled = groups == Groups::ALL;
         }
     }
 
@@ -93,7 +94,7 @@ impl Mount {
     }
 
     pub fn is_settled(&self) -> bool {
-        self.settled.is_some()
+        self.is_settled
     }
 
     /// Adds what it meets of the scenery to what navmeshes must hold. A player's car plans no routes.
@@ -113,7 +114,7 @@ impl Mount {
         }
         let Some(state) = scene.world.bodies.get(self.chassis).map(|body| self.frame.state(body)) else { return };
         if let Some(groups) = scenery_groups(driver.observer(), (driver.spec(), &state), scene) {
-            (driver.observer_mut().groups, self.settled) = (groups, Some(driver.groups()));
+            (driver.observer_mut().groups, self.is_settled) = (groups, true);
         }
     }
 

@@ -1,6 +1,7 @@
 //! Which bodies belong to the fleet's cars.
 
 use rapier3d::prelude::{Collider, RigidBodyHandle};
+use thin_vec::ThinVec;
 
 use super::WorldView;
 use crate::scene::Observer;
@@ -71,7 +72,7 @@ impl CarBodies {
     }
 
     /// Adds to `parts` every dynamic body that enabled joints hold to `chassis` and that no other car has.
-    pub fn find_parts(&self, chassis: RigidBodyHandle, world: &WorldView, parts: &mut Vec<RigidBodyHandle>) {
+    pub fn find_parts(&self, chassis: RigidBodyHandle, world: &WorldView, parts: &mut ThinVec<RigidBodyHandle>) {
         let Some((impulse, multibody)) = world.joints else { return };
         let (mut next, mut done) = (Some(chassis), 0);
         while let Some(body) = next.filter(|_| parts.len() < MOST_PARTS) {

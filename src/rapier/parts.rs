@@ -15,7 +15,7 @@ const SLIM: f32 = 3.0;
 const DEEPEST_CUT: usize = 5;
 
 /// The second longest side of a box.
-pub(super) fn breadth(extent: &Aabb) -> f32 {
+fn breadth(extent: &Aabb) -> f32 {
     let size = extent.extents();
     size.x.min(size.y).max(size.x.max(size.y).min(size.z))
 }

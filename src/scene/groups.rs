@@ -7,25 +7,17 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Groups {
-    collision: Test,
-    solver: Test,
+    /// Memberships and filter, for two tests.
+    collision: [u32; 2],
+    solver: [u32; 2],
+    /// For each test: one filter is enough, if the other side says so too.
+    either: [bool; 2],
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Test {
-    memberships: u32,
-    filter: u32,
-    /// One filter is enough, if the other side says so too.
-    either: bool,
-}
-
-impl Test {
-    #[inline]
-    fn passes(&self, other: &Self) -> bool {
-        let (theirs, ours) = (self.memberships & other.filter != 0, other.memberships & self.filter != 0);
-        if self.either && other.either { theirs || ours } else { theirs && ours }
-    }
+#[inline]
+fn passes([memberships, filter]: [u32; 2], other: [u32; 2], either: bool) -> bool {
+    let (theirs, ours) = (memberships & other[1] != 0, other[0] & filter != 0);
+    if either { theirs || ours } else { theirs && ours }
 }
 
 impl Groups {
@@ -34,35 +26,35 @@ impl Groups {
 
     /// On the layers of `memberships`, and colliding with those of `filter`.
     pub const fn new(memberships: u32, filter: u32) -> Self {
-        let all = Test { memberships: u32::MAX, filter: u32::MAX, either: false };
-        Self { collision: Test { memberships, filter, either: false }, solver: all }
+        Self { collision: [memberships, filter], solver: [u32::MAX; 2], either: [false; 2] }
     }
 
     /// With the layers of `solver` as a second test that a pair must pass, as Rapier's solver groups are.
     pub const fn with_solver(self, solver: Self) -> Self {
-        Self { solver: solver.collision, ..self }
+        Self { solver: solver.collision, either: [self.either[0], solver.either[0]], ..self }
     }
 
     /// Whether the two touch.
     #[inline]
     pub fn meets(&self, other: &Self) -> bool {
-        self.collision.passes(&other.collision) && self.solver.passes(&other.solver)
+        passes(self.collision, other.collision, self.either[0] && other.either[0])
+            && passes(self.solver, other.solver, self.either[1] && other.either[1])
     }
 
     /// Groups that meet at least all that either does: those of a body with two colliders.
+    #[inline]
     pub fn joined(self, other: Self) -> Self {
-        let join = |a: Test, b: Test| Test {
-            memberships: a.memberships | b.memberships,
-            filter: a.filter | b.filter,
-            either: a.either || b.either,
-        };
-        Self { collision: join(self.collision, other.collision), solver: join(self.solver, other.solver) }
+        Self {
+            collision: [0, 1].map(|index| self.collision[index] | other.collision[index]),
+            solver: [0, 1].map(|index| self.solver[index] | other.solver[index]),
+            either: [0, 1].map(|index| self.either[index] || other.either[index]),
+        }
     }
 
     #[cfg(feature = "rapier")]
     #[inline]
     pub(crate) fn by_either_filter(self, either: bool) -> Self {
-        Self { collision: Test { either, ..self.collision }, ..self }
+        Self { either: [either, self.either[1]], ..self }
     }
 }
 

@@ -1,5 +1,7 @@
 //! A car or a moving body, as the others see it.
 
+use thin_vec::ThinVec;
+
 use super::{Lane, Leave, Predecessors, Trajectory, Wait};
 use crate::control::Quarry;
 use crate::geometry::{OriginShift, Rect, Shift, Vec2, shifts};
@@ -96,11 +98,10 @@ pub(crate) struct Actor {
     pub lane: Lane,
     /// Those that it drives through.
     pub quarry: Option<Quarry>,
-    pub exempt: Vec<DriverId>,
+    pub exempt: ThinVec<DriverId>,
     pub groups: Groups,
-    /// The moving body that it stands on, and the chassis that tows it.
-    pub carrier: Option<BodyId>,
-    pub tug: Option<BodyId>,
+    /// For a car, the moving body that it stands on; for a body, the chassis that tows it.
+    pub partner: Option<BodyId>,
     /// The highest thing that it drives over, in metres.
     pub bumper: f32,
     /// In kg, and infinite if it cannot be pushed; and its longest side, in metres.
@@ -140,7 +141,7 @@ impl Actor {
     /// Whether `other` could be in its way at all. A ghost is not, nor its own ferry or trailer, nor what it is pushing.
     #[inline]
     pub fn minds(&self, other: &Self) -> bool {
-        let is_own = || other.body_id == self.carrier || other.tug.is_some() && other.tug == self.body_id;
+        let is_own = || other.body_id == self.partner || other.partner.is_some() && other.partner == self.body_id;
         let is_pushed =
             self.pushing.moves(other.mass, other.size) && (other.driver.is_none() || other.role == Role::Parked);
         self.groups.meets(&other.groups) && !is_pushed && !(other.driver.is_none() && is_own())

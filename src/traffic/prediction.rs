@@ -90,7 +90,7 @@ impl Actor {
 
     pub(super) fn mirror(&mut self, body: &Body, piece: Piece) {
         (self.role, self.driver, self.body_id) = (Role::Heedless, None, Some(body.id()));
-        (self.groups, self.tug, self.mass, self.size) = (body.groups, body.tug, body.mass, body.longest_side());
+        (self.groups, self.partner, self.mass, self.size) = (body.groups, body.tug, body.mass, body.longest_side());
         ((self.body, self.low, self.high), self.velocity) = (piece.shadow, piece.velocity);
         (self.speed, self.braking) = (length(self.velocity), BODY_BRAKING);
         self.predict(piece.yaw_rate, piece.orbits);

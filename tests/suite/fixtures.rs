@@ -94,6 +94,10 @@ fn navmesh_v1() {
 fn navmesh_v2() {
     let mesh = navmesh::NavMesh::load(fixture("navmesh-v2.bin")).unwrap();
     assert_eq!((mesh.settings().easy_slope(), mesh.settings().easy_kink()), (0.25, 0.125));
+    assert_eq!(
+        (mesh.settings().groups(), mesh.settings().grid_origin()),
+        (Some(world::Groups::new(1, 6)), [0.0, 0.25])
+    );
     assert_eq!(mesh.links().iter().map(navmesh::NavLink::cost).collect::<Vec<_>>(), [2.0]);
     let (upper, lower) = ([5.0, 2.0, 6.0], [35.0, 0.0, 6.0]);
     assert!(mesh.route(upper, lower).is_ok() && mesh.route(lower, upper).is_err());

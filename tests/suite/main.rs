@@ -42,3 +42,5 @@ mod saving;
 mod traffic;
 #[cfg(feature = "rapier")]
 mod vehicles;
+#[cfg(all(feature = "rapier", feature = "navmesh", feature = "racing"))]
+mod worlds;

@@ -49,6 +49,11 @@ fn every_spelling_of_a_table_gives_the_same_path() {
         "x,y\ncm,cm\n0,0\n120050,-225\n3000,4000\n",
         "x_mm|y_mm\n0|0\n1200500|-2250\n30000|40000\n",
         "x,y,z\n0,0,0\n1200.5,0,2.25\n30,0,-40\n",
+        "name,x,y\n#1,0,0\n#2,1200.5,-2.25\n#3,30,40\n",
+        "name,x,y\n/a/1,0,0\n# b,5,5\n//c,5,5\n\"#2\",1200.5,-2.25\n/a/3,30,40\n",
+        "x,y\n0,0\n# bend,\"in\n1200.5,-2.25\n# bend,\"out\n30,40\n",
+        "name,x,y\na,0,0\nb,1200.5,-2.25\nc,30,40\nTotal,1230.5,37.75\nAverage,,12.6\n",
+        "\"x\n(m)\",\"y\n(m)\"\n0,0\n1200.5,-2.25\n30,40\n",
         "x,z\n0,0\n1200.5,2.25\n30,-40\n",
     ] {
         assert_eq!(read("a.csv", text), read("a.csv", CLEAN), "{text:?}");
@@ -111,11 +116,38 @@ fn bad_tables_are_refused_with_line_and_cause() {
         ("x,y,speed_limit_knots\n0,0,1\n1,1,1\n", "unknown unit"),
         ("x,y,speed_limit\n0,0,1\n1,1,-1\n", "line 3: speed limit"),
         ("x,y,note\n0,0\n1,1,\"oops\n2,2\n", "line 3: has a quotation mark"),
+        ("name,x,y\na,0,0\n#b,5,5\nc,9,0\n", "line 3: may be a comment or a point"),
+        ("x,y\n0,0\n# \"a,\"b\n# ,\"c\n1,one\n", "line 5"),
+        ("x,y\n10,0\n20,5\n30,0\n40,5\n50,0\n150,10\n", "line 7: holds the totals"),
+        ("name,x,y\na,0,0\nSum,5,5\nc,9,0\n", "line 4: is a point below a row of totals"),
+        ("x,y\n0,0\n500,0\n\"1,000\",0\n", "line 4: \"1,000\" may be thousands"),
+        ("x;y\n0;0\n500;0\n1.000;0\n", "line 4: \"1.000\" may be thousands"),
+        ("x,y\n9.2,45.1\n9.201,45.1\n9.202,45.101\n", "degrees"),
+        ("x,y,z\n9.2,45.1,80\n9.201,45.1,82\n9.202,45.101,81\n", "degrees"),
         ("PK\u{3}\u{4}\0\0x", "is not text"),
     ] {
         assert_refused("a.csv", text, words);
     }
     assert!(Path::load("gone/away.csv").unwrap_err().to_string().contains("away.csv"));
+}
+
+#[test]
+fn three_decimals_are_no_thousands_where_the_table_shows_it() {
+    for text in ["x;y\n1,000;2,000\n12,500;2,000\n", "x\ty\n1,000\t2\n12,5\t2\n", "x,y\n1.000,2\n12.500,2\n"] {
+        assert_eq!(points(&read("a.csv", text)), [[1.0, 0.0, -2.0], [12.5, 0.0, -2.0]], "{text:?}");
+    }
+}
+
+#[test]
+fn a_path_on_its_side_is_told_from_a_ramp() {
+    let check =
+        |rows: &str| read("a.csv", &format!("x,y,z\n{rows}")).check_up(Up::Y).map_err(|error| error.to_string());
+    for rows in ["0,0,0\n40,0,0\n40,30,0\n", "500,300,42\n520,315,42.2\n560,305,42.6\n"] {
+        assert!(check(rows).unwrap_err().contains("Z up"), "{rows}");
+    }
+    for rows in ["0,0,0\n30,20,0\n", "0,0,0\n40,4,1\n80,0,0\n", "0,0,0\n30,18,0\n30,30,25\n"] {
+        assert_eq!(check(rows), Ok(()), "{rows}");
+    }
 }
 
 #[test]
@@ -128,6 +160,7 @@ fn obj_edges_give_order_and_shape() {
         ("l 4 3\nl 2 1\nl 1 4\nl 2 3\nl 3 2\n", vec![0, 1, 2, 3], PathShape::Loop),
         ("l 4 1\nl 2 3\nl 1 3\n", vec![1, 2, 0, 3], PathShape::Open),
         ("l 4/1 3/2 \\\n 2/3 # back\n", vec![3, 2, 1], PathShape::Open),
+        ("v 0 0 0\nl 1 2 3 4 5\n", vec![0, 1, 2, 3], PathShape::Loop),
         ("l -4 -2 -1 -4\n", vec![0, 2, 3], PathShape::Loop),
     ] {
         for name in ["a.OBJ", "asset"] {
@@ -149,6 +182,7 @@ fn bad_obj_files_are_refused_with_line_and_cause() {
         ("l 1 2\nl 1 3\nl 1 4\n", "line 7: the line branches at vertex 1"),
         ("l 1 2\nl 3 4\n", "more than one line"),
         ("f 1 2 3\n", "is a surface"),
+        ("surf 0 1 0 1 1 2 3 4\n", "line 5: this is a NURBS surface"),
     ] {
         assert_refused("a.obj", &format!("{SQUARE}{lines}"), words);
     }

@@ -8,3 +8,4 @@ mod gizmos;
 mod lifecycle;
 mod navigation;
 mod stepping;
+mod worlds;

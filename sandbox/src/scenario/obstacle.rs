@@ -102,6 +102,7 @@ enum WrittenClass {
     Level,
     Loose,
     Ignored,
+    Platform,
 }
 
 fn needed<T>(name: &str, field: &mut Option<T>) -> Checked<T> {
@@ -144,6 +145,7 @@ impl WrittenObstacle {
                 WrittenClass::Level => Class::Level,
                 WrittenClass::Loose => Class::Loose,
                 WrittenClass::Ignored => Class::Ignored,
+                WrittenClass::Platform => Class::Platform,
             }),
             mass: self.mass.map(|mass| within("mass", mass, MASSES)).transpose()?,
             restitution: within("restitution", self.restitution, 0.0..=1.0)?,

@@ -53,7 +53,7 @@ impl Behavior for Arrive {
             Ok(target) => target,
             Err(why) => return Proposal::Stop(why),
         };
-        if let Some(detour) = self.detour.change_floors(context, &target, self.settings.speed) {
+        if let Some(detour) = self.detour.change_floors(context, &target, self.settings.speed, None) {
             self.arrived = false;
             return detour;
         }

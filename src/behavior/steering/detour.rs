@@ -2,6 +2,7 @@
 
 use super::aiming::direction_or;
 use super::sight::free_run;
+use super::trail::Trail;
 use crate::behavior::{Behavior, GoTo};
 use crate::context::Custody;
 use crate::context::{Context, Proposal, Sighting, Slowing, Status};
@@ -32,12 +33,26 @@ impl Detour {
         self.take_if(context, target, speed, |detour, context| detour.is_needed(context, target))
     }
 
-    /// The same for a car that finds a route only to change floors.
-    pub fn change_floors(&mut self, context: &mut Context, target: &Sighting, speed: f32) -> Option<Proposal> {
+    /// The same for a car that finds a route only to change floors, or when walls keep it from both the target and the
+    /// place where it would join that one's trail.
+    pub fn change_floors(
+        &mut self,
+        context: &mut Context,
+        target: &Sighting,
+        speed: f32,
+        trail: Option<&Trail>,
+    ) -> Option<Proposal> {
         // Once on its way, it keeps to its route until nothing is left between the two.
         self.take_if(context, target, speed, |detour, context| match detour.route {
             Some(_) => detour.is_needed(context, target),
-            None => !target.shares_floor(context),
+            None => {
+                let place =
+                    trail.map(|trail| context.up().point(trail.nearest_place(context.at()), context.motion.centre.z));
+                let is_walled_off =
+                    |place: Sighting| detour.is_needed(context, &place) && detour.is_needed(context, target);
+                !target.shares_floor(context)
+                    || place.and_then(|place| context.locate(place)).is_some_and(is_walled_off)
+            }
         })
     }
 

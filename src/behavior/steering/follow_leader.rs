@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::aiming::direction_or;
+use super::catch_up::CatchUp;
 use super::detour::Detour;
 use super::tracked::Tracked;
 use super::trail::{Berth, Trail};
@@ -25,9 +26,11 @@ const CLEAR_WIDTHS: f32 = 1.0;
 const SHUNTING_SPEED: f32 = 6.0;
 /// Going round, it turns in this many turning radii behind its place.
 const RUN_UP_RADII: f32 = 3.5;
+/// It drives the trail as a line from when it is the first many lengths behind its place until it is within the second.
+const CATCHING_UP: (f32, f32) = (4.0, 1.0);
 
 /// Keeps a place behind a leader, along the way that the leader has driven, and stops when that stops. In front of
-/// the leader, it gets out of the way and drops in behind. From another floor, it first finds a route to the leader. It
+/// the leader, it gets out of the way and drops in behind. From another floor, or from behind walls, it first finds a route to the leader. It
 /// never finishes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -42,6 +45,8 @@ pub struct FollowLeader {
     going_round: Option<f32>,
     #[serde(skip)]
     detour: Detour,
+    #[serde(skip)]
+    catch_up: Option<CatchUp>,
 }
 
 settings_of!(FollowLeader {
@@ -63,6 +68,7 @@ impl FollowLeader {
             trail: None,
             going_round: None,
             detour: Detour::default(),
+            catch_up: None,
         }
     }
 
@@ -76,7 +82,7 @@ impl FollowLeader {
         };
         let head = Pose { at: leader.at(), facing };
         let mut trail = kept.unwrap_or_else(|| Trail::new(head, leader.height));
-        trail.extend(head, leader.height, self.settings.gap + TRAIL_LENGTHS * context.spec().length);
+        trail.extend(head, leader.height, self.settings.gap + TRAIL_LENGTHS * context.spec().length, context.at());
         trail
     }
 
@@ -91,7 +97,7 @@ impl FollowLeader {
         let shunting = (SHUNTING_SPEED * ability.speed_scale).min(settings.speed);
         // Whichever side it is on, or is already making for.
         let side = 1.0_f32.copysign(left + radius * berth.facing.perp(&car.facing));
-        let reach = ability.reach(context.motion.speed);
+        let (reach, mut catch_up) = (ability.reach(context.motion.speed), self.catch_up.take());
 
         // A leader that is turning round, or working its way past, needs the room that there is.
         let is_busy = |car: &Actor| car.is_shunting || alignment < ALIGNED && back < lengths && car.wait.is_some();
@@ -143,6 +149,19 @@ impl FollowLeader {
         if speed < 0.5 * STANDING_SPEED * ability.speed_scale && context.motion.speed < STANDING_SPEED {
             return Proposal::Stop(Status::Waiting);
         }
+        let is_on_trail = alignment > ALIGNED && (left - lane).abs() < spec.length;
+        let is_behind = if catch_up.is_some() {
+            excess > CATCHING_UP.1 * spec.length && (left - lane).abs() < 2.0 * radius
+        } else {
+            excess > CATCHING_UP.0 * spec.length && is_on_trail
+        };
+        if is_behind {
+            let intent = CatchUp::follow(&mut catch_up, trail, (back, lane), context);
+            self.catch_up = catch_up;
+            if let Some(intent) = intent {
+                return Intent { stop, ..intent.with_speed(speed) }.into();
+            }
+        }
         Intent { stop, ..context.heading_for(aim - context.motion.pose.at, speed) }.into()
     }
 }
@@ -157,7 +176,8 @@ impl Behavior for FollowLeader {
         let (spec, speed) = (context.spec(), self.settings.speed);
         let is_on_trail = trail.passes(context.motion.centre, spec.length + self.settings.offset.abs(), spec.height);
         let is_astray = !is_on_trail || self.detour.is_under_way();
-        let detour = is_astray.then(|| self.detour.change_floors(context, &leader, speed)).flatten();
+        let detour = is_astray.then(|| self.detour.change_floors(context, &leader, speed, Some(&trail))).flatten();
+        self.catch_up.take_if(|_| detour.is_some());
         let proposal = detour.unwrap_or_else(|| self.keep_station(context, &leader, &trail));
         self.trail = Some((self.target.get(), trail));
         proposal
@@ -168,6 +188,7 @@ impl Behavior for FollowLeader {
     fn shift_origin(&mut self, by: &mut crate::world::OriginShift) {
         self.target.shift(by);
         self.detour.shift(by);
+        self.catch_up.shift(by);
         if let Some((target, trail)) = &mut self.trail {
             target.shift(by);
             trail.shift(by);

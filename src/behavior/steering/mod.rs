@@ -88,6 +88,7 @@ mod aiming;
 mod alignment;
 mod area_wander;
 mod arrive;
+mod catch_up;
 mod cohesion;
 mod containment;
 mod detour;

@@ -5,7 +5,9 @@ use std::collections::VecDeque;
 use super::aiming::direction_or;
 use crate::geometry::{OriginShift, Pose, Shift, Vec2, Vec3, length};
 
-const MOST_MARKS: usize = 48;
+/// The marks in the span that is always kept, and the most in all.
+const SPAN_MARKS: usize = 48;
+const MOST_MARKS: usize = 1024;
 
 /// Marks that a leader has left, from the newest back. Past both ends the trail runs straight on.
 #[derive(Clone, Debug)]
@@ -35,8 +37,8 @@ impl Trail {
         self.head
     }
 
-    /// Moves the head, keeping about `span` metres of trail.
-    pub fn extend(&mut self, head: Pose, height: f32, span: f32) {
+    /// Moves the head, keeping about `span` metres of trail, or all that a follower at `car` has still to drive.
+    pub fn extend(&mut self, head: Pose, height: f32, span: f32, car: Vec2) {
         if length(head.at - self.head.at) > 0.25 * span {
             *self = Self::new(head, height);
         }
@@ -45,10 +47,21 @@ impl Trail {
         while self.marks.front().is_some_and(|(mark, _)| head.local(mark.at).x > 0.0) {
             self.marks.pop_front();
         }
-        if self.marks.front().is_none_or(|(mark, _)| length(head.at - mark.at) >= span / MOST_MARKS as f32) {
-            self.marks.truncate(MOST_MARKS - 1);
+        if self.marks.front().is_none_or(|(mark, _)| length(head.at - mark.at) >= span / SPAN_MARKS as f32) {
+            let needed = self.nearest(car).map_or(0, |index| index + SPAN_MARKS / 4);
+            self.marks.truncate(needed.clamp(SPAN_MARKS, MOST_MARKS) - 1);
             self.marks.push_front((head, height));
         }
+    }
+
+    fn nearest(&self, point: Vec2) -> Option<usize> {
+        let away = |index: &usize| (self.marks[*index].0.at - point).norm_squared();
+        (0..self.marks.len()).min_by(|a, b| away(a).total_cmp(&away(b)))
+    }
+
+    /// The nearest place where the leader has been.
+    pub fn nearest_place(&self, point: Vec2) -> Vec2 {
+        self.nearest(point).map_or(self.head.at, |index| self.marks[index].0.at)
     }
 
     /// Whether the leader has lately been within `reach` metres of a point, and `rise` above or below it.
@@ -77,6 +90,13 @@ impl Trail {
             newer = older;
         }
         Pose { at: newer.1.offset(newer.0 - back, 0.0), ..newer.1 }
+    }
+
+    /// The way from `back` metres behind the leader up to it, with heights.
+    pub fn onwards(&self, back: f32) -> impl Iterator<Item = (Pose, f32)> {
+        let count = self.poses().skip(1).take_while(|(behind, _)| *behind < back).count();
+        let first = self.marks.get(count).or(self.marks.back()).map(|&(_, height)| (self.at(back), height));
+        first.into_iter().chain(self.marks.iter().take(count).rev().copied())
     }
 
     /// Where a car is along the trail. Where that doubles back, `turn_cost` metres for each radian keep it to its leg.

@@ -67,7 +67,7 @@ impl Driver {
         (pushing.light, pushing.shove_mass) =
             (self.avoider.settings.push(&self.core.spec), self.avoider.settings.shove_mass);
         pushing.is_shoving = self.recovery.is_shoving();
-        (actor.groups, actor.carrier, actor.pushing) = (self.groups, self.mind.observer.carrier, pushing.advance(step));
+        (actor.groups, actor.partner, actor.pushing) = (self.groups, self.mind.observer.carrier, pushing.advance(step));
         (actor.mass, actor.size, actor.bumper) = (self.core.spec.mass, self.core.spec.length, self.core.spec.max_step);
         actor.body = self.core.spec.footprint(&motion.pose);
         (actor.low, actor.high) = (motion.centre.z, motion.centre.z + self.core.spec.height);

@@ -186,7 +186,7 @@ impl Record {
             avoidance: *driver.avoidance(),
             modules: driver.avoider.modules.iter().map(name_of).collect::<Result<_, _>>()?,
             priority: driver.priority(),
-            exempt: driver.avoider.exempt.clone(),
+            exempt: driver.avoider.exempt.to_vec(),
             slowed: driver.slowed.iter().map(|&(share, seconds)| (share, finite(seconds))).collect(),
             manual: driver.manual.map(|controls| [controls.steer(), controls.throttle(), controls.brake()]),
             random: driver.mind.rng.get_seed(),
@@ -210,7 +210,7 @@ impl Record {
         self.experience.give_to(&mut driver).map_err(|cause| format!("experience: {cause}"))?;
         driver.set_tag(self.tag);
         driver.set_priority(self.priority);
-        driver.avoider.exempt.clone_from(&self.exempt);
+        driver.avoider.exempt.extend_from_slice(&self.exempt);
         for &(share, seconds) in &self.slowed {
             driver.slow(share, seconds.unwrap_or(f32::INFINITY)).map_err(|cause| format!("slowed: {cause}"))?;
         }

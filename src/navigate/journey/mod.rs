@@ -1,7 +1,9 @@
 //! Where a car stands on its way to a goal, and the driving of its route.
 
+mod doors;
 mod planning;
 
+use doors::Doors;
 use planning::Planning;
 
 use super::aim::Aim;
@@ -88,6 +90,7 @@ enum State {
 pub(crate) struct Journey {
     state: State,
     planning: Planning,
+    doors: Doors,
     next_queue_look: f64,
     /// A route has led into something that it did not know of.
     was_led_astray: bool,
@@ -197,7 +200,7 @@ impl Journey {
 
     fn arrive(&mut self, orders: &Orders, aim: &Aim, context: &mut Context) -> Proposal {
         context.mind.progress = Some(Progress { travelled: self.travelled, remaining: 0.0, laps: 0 });
-        (self.setbacks, self.nearest) = (0, None);
+        (self.setbacks, self.nearest, self.doors) = (0, None, Doors::default());
         self.stop_trying(Status::Arrived, aim.at, orders.edition(context), f64::INFINITY)
     }
 
@@ -260,6 +263,16 @@ impl Journey {
                 }
             }
         }
+        if let Some(gate) = &mut route.upkeep.gate {
+            intent.stop = intent.stop.min(remaining - gate.remaining);
+            // A queue at the gate waits no longer than its head does.
+            gate.patience -= if is_at_rest(context) { context.step() } else { 0.0 };
+            if gate.patience < 0.0 {
+                route.spoil_from(intent.stop);
+            } else if is_at_rest(context) && intent.stop < context.spec().width {
+                return Proposal::Stop(Status::Waiting);
+            }
+        }
         if let Some(until) = route.good_until {
             intent.stop = intent.stop.min(remaining - until);
             if is_at_rest(context) {
@@ -282,6 +295,7 @@ impl Shift for Journey {
                 route.beyond.iter_mut().chain([&mut route.aim]).for_each(|at| by.in_plan(at));
             }
         }
+        self.doors.shift(by);
         // Whatever called for a search will call for it again.
         if matches!(self.planning, Planning::Busy(_)) {
             self.planning = Planning::Idle;

@@ -7,7 +7,7 @@ use crate::context::{Context, Status, Unreachable};
 use crate::geometry::{Vec3, length};
 use crate::navigate::aim::Aim;
 use crate::navigate::planner::{Found, Outcome, Planner, Purpose, Through, is_at_rest};
-use crate::navigate::upkeep::{Edition, News, Upkeep};
+use crate::navigate::upkeep::{Edition, Gate, News, Upkeep};
 use crate::navigate::{Itinerary, Orders, crowd};
 
 /// A way that opens is taken if it is shorter than this share of what remains.
@@ -98,6 +98,18 @@ impl Journey {
                     Some(News::Spoilt(after) | News::Car(after)) => {
                         route.spoil_from(after - context.spec().length);
                     }
+                    Some(News::Shut(after, place)) => {
+                        let room = after - context.spec().length;
+                        let remaining = route.itinerary.remaining() - room;
+                        let is_here = |gate: &Gate| (gate.remaining - remaining).abs() < context.spec().length;
+                        if route.good_until.is_none() && !route.upkeep.gate.as_ref().is_some_and(is_here) {
+                            route.upkeep.gate =
+                                self.doors.shut(place, context).map(|patience| Gate { remaining, patience });
+                        }
+                        if route.upkeep.gate.is_none() {
+                            route.spoil_from(room);
+                        }
+                    }
                     #[cfg(feature = "navmesh")]
                     Some(News::Opening) => route.hope = Some(Purpose::ShortCut(f32::INFINITY)),
                     None => {}
@@ -110,6 +122,9 @@ impl Journey {
     /// What might make a good route longer or better.
     fn improvement(&mut self, orders: &Orders, aim: &Aim, context: &Context) -> Option<Purpose> {
         let State::Routed(route) = &mut self.state else { return None };
+        if route.upkeep.gate.is_some() {
+            return None;
+        }
         let (left, overlap) = (route.itinerary.remaining(), STAGE_OVERLAP * context.spec().length);
         match route.sequel {
             Sequel::AtOnce => return route.itinerary.splice_at(0.0, 0.0).map(Purpose::NextStage),
@@ -173,7 +188,7 @@ impl Journey {
         {
             return *planner = planner.afresh();
         }
-        let (aim, purpose, edition) = (planner.aim.at, planner.purpose.clone(), *edition);
+        let (aim, purpose, edition) = (planner.asked.at, planner.purpose.clone(), *edition);
         self.planning = Planning::Idle;
         match (outcome, &mut self.state) {
             (Outcome::Route(found), _) => self.take_up(found, (aim, edition), &purpose, context),
@@ -224,7 +239,7 @@ impl Journey {
             return self.next_queue_look = context.time();
         }
         let queues_until = context.time() + if queues { RETRY_SECONDS } else { 0.0 };
-        let upkeep = Upkeep { edition, next_look: 0.0, queues_until };
+        let upkeep = Upkeep { edition, next_look: 0.0, queues_until, gate: None };
         let route = Route {
             itinerary,
             beyond,

@@ -4,6 +4,7 @@
 //! corridor is tried. When corridors run out, a goal that is near gets one search of all the ground round about.
 //! On uneven ground the route is then searched for snags, and fitted again round those.
 
+mod alongside;
 #[cfg(feature = "navmesh")]
 mod leaping;
 mod purpose;
@@ -91,7 +92,10 @@ pub(super) enum Through {
 #[derive(Clone, Debug)]
 pub(super) struct Planner {
     pub through: Through,
-    pub aim: Aim,
+    /// The goal as it was given, and what is planned for: the same, or a place beside it.
+    pub asked: Aim,
+    aim: Aim,
+    is_alongside: bool,
     stage: Stage,
     pub purpose: Purpose,
     /// Without a mesh, it searches all the ground from the first, feeling for drops.
@@ -128,7 +132,9 @@ impl Planner {
     pub fn new(aim: Aim, purpose: Purpose, surveys_first: bool) -> Self {
         Self {
             through: Through::Nothing,
+            asked: aim.clone(),
             aim,
+            is_alongside: false,
             stage: Stage::Beginning,
             purpose,
             surveys_first,
@@ -153,7 +159,7 @@ impl Planner {
     }
 
     pub fn afresh(&self) -> Self {
-        Self { through: self.through, ..Self::new(self.aim.clone(), self.purpose.clone(), self.surveys_first) }
+        Self { through: self.through, ..Self::new(self.asked.clone(), self.purpose.clone(), self.surveys_first) }
     }
 
     /// Begins again in the next tick, when the scene will be sensed without what it may now lead `through`.
@@ -374,6 +380,11 @@ impl Planner {
         }
         if [context.motion.centre, self.aim.at].into_iter().any(|end| self.has_light_things_near(end, context)) {
             return self.push(Through::LightThings, budget);
+        }
+        let is_last_way = !self.is_alongside && !self.settles;
+        if let Some(aim) = is_last_way.then(|| alongside::place(&self.asked, orders, context, budget)).flatten() {
+            *self = Self { aim, is_alongside: true, queues: self.queues, why: self.why, ..self.afresh() };
+            return Ok(Stage::Beginning);
         }
         if self.through != Through::Wrecks && context.mind.pushing.may_shove() && !self.settles {
             return self.push(Through::Wrecks, budget);

@@ -22,7 +22,7 @@ impl Numbers {
     /// Refuses "1,000" where nothing in a table with this `separator` tells a thousand from one.
     pub fn check(&self, separator: u8) -> Result<(), Fault> {
         let (is_comma, is_continental) = (self.decimal_mark == Some(','), separator == b';');
-        let is_in_doubt = is_comma && !is_continental || (is_comma || is_continental) && self.has_hundreds;
+        let is_in_doubt = if is_continental { self.has_hundreds } else { is_comma };
         match self.doubtful.as_ref().filter(|_| is_in_doubt && !self.is_settled) {
             Some((line, cell)) => Err(Fault::at(
                 *line,

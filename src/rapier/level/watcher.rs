@@ -10,8 +10,8 @@ use super::shapes::{Placed, aabb, address};
 use crate::geometry::{Bounds, OriginShift, Shift};
 use crate::navmesh::level::Part;
 use crate::navmesh::{Level, PartId, spend};
-use crate::rapier::things::{groups_of, pose_of};
-use crate::rapier::{Class, Classifier, WorldView};
+use crate::rapier::things::{Thing, groups_of, id_of, pose_of};
+use crate::rapier::{Class, Classifier, WorldView, up_against};
 use crate::scene::Groups;
 
 /// Slots of the collider set that are looked at in a quiet tick, and at most while the count is unaccounted for.
@@ -26,6 +26,22 @@ const CHANGE_WORK: u32 = 40;
 const SETTLING_TIME: f32 = 1.0;
 /// After a shift of the origin, places may differ by this many units in the last place of the shift.
 const SHIFT_ROUNDING: f32 = 8.0;
+
+/// A platform can be driven on if it is this many metres across both ways.
+const DECK_BREADTH: f32 = 2.5;
+
+#[inline]
+fn is_level(classifier: &Classifier, handle: ColliderHandle, collider: &Collider, world: &WorldView) -> bool {
+    let is_deck = |thing: Thing| {
+        let up = thing.pose().rotation.inverse() * rapier3d::math::Vector::from(up_against(world.gravity).vector());
+        let across = [1, 2].map(|turn| (up.abs().max_position() + turn) % 3);
+        thing.extent(world).is_some_and(|extent| across.iter().all(|&axis| extent.extents()[axis] >= DECK_BREADTH))
+    };
+    match classifier.class(handle, collider, world.bodies) {
+        Class::Platform => Thing::find(id_of(handle, collider), world).is_some_and(is_deck),
+        class => class == Class::Level,
+    }
+}
 
 /// All that tells one level collider from another, but for its place.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -84,7 +100,7 @@ struct Census {
     slot_of: BTreeMap<PartId, u32>,
 }
 
-/// Keeps a [`Level`] in step with the colliders of a world that are of [`Class::Level`].
+/// Keeps a [`Level`] in step with the colliders of a world that are of [`Class::Level`], or are platforms to drive on.
 ///
 /// Rapier's step clears its own record of changes, so the watcher looks for itself. It finds an added collider
 /// at once, and a removed one within a tick for every 8,192 colliders. One that was moved, reshaped, disabled or
@@ -131,7 +147,7 @@ impl LevelWatcher {
         let (mut census, mut parts, mut places) = (Census::default(), Vec::<Arc<dyn Part>>::new(), Vec::new());
         for (handle, collider) in world.colliders.iter() {
             let index = handle.into_raw_parts().0;
-            let is_level = classifier.class(handle, collider, world.bodies) == Class::Level;
+            let is_level = is_level(&classifier, handle, collider, &world);
             let pose = pose_of(collider, world.bodies);
             match is_level.then(|| Placed::new(collider, pose)).flatten() {
                 Some(placed) => {
@@ -259,11 +275,9 @@ impl LevelWatcher {
     #[inline]
     fn look_on(&mut self, occasion: Occasion, world: &WorldView, index: u32, work: &mut u32) -> bool {
         let found = world.colliders.get_unknown_gen(index);
-        let is_level = |&(collider, handle): &(&Collider, ColliderHandle)| {
-            self.classifier.class(handle, collider, world.bodies) == Class::Level
-        };
-        let level =
-            found.filter(is_level).map(|(collider, handle)| (collider, handle, pose_of(collider, world.bodies)));
+        let counts =
+            |&(collider, handle): &(&Collider, ColliderHandle)| is_level(&self.classifier, handle, collider, world);
+        let level = found.filter(counts).map(|(collider, handle)| (collider, handle, pose_of(collider, world.bodies)));
         let is_loose = self.is_loose(index, level.map(|(_, handle, pose)| (handle, pose)), occasion, world.step);
         let level = level.filter(|_| !is_loose);
         let known = self.census.slots.get(index as usize).copied().unwrap_or_default();
