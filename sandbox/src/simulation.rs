@@ -136,7 +136,7 @@ impl Simulation {
             Presence::Leaving | Presence::Gone => true,
         };
         self.time() + STEP_ROUNDING * self.scenario.step >= self.scenario.duration
-            || self.incidents.are_over() && self.cars.iter().all(is_done)
+            || self.incidents.are_over(self.time()) && self.cars.iter().all(is_done)
     }
 
     /// The simulated time, in seconds.

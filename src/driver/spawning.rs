@@ -1,6 +1,6 @@
 //! Finds free places to put a car.
 
-use super::{Drivers, Tick};
+use super::{Driver, Drivers, Tick};
 use crate::error::Result;
 use crate::geometry::separation;
 use crate::geometry::{Area, Bounds, Pose, Rect, Up, Vec2, unit};
@@ -24,11 +24,14 @@ const WARNING_TIME: f32 = 1.0;
 
 /// The car that a place is sought for: its driver, if it has one yet, and its groups.
 type Comer = (Option<DriverId>, Groups);
+/// Where a driver's car is now, if it is in the world.
+pub(crate) type Whereabouts<'a> = &'a dyn Fn(&Driver) -> Option<VehicleState>;
+const AS_LAST_TOLD: Whereabouts = &|driver| Some(*driver.state());
 
 impl Drivers {
     /// Whether a car could be put there now: nothing is in the way, and no car is too near to stop for it.
     pub fn is_clear(&self, spec: &VehicleSpec, state: &VehicleState, tick: &Tick) -> bool {
-        self.is_clear_for((spec, Groups::ALL, Groups::ALL), state, tick, self.up())
+        self.is_clear_for((spec, Groups::ALL, Groups::ALL), state, (tick, AS_LAST_TOLD), self.up())
     }
 
     /// The same for a car with groups for traffic and for the scenery. A fleet does not know its world's up axis until its first tick.
@@ -36,13 +39,13 @@ impl Drivers {
         &self,
         (spec, groups, scenery): (&VehicleSpec, Groups, Groups),
         state: &VehicleState,
-        tick: &Tick,
+        (tick, now): (&Tick, Whereabouts),
         up: Up,
     ) -> bool {
         let prober = Prober::new(tick.scene, up, spec, Observer { groups: scenery, ..Observer::default() });
         state
             .motion(up, spec)
-            .is_some_and(|motion| self.is_free(&prober, (&motion.pose, motion.centre.z), (None, groups)))
+            .is_some_and(|motion| self.is_free(&prober, (&motion.pose, motion.centre.z), (None, groups), now))
     }
 
     /// Whether something could be built in `site` now: no car is in it, or too near to stop for it.
@@ -50,12 +53,21 @@ impl Drivers {
         let [one, other] = [site.min(), site.max()].map(|corner| self.up().plan(corner.coords));
         let Area { min, max } = Area::around([one.xy(), other.xy()]);
         let body = Rect { centre: Pose::new(0.5 * (min + max), 0.0), half: 0.5 * (max - min) };
-        !self.is_in_traffic(&body, SITE_ROOM, (one.z, other.z), self.up(), (None, Groups::ALL))
+        !self.is_in_traffic(&body, SITE_ROOM, (one.z, other.z), self.up(), (None, Groups::ALL), AS_LAST_TOLD)
     }
 
     /// Where to put a car that has overturned or is lost: at rest, clear of everything, on the level that it was
     /// driving on and facing along its route. `None` if no such place is free just now.
     pub fn respawn_state(&self, id: DriverId, tick: &Tick) -> Result<Option<VehicleState>> {
+        self.respawn_state_among(id, tick, AS_LAST_TOLD)
+    }
+
+    pub(crate) fn respawn_state_among(
+        &self,
+        id: DriverId,
+        tick: &Tick,
+        now: Whereabouts,
+    ) -> Result<Option<VehicleState>> {
         let driver = self.driver(id)?;
         let Some(foothold) = driver.recovery.foothold() else { return Ok(None) };
         let (spec, up) = (driver.spec(), self.up());
@@ -81,7 +93,7 @@ impl Drivers {
                 .unwrap_or(Footing::level(body.centre.at.push(height)));
             let supported =
                 !has_rays || body.corners().iter().all(|&corner| ground(corner, under.height_at(corner)).is_some());
-            (supported && self.is_free(&prober, (&pose, under.at.z), (Some(id), driver.groups()))).then(|| {
+            (supported && self.is_free(&prober, (&pose, under.at.z), (Some(id), driver.groups()), now)).then(|| {
                 let (forward, roof) = (pose.facing.push(under.gradient.dot(&pose.facing)), (-under.gradient).push(1.0));
                 VehicleState::new(up.world(under.at), up.world(forward), up.world(roof))
             })
@@ -89,18 +101,30 @@ impl Drivers {
     }
 
     /// Whether a car is within `room` metres of `body` between two heights, or is too near to stop for it.
-    fn is_in_traffic(&self, body: &Rect, room: f32, (bottom, top): (f32, f32), up: Up, (own, groups): Comer) -> bool {
+    fn is_in_traffic(
+        &self,
+        body: &Rect,
+        room: f32,
+        (bottom, top): (f32, f32),
+        up: Up,
+        (own, groups): Comer,
+        now: Whereabouts,
+    ) -> bool {
         let near = |other: &Rect| separation(body, other) < room;
         let level = |low: f32, high: f32| low < top && high > bottom;
-        // Drivers' own states include the cars that were added since the last tick.
+        // The traffic lacks the cars that were added since the last tick.
         let cars = self
             .iter()
             .filter(|driver| Some(driver.id()) != own && groups.meets(&driver.groups()))
-            .filter_map(|driver| Some((driver.spec(), driver.state().motion(up, driver.spec())?)));
+            .filter_map(|driver| Some((driver.spec(), now(driver)?.motion(up, driver.spec())?)));
         let taken = cars.into_iter().any(|(spec, motion)| {
             near(&spec.footprint(&motion.pose)) && level(motion.centre.z, motion.centre.z + spec.height)
         });
         let body_id = own.and_then(|id| self.driver(id).ok()?.mind.observer.body);
+        let is_still_there = |driver: &Driver| {
+            now(driver)
+                .is_some_and(|state| (state.position() - driver.state().position()).norm() < 2.0 * driver.spec().length)
+        };
         let mut coming = false;
         self.traffic.crossing(&body.area().grown(room), |index| {
             let other = &self.traffic.actors[index];
@@ -112,18 +136,19 @@ impl Drivers {
                 && other.role != crate::traffic::Role::Absent
                 && steps
                     .take_while(|step| step.distance <= reach)
-                    .any(|step| near(&step.sweep) && level(step.height, step.height + other.high - other.low));
+                    .any(|step| near(&step.sweep) && level(step.height, step.height + other.high - other.low))
+                && other.driver.is_none_or(|id| self.driver(id).is_ok_and(is_still_there));
         });
         taken || coming
     }
 
-    fn is_free(&self, prober: &Prober, (pose, height): (&Pose, f32), own: Comer) -> bool {
+    fn is_free(&self, prober: &Prober, (pose, height): (&Pose, f32), own: Comer, now: Whereabouts) -> bool {
         let Prober { spec, up, .. } = *prober;
         let (body, room) = (spec.footprint(pose), ROOM * spec.width);
         // Seen from a little above, the inside of a solid is a hit at no distance.
         let middle = up.point(body.centre.at, height + 0.5 * spec.height);
         let inside = prober.ray(Ray::new(middle, up.vector(), 0.4 * spec.height)).is_some();
-        !(inside || self.is_in_traffic(&body, room, (height, height + spec.height), up, own))
+        !(inside || self.is_in_traffic(&body, room, (height, height + spec.height), up, own, now))
             && Survey::along(prober, body.area().grown(room), &[body.centre.at.push(height)])
                 .iter()
                 .all(|wall| body.gap_to_wall(wall) >= room)

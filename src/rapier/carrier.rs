@@ -38,6 +38,10 @@ impl Carrier {
         dynamic.is_none_or(|body| body.mass() >= mass).then_some(carrier)
     }
 
+    pub fn is_entered(&self) -> bool {
+        self.lent.is_some()
+    }
+
     /// Takes its motion from the chassis. Rapier's springs take all ground to be at rest, and its tyres all but dynamic
     /// bodies.
     pub fn enter(&mut self, chassis: &mut RigidBody) {

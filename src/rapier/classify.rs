@@ -14,7 +14,7 @@ pub enum Class {
     Level,
     /// Driven on or avoided like the level, but never baked: debris, a player's car.
     Loose,
-    /// Driven through as if it were not there: a sensor, a traffic cone.
+    /// Neither avoided, ridden on nor baked: a sensor, a traffic cone. If it is solid, the hull still hits it.
     Ignored,
     /// A bridge, a lift or a ferry: the level while its body lies flat and is 2.5 m or more across both ways, and
     /// otherwise loose, like a gate or a raised drawbridge.

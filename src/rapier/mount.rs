@@ -1,8 +1,8 @@
 //! One vehicle of a fleet: reading it from the world, and working its wheels.
 
 use rapier3d::control::DynamicRayCastVehicleController;
-use rapier3d::math::Vector as Vec3;
-use rapier3d::prelude::{RigidBody, RigidBodyHandle};
+use rapier3d::math::{Pose, Vector as Vec3};
+use rapier3d::prelude::{Collider, RigidBody, RigidBodyHandle};
 use thin_vec::ThinVec;
 
 use super::car::{add_friction, set_tyres};
@@ -20,6 +20,10 @@ use crate::vehicle::{VehicleSpec, VehicleState};
 
 /// A jointed body is part of a car if its centre is within this many widths of the footprint, and else a trailer.
 const OVERHANG_WIDTHS: f32 = 0.25;
+/// One of more than this many times the car's mass is neither.
+const HEAVIEST_LOAD: f32 = 20.0;
+/// Nor is one that is found between these shares of the car's height above and below the ground.
+const UNDERFOOT: (f32, f32) = (0.05, 0.3);
 /// The ground is looked for this many lengths below a car.
 const GROUND_LENGTHS: f32 = 10.0;
 
@@ -49,6 +53,26 @@ pub(super) fn scenery_groups(
     [observer.groups, Groups::ALL].into_iter().find(|groups| is_plain || is_borne(groups))
 }
 
+/// Whether a car is lashed to `body`, as to a barge, and does not tow it.
+fn is_mooring(
+    body: &RigidBody,
+    (chassis, frame, spec): (&RigidBody, ChassisFrame, &VehicleSpec),
+    world: &WorldView,
+) -> bool {
+    let down = rapier3d::prelude::Ray::new(frame.ground + frame.roof * (UNDERFOOT.0 * spec.height), -frame.roof)
+        .transform_by(chassis.position());
+    let is_underfoot = |(_, collider, place): (_, &Collider, Pose)| {
+        !collider.is_sensor()
+            && collider.shape().intersects_ray(
+                &(*body.position() * place),
+                &down,
+                (UNDERFOOT.0 + UNDERFOOT.1) * spec.height,
+            )
+    };
+    body.mass() > HEAVIEST_LOAD * spec.mass
+        || body.mass() > spec.mass && Thing::Body(body).colliders(world).any(is_underfoot)
+}
+
 pub(super) fn is_grounded(controller: &DynamicRayCastVehicleController) -> bool {
     controller.wheels().iter().any(|wheel| wheel.raycast_info().is_in_contact)
 }
@@ -69,7 +93,8 @@ impl Mount {
         let Some(chassis) = world.bodies.get(self.chassis) else { return };
         let own = Belonging::Car(driver.id().slot);
         cars.set(self.chassis, own);
-        cars.find_parts(self.chassis, world, &mut self.parts);
+        let (frame, spec) = (self.frame, driver.spec());
+        cars.find_parts(self.chassis, world, &mut self.parts, |body| !is_mooring(body, (chassis, frame, spec), world));
         let solid = |body| {
             let colliders = Thing::Body(body).colliders(world).filter(|(_, collider, _)| !collider.is_sensor());
             colliders.map(|(_, collider, _)| groups_of(collider)).reduce(Groups::joined)
@@ -190,8 +215,9 @@ impl Mount {
         }
     }
 
+    /// What carries it, unless the game has already taken that motion from its chassis.
     pub fn carrier(&self) -> Option<Carrier> {
-        self.carrier.as_deref().copied()
+        self.carrier.as_deref().copied().filter(|carrier| !carrier.is_entered())
     }
 
     /// Gives the chassis its velocity over the ground that carries it, or its own again.

@@ -7,7 +7,7 @@ use rapier3d::parry::bounding_volume::Aabb;
 
 use super::WorldView;
 use super::owners::CarBodies;
-use super::things::{Thing, id_of};
+use super::things::{Thing, id_of, pose_of};
 use crate::geometry::Vector;
 use crate::scene::{Body, BodyId};
 
@@ -16,6 +16,8 @@ const RESTING_SPEED: f32 = 0.2;
 /// Every collider is looked at once in this many ticks, but with at least and at most this many in each.
 const PATROL_TICKS: usize = 30;
 const PATROL: (usize, usize) = (16, 1024);
+/// It tells places apart to this many metres, which is more than a shift of the origin rounds them by.
+const PATROL_GRAIN: f64 = 1.0 / 128.0;
 /// Moves that are more than this many seconds apart are separate jumps, and no motion.
 const LONGEST_PAUSE: f32 = 0.3;
 /// So is one that changes a thing's velocity by more than this many m/s.
@@ -136,6 +138,8 @@ pub(super) struct Movers {
     /// By the collider's index: what stands for its pose when the patrol last passed, or 0.
     seen: Vec<u32>,
     cursor: usize,
+    /// All shifts of the origin together.
+    shifted: nalgebra::Vector3<f64>,
     /// The length of the last tick.
     elapsed: f32,
     /// The world has had dynamic bodies that are no cars.
@@ -189,11 +193,11 @@ impl Movers {
             self.cursor = if self.cursor + 1 < self.seen.len() { self.cursor + 1 } else { 0 };
             let found = world.colliders.get_unknown_gen(self.cursor as u32);
             let Some((collider, handle)) = found.filter(|(collider, _)| !cars.holds(collider)) else { continue };
-            let Pose { translation, rotation, .. } = *collider.position();
-            let numbers = translation.to_array().into_iter().chain(rotation.to_array());
-            let print = numbers
-                .fold(0, |print: u32, number| (print ^ number.to_bits()).wrapping_mul(0x9E37_79B1).rotate_left(15))
-                | 1;
+            let Pose { translation, rotation, .. } = pose_of(collider, world.bodies);
+            let cell = (Vector::from(translation).cast::<f64>() - self.shifted) / PATROL_GRAIN;
+            let numbers = cell.iter().map(|&x| x.round() as i64 as u32).chain(rotation.to_array().map(f32::to_bits));
+            let print =
+                numbers.fold(0, |print: u32, number| (print ^ number).wrapping_mul(0x9E37_79B1).rotate_left(15)) | 1;
             let (id, before) = (id_of(handle, collider), std::mem::replace(&mut self.seen[self.cursor], print));
             if before == 0 {
                 self.has_seen_loose_things |= world.bodies.get(id.into()).is_some_and(|body| body.is_dynamic());
@@ -236,7 +240,7 @@ impl Movers {
     }
 
     pub fn shift(&mut self, offset: Vec3) {
-        self.seen.fill(0);
+        self.shifted += Vector::from(offset).cast::<f64>();
         self.tracks.values_mut().for_each(|track| track.pose.translation += offset);
     }
 }

@@ -1,9 +1,10 @@
 //! Which bodies belong to the fleet's cars.
 
-use rapier3d::prelude::{Collider, RigidBodyHandle};
+use rapier3d::prelude::{Collider, RigidBody, RigidBodyHandle};
 use thin_vec::ThinVec;
 
 use super::WorldView;
+use super::things::jointed_to;
 use crate::scene::Observer;
 
 /// A car has at most this many bodies, which bounds the search through a long chain.
@@ -71,17 +72,21 @@ impl CarBodies {
         if let Belonging::Towed(tug) = self.get(body)? { Some(tug) } else { None }
     }
 
-    /// Adds to `parts` every dynamic body that enabled joints hold to `chassis` and that no other car has.
-    pub fn find_parts(&self, chassis: RigidBodyHandle, world: &WorldView, parts: &mut ThinVec<RigidBodyHandle>) {
-        let Some((impulse, multibody)) = world.joints else { return };
+    /// Adds to `parts` every dynamic body that enabled joints hold to `chassis`, that no other car has and that `may_be` one.
+    pub fn find_parts(
+        &self,
+        chassis: RigidBodyHandle,
+        world: &WorldView,
+        parts: &mut ThinVec<RigidBodyHandle>,
+        may_be: impl Fn(&RigidBody) -> bool,
+    ) {
         let (mut next, mut done) = (Some(chassis), 0);
         while let Some(body) = next.filter(|_| parts.len() < MOST_PARTS) {
-            let held = impulse.attached_joints(body).filter(|joint| joint.3.data.is_enabled());
-            for other in held.map(|(a, b, ..)| if a == body { b } else { a }).chain(multibody.attached_bodies(body)) {
+            for other in jointed_to(body, world) {
                 let is_free = other != chassis && self.get(other).is_none() && !parts.contains(&other);
-                parts.extend(
-                    (is_free && world.bodies.get(other).is_some_and(|body| body.is_dynamic())).then_some(other),
-                );
+                if is_free && world.bodies.get(other).is_some_and(|body| body.is_dynamic() && may_be(body)) {
+                    parts.push(other);
+                }
             }
             (next, done) = (parts.get(done).copied(), done + 1);
         }

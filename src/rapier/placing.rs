@@ -6,10 +6,11 @@ use rapier3d::parry::bounding_volume::Aabb;
 use super::mount::scenery_groups;
 use super::sense::{Recency, index};
 use super::{Car, Fleet, WorldView};
-use crate::driver::Tick;
+use crate::driver::{Driver, Tick};
 use crate::error::Result;
 use crate::scene::Observer;
 use crate::traffic::DriverId;
+use crate::vehicle::VehicleState;
 
 impl Fleet {
     /// Whether `car` could be spawned now: nothing is in the way, and no car is too near to stop for it.
@@ -23,7 +24,12 @@ impl Fleet {
             let scene = self.scene(world, recency);
             let scenery = scenery_groups(Observer { groups, ..Observer::default() }, (spec, &state), &scene);
             let tick = Tick::new(world.step).with_scene(&scene);
-            self.drivers.is_clear_for((spec, groups, scenery.unwrap_or(groups)), &state, &tick, up)
+            self.drivers.is_clear_for(
+                (spec, groups, scenery.unwrap_or(groups)),
+                &state,
+                (&tick, &|driver| self.state_now(driver, &world)),
+                up,
+            )
         };
         // Only a yes, which a game acts on, is worth a look at every collider.
         let around = Aabb::from_half_extents(
@@ -43,7 +49,12 @@ impl Fleet {
         let (world, frame) = (world.into(), self.mount(id)?.frame);
         let axes =
             |forward: Vec3, roof: Vec3| Rotation::from_mat3(&Matrix::from_cols(forward, roof, forward.cross(roof)));
-        let place_in = |recency| self.respawn_state(id, &Tick::new(world.step).with_scene(&self.scene(world, recency)));
+        let place_in = |recency| {
+            let scene = self.scene(world, recency);
+            self.respawn_state_among(id, &Tick::new(world.step).with_scene(&scene), &|driver| {
+                self.state_now(driver, &world)
+            })
+        };
         if place_in(Recency::Moved)?.is_none() {
             return Ok(None);
         }
@@ -52,5 +63,10 @@ impl Fleet {
                 axes(state.forward().into(), state.roof().into()) * axes(frame.forward, frame.roof).inverse();
             Pose::from_parts(Vec3::from(state.position().coords) - rotation * frame.ground, rotation)
         }))
+    }
+
+    fn state_now(&self, driver: &Driver, world: &WorldView) -> Option<VehicleState> {
+        let mount = self.mount(driver.id()).ok()?;
+        world.bodies.get(mount.chassis).filter(|body| body.is_enabled()).map(|body| mount.frame.state(body))
     }
 }

@@ -69,9 +69,9 @@ impl RapierScene<'_> {
     /// The mass and the longest side of a collider's body, if the observer can push that aside.
     #[inline]
     fn heft(&self, observer: &Observer, collider: &Collider) -> Option<(f32, f32)> {
-        let body = self.world.bodies.get(collider.parent()?)?;
-        let mass = loose_mass(body).filter(|&mass| observer.pushes(mass, 0.0))?;
-        let size = Thing::Body(body).extent(&self.world)?.extents().max_element();
+        let handle = collider.parent()?;
+        let mass = loose_mass(handle, &self.world).filter(|&mass| observer.pushes(mass, 0.0))?;
+        let size = Thing::Body(&self.world.bodies[handle]).extent(&self.world)?.extents().max_element();
         observer.pushes(mass, size).then_some((mass, size))
     }
 
@@ -138,7 +138,7 @@ impl Scene for RapierScene<'_> {
             let counts = |&(handle, collider, _): &(_, &Collider, _)| {
                 self.classifier.class(handle, collider, self.world.bodies) != Class::Ignored
             };
-            let mass = thing.body().and_then(loose_mass).unwrap_or(f32::INFINITY);
+            let mass = thing.body().and_then(|_| loose_mass(id.into(), &self.world)).unwrap_or(f32::INFINITY);
             let colliders = thing.colliders(&self.world).filter(counts).map(|(_, collider, place)| (collider, place));
             parts::boxes(colliders, |place, extent, groups| {
                 let mut body = twist.body(id, &place.map_or(*thing.pose(), |place| *thing.pose() * place), extent);

@@ -143,8 +143,22 @@ impl<'a> Thing<'a> {
     }
 }
 
-/// The kg of a body that a car could push. One that is kept upright is a character, and is never run over.
+/// The kg of a body that a car could push. One that is kept upright is a character, and is never run over; one that a
+/// joint holds may be a bollard or the plank of a bridge.
 #[inline]
-pub(super) fn loose_mass(body: &RigidBody) -> Option<f32> {
-    (body.is_dynamic() && !body.is_rotation_locked().contains(&true)).then(|| body.mass()).filter(|&mass| mass > 0.0)
+pub(super) fn loose_mass(handle: RigidBodyHandle, world: &WorldView) -> Option<f32> {
+    let body =
+        world.bodies.get(handle).filter(|body| body.is_dynamic() && !body.is_rotation_locked().contains(&true))?;
+    (body.mass() > 0.0 && jointed_to(handle, world).next().is_none()).then(|| body.mass())
+}
+
+/// The bodies that enabled joints hold to one.
+pub(super) fn jointed_to<'a>(
+    body: RigidBodyHandle,
+    world: &WorldView<'a>,
+) -> impl Iterator<Item = RigidBodyHandle> + use<'a> {
+    world.joints.into_iter().flat_map(move |(impulse, multibody)| {
+        let held = impulse.attached_joints(body).filter(|joint| joint.3.data.is_enabled());
+        held.map(move |(a, b, ..)| if a == body { b } else { a }).chain(multibody.attached_bodies(body))
+    })
 }

@@ -136,7 +136,17 @@ impl Behavior for Sequence {
     fn amends(&self, current: &mut dyn Behavior) -> bool {
         current.downcast_mut::<Self>().is_some_and(|current| {
             let times_match = self.parts.iter().zip(&current.parts).all(|(a, b)| a.seconds == b.seconds);
-            self.settings == current.settings && times_match && self.amends_the_parts_of(current)
+            // A change to a part that is over for good is a new errand.
+            let over = if current.settings.looped { 0 } else { current.index };
+            let keeps_the_past = self.parts().zip(current.parts()).take(over).all(|(a, b)| a.repeats(b));
+            let is_amended =
+                self.settings == current.settings && times_match && keeps_the_past && self.amends_the_parts_of(current);
+            if let Some((unused, part)) =
+                current.unused.as_mut().zip(self.parts.get(current.index)).filter(|_| is_amended)
+            {
+                *unused = part.behavior.clone();
+            }
+            is_amended
         })
     }
 }

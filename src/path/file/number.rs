@@ -14,19 +14,28 @@ pub(super) struct Numbers {
     /// The first number that may have a mark between thousands, with its line; and whether another can have none.
     doubtful: Option<(usize, String)>,
     is_settled: bool,
-    /// Some are written as whole hundreds, which a writer of three decimals would not do.
-    has_hundreds: bool,
+    /// The largest that is written whole, which a writer of three decimals would not do.
+    largest_whole: Option<f64>,
+    /// The most noughts that end a doubtful one, which a writer of the fewest decimals would not do.
+    noughts: usize,
 }
 
 impl Numbers {
     /// Refuses "1,000" where nothing in a table with this `separator` tells a thousand from one.
     pub fn check(&self, separator: u8) -> Result<(), Fault> {
-        let (is_comma, is_continental) = (self.decimal_mark == Some(','), separator == b';');
-        let is_in_doubt = if is_continental { self.has_hundreds } else { is_comma };
+        let has_hundreds = self.largest_whole >= Some(100.0);
+        let fits_no_writer = has_hundreds && self.noughts > 0 || self.largest_whole.is_some() && self.noughts == 3;
+        let is_in_doubt = match separator {
+            b';' => has_hundreds || fits_no_writer,
+            _ => self.decimal_mark == Some(',') || separator == b'\t' && fits_no_writer,
+        };
         match self.doubtful.as_ref().filter(|_| is_in_doubt && !self.is_settled) {
             Some((line, cell)) => Err(Fault::at(
                 *line,
-                format!("{} may be thousands or decimals: save it without thousands separators", quoted(cell)),
+                format!(
+                    "{} may be thousands or decimals: save it without thousands separators, or with four decimals",
+                    quoted(cell)
+                ),
             )),
             None => Ok(()),
         }
@@ -37,9 +46,10 @@ impl Numbers {
         match mark.and_then(|mark| cell.rsplit_once(mark)) {
             Some((_, fraction)) if fraction.len() == 3 && (1.0..1000.0).contains(&value.abs()) => {
                 self.doubtful.get_or_insert_with(|| (self.line, cell.into()));
+                self.noughts = self.noughts.max(3 - fraction.trim_end_matches('0').len());
             }
             Some(_) => self.is_settled = true,
-            None => self.has_hundreds |= value.abs() >= 100.0,
+            None => self.largest_whole = Some(value.abs().max(self.largest_whole.unwrap_or(0.0))),
         }
         match (mark, self.decimal_mark) {
             (Some(mark), Some(usual)) if mark != usual => Err(format!(

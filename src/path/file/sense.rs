@@ -39,9 +39,12 @@ pub(super) fn are_degrees(waypoints: &[Waypoint], map: impl Fn(Point) -> Vector)
     let (span, far): (Vec2, _) = (area.max - area.min, area.min.abs().sup(&area.max.abs()));
     let moves = || points().zip(points().skip(1)).map(|(from, to)| to - from);
     let stride = moves().map(|step| length(step.xy())).sum::<f32>() / moves().count() as f32;
-    // A straight road along the third axis hardly moves in the other two either.
+    // A recording of a straight road along the third axis hardly moves in the other two either, but there it jitters.
+    let is_steady = |axis: usize| {
+        moves().map(|step| step[axis]).sum::<f32>().abs() > 0.9 * moves().map(|step| step[axis].abs()).sum::<f32>()
+    };
     let runs_along_third =
-        moves().map(|step| step.z).sum::<f32>().abs() > 0.9 * moves().map(|step| step.z.abs()).sum::<f32>().max(1.0);
+        is_steady(2) && moves().map(|step| step.z).sum::<f32>().abs() > 1.0 && !(is_steady(0) && is_steady(1));
     let is_small = span.max() < DEGREES.0 || span.max() < DEGREES.1 && stride < DEGREES.2;
     is_small
         && span.min() > 0.0

@@ -12,7 +12,7 @@ use crate::navmesh::level::Part;
 use crate::navmesh::{Level, PartId, spend};
 use crate::rapier::things::{Thing, groups_of, id_of, pose_of};
 use crate::rapier::{Class, Classifier, WorldView, up_against};
-use crate::scene::Groups;
+use crate::scene::{BodyId, Groups};
 
 /// Slots of the collider set that are looked at in a quiet tick, and at most while the count is unaccounted for.
 const PATROL: u32 = 128;
@@ -24,22 +24,38 @@ const SLOTS_PER_WORK: u32 = 3;
 const CHANGE_WORK: u32 = 40;
 /// A collider that moves again within this many seconds is loose, until it has been still for as long.
 const SETTLING_TIME: f32 = 1.0;
-/// After a shift of the origin, places may differ by this many units in the last place of the shift.
-const SHIFT_ROUNDING: f32 = 8.0;
+/// After a shift of the origin, places may differ by this many units in the last place of the shift. That adds up from
+/// shift to shift, to at most this many metres.
+const SHIFT_ROUNDING: (f32, f32) = (8.0, 0.02);
 
 /// A platform can be driven on if it is this many metres across both ways.
 const DECK_BREADTH: f32 = 2.5;
 
-#[inline]
-fn is_level(classifier: &Classifier, handle: ColliderHandle, collider: &Collider, world: &WorldView) -> bool {
-    let is_deck = |thing: Thing| {
-        let up = thing.pose().rotation.inverse() * rapier3d::math::Vector::from(up_against(world.gravity).vector());
-        let across = [1, 2].map(|turn| (up.abs().max_position() + turn) % 3);
-        thing.extent(world).is_some_and(|extent| across.iter().all(|&axis| extent.extents()[axis] >= DECK_BREADTH))
-    };
-    match classifier.class(handle, collider, world.bodies) {
-        Class::Platform => Thing::find(id_of(handle, collider), world).is_some_and(is_deck),
-        class => class == Class::Level,
+/// Which platforms have been found to be decks, in one look at the world: a ship has many colliders.
+#[derive(Clone, Debug, Default)]
+struct Decks(BTreeMap<BodyId, bool>);
+
+impl Decks {
+    #[inline]
+    fn is_level(
+        &mut self,
+        classifier: &Classifier,
+        handle: ColliderHandle,
+        collider: &Collider,
+        world: &WorldView,
+    ) -> bool {
+        let is_deck = |thing: Thing| {
+            let up = thing.pose().rotation.inverse() * rapier3d::math::Vector::from(up_against(world.gravity).vector());
+            let across = [1, 2].map(|turn| (up.abs().max_position() + turn) % 3);
+            thing.extent(world).is_some_and(|extent| across.iter().all(|&axis| extent.extents()[axis] >= DECK_BREADTH))
+        };
+        match classifier.class(handle, collider, world.bodies) {
+            Class::Platform => {
+                let id = id_of(handle, collider);
+                *self.0.entry(id).or_insert_with(|| Thing::find(id, world).is_some_and(is_deck))
+            }
+            class => class == Class::Level,
+        }
     }
 }
 
@@ -138,6 +154,7 @@ pub struct LevelWatcher {
     moved: BTreeMap<u32, Moved>,
     /// Places that differ by no more than this many metres are the same.
     slack: f32,
+    decks: Decks,
 }
 
 impl LevelWatcher {
@@ -145,9 +162,10 @@ impl LevelWatcher {
     pub fn new<'a>(world: impl Into<WorldView<'a>>, classifier: Classifier) -> Self {
         let world = world.into();
         let (mut census, mut parts, mut places) = (Census::default(), Vec::<Arc<dyn Part>>::new(), Vec::new());
+        let mut decks = Decks::default();
         for (handle, collider) in world.colliders.iter() {
             let index = handle.into_raw_parts().0;
-            let is_level = is_level(&classifier, handle, collider, &world);
+            let is_level = decks.is_level(&classifier, handle, collider, &world);
             let pose = pose_of(collider, world.bodies);
             match is_level.then(|| Placed::new(collider, pose)).flatten() {
                 Some(placed) => {
@@ -162,7 +180,16 @@ impl LevelWatcher {
             .into_iter()
             .zip(ids)
             .for_each(|((index, identity, pose), part)| census.set(index, Slot::Level { identity, pose, part }));
-        Self { classifier, level, census: Arc::new(census), cursor: 0, hunted: 0, moved: BTreeMap::new(), slack: 0.0 }
+        Self {
+            classifier,
+            level,
+            census: Arc::new(census),
+            cursor: 0,
+            hunted: 0,
+            moved: BTreeMap::new(),
+            slack: 0.0,
+            decks,
+        }
     }
 
     /// The level colliders as they were last seen, for [`NavMesh::bake`](crate::navmesh::NavMesh::bake) and
@@ -174,6 +201,7 @@ impl LevelWatcher {
     /// Looks for changes, and takes what that costs from `work`. Call it once a tick.
     pub fn update<'a>(&mut self, world: impl Into<WorldView<'a>>, work: &mut u32) {
         let world = world.into();
+        self.decks.0.clear();
         let mut looked = 0;
         let mut from = 0;
         while let Some((&index, moved)) = self.moved.range_mut(from..).next() {
@@ -220,6 +248,7 @@ impl LevelWatcher {
         if region.min().iter().chain(region.max().iter()).any(|x| x.is_nan()) {
             return;
         }
+        self.decks.0.clear();
         let filter = QueryFilter::default();
         let queries =
             world.broad_phase.as_query_pipeline(&DefaultQueryDispatcher, world.bodies, world.colliders, filter);
@@ -232,6 +261,7 @@ impl LevelWatcher {
 
     /// Looks now at every collider that is or was in the world.
     pub(crate) fn look_at_all(&mut self, world: WorldView) {
+        self.decks.0.clear();
         let last = world.colliders.iter().map(|(handle, _)| handle.into_raw_parts().0 + 1).max();
         for index in 0..last.unwrap_or(0).max(self.census.slots.len() as u32) {
             self.look_on(Occasion::Request, &world, index, &mut 0);
@@ -275,8 +305,9 @@ impl LevelWatcher {
     #[inline]
     fn look_on(&mut self, occasion: Occasion, world: &WorldView, index: u32, work: &mut u32) -> bool {
         let found = world.colliders.get_unknown_gen(index);
-        let counts =
-            |&(collider, handle): &(&Collider, ColliderHandle)| is_level(&self.classifier, handle, collider, world);
+        let counts = |&(collider, handle): &(&Collider, ColliderHandle)| {
+            self.decks.is_level(&self.classifier, handle, collider, world)
+        };
         let level = found.filter(counts).map(|(collider, handle)| (collider, handle, pose_of(collider, world.bodies)));
         let is_loose = self.is_loose(index, level.map(|(_, handle, pose)| (handle, pose)), occasion, world.step);
         let level = level.filter(|_| !is_loose);
@@ -320,13 +351,15 @@ impl Shift for LevelWatcher {
     fn shift(&mut self, by: &mut OriginShift) {
         let (offset, far) = (rapier3d::math::Vector::from(by.offset()), by.offset().amax());
         self.level.shift(by);
+        let mut rounding = 0.0_f32;
         for slot in &mut Arc::make_mut(&mut self.census).slots {
             if let Slot::Level { pose, .. } = slot {
                 pose.translation += offset;
                 let far = far + pose.translation.abs().max_element();
-                self.slack = self.slack.max(SHIFT_ROUNDING * (far.next_up() - far));
+                rounding = rounding.max(SHIFT_ROUNDING.0 * (far.next_up() - far));
             }
         }
+        self.slack = (self.slack + rounding).min(SHIFT_ROUNDING.1).max(rounding).max(self.slack);
         self.moved.values_mut().for_each(|moved| moved.pose.translation += offset);
     }
 }

@@ -96,3 +96,34 @@ fn a_car_drives_onto_a_ferry_is_carried_over_and_drives_off() {
         );
     });
 }
+
+#[test]
+fn a_barge_still_bears_the_cars_that_are_lashed_to_it() {
+    for (x, mass) in [(0.0, 5.0e5), (12.0, 5.0e5), (12.0, 2.0e4)] {
+        let mut rig = Rig::bare();
+        let afloat =
+            RigidBodyBuilder::dynamic().locked_axes(LockedAxes::TRANSLATION_LOCKED_Y | LockedAxes::ROTATION_LOCKED);
+        let barge = rig.world.insert(afloat, deck([30.0, 1.0, 8.0]).mass(mass)).0;
+        let id = rig.add(Car::sedan().at(at(x, 0.0)), 15.0, Park);
+        rig.world.impulse_joints.insert(barge, rig.fleet.chassis(id).unwrap(), RopeJointBuilder::new(20.0), true);
+        rig.wait(2.0);
+        assert!(rig.position(id).y.abs() < 0.05, "{x} {mass}: {}", rig.position(id));
+    }
+}
+
+#[test]
+fn the_fleet_may_update_its_wheels_while_velocities_are_relative() {
+    let mut rig = Rig::bare();
+    let ferry = rig.world.insert(RigidBodyBuilder::kinematic_velocity_based(), deck([15.0, 1.0, 6.0])).0;
+    let id = rig.add(Car::sedan(), 15.0, Park);
+    for tick in 0..300 {
+        rig.world.bodies[ferry].set_linvel(Vector::X * (tick as f32 / 100.0), true);
+        rig.fleet.decide(&rig.world).unwrap();
+        rig.fleet.apply(&mut rig.world);
+        rig.fleet.set_velocities_relative(true, &mut rig.world);
+        rig.fleet.update_vehicles(&mut rig.world);
+        rig.fleet.set_velocities_relative(false, &mut rig.world);
+        rig.step_world();
+    }
+    assert!(rig.world.bodies[ferry].translation().distance(rig.body(id).translation()) < 0.25);
+}

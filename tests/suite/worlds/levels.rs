@@ -98,3 +98,16 @@ fn a_target_that_is_no_number_does_not_stop_the_game_being_saved() {
     rig.step();
     assert_eq!((rig.status(lost), rig.fleet.len()), (status, 2));
 }
+
+#[test]
+fn a_car_that_is_moved_or_disabled_between_steps_frees_its_place() {
+    let mut rig = yard();
+    let id = rig.add(Car::sedan().at(at(50.0, 0.0)), 15.0, Park);
+    rig.wait(0.5);
+    let clear = |rig: &Rig| [50.0, 90.0].map(|x| rig.fleet.is_clear(&Car::sedan().at(at(x, 0.0)), &rig.world));
+    assert_eq!(clear(&rig), [false, true]);
+    rig.body(id).set_translation(Vector::X * 90.0, true);
+    assert_eq!(clear(&rig), [true, false]);
+    rig.body(id).set_enabled(false);
+    assert_eq!(clear(&rig), [true, true]);
+}

@@ -92,3 +92,19 @@ fn a_lorry_shoves_a_wreck_out_of_a_lane_only_if_it_may() {
         });
     }
 }
+
+#[test]
+fn light_things_that_joints_hold_are_firm() {
+    let hold = |rig: &mut Rig, place: Vector, collider: ColliderBuilder| {
+        let [post, body] = [RigidBodyBuilder::fixed(), RigidBodyBuilder::dynamic()].map(|body| body.translation(place));
+        let (post, body) = (rig.world.bodies.insert(post), rig.world.insert(body, collider.mass(20.0)).0);
+        rig.world.impulse_joints.insert(post, body, FixedJointBuilder::new(), true);
+    };
+    let mut rig = street(4.0);
+    for index in -2..=2 {
+        hold(&mut rig, Vector::new(70.0, 0.5, 1.5 * index as f32), ColliderBuilder::cylinder(0.5, 0.15));
+    }
+    let id = send(&mut rig, Car::sedan());
+    rig.watch(40.0, |rig| assert!(rig.position(id).x < 68.0));
+    assert_eq!(rig.status(id), Status::Blocked);
+}

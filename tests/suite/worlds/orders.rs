@@ -1,6 +1,8 @@
 //! Doing what the orders say.
 
-use wheelman::{Behavior, FollowLeader, FollowPath, GoTo, Priority, Status, Unreachable, VehicleSpec};
+use wheelman::{
+    Arrive, Behavior, FollowLeader, FollowPath, GoTo, Priority, Sequence, Status, Unreachable, VehicleSpec,
+};
 
 use super::*;
 use crate::rig::{at, oval, path};
@@ -107,4 +109,23 @@ fn a_status_says_whether_the_car_will_go_on() {
     rig.world.remove_body(wall);
     assert_untouched(&mut rig, id, 16.0, |_| {});
     assert!(Status::Unreachable(Unreachable::TargetGone).is_final() && !Status::Waiting.is_held_up());
+}
+
+#[test]
+fn fresh_errands_are_run_as_they_were_last_given() {
+    let errands = |first: f32, second: f32| {
+        Sequence::new().then(Arrive::new(at(30.0, first))).then(Arrive::new(at(90.0, second)))
+    };
+    for is_looped in [true, false] {
+        let mut rig = yard();
+        let orders = |first| errands(first, 0.0).with_looped(is_looped).unwrap();
+        let id = rig.add(Car::sedan(), 15.0, orders(0.0));
+        // Round after round if it is on its way there, and once more if it has been.
+        rig.wait(if is_looped { 1.0 } else { 9.0 });
+        rig.fleet.driver_mut(id).unwrap().set_behavior(orders(8.0));
+        rig.wait(if is_looped { 12.0 } else { 0.0 });
+        let mut nearest = f32::INFINITY;
+        rig.watch(30.0, |rig| nearest = nearest.min((rig.position(id) - at(30.0, 8.0)).norm()));
+        assert!(nearest < 2.5, "{is_looped}: {nearest}");
+    }
 }

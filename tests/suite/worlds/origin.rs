@@ -82,3 +82,27 @@ fn shifting_the_origin_changes_nothing_else() {
     shifted.wait(1.0);
     assert!(way_round(shifted.fleet.navmeshes().next().unwrap().1, 70.0) > 44.0);
 }
+
+#[test]
+fn frequent_shifts_neither_hide_what_is_moved_by_hand_nor_bake_again() {
+    let mut rig = yard();
+    for index in 0..600 {
+        rig.fix(block([0.25 * index as f32, 0.0, 38.0], [0.1; 3]));
+    }
+    rig.fleet.bake_navmesh(&rig.world, VehicleSpec::sedan()).unwrap();
+    let id = send(&mut rig, Car::sedan());
+    let crossing = |time: f64| Vector::new(90.0, 1.0, 5.0 * (time as f32 - 7.4));
+    let lump = rig.world.colliders.insert(ColliderBuilder::cuboid(1.0, 1.0, 2.0).translation(crossing(0.0)));
+    let (mut total, mut ticks, mut settled) = (Vector::ZERO, 0, None);
+    assert_untouched(&mut rig, id, 25.0, |rig| {
+        ticks += 1;
+        if ticks % 5 == 0 {
+            let origin = rig.body(id).translation().with_y(0.0);
+            total += origin;
+            shift(rig, origin);
+        }
+        rig.world.colliders[lump].set_translation(crossing(rig.fleet.time()) - total);
+        let revision = rig.fleet.navmeshes().next().unwrap().1.revision();
+        assert!(ticks < 120 || revision == *settled.get_or_insert(revision), "baked at {ticks}");
+    });
+}
