@@ -106,12 +106,15 @@ pub(crate) fn apply(
             let (Some(id), Ok(controller)) = (seat.id, cars.get_mut(entity)) else { continue };
             let RayCastVehicleController { wheels, raw: Some(raw), .. } = controller.into_inner() else { continue };
             // Wheels that the driver does not steer are the game's to turn.
-            raw.wheels_mut().iter_mut().zip(&*wheels).for_each(|(raw, wheel)| raw.steering = wheel.steering);
+            for (raw, wheel) in raw.wheels_mut().iter_mut().zip(&*wheels) {
+                (raw.steering, raw.friction_slip) = (wheel.steering, wheel.tuning.friction_slip);
+            }
             // It fails for the one update in which a new chassis has not been measured yet.
             if fleet.apply_to(id, raw, world.view()).is_ok() {
                 // Rapier overwrites its own wheels from the component's.
                 for (wheel, raw) in wheels.iter_mut().zip(raw.wheels()) {
                     (wheel.engine_force, wheel.brake, wheel.steering) = (raw.engine_force, raw.brake, raw.steering);
+                    wheel.tuning.friction_slip = raw.friction_slip;
                 }
             }
         }

@@ -53,12 +53,15 @@ impl Avoider {
         let Standing::Asking(decision, request, booking) = std::mem::take(&mut self.standing) else { return };
         let actor = &mut traffic.actors[slot];
         actor.quarry = decision.quarry;
+        let was_swerving =
+            std::mem::replace(&mut actor.is_swerving, decision.swerve.is_some_and(|swerve| swerve.shift != 0.0));
         actor.exempt.clear();
         actor.exempt.extend_from_slice(&self.exempt);
         (self.claim, self.claim_before) = match traffic.grant(slot, &mut self.draft, request) {
             Answer::Granted(metres, holder) => (metres, holder),
             Answer::Breached(holder) => (0.0, Some(holder)),
             Answer::Refused(holder) => {
+                traffic.actors[slot].is_swerving = was_swerving;
                 // It asks at once for more of the way that it has.
                 (self.standing, self.claim_before, self.until_look) = (Standing::Refused, Some(holder), 0.0);
                 return;
@@ -123,6 +126,6 @@ impl Avoider {
             }
             spares_grip = spares_grip && within.speed > speed || self.claim_before.is_none();
         }
-        Restraint { swerve: *swerve, pace, spares_grip }
+        Restraint { swerve: *swerve, pace, spares_grip, has_room: swerve.is_none() && self.limit().is_none() }
     }
 }

@@ -7,7 +7,7 @@ use super::verdict::Verdict;
 use super::{Avoider, Candidate};
 use crate::context::Context;
 use crate::control::{Course, Intent, Swerve};
-use crate::geometry::{Area, length, separation};
+use crate::geometry::{Area, Wall, length, separation};
 use crate::traffic::{Actor, Obstruction, Reason, Slab, Trajectory, Wait, Zone, last_berth};
 
 const SCENERY: Wait = Wait { by: Obstruction::Scenery, reason: Reason::Stays };
@@ -32,6 +32,9 @@ const STOPPING_FACTOR: f32 = 1.25;
 const SPEED_IN_HAND: f32 = 6.0;
 /// Where ways meet it looks twice as boldly, and at least this many lengths, to see a junction's far side.
 const JUNCTION_LENGTHS: f32 = 7.0;
+/// A wall within this many widths of a track's edge is its barrier, to a car that heads along it within this cosine.
+const BARRIER_WIDTHS: f32 = 0.15;
+const ON_TRACK_ALIGNMENT: f32 = 0.95;
 const OFF_ROAD_DANGER: f32 = 0.9;
 /// Worth any gentle swerve, but no sharp one, and less than a wall that is near.
 const PUSHING_DANGER: f32 = 0.35;
@@ -89,7 +92,7 @@ impl<'a> Judge<'a> {
         let me = self.actor;
         let is_close = |other: &Actor| {
             let reach = CLOSE_WIDTHS * self.context.spec().width + CLOSE_SECONDS * length(me.velocity - other.velocity);
-            separation(&me.body, &other.body) < reach
+            separation(&me.body, &other.body) < reach && !me.races(other)
         };
         !me.is_standing() && self.neighbours().any(is_close)
     }
@@ -141,10 +144,22 @@ impl<'a> Judge<'a> {
         };
         let mut verdict = Verdict { standoff, ..Verdict::default() };
         if self.avoider.settings.obstacles {
-            let wall = self
-                .senses
-                .surroundings
-                .first_wall(way, margin + if self.exact { 0.0 } else { MARGIN_PER_SPEED * self.actor.speed });
+            // A racer's line keeps off the barriers, and to brake for one while turning in would slide the car into it.
+            let track = self.intent.course.as_ref().filter(|Course { line, place }| {
+                line.is_paced
+                    && swerve.is_none_or(|swerve| swerve.shift == 0.0)
+                    && place.offset.abs() < spec.width
+                    && place.station.pose.facing.dot(&way.steps[0].pose.facing) > ON_TRACK_ALIGNMENT
+            });
+            let is_barrier = |wall: &Wall, contact: f32| {
+                track.is_some_and(|Course { line, place }| {
+                    let there = line.project(wall.nearest(way.pose_at(contact).at), place.along + contact);
+                    let edge = if there.offset > 0.0 { there.station.left } else { there.station.right };
+                    there.offset.abs() - wall.radius > (edge - BARRIER_WIDTHS * spec.width).max(0.5 * spec.width)
+                })
+            };
+            let room = margin + if self.exact { 0.0 } else { MARGIN_PER_SPEED * self.actor.speed };
+            let wall = self.senses.surroundings.first_wall(way, room, is_barrier);
             // The far side of a gap is no wall to a car that flies over it.
             let flown = context.mind.terrain.flight.map_or(0.0..0.0, |flight| flight.lip - spec.length..flight.landing);
             let wall = wall.filter(|at| !flown.contains(at));
@@ -177,7 +192,7 @@ impl<'a> Judge<'a> {
                 // When it is too late to keep the margin, a way that only shaves that is better than one that hits.
                 let stopping = self.actor.stopping_on(is_change);
                 let touch = (edge.is_none() && distance < stopping)
-                    .then(|| self.senses.surroundings.first_wall(way, least_margin).unwrap_or(stopping));
+                    .then(|| self.senses.surroundings.first_wall(way, least_margin, is_barrier).unwrap_or(stopping));
                 let too_late = touch.map_or(distance, |touch| touch.min(stopping.next_down()).max(distance));
                 verdict.blocked_at(too_late, self.horizon, stopping);
             }
@@ -220,7 +235,10 @@ impl<'a> Judge<'a> {
         };
         let Senses { neighbours, zones, .. } = &mut *self.senses;
         zones.clear();
-        zones.extend(neighbours.iter().filter_map(|&index| meet(&party, &party.traffic.actors[index], &mut verdict)));
+        let is_swerve = swerve.is_some_and(|swerve| swerve.shift != 0.0);
+        let others = neighbours.iter().map(|&index| &party.traffic.actors[index]);
+        let others = others.filter(|other| is_swerve || !party.actor.races(other));
+        zones.extend(others.filter_map(|other| meet(&party, other, &mut verdict)));
         verdict.crossings = zones.len();
         self.book(party.way, &mut verdict);
         (candidate.swerve, candidate.verdict, candidate.danger, candidate.speed_cap) =

@@ -57,14 +57,14 @@ impl Surroundings {
         *self.footing.get_or_insert_with(|| context.prober().under(context.motion))
     }
 
-    /// How far along `way` the car comes within `margin` of a wall.
-    pub fn first_wall(&self, way: &Trajectory, margin: f32) -> Option<f32> {
-        first_of(&self.survey.walls, way, margin)
+    /// How far along `way` the car comes within `margin` of a wall, unless that `is_harmless` at that distance.
+    pub fn first_wall(&self, way: &Trajectory, margin: f32, is_harmless: impl Fn(&Wall, f32) -> bool) -> Option<f32> {
+        first_of(&self.survey.walls, way, margin, is_harmless)
     }
 
     /// The same for things that it can push aside.
     pub fn first_light_thing(&self, way: &Trajectory, margin: f32) -> Option<f32> {
-        first_of(&self.survey.light, way, margin)
+        first_of(&self.survey.light, way, margin, |_, _| false)
     }
 
     /// How far along `way`, up to `limit`, a front wheel comes to a drop or a ledge.
@@ -95,10 +95,12 @@ impl Surroundings {
     }
 }
 
-fn first_of(walls: &[Wall], way: &Trajectory, margin: f32) -> Option<f32> {
+fn first_of(walls: &[Wall], way: &Trajectory, margin: f32, is_harmless: impl Fn(&Wall, f32) -> bool) -> Option<f32> {
     let near = walls.iter().filter(|wall| way.hull.gap_to_wall(wall) <= margin);
     near.fold(None, |first, wall| {
         let gap = |rect: &Rect| rect.gap_to_wall(wall);
-        first_contact(way, (margin, first.unwrap_or(f32::INFINITY)), gap, |_, _| true).or(first)
+        first_contact(way, (margin, first.unwrap_or(f32::INFINITY)), gap, |_, _| true)
+            .filter(|&contact| !is_harmless(wall, contact))
+            .or(first)
     })
 }

@@ -5,6 +5,7 @@ mod floors;
 mod navmeshes;
 mod proposal;
 mod pushing;
+mod racing;
 mod slowing;
 mod status;
 mod target;
@@ -18,6 +19,7 @@ pub use navmeshes::NavMeshId;
 pub(crate) use navmeshes::{NavMeshes, Wish};
 pub use proposal::Proposal;
 pub(crate) use pushing::Pushing;
+pub(crate) use racing::{LapCount, Racing};
 pub use slowing::Slowing;
 pub use status::{EventKind, Fault, Progress, Status, Unreachable};
 pub use target::{Sighting, Target};
@@ -138,6 +140,7 @@ pub(crate) struct Mind {
     /// What it may push aside, and whether a route is being planned round all of that.
     pub pushing: Pushing,
     pub is_fussy: bool,
+    pub racing: Option<Box<Racing>>,
 }
 
 /// What a [`Behavior`](crate::Behavior) may know in one tick.

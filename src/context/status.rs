@@ -112,6 +112,14 @@ pub enum EventKind {
         /// How long this one took, in seconds.
         seconds: f32,
     },
+    /// In a race, its centre has crossed an edge of the track.
+    OffTrack,
+    /// In a race, it has gone back by three widths of the track.
+    WrongWay,
+    /// In a race, it has gone past the checkpoint with this index without going through it.
+    MissedCheckpoint(usize),
+    /// It has come to rest for its pit stop.
+    PitStop,
     /// It stopped making progress, and began to recover.
     Stuck,
     /// The car or body that was its target has been removed.

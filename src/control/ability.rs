@@ -101,6 +101,10 @@ impl Ability {
     /// The speed of an intent on a clear straight.
     #[inline]
     pub fn cruise(&self, intent: &Intent) -> f32 {
+        // A racer says for itself how much of a boost it keeps.
+        if intent.speed > self.max_speed && intent.course.as_ref().is_some_and(|course| course.line.is_paced) {
+            return intent.speed;
+        }
         let most =
             if intent.gear() < 0.0 { self.max_speed.min(REVERSE_SPEED * self.speed_scale) } else { self.max_speed };
         intent.speed.abs().min(most)

@@ -44,7 +44,11 @@ impl Core {
             pedals::press(self, self.pace_on(line, place.along, 1.0), intent.stop, speed, motion.climb * gear).2
         };
         let brake = if can_wait && brake > 0.0 {
-            let planned = intent.course.as_ref().filter(|_| bound == Bound::Turn).map_or(0.0, for_line);
+            let planned = intent
+                .course
+                .as_ref()
+                .filter(|course| bound == Bound::Turn || course.line.is_paced)
+                .map_or(0.0, for_line);
             brake.min(self.spare_brake(aim, speed).max(planned))
         } else {
             brake

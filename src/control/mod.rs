@@ -3,6 +3,7 @@
 mod ability;
 mod feet;
 mod guide;
+mod handbrake;
 mod intent;
 mod outlook;
 mod pedals;
@@ -68,6 +69,8 @@ pub(crate) struct Restraint {
     pub pace: Pace,
     /// Nothing stands in its way, so holding a bend matters more than braking.
     pub spares_grip: bool,
+    /// Nothing is so near that the tail may not slide.
+    pub has_room: bool,
 }
 
 /// Which of the core's inputs set the speed.
@@ -122,6 +125,7 @@ pub(crate) struct Core {
     /// Where the wheel is.
     steer: f32,
     hands: Hands,
+    slide: Option<Box<handbrake::Slide>>,
     /// The wheel has caught up with the line that the car is on.
     is_tracking: bool,
     /// The revision of the model that `spec` and `ability` come from; `None` once the tuning has changed.
@@ -144,6 +148,7 @@ impl Core {
             traction: Traction::default(),
             steer: 0.0,
             hands: Hands::default(),
+            slide: None,
             is_tracking: false,
             revision: None,
         }
@@ -218,6 +223,7 @@ impl Core {
     /// Forgets the last inputs, after a teleport or while somebody else drives.
     pub fn let_go(&mut self) {
         self.known.slides.let_go();
+        self.slide = None;
     }
 
     /// Eases the wheel over to new orders.
@@ -258,7 +264,20 @@ impl Core {
         }
         let must_stop = bound == Bound::Restraint && speed > pace.speed + self.tuning.speed_band;
         let Steered { input: curve_input, steer: wanted, shortfall } =
-            steering::steer(self, &aim, motion, gear, must_stop);
+            if self.spec.handbrake > 0.0 || self.slide.is_some() {
+                let is_cramped = intent.course.as_ref().is_some_and(|course| course.line.exact);
+                self.review_slide(
+                    &aim,
+                    motion,
+                    gear > 0.0 && restraint.has_room && !is_cramped && self.spec.handbrake > 0.0,
+                    step,
+                );
+                let sliding = self.steering_in_slide(&aim, motion);
+                let sliding = sliding.map(|input| Steered { input, steer: self.curve.sample(input), shortfall: 0.0 });
+                sliding.unwrap_or_else(|| steering::steer(self, &aim, motion, gear, must_stop))
+            } else {
+                steering::steer(self, &aim, motion, gear, must_stop)
+            };
         if !self.model().is_plain() {
             self.hands.follow(&self.known, (&aim, motion), shortfall / self.ability.grip, step);
             self.known.hunting.observe(shortfall * speed / self.ability.grip, step);
@@ -271,10 +290,14 @@ impl Core {
         if speed.abs() < SETTING_OFF_SPEED && (wanted - steer).abs() > SETTING_OFF_LAG {
             pace = Pace::steady(0.0);
         }
+        // The pedals are not eased for a slide that is meant.
+        let gripping = self.slide.is_some().then_some(Motion { slide: 0.0, ..*motion });
+        let motion = gripping.as_ref().unwrap_or(motion);
         let moment = Moment { intent, restraint, aim: &aim, motion, pace, bound, shortfall, step };
         let (pedal, throttle, brake) = self.work_pedals(moment);
         self.working = Working { curve_input, allowed_speed: pace.speed * gear, pedal, bound };
         Controls::new(steer, throttle * gear, brake)
+            .with_handbrake(self.slide.as_ref().map_or(0.0, |slide| slide.handbrake))
     }
 }
 

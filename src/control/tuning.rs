@@ -46,6 +46,9 @@ settings! {
         /// About the longest hop that it accepts over a crest, in seconds. With none, its wheels stay on the ground
         /// except over a gap.
         air: f32 = 0.0, 0.0..=5.0;
+        /// The angle at which it holds the tail out through fast bends, in radians (degrees in files). It takes a vehicle
+        /// with a [`handbrake`](crate::VehicleSpec::handbrake).
+        drift: f32 = 0.0, Degrees(0.0..=25.0);
         /// Which angle is fed to the steering curve.
         steering: SteeringMode = SteeringMode::Scaled, any();
         /// How far ahead it aims at rest, in wheelbases. More is calmer, and less is tighter.

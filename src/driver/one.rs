@@ -79,6 +79,7 @@ impl Driver {
             observer: Default::default(),
             pushing: Default::default(),
             is_fussy: false,
+            racing: None,
         };
         Self {
             core: Core::new(spec),
@@ -390,6 +391,7 @@ impl Driver {
         self.state.shift(by);
         self.motion.shift(by);
         self.intent.shift(by);
+        self.mind.racing.shift(by);
         self.behavior.shift_origin(by);
         self.told.iter_mut().for_each(|(_, at)| by.in_plan(at));
         self.mind.destination.iter_mut().for_each(|at| by.on_map(at));

@@ -1,12 +1,15 @@
 //! The other cars on the track, in the track's terms.
 
-use super::stint::{Stint, Whereabouts};
+use super::stint::Whereabouts;
 use crate::geometry::length;
-use crate::traffic::{Actor, Role};
+use crate::traffic::{Actor, Announcement, Role};
 
 /// Cars are noticed within this many seconds at the racing line's speed, and at least this many lengths.
 const NOTICE_SECONDS: f32 = 4.0;
 const NOTICE_LENGTHS: f32 = 12.0;
+/// A car is racing if it is faster than this many m/s, for a sedan, and points and moves along the track within this cosine.
+const RACING_SPEED: f32 = 1.5;
+const RACING_ALIGNMENT: f32 = 0.8;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Rival<'a> {
@@ -15,51 +18,34 @@ pub(crate) struct Rival<'a> {
     pub ahead: f32,
     /// From bumper to bumper; negative when it is alongside.
     pub gap: f32,
-    /// To the left of the racing line, and of the way that we are driving.
+    /// To the left of the racing line.
     pub offset: f32,
-    pub aside: f32,
     /// The offset at which the two cars would touch.
     pub breadth: f32,
     /// Along the track.
     pub speed: f32,
     /// Across the racing line, to the left.
     pub drift: f32,
+    /// From centre to centre when the two touch end to end.
+    pub lengths: f32,
+    /// It is going along the track, so that racecraft can tell where it will be. The rest are left to avoidance.
+    pub is_racing: bool,
 }
 
-impl Rival<'_> {
-    /// Whether it will leave room in its turn.
-    pub fn cooperates(&self) -> bool {
-        self.actor.role == Role::Cooperating && !self.actor.is_standing()
-    }
-
-    /// Whether it is under way and will leave no room, as a player may not.
-    pub fn is_heedless(&self) -> bool {
-        self.actor.role != Role::Cooperating && !self.actor.is_standing()
+impl<'a> Rival<'a> {
+    /// What it has said that it will do, if it is a racer that is doing so.
+    pub fn word(&self) -> Option<&'a Announcement> {
+        self.actor.racer.as_deref().filter(|_| self.actor.role == Role::Cooperating && !self.actor.is_swerving)
     }
 
     /// The seconds until the two overlap, if we keep `speed`.
     pub fn meets_in(&self, speed: f32) -> f32 {
         self.gap.max(0.0) / ((speed - self.speed) * self.ahead.signum()).max(f32::MIN_POSITIVE)
     }
-
-    /// The share by which we would be quicker than it over the same ground, going by the ways that both have
-    /// published. Those leave out traffic, so a car that is only held up does not look slow.
-    pub fn is_slower_by(&self, us: &Actor) -> Option<f32> {
-        /// The first part of the ground says more about present speed than about pace.
-        const SKIPPED_SHARE: f32 = 0.4;
-        let (our_start, its_start) = (us.travelled + self.ahead.max(0.0), self.actor.travelled - self.ahead.min(0.0));
-        let rest = |actor: &Actor, start: f32| actor.trajectory.last().distance - start;
-        let shared = rest(us, our_start).min(rest(self.actor, its_start));
-        let seconds = |actor: &Actor, start: f32| {
-            actor.trajectory.time_at(start + shared) - actor.trajectory.time_at(start + SKIPPED_SHARE * shared)
-        };
-        let is_known = self.actor.role == Role::Cooperating && shared > self.ahead.abs().max(4.0 * us.body.half.x);
-        is_known.then(|| seconds(self.actor, its_start) / seconds(us, our_start).max(f32::EPSILON) - 1.0)
-    }
 }
 
 /// The cars that are near along the track, nearest first. It takes nothing but what can be seen of them.
-pub(crate) fn around<'a>(car: Whereabouts<'a>, stint: &Stint) -> Vec<Rival<'a>> {
+pub(crate) fn around<'a>(car: Whereabouts<'a>) -> Vec<Rival<'a>> {
     let (context, line, here) = (car.context, car.racing.line(), &car.odometer.place);
     let (spec, at) = (context.spec(), context.motion.centre.xy());
     let range = (NOTICE_SECONDS * car.racing.speed_at(here.along).max(car.speed())).max(NOTICE_LENGTHS * spec.length);
@@ -79,16 +65,18 @@ pub(crate) fn around<'a>(car: Whereabouts<'a>, stint: &Stint) -> Vec<Rival<'a>> 
         let level = (actor.low - station.height + place.offset * station.bank.tan()).abs() < 2.0 * spec.height;
         if on_track && level {
             let ahead = line.between(here.along, place.along);
-            let ours = stint.shape.offset(car.racing, car.station(ahead)) + stint.place.offset;
+            let speed = actor.velocity.dot(&station.pose.facing);
+            let least = (RACING_SPEED * context.core.ability.speed_scale).max(RACING_ALIGNMENT * actor.speed);
             rivals.push(Rival {
                 actor,
                 ahead,
                 gap: ahead.abs() - half_length - 0.5 * spec.length,
                 offset: place.offset,
-                aside: place.offset - ours,
                 breadth: half_width + 0.5 * spec.width,
                 drift: station.pose.facing.perp(&actor.velocity),
-                speed: actor.velocity.dot(&station.pose.facing),
+                speed,
+                lengths: half_length + 0.5 * spec.length,
+                is_racing: speed > least && extent.x > RACING_ALIGNMENT,
             });
         }
     });

@@ -18,6 +18,15 @@ pub(crate) struct Shape {
     span: f32,
     /// The offset, and its change for each station, by which the start differs from the mix of lanes `from`.
     misfit: (f32, f32),
+    bulge: Option<Bulge>,
+}
+
+/// A move aside and back: the station of its widest point, the stations to either side, and the metres to the left.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Bulge {
+    pub middle: i64,
+    pub span: f32,
+    pub aside: f32,
 }
 
 impl Shape {
@@ -30,7 +39,16 @@ impl Shape {
         span: f32,
     ) -> Self {
         let [before, here, after] = [-1, 0, 1].map(|step| from.dot(racing.lanes(begins + step)));
-        Self { lane, from, begins, span, misfit: (offset - here, slope - 0.5 * (after - before)) }
+        Self { lane, from, begins, span, misfit: (offset - here, slope - 0.5 * (after - before)), bulge: None }
+    }
+
+    pub(super) fn with_bulge(self, bulge: Bulge) -> Self {
+        Self { bulge: Some(bulge), ..self }
+    }
+
+    /// Whether it has a bulge that is not over by a station.
+    pub fn bulges_at(&self, number: i64) -> bool {
+        self.bulge.is_some_and(|bulge| ((number - bulge.middle) as f32) < bulge.span)
     }
 
     /// Branches off at station `begins`.
@@ -59,7 +77,10 @@ impl Shape {
         let turn = (share / TURN_SHARE).clamp(-0.1, 1.0);
         let drift = if turn < 0.0 { turn } else { turn * (1.0 - turn).powi(3) * (1.0 + 3.0 * turn) };
         let misfit = self.misfit.0 * (1.0 - ease(share)) + self.misfit.1 * TURN_SHARE * self.span * drift;
-        self.mix(number).dot(racing.lanes(number)) + misfit
+        let bulge = self
+            .bulge
+            .map_or(0.0, |Bulge { middle, span, aside }| aside * ease(1.0 - (number - middle).abs() as f32 / span));
+        self.mix(number).dot(racing.lanes(number)) + misfit + bulge
     }
 
     /// Its stations from number `first`, as far apart as the racing line's, for `count` of those.

@@ -22,7 +22,7 @@ const RESERVE: f32 = 2.2;
 const RENEWAL: f32 = 1.4;
 /// The share of its grip with which a car changes lane, and how much longer it may take where it has less to spare.
 const LANE_CHANGE_SHARE: f32 = 0.35;
-const LANE_CHANGE_STRETCHES: [f32; 3] = [1.0, 1.6, 2.6];
+pub(super) const LANE_CHANGE_STRETCHES: [f32; 3] = [1.0, 1.6, 2.6];
 /// The greatest curvature of [`Shape`]'s move, for a unit of offset over a unit of length.
 const PEAK_BEND: f32 = 5.8;
 const SHORTEST_CHANGE_LENGTHS: f32 = 5.0;
@@ -58,6 +58,8 @@ pub(crate) struct Whereabouts<'a> {
     pub racing: &'a RacingLine,
     /// Of the centre of the footprint.
     pub odometer: &'a Odometer,
+    /// What is left of a speed that the game has given it, in m/s.
+    pub boost: f32,
 }
 
 impl Whereabouts<'_> {
@@ -66,7 +68,7 @@ impl Whereabouts<'_> {
         self.racing.station_at(self.odometer.distance + f64::from(ahead))
     }
 
-    fn axle_station(&self) -> i64 {
+    pub(super) fn axle_station(&self) -> i64 {
         self.station(-self.context.spec().axle_to_centre())
     }
 
@@ -116,9 +118,9 @@ impl Whereabouts<'_> {
     }
 
     /// The stations that it takes to move `aside` metres across the track.
-    fn span(&self, aside: f32) -> f32 {
+    pub(super) fn span(&self, aside: f32) -> f32 {
         let seconds = (PEAK_BEND * aside / (LANE_CHANGE_SHARE * self.context.core.ability.cornering)).sqrt();
-        let speed = (self.speed() + 0.5 * self.push() * seconds).min(self.context.max_speed());
+        let speed = (self.speed() + 0.5 * self.push() * seconds).min(self.context.max_speed().max(self.boost));
         (speed * seconds).max(SHORTEST_CHANGE_LENGTHS * self.context.spec().length) / self.racing.line().spacing()
     }
 
@@ -147,7 +149,7 @@ impl Stint {
     /// With the most speed that its bends allow where the car is. `start` is the speed of a clear run there.
     fn new(car: Whereabouts, shape: Shape, pace: f32, start: f32) -> (Self, f32) {
         let (made_for, spacing) = (car.made_for(), car.racing.line().spacing());
-        let (model, top) = (car.context.model(), made_for.2);
+        let (model, top) = (car.context.model(), made_for.2.max(car.boost / pace));
         let (limits, revision) = (Limits::new(model), model.revision());
         let count = (RESERVE * car.needs() / spacing) as usize + 2 * STATIONS_BEHIND as usize;
         let stations = shape.stations(car.racing, car.axle_station() - STATIONS_BEHIND, count);
@@ -192,17 +194,23 @@ impl Stint {
     pub fn renew(&mut self, car: Whereabouts, pace: f32) {
         let left = (self.line.length() - self.place.along) / car.needs();
         let stale = self.made_for != car.made_for();
+        let is_outrun = self.pace < 1.0 && car.boost > (1.0 + SPEED_SLACK) * self.speed_at(0.0);
         // Avoidance starts afresh on a new line, so a swerve is given time to finish.
         let swerving = car.context.actor().shift != 0.0;
         let repaced = (pace - self.pace).abs() > PACE_RESOLUTION || pace == 1.0 && self.pace < 1.0;
         let revised = self.revision != car.context.model().revision();
-        if stale || left < 1.0 || self.place.along < 0.0 || !swerving && (left < RENEWAL || repaced || revised) {
+        if stale
+            || is_outrun
+            || left < 1.0
+            || self.place.along < 0.0
+            || !swerving && (left < RENEWAL || repaced || revised)
+        {
             *self = Self::new(car, self.shape, pace, if stale { f32::INFINITY } else { self.start() }).0;
         }
     }
 
-    /// Makes for `lane`, unless the car is going too fast for that.
-    pub fn change_lane(&mut self, car: Whereabouts, lane: Lane) {
+    /// The way from its line into `lane`, taking `stretch` times as long as it need, and the stations that that is.
+    pub(super) fn shape_into(&self, car: Whereabouts, lane: Lane, stretch: f32) -> (Shape, f32) {
         let (racing, number, width) = (car.racing, car.axle_station(), car.context.spec().width);
         let change = lane.mix() - self.shape.mix(number);
         let aside = |seconds: f32| change.dot(racing.lanes(car.station(seconds * car.speed()))).abs();
@@ -216,14 +224,28 @@ impl Stint {
         };
         // Turning back in the middle of a move takes longer than the distance alone would.
         let gentlest = LANE_CHANGE_SHARE * car.context.core.ability.cornering;
-        let span = span.max(shaped(span).swing(racing.line().spacing()) * car.speed().powi(2) / gentlest);
-        let wanted = ((1.0 + SPEED_IN_HAND) * car.speed()).min(self.place.station.speed).max(car.speed());
-        for stretch in LANE_CHANGE_STRETCHES {
-            let (stint, allowed) = Self::new(car, shaped(span * stretch), self.pace, self.start());
-            if allowed >= (1.0 - SPEED_SLACK) * wanted && stint.keeps_to_track(span * stretch, width) {
-                return *self = stint;
-            }
+        let span = stretch * span.max(shaped(span).swing(racing.line().spacing()) * car.speed().powi(2) / gentlest);
+        (shaped(span), span)
+    }
+
+    /// The least speed that a new line must allow where the car is, in m/s.
+    pub(super) fn speed_needed(&self, car: Whereabouts) -> f32 {
+        (1.0 - SPEED_SLACK) * ((1.0 + SPEED_IN_HAND) * car.speed()).min(self.place.station.speed).max(car.speed())
+    }
+
+    /// Takes up a shape whose move lasts for `span` stations, unless the car is going too fast for that.
+    pub(super) fn take(&mut self, car: Whereabouts, (shape, span): (Shape, f32)) -> bool {
+        let (stint, allowed) = Self::new(car, shape, self.pace, self.start());
+        let is_possible = allowed >= self.speed_needed(car) && stint.keeps_to_track(span, car.context.spec().width);
+        if is_possible {
+            *self = stint;
         }
+        is_possible
+    }
+
+    /// Makes for `lane` if it can, whatever other cars are doing.
+    pub fn change_lane(&mut self, car: Whereabouts, lane: Lane) {
+        LANE_CHANGE_STRETCHES.into_iter().any(|stretch| self.take(car, self.shape_into(car, lane, stretch)));
     }
 
     /// Whether its first `span` stations come no nearer to an edge than a car may, or than it starts.

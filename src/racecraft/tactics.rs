@@ -1,284 +1,308 @@
-//! Chooses a lane: to leave room, to pass, or to defend. Keeping cars apart is still avoidance's job.
+//! Chooses among whole lines through the next corners, by where each would leave the car against its rivals.
 
-use super::passing::{Habits, Outlook, outlook};
+use super::duel::Duel;
+use super::following::{Leader, Manners};
+use super::forecast::{Forecast, MOMENT, MOMENTS};
+use super::habits::Habits;
+use super::play::{Effort, Encounter, TOW_TIME, play};
 use super::rivals::Rival;
-use super::stint::{Stint, Whereabouts};
-use crate::racing::Lane;
-use crate::scene::BodyId;
-use crate::traffic::{DriverId, Role};
+use super::sketch::{CELLS, Cells, Sketch};
+use super::spots::Placed;
+use super::stint::{LANE_CHANGE_STRETCHES, Stint, Whereabouts};
+use crate::control::Pace;
+use crate::racing::{Contact, Lane};
+use crate::traffic::{DriverId, Who};
 
-/// A car is beside our way, not on it, from this share of the offset at which the two would touch.
-const BESIDE_SHARE: f32 = 0.75;
-/// A car behind is left room within this many of our lengths plus this many seconds, and one ahead within the first.
-const ROOM_LENGTHS: f32 = 0.4;
-const ROOM_SECONDS: f32 = 0.1;
-/// Room is kept for this many seconds after the need for it.
-const ROOM_KEPT: f32 = 0.5;
-/// Each pair is for no aggression and for the most. A car is left room this many seconds before it draws level.
-const CONCEDING_SECONDS: (f32, f32) = (5.0, 2.0);
-/// One that is clearly quicker, and has pulled out, is left room from this many seconds behind.
-const YIELDING_GAP_SECONDS: (f32, f32) = (2.0, 1.0);
-/// The share by which we must be quicker to attack.
-const ADVANTAGE_NEEDED: (f32, f32) = (0.06, 0.015);
-/// The advantage is averaged over this many seconds, and counted up to this share.
-const ADVANTAGE_SECONDS: f32 = 1.5;
-const MOST_ADVANTAGE: f32 = 0.3;
-/// We pull out this many seconds before we would have to brake, and no nearer than the second figure behind.
-const PULL_OUT_SECONDS: f32 = 2.5;
-const ATTACK_GAP_SECONDS: f32 = 1.3;
-/// A side is kept for at least this many seconds.
-const COMMITMENT: f32 = 3.0;
-/// A car this near the middle, where the verges are at 1, leaves the choice of side to the next corner.
-const MIDDLE: f32 = 0.2;
-const CORNER_SECONDS: f32 = 6.0;
-/// Something at rest is passed by a lane if it is within this many times the touching offset of the racing line.
-const STALLED_SHARE: f32 = 1.6;
-/// A car that is off the racing line looks this much slower than it is.
-const LANE_HANDICAP: f32 = 0.06;
-/// After this many seconds abreast, the car that is beaten drops back, by this share of the other's speed.
-const LONGEST_ABREAST: (f32, f32) = (0.0, 3.0);
-const LIFT_SHARE: f32 = 0.12;
-/// A car that is quicker by this share has beaten us, and one so close behind has first call on the passing lane.
-const CLEARLY_QUICKER: f32 = 0.05;
-const FIRST_CALL_SECONDS: f32 = 1.5;
+const LANES: [Lane; 6] =
+    [Lane::Racing, Lane::Half(1.0), Lane::Half(-1.0), Lane::Parallel(1.0), Lane::Parallel(-1.0), Lane::Parallel(0.0)];
+/// Lines are played out against this many cars, of those behind only if they are within this many seconds of arriving
+/// and the second many of us.
+const MOST_RIVALS: usize = 7;
+const NOTICE_BEHIND: (f32, f32) = (6.0, 0.8);
+/// The habits of a car that is out of sight are kept for this many seconds.
+const HABITS_KEPT: f64 = 30.0;
+
+// What things are worth, in seconds. Each pair is for no aggression and for the most.
+const PLACE: (f32, f32) = (0.3, 0.9);
+const RACING_LINE: f32 = 0.06;
+const CHANGE: f32 = 0.04;
+/// A second move within this many seconds of the last costs the second figure.
+const WEAVING: (f32, f32) = (2.0, 0.5);
+const ATTACKING_LANE: f32 = 1.5;
+const INSIDE: f32 = 0.15;
+const ROOM: f32 = 4.0;
+const DEFENCE: f32 = 0.6;
+const BEING_CAUGHT: (f32, f32) = (1.5, -0.6);
+const CLASH: f32 = 100.0;
+
+/// Room is left for the next this many seconds.
+const ROOM_TIME: f32 = 5.0;
+/// A new line may ask a car to lose this many m/s at once, for a sedan.
+const MOST_STRAIN: f32 = 1.0;
+/// A sketch is trusted to this share of a speed.
+const SKETCH_SLACK: f32 = 0.015;
 /// From this aggression, it covers the inside from a car within this many seconds, before a corner this much slower.
 const DEFENDING_AGGRESSION: f32 = 0.7;
 const DEFENDING_SECONDS: f32 = 0.7;
 const BRAKING_ZONE_SHARE: f32 = 0.75;
-
-#[derive(Clone, Copy, Debug)]
-struct Quarry {
-    who: (Option<DriverId>, Option<BodyId>),
-    advantage: f32,
-    /// The side that we are passing on, and for how many seconds we have been.
-    attack: Option<(f32, f32)>,
-    habits: Habits,
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Tactics {
-    quarry: Option<Quarry>,
-    /// The seconds for which room is still left on the left and on the right.
-    room: [f32; 2],
-    /// The car that it is left for will leave none in return.
-    is_one_sided: bool,
-    abreast_for: f32,
-    /// The pass that is under way has been played out, room and all.
-    has_played_out: bool,
-    /// The speed to drop back to.
-    pub lifting_to: Option<f32>,
-}
+const CORNER_SECONDS: f32 = 6.0;
 
 /// What a choice is made from.
 pub(crate) struct Situation<'a> {
     pub car: Whereabouts<'a>,
-    pub stint: &'a Stint,
     pub rivals: &'a [Rival<'a>],
+    pub spots: &'a [Placed],
     pub aggression: f32,
+    pub contact: Contact,
+    pub slipstream: f32,
+    /// Ours alone, and the laps that we have done.
+    pub lap_time: f32,
+    pub laps: f64,
+    /// A lane that it has reasons of its own to be in, and the seconds that those are worth.
+    pub wish: Option<(Lane, f32)>,
+    pub may_change: bool,
     /// Since the last choice.
     pub seconds: f32,
 }
 
 impl Situation<'_> {
-    fn by_temper(&self, (calm, fierce): (f32, f32)) -> f32 {
+    pub(super) fn by_temper(&self, (calm, fierce): (f32, f32)) -> f32 {
         calm + (fierce - calm) * self.aggression
     }
+}
 
-    fn is_owed_room(&self, rival: &Rival) -> bool {
-        let speed = self.car.speed();
-        let close = ROOM_LENGTHS * self.car.context.spec().length;
-        let near = if rival.ahead > 0.0 {
-            rival.gap < close || rival.meets_in(speed) < CONCEDING_SECONDS.1
-        } else {
-            // While our line crosses its lane it cannot close up, so a quicker car would never earn its room.
-            rival.gap < close + ROOM_SECONDS * speed
-                || rival.meets_in(speed) < self.by_temper(CONCEDING_SECONDS)
-                || rival.gap < self.by_temper(YIELDING_GAP_SECONDS) * speed && self.is_clearly_quicker(rival)
-        };
-        near && rival.aside.abs() > BESIDE_SHARE * rival.breadth && !rival.actor.is_standing()
-    }
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tactics {
+    duel: Duel,
+    habits: Vec<(Who, Habits)>,
+    leaders: Vec<Leader>,
+    /// Those that it keeps clear of.
+    pub pack: Vec<Who>,
+    pub is_in_tow: bool,
+    since_change: f32,
+    /// The side that it has made its one move to.
+    defended: Option<f32>,
+}
 
-    /// The metres that it takes to slow to `rival`'s speed.
-    fn braking_for(&self, rival: &Rival) -> f32 {
-        0.5 * (self.car.speed().powi(2) - rival.speed.max(0.0).powi(2)).max(0.0) / self.car.context.core.ability.braking
-    }
+/// One line, played out.
+struct Trial<'a> {
+    sketch: Sketch,
+    encounters: Vec<Encounter<'a>>,
+    /// In seconds.
+    worth: f32,
+}
 
-    fn is_within_reach(&self, rival: &Rival) -> bool {
-        let (speed, theirs, spec) = (self.car.speed(), rival.speed.max(0.0), self.car.context.spec());
-        let reach = ATTACK_GAP_SECONDS * speed + self.braking_for(rival) + PULL_OUT_SECONDS * (speed - theirs).max(0.0);
-        let is_to_pass = rival.ahead > 0.0 || rival.is_heedless() && rival.gap < spec.length;
-        let matters = !rival.actor.is_standing() || rival.offset.abs() < STALLED_SHARE * rival.breadth;
-        is_to_pass && rival.gap < reach + 3.0 * spec.length && matters
-    }
-
-    /// The share by which we would be faster than `rival`, where it is now.
-    fn advantage_over(&self, rival: &Rival) -> f32 {
-        let reachable = (self.car.speed().powi(2) + 2.0 * self.car.push() * rival.ahead).sqrt();
-        let ours = self.stint.speed_at(rival.ahead).min(reachable);
-        let seen = ours / rival.speed.max(f32::EPSILON) - 1.0;
-        let told = rival.is_slower_by(self.car.context.actor()).filter(|_| !rival.actor.is_standing());
-        told.unwrap_or(seen).clamp(-MOST_ADVANTAGE, MOST_ADVANTAGE)
-    }
-
-    fn is_clearly_quicker(&self, rival: &Rival) -> bool {
-        let told = rival.is_slower_by(self.car.context.actor()).map(|slower| slower < -CLEARLY_QUICKER);
-        told.unwrap_or(rival.speed > (1.0 + CLEARLY_QUICKER) * self.stint.speed_at(rival.ahead))
-    }
-
-    /// Whether `rival` keeps to the racing line, where it is and as far as it has said.
-    fn is_on_the_line(&self, rival: &Rival) -> bool {
-        let (way, along) = (&rival.actor.trajectory, self.car.odometer.place.along + rival.ahead);
-        let offset = |share: f32| {
-            let on = share * (way.last().distance - rival.actor.travelled);
-            self.car.racing.line().project(way.pose_at(rival.actor.travelled + on).at, along + on).offset
-        };
-        rival.actor.role != Role::Cooperating
-            || [0.0, 0.5, 1.0].iter().all(|&share| offset(share).abs() < 0.5 * rival.breadth)
-    }
-
-    /// The side with more room beside `rival` over the next few seconds.
-    fn side_to_pass(&self, rival: &Rival) -> f32 {
-        const SECONDS_AHEAD: [f32; 3] = [0.0, 1.5, 3.0];
-        let (racing, actor) = (self.car.racing, rival.actor);
-        // A driver says where it is going. Anybody else is taken to keep to the racing line if they are on it.
-        let place = |seconds: f32| {
-            let on = seconds * rival.speed.max(0.0);
-            let (ahead, offset) = if actor.role == Role::Cooperating {
-                let on = on.min(actor.trajectory.last().distance - actor.travelled);
-                let along = self.car.odometer.place.along + rival.ahead + on;
-                (on, racing.line().project(actor.trajectory.pose_at(actor.travelled + on).at, along).offset)
-            } else {
-                (if rival.offset.abs() < 0.5 * rival.breadth { on } else { 0.0 }, rival.offset)
-            };
-            Lane::place(racing.lanes(self.car.station(rival.ahead + ahead)), offset)
-        };
-        let mean = SECONDS_AHEAD.map(place).iter().sum::<f32>() / SECONDS_AHEAD.len() as f32;
-        if mean.abs() > MIDDLE { -mean.signum() } else { self.car.inside(CORNER_SECONDS * self.car.speed()) }
-    }
-
-    fn outlook(&self, lane: Lane, rival: &Rival, habits: &Habits) -> Outlook {
-        outlook(self.car, self.stint, lane, rival, habits)
-    }
-
-    /// The side and the lane in which a whole pass on a heedless car is on. Off the line a car loses time, so
-    /// until there is one it waits in the other's wake.
-    fn way_past(&self, rival: &Rival, quarry: &Quarry) -> Option<(f32, Lane)> {
-        let first = quarry.attack.map_or_else(|| self.side_to_pass(rival), |(side, _)| side);
-        let present = quarry.attack.map(|_| (first, self.stint.shape.lane));
-        let others = [first, -first].map(|side| [(side, Lane::Half(side)), (side, Lane::Parallel(side))]);
-        let mut ways = present.into_iter().chain(others.into_iter().flatten());
-        ways.find(|&(_, lane)| self.outlook(lane, rival, &quarry.habits) == Outlook::Passes)
-    }
-
-    fn defence(&self) -> Option<Lane> {
-        let speed = self.car.speed();
-        let threatens =
-            |rival: &Rival| rival.ahead < 0.0 && rival.gap < DEFENDING_SECONDS * speed && rival.speed > 0.9 * speed;
-        let slowest = (2..=5).map(|seconds| self.stint.speed_at(seconds as f32 * speed)).fold(speed, f32::min);
-        let worth_it = slowest < BRAKING_ZONE_SHARE * speed && self.rivals.iter().any(threatens);
-        (self.aggression >= DEFENDING_AGGRESSION && worth_it)
-            .then(|| Lane::Half(self.car.inside(CORNER_SECONDS * speed)))
-    }
+/// All that lines are tried against.
+struct Field<'a> {
+    situation: &'a Situation<'a>,
+    cells: &'a Cells,
+    forecasts: &'a [Forecast<'a>],
+    effort: Effort,
+    duel: Duel,
+    defence: Option<f32>,
 }
 
 impl Tactics {
-    /// The lane that the cars beside us leave, if there are any.
-    pub fn leave_room(&mut self, situation: &Situation) -> Option<Lane> {
-        self.room = self.room.map(|left| left - situation.seconds);
-        self.is_one_sided &= self.room.iter().any(|&left| left > 0.0);
-        for rival in situation.rivals.iter().filter(|rival| situation.is_owed_room(rival)) {
-            self.is_one_sided |= !rival.cooperates();
-            self.room[usize::from(rival.aside < 0.0)] = ROOM_KEPT;
-        }
-        match (self.room.map(|left| left > 0.0), situation.stint.shape.lane) {
-            ([false, false], _) => None,
-            ([true, true], Lane::Racing) => Some(situation.car.parallel()),
-            ([true, true], present) => Some(present),
-            ([left, _], _) => Some(lane_on(if left { -1.0 } else { 1.0 }, !self.is_one_sided)),
-        }
+    /// The car that it is attacking, and the one that it is leaving room to pass.
+    pub fn duel(&self) -> (Option<DriverId>, Option<DriverId>) {
+        (self.duel.attacks, self.duel.gives_way_to)
     }
 
-    /// The lane to race in, if the other cars decide it.
-    pub fn choose(&mut self, situation: &Situation) -> Option<Lane> {
-        let (attack, room) = (self.attack(situation), self.leave_room(situation));
-        if self.has_played_out
-            && situation.rivals.iter().filter(|rival| situation.is_owed_room(rival)).all(Rival::is_heedless)
-        {
-            (self.lifting_to, self.room) = (None, [0.0; 2]);
-            return attack;
-        }
-        let close = ROOM_LENGTHS * situation.car.context.spec().length;
-        let abreast = situation.rivals.first().filter(|rival| rival.gap < close && !rival.actor.is_standing());
-        self.abreast_for = abreast.map_or(0.0, |_| self.abreast_for + situation.seconds);
-        let has_won = |rival: &&Rival| {
-            // A clearly slower car drops back for us. If we did for it too, each would slow the other to a stop.
-            let concedes = rival.is_slower_by(situation.car.context.actor()).is_some_and(|by| by > CLEARLY_QUICKER);
-            let is_through =
-                rival.ahead > 0.0 && !concedes && self.quarry.is_none_or(|quarry| quarry.advantage < CLEARLY_QUICKER);
-            self.abreast_for > situation.by_temper(LONGEST_ABREAST)
-                && (is_through || situation.is_clearly_quicker(rival))
-        };
-        let squeezes = |rival: &&Rival| {
-            let is_near = rival.ahead > 0.0 && rival.gap < close + situation.braking_for(rival);
-            let habits = self.quarry.map_or(Habits::new(situation.car, rival), |quarry| quarry.habits);
-            let is_beside = rival.aside.abs() > BESIDE_SHARE * rival.breadth;
-            is_near
-                && is_beside
-                && rival.is_heedless()
-                && situation.outlook(situation.stint.shape.lane, rival, &habits) == Outlook::Squeezed
-        };
-        self.lifting_to = abreast
-            .filter(has_won)
-            .or(situation.rivals.iter().find(squeezes))
-            .map(|rival| (1.0 - LIFT_SHARE) * rival.speed.max(0.0));
-        if let (
-            Some(Lane::Half(side) | Lane::Parallel(side @ (-1.0 | 1.0))),
-            Some(Quarry { attack: Some(attack), .. }),
-        ) = (room, &mut self.quarry)
-        {
-            attack.0 = side;
-        }
-        room.or(attack).or_else(|| situation.defence())
+    /// The share of its pace that it is giving up to a car that has beaten it.
+    pub fn lift(&self) -> f32 {
+        self.duel.lift
     }
 
-    fn attack(&mut self, situation: &Situation) -> Option<Lane> {
-        let known = self.quarry.take();
-        self.has_played_out = false;
-        let rival = situation.rivals.iter().find(|rival| situation.is_within_reach(rival))?;
-        let (who, now) = ((rival.actor.driver, rival.actor.body_id), situation.advantage_over(rival));
-        let mut quarry = known.filter(|known| known.who == who).unwrap_or(Quarry {
-            who,
-            advantage: 0.3 * now,
-            attack: None,
-            habits: Habits::new(situation.car, rival),
+    /// The pace that keeps it behind the cars that it must, in this tick, and whether contact is near.
+    pub fn follow(&mut self, car: Whereabouts) -> (Pace, bool) {
+        let paces = self.leaders.iter_mut().map(|leader| leader.follow(car));
+        paces.fold((Pace::FREE, false), |least, next| {
+            (if next.0.speed < least.0.speed { next.0 } else { least.0 }, least.1 || next.1)
+        })
+    }
+
+    /// Puts the best line into `stint`.
+    pub fn choose(&mut self, situation: &Situation, stint: &mut Stint) {
+        let Situation { car, rivals, .. } = *situation;
+        self.since_change += situation.seconds;
+        self.watch(situation);
+        let bears = |rival: &&Rival| {
+            rival.ahead > 0.0
+                || rival.gap < NOTICE_BEHIND.1 * rival.speed + rival.lengths
+                || rival.meets_in(car.speed()) < NOTICE_BEHIND.0
+        };
+        let near: Vec<Rival> = rivals.iter().filter(bears).take(MOST_RIVALS).copied().collect();
+        let horizon = MOMENTS as f32 * MOMENT;
+        self.pack.clear();
+        self.pack.extend(rivals.iter().filter(|rival| rival.is_racing).map(|rival| rival.actor.who()));
+        if near.is_empty() && situation.spots.iter().all(|spot| spot.ahead(car, horizon * car.speed()).is_none()) {
+            (self.duel, self.defended, self.is_in_tow) = Default::default();
+            self.leaders.clear();
+            let lane = situation.wish.map_or(Lane::Racing, |(lane, _)| lane);
+            if lane != stint.shape.lane && situation.may_change {
+                stint.change_lane(car, lane);
+            }
+            return;
+        }
+
+        let cells = &Cells::new(car, horizon);
+        let habits =
+            |rival: &Rival| self.habits.iter().find(|(who, _)| *who == rival.actor.who()).map(|(_, habits)| habits);
+        let forecasts: &Vec<_> = &near.iter().map(|rival| Forecast::new(car, cells, *rival, habits(rival))).collect();
+        let effort = Effort { pace: stint.pace, tow: situation.slipstream };
+        let field =
+            Field { situation, cells, forecasts, effort, duel: self.duel, defence: self.defence(situation, stint) };
+        let mut present = field.try_out(Sketch::new(car, cells, (stint.shape, 0.0)));
+        if situation.may_change {
+            let cost = CHANGE + if self.since_change < WEAVING.0 { WEAVING.1 } else { 0.0 };
+            let mut better: Vec<Trial> =
+                field.alternatives(stint, &present).filter(|trial| trial.worth > present.worth + cost).collect();
+            better.sort_by(|a, b| b.worth.total_cmp(&a.worth));
+            let taken =
+                better.into_iter().take(2).find(|trial| stint.take(car, (trial.sketch.shape, trial.sketch.span)));
+            if let Some(trial) = taken {
+                (present, self.since_change) = (trial, 0.0);
+            }
+        }
+        self.duel.review(situation, |id| {
+            let theirs = present.encounters.iter().find(|encounter| encounter.forecast.rival.actor.driver == Some(id));
+            theirs.is_some_and(|theirs| {
+                theirs.shared(cells, 0.4 * ROOM_TIME * car.speed(), ROOM_TIME * car.speed()) == 0.0
+            })
         });
-        quarry.advantage += (now - quarry.advantage) * (situation.seconds / ADVANTAGE_SECONDS).min(1.0);
-        if rival.is_heedless() {
-            quarry.habits.watch(situation.car, rival, situation.seconds);
-            let best = situation.way_past(rival, &quarry);
-            self.quarry = Some(Quarry { attack: best.map(|(side, _)| (side, 0.0)), ..quarry });
-            self.has_played_out = best.is_some();
-            return best.map(|(_, lane)| lane);
+        self.note_leaders(&field, &present);
+    }
+
+    fn watch(&mut self, &Situation { car, rivals, .. }: &Situation) {
+        self.habits.retain(|(_, habits)| habits.last_seen() > car.context.time() - HABITS_KEPT);
+        for rival in rivals.iter().filter(|rival| rival.word().is_none() && rival.is_racing) {
+            let index = self.habits.iter().position(|(who, _)| *who == rival.actor.who()).unwrap_or_else(|| {
+                self.habits.push((rival.actor.who(), Habits::default()));
+                self.habits.len() - 1
+            });
+            self.habits[index].1.watch(car, rival);
         }
-        let handicap = if situation.is_on_the_line(rival) { 0.0 } else { LANE_HANDICAP };
-        let has_first_call = |other: &Rival| {
-            let is_near = other.ahead < 0.0 && other.gap < FIRST_CALL_SECONDS * other.speed;
-            is_near && rival.speed > 0.7 * situation.car.speed() && situation.is_clearly_quicker(other)
+    }
+
+    /// The side to cover, if a car is close behind before a braking zone. It stays the same until that has gone.
+    fn defence(&mut self, situation: &Situation, stint: &Stint) -> Option<f32> {
+        let speed = situation.car.speed();
+        let threatens = |rival: &Rival| {
+            let is_quicker = rival
+                .word()
+                .is_none_or(|word| word.lap_time < situation.lap_time && (word.laps - situation.laps) < 0.5);
+            rival.ahead < 0.0
+                && (0.0..DEFENDING_SECONDS * speed).contains(&rival.gap)
+                && rival.speed > 0.9 * speed
+                && is_quicker
         };
-        let may_attack = quarry.advantage > situation.by_temper(ADVANTAGE_NEEDED) + handicap
-            && !situation.rivals.iter().any(has_first_call);
-        quarry.attack = match quarry.attack {
-            Some((side, seconds)) if seconds < COMMITMENT => Some((side, seconds + situation.seconds)),
-            Some(attack) if quarry.advantage > 0.0 && rival.aside.abs() > BESIDE_SHARE * rival.breadth => Some(attack),
-            _ if may_attack => Some((situation.side_to_pass(rival), 0.0)),
-            _ => None,
-        };
-        self.quarry = Some(quarry);
-        quarry.attack.map(|(side, _)| lane_on(side, rival.cooperates()))
+        let slowest = (1..=5).map(|seconds| stint.speed_at(seconds as f32 * speed)).fold(speed, f32::min);
+        let is_worth_it = situation.aggression >= DEFENDING_AGGRESSION && slowest < BRAKING_ZONE_SHARE * speed;
+        let side = self.defended.unwrap_or_else(|| situation.car.inside(CORNER_SECONDS * speed));
+        self.defended = (is_worth_it && situation.rivals.iter().any(threatens)).then_some(side);
+        self.defended
+    }
+
+    fn note_leaders(&mut self, Field { situation, cells, .. }: &Field, trial: &Trial) {
+        let (known, car) = (std::mem::take(&mut self.leaders), situation.car);
+        self.is_in_tow = false;
+        for encounter in trial.encounters.iter().filter(|encounter| encounter.forecast.rival.is_racing) {
+            let rival = &encounter.forecast.rival;
+            let meets_in = encounter.meets_in(cells, rival.ahead.max(0.0));
+            let is_ahead = rival.ahead > 0.0 && meets_in <= 0.0;
+            self.is_in_tow |= is_ahead && rival.gap < TOW_TIME * car.speed();
+            let barges = situation.contact == Contact::Barging && rival.gap < -0.1 * rival.lengths;
+            if meets_in.is_finite() && (encounter.is_respected || is_ahead) && !barges {
+                self.leaders.push(Leader::new(car, rival, encounter.manners, meets_in, &known));
+            }
+        }
     }
 }
 
-/// Half of the track is enough beside a car that keeps to the other half. Anything else gets all the room there is.
-fn lane_on(side: f32, is_shared: bool) -> Lane {
-    if is_shared { Lane::Half(side) } else { Lane::Parallel(side) }
+impl<'a> Field<'a> {
+    /// The other lines that the car can take up, and that take from no car its room to drop back.
+    fn alternatives(&self, stint: &Stint, present: &Trial) -> impl Iterator<Item = Trial<'a>> {
+        let (&Situation { car, spots, wish, .. }, cells) = (self.situation, self.cells);
+        let (needed, reach) = (stint.speed_needed(car), cells.ahead(CELLS - 1));
+        // A sketch errs much as the present line's does.
+        let trust = (cells.read(&present.sketch.run.speeds, 0.0) / stint.place.station.speed.max(needed)).min(1.0)
+            - SKETCH_SLACK;
+        let is_possible = move |sketch: &Sketch| cells.read(&sketch.run.speeds, 0.0) >= trust * needed;
+        let lanes = LANES.into_iter().chain(wish.map(|(lane, _)| lane).filter(|lane| !LANES.contains(lane)));
+        let changes = lanes
+            .filter(move |&lane| lane != stint.shape.lane || stint.shape.bulges_at(car.station(0.0)))
+            .filter_map(move |lane| {
+                let mut ways = LANE_CHANGE_STRETCHES
+                    .into_iter()
+                    .map(move |stretch| Sketch::new(car, cells, stint.shape_into(car, lane, stretch)));
+                ways.find(is_possible)
+            });
+        let bulges = spots
+            .iter()
+            .filter(move |_| !stint.shape.bulges_at(car.axle_station()))
+            .flat_map(move |spot| spot.bulges(car, stint, reach));
+        let bulges =
+            bulges.map(move |bulge| Sketch::new(car, cells, (stint.shape.with_bulge(bulge), 2.0 * bulge.span)));
+        let is_fair = move |trial: &Trial| {
+            let mut pairs = trial.encounters.iter().zip(&present.encounters);
+            pairs.all(|(new, old)| {
+                self.strain(new) <= self.strain(old).max(MOST_STRAIN * car.context.core.ability.speed_scale)
+            })
+        };
+        changes.chain(bulges.filter(is_possible)).map(|sketch| self.try_out(sketch)).filter(is_fair)
+    }
+
+    /// The m/s that whichever of the two is behind would have to lose at once.
+    fn strain(&self, encounter: &Encounter) -> f32 {
+        let (rival, speed) = (&encounter.forecast.rival, self.situation.car.speed());
+        let meets_in = encounter.meets_in(self.cells, rival.ahead.max(0.0));
+        if self.situation.contact == Contact::Barging && rival.gap < 0.0
+            || rival.ahead > 0.0 && !encounter.is_respected && meets_in > 0.0
+        {
+            0.0
+        } else if rival.ahead > 0.0 {
+            speed - encounter.manners.speed_behind(rival.gap, rival.actor.speed, meets_in)
+        } else {
+            rival.speed - encounter.manners.returned(rival).speed_behind(rival.gap, speed, meets_in)
+        }
+    }
+
+    fn try_out(&self, sketch: Sketch) -> Trial<'a> {
+        let Self { situation, cells, duel, .. } = *self;
+        let (car, lane, run) = (situation.car, sketch.shape.lane, &sketch.run);
+        let meet = |forecast: &'a Forecast| {
+            Encounter::new(car, cells, run, forecast, Manners::new(car, &forecast.rival, situation.contact))
+        };
+        let mut encounters: Vec<_> = self.forecasts.iter().map(meet).collect();
+        let outcome = play(car, cells, run, self.effort, &mut encounters);
+        let (reach, is_rough) = (cells.ahead(CELLS - 1), situation.contact == Contact::Barging);
+        let mut worth =
+            outcome.reached * MOMENTS as f32 * MOMENT / reach + situation.by_temper(PLACE) * outcome.led as f32;
+        worth -= outcome.clash.filter(|_| !is_rough).map_or(0.0, |seconds| CLASH / (1.0 + seconds));
+        worth -= if outcome.is_caught { situation.by_temper(BEING_CAUGHT).max(0.0) } else { 0.0 };
+        worth += situation.spots.iter().map(|spot| spot.worth_to(car, cells, run, reach)).sum::<f32>();
+        worth += situation.wish.filter(|wish| wish.0 == lane).map_or(0.0, |wish| wish.1);
+        worth += match lane {
+            Lane::Racing if duel.attacks.is_none() => RACING_LINE,
+            Lane::Half(side) if duel.attacks.is_some() => {
+                ATTACKING_LANE + if side == car.inside(CORNER_SECONDS * car.speed()) { INSIDE } else { 0.0 }
+            }
+            Lane::Half(side) if self.defence == Some(side) => DEFENCE,
+            _ => 0.0,
+        };
+        for encounter in &encounters {
+            let rival = &encounter.forecast.rival;
+            let is = |id: Option<DriverId>| id.is_some() && id == rival.actor.driver;
+            let is_alongside = rival.is_racing && rival.gap < 0.0 && !is_rough;
+            let weight = match rival.word() {
+                Some(_) if is(duel.gives_way_to) && !is_rough || is_alongside => ROOM,
+                Some(word) if is(duel.attacks) && word.gives_way_to.is_some() => 0.5 * ROOM,
+                _ => continue,
+            };
+            let from = rival.ahead.max(0.0);
+            worth -=
+                weight * encounter.shared(cells, from, from + ROOM_TIME * car.speed() + 2.0 * rival.lengths).sqrt();
+        }
+        Trial { sketch, encounters, worth }
+    }
 }

@@ -37,7 +37,11 @@ impl Lane {
 
     /// Where `offset` is between the verges, in the terms of [`Lane::Parallel`].
     pub fn place(offsets: &Across, offset: f32) -> f32 {
-        ((2.0 * offset - offsets.x - offsets.w) / (offsets.x - offsets.w).max(f32::EPSILON)).clamp(-1.0, 1.0)
+        Self::place_or_beyond(offsets, offset).clamp(-1.0, 1.0)
+    }
+
+    pub fn place_or_beyond(offsets: &Across, offset: f32) -> f32 {
+        (2.0 * offset - offsets.x - offsets.w) / (offsets.x - offsets.w).max(f32::EPSILON)
     }
 }
 

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use super::branch::{Branch, Fork};
+use super::drawn::Traced;
 use super::lanes::{self, Across};
 use super::optimise::Optimiser;
-use super::pace::duration;
+use super::pace::{duration, flat_out};
 use super::track::Track;
 use crate::error::{Error, Result};
-use crate::geometry::{Up, Vec2, shifts};
-use crate::path::{Line, Path, PathShape, Route, Station, Waypoint};
+use crate::geometry::{Point, Up, Vec2, checked_point, shifts};
+use crate::path::{Limits, Line, Path, PathShape, Place, Route, Station, Waypoint};
 use crate::settings::{any, settings};
 use crate::vehicle::{EARTH_GRAVITY, Handling, Model, VehicleSpec};
 
@@ -51,6 +53,12 @@ struct Shared {
     speeds: Vec<f32>,
     lap_time: f32,
     settings: LineSettings,
+    /// What it was made from.
+    track: Path,
+    model: Model,
+    forks: Vec<Fork>,
+    /// Metres from the start, in order.
+    checkpoints: Vec<f32>,
 }
 
 impl PartialEq for RacingLine {
@@ -79,28 +87,86 @@ impl RacingLine {
         handling: &Handling,
         settings: LineSettings,
     ) -> Result<Self> {
-        let model = &Model::new(spec, settings.gravity).with_handling(handling);
+        Self::draw(track, &Model::new(spec, settings.gravity).with_handling(handling), settings, None)
+    }
+
+    /// The line that a designer drew or a player recorded, as it is: only jitter is smoothed away. Cars still have the
+    /// width of `track` to pass in. `drawn` must stay on the track and go once along it, and its speed limits count.
+    pub fn as_drawn(track: &Path, drawn: &Path, spec: &VehicleSpec, settings: LineSettings) -> Result<Self> {
+        Self::draw(track, &Model::new(spec, settings.gravity), settings, Some(drawn))
+    }
+
+    fn draw(path: &Path, model: &Model, settings: LineSettings, drawn: Option<&Path>) -> Result<Self> {
         let spec = &model.shape();
-        let spacing = f64::from(point_spacing(track, spec)?);
-        let route = Route::shared(track, spec, settings.up, settings.gravity);
+        let spacing = f64::from(point_spacing(path, spec)?);
+        let route = Route::shared(path, spec, settings.up, settings.gravity);
         let [section] = &route.sections[..] else {
             return Err(Error::invalid("track", "doubles back on itself, where a car would have to turn round"));
         };
         if section.line.length() < LEAST_LENGTHS * spec.length {
             return Err(Error::invalid("track", format!("must be at least {LEAST_LENGTHS} times as long as the car")));
         }
-        let track = Track::new(track, settings.up, &section.line, model);
+        let track = Track::new(path, settings.up, &section.line, model);
         let margin = (0.5 + settings.margin) * spec.width;
         let optimiser = Optimiser { track: &track, spec, model, margin, spacing };
-        let coarse = optimiser.line();
-        let (fine, places) = track.draw(&coarse.knots, spacing / STATIONS_PER_POINT);
+        let traced = drawn.map(|drawn| Traced::new(drawn, &track, spec, settings)).transpose()?;
+        let coarse = traced.as_ref().map_or_else(|| optimiser.line(), |traced| traced.draft(&track, spacing));
+        let (mut fine, places) = track.draw(&coarse.knots, spacing / STATIONS_PER_POINT);
+        traced.iter().for_each(|traced| traced.post_limits(&mut fine));
         let (lanes, speeds) = (lanes::offsets(&optimiser, &coarse, &places), optimiser.speeds(&fine));
         let line = Line::new(fine.stations, fine.spacing as f32, fine.looped, model);
         if !line.is_loop() && settings.run_off >= line.length() {
             return Err(Error::invalid("run_off", format!("must be less than the stage's {:.0} m", line.length())));
         }
         let lap_time = duration(&speeds, line.spacing(), line.is_loop());
-        Ok(Self(Arc::new(Shared { line, lanes, speeds, lap_time, settings })))
+        let (track, model, forks, checkpoints) = (path.clone(), model.clone(), Vec::new(), Vec::new());
+        Ok(Self(Arc::new(Shared { line, lanes, speeds, lap_time, settings, track, model, forks, checkpoints })))
+    }
+
+    /// With one more way round a part of the track. Each takes as long to work out as the line did.
+    pub fn with_branch(mut self, branch: &Branch) -> Result<Self> {
+        let Shared { track, model, settings, .. } = &*self.0;
+        let line = Self::draw(&branch.spliced_into(track, settings.up)?, model, *settings, None)?;
+        let fork = Fork::new(branch, &self, line);
+        Arc::make_mut(&mut self.0).forks.push(fork);
+        Ok(self)
+    }
+
+    /// With a checkpoint across the track beside each of these points, in place of any that it had. A car gets no
+    /// further in the race than one that it has not gone through, unless it passed that on a branch.
+    pub fn with_checkpoints(mut self, points: impl IntoIterator<Item = impl Into<Point>>) -> Result<Self> {
+        let along = |point| Ok(self.locate(checked_point("checkpoint", point)?).along);
+        let mut checkpoints = points.into_iter().map(|point| along(point.into())).collect::<Result<Vec<f32>>>()?;
+        checkpoints.sort_by(f32::total_cmp);
+        Arc::make_mut(&mut self.0).checkpoints = checkpoints;
+        Ok(self)
+    }
+
+    /// The point of the line that is `distance` metres from the start.
+    pub fn point_at(&self, distance: f32) -> Point {
+        let station = self.0.line.at(distance);
+        self.up().point(station.pose.at, station.height)
+    }
+
+    /// The nearest place of the line, on the level of `point`.
+    pub(crate) fn locate(&self, point: Point) -> Place {
+        let at = self.up().plan(point.coords);
+        self.0.line.project(at.xy(), self.0.line.nearest(at, Vec2::zeros(), 0.0).0)
+    }
+
+    pub(crate) fn forks(&self) -> &[Fork] {
+        &self.0.forks
+    }
+
+    pub(super) fn checkpoints(&self) -> &[f32] {
+        &self.0.checkpoints
+    }
+
+    /// The seconds that another car would take for a lap, at up to `top` m/s.
+    pub(crate) fn lap_time_of(&self, model: &Model, top: f32) -> f32 {
+        let (stations, spacing, looped) = self.0.line.once_round();
+        let own = Line::new(stations.to_vec(), spacing, looped, model);
+        duration(&flat_out(own.once_round(), (&Limits::new(model), 1.0), f32::INFINITY, top), spacing, looped)
     }
 
     /// From the start to the finish, in metres on the map.
@@ -200,4 +266,4 @@ fn point_spacing(track: &Path, spec: &VehicleSpec) -> Result<f32> {
 }
 
 shifts!(RacingLine: 0);
-shifts!(Shared: line);
+shifts!(Shared: line, track, forks);

@@ -4,7 +4,8 @@ mod saved;
 
 pub use saved::SavedStandings;
 
-use super::{Odometer, RacingLine};
+use super::{Marshal, Odometer, RacingLine};
+use crate::context::EventKind;
 use crate::error::{Error, Result};
 use crate::geometry::{OriginShift, Point, Shift, Vec2, checked_point};
 use crate::traffic::DriverId;
@@ -23,16 +24,17 @@ pub struct Standings<K = DriverId> {
     line: RacingLine,
     laps: u32,
     sectors: usize,
-    /// The time of the first update, and the seconds from then to the last.
+    /// The time of the start, and the seconds from then to the last update.
     clock: Option<(f64, f64)>,
     cars: Vec<Standing<K>>,
 }
 
-/// One car's race so far. Times are in seconds, from the first [`Standings::update`].
+/// One car's race so far. Times are in seconds, from the start.
 #[derive(Clone, Debug)]
 pub struct Standing<K = DriverId> {
     car: K,
-    odometer: Odometer,
+    marshal: Marshal,
+    events: Vec<EventKind>,
     seen_at: f64,
     /// When it first reached each mark after the start.
     marks: Vec<f64>,
@@ -59,15 +61,23 @@ impl<K: PartialEq> Standings<K> {
         Ok(Self { sectors, ..Self::new(&self.line, self.laps) })
     }
 
+    /// Starts the clock at `time` seconds, in place of at the first update. It is too late once that has run.
+    pub fn set_start(&mut self, time: f64) {
+        if self.clock.is_none_or(|(_, run)| run == 0.0) && !time.is_nan() {
+            self.clock = Some((time.clamp(f64::MIN, f64::MAX), 0.0));
+        }
+    }
+
     /// Takes in where the cars are at `time` seconds, on any clock. Call it at the start, and then after each step or
     /// few. A car that is left out keeps its last place, as does one with a position that is not a number.
     pub fn update(&mut self, time: f64, cars: impl IntoIterator<Item = (K, impl Into<Point>)>) -> Result<()> {
         let (began, before) = self.clock.unwrap_or((time, 0.0));
-        let now = time - began;
-        if !now.is_finite() || now < before {
+        let now = if before == 0.0 && time < began { 0.0 } else { time - began };
+        if !time.is_finite() || !now.is_finite() || now < before {
             return Err(Error::invalid("time", format!("must be a number that does not go back, not {time}")));
         }
         self.clock = Some((began, now));
+        self.cars.iter_mut().for_each(|car| car.events.clear());
         for (car, at) in cars {
             let Ok(at) = checked_point("position", at) else { continue };
             let at = self.line.up().plan(at.coords);
@@ -77,8 +87,8 @@ impl<K: PartialEq> Standings<K> {
             });
             let standing = &mut self.cars[index];
             if standing.finish_time.is_none() {
-                let from = standing.odometer.distance;
-                standing.odometer.advance(&self.line, at, Vec2::zeros());
+                let (from, Standing { marshal, events, .. }) = (standing.distance(), &mut *standing);
+                marshal.advance(&self.line, (at, Vec2::zeros()), |event| events.push(event));
                 standing.time(from, now, f64::from(self.line.length()), (self.sectors, self.laps));
             }
         }
@@ -124,12 +134,24 @@ impl<K> Standing<K> {
     fn new(car: K, odometer: Odometer, seen_at: f64) -> Self {
         let (marks, lap_times, sector_times) = Default::default();
         let (finish_time, position, gap, interval) = Default::default();
-        Self { car, odometer, seen_at, marks, lap_times, sector_times, finish_time, position, gap, interval }
+        Self {
+            car,
+            marshal: Marshal::new(odometer),
+            events: Vec::new(),
+            seen_at,
+            marks,
+            lap_times,
+            sector_times,
+            finish_time,
+            position,
+            gap,
+            interval,
+        }
     }
 
     /// Notes the marks that it has passed since it was at `from`.
     fn time(&mut self, from: f64, now: f64, lap: f64, (sectors, laps): (usize, u32)) {
-        let (per_lap, to) = (sectors * MARKS_PER_SECTOR, self.odometer.distance);
+        let (per_lap, to) = (sectors * MARKS_PER_SECTOR, self.marshal.distance);
         while self.finish_time.is_none() {
             let count = self.marks.len() + 1;
             let mark = lap * count as f64 / per_lap as f64;
@@ -145,7 +167,7 @@ impl<K> Standing<K> {
                 }
             }
             if self.lap_times.len() == laps as usize {
-                (self.finish_time, self.odometer.distance) = (Some(time), mark);
+                (self.finish_time, self.marshal.distance) = (Some(time), mark);
             }
         }
         self.seen_at = self.finish_time.unwrap_or(now);
@@ -176,7 +198,27 @@ impl<K> Standing<K> {
 
     /// Metres along the racing line from the start, through all laps; negative on a grid behind the line.
     pub fn distance(&self) -> f64 {
-        self.odometer.distance
+        self.marshal.distance
+    }
+
+    /// What it did in the last update: `OffTrack`, `WrongWay` or `MissedCheckpoint`.
+    pub fn events(&self) -> &[EventKind] {
+        &self.events
+    }
+
+    /// Whether its centre is past an edge of the track and of every branch.
+    pub fn is_off_track(&self) -> bool {
+        self.marshal.is_off_track
+    }
+
+    /// Whether it is going the wrong way round.
+    pub fn is_wrong_way(&self) -> bool {
+        self.marshal.is_wrong_way
+    }
+
+    /// The index, in order round the track, of the checkpoint that it must go back for.
+    pub fn missed_checkpoint(&self) -> Option<usize> {
+        self.marshal.missed
     }
 
     /// The laps that it has finished.
@@ -218,6 +260,6 @@ impl<K> Standing<K> {
 impl<K> Shift for Standings<K> {
     fn shift(&mut self, by: &mut OriginShift) {
         self.line.shift(by);
-        self.cars.iter_mut().for_each(|car| car.odometer.shift(by));
+        self.cars.iter_mut().for_each(|car| car.marshal.shift(by));
     }
 }

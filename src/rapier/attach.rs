@@ -39,6 +39,7 @@ pub struct Attachment<'a> {
     engine_force: Option<f32>,
     brake_force: Option<f32>,
     grip: Option<f32>,
+    handbrake: f32,
 }
 
 impl<'a> Attachment<'a> {
@@ -54,6 +55,7 @@ impl<'a> Attachment<'a> {
             engine_force: None,
             brake_force: None,
             grip: None,
+            handbrake: 0.0,
         }
     }
 
@@ -94,6 +96,11 @@ impl<'a> Attachment<'a> {
     /// `friction_slip`, and at most 1.2.
     pub fn grip(self, grip: f32) -> Self {
         Self { grip: Some(grip), ..self }
+    }
+
+    /// Gives it a handbrake, which takes this share of `friction_slip` from the wheels that do not steer.
+    pub fn handbrake(self, share: f32) -> Self {
+        Self { handbrake: share, ..self }
     }
 
     /// Measures the vehicle. The world need not have been stepped.
@@ -171,6 +178,7 @@ impl<'a> Attachment<'a> {
             .with_rear_overhang(rear - layout.extent.mins.x)?
             .with_max_steer((curvature * wheelbase).atan())?
             .with_grip(grip)?
+            .with_handbrake(self.handbrake)?
             .with_mass(mass)?
             .with_engine_force(self.engine_force.unwrap_or(drive * mass * gravity))?
             .with_power(1.0e12)?

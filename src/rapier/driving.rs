@@ -83,6 +83,7 @@ impl Fleet {
             driver.set_spec(spec);
         }
         wheels.write(controller, (driver.controls(), driver.spec(), driver.state()), &world);
+        wheels.pull_handbrake(controller, driver.controls().handbrake() * driver.spec().handbrake);
         Ok(())
     }
 

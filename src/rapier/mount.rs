@@ -205,6 +205,9 @@ impl Mount {
         if let Running::Own { wheels, controller, surface_grip, side_stiffness } = &mut self.running {
             wheels.write(controller, (driver.controls(), spec, state), &world.view());
             set_tyres(controller, (spec.grip * *surface_grip, *side_stiffness), world.step);
+            // Tyres are set afresh in each tick, so there is nothing to put back.
+            wheels.forget_handbrake();
+            wheels.pull_handbrake(controller, driver.controls().handbrake() * spec.handbrake);
         }
         let Some(body) = world.bodies.get_mut(self.chassis) else { return };
         let gravity = world.gravity * gravity_scale(body);

@@ -5,6 +5,7 @@ use std::hint::black_box;
 use rapier3d::control::DynamicRayCastVehicleController;
 use rapier3d::math::Vector as Vec3;
 use rapier3d::prelude::RigidBodyHandle;
+use thin_vec::ThinVec;
 
 use super::WorldView;
 use super::vehicle::gravity_scale;
@@ -34,11 +35,13 @@ pub(super) struct Wheels {
     roles: Vec<WheelRole>,
     /// Where the car is being held.
     pub anchor: Option<Vec3>,
+    /// Each wheel's `friction_slip` from before the handbrake was pulled; empty while it is off.
+    grips: ThinVec<f32>,
 }
 
 impl Wheels {
     pub fn new(roles: Vec<WheelRole>) -> Self {
-        Self { roles, anchor: None }
+        Self { roles, anchor: None, grips: ThinVec::new() }
     }
 
     /// See `Driver::warm`.
@@ -75,6 +78,25 @@ impl Wheels {
             wheel.brake = if is_carried { 0.0 } else { role.brake * brakes * world.step };
             wheel.engine_force = role.sense * (role.drive * drive + role.brake * resistance);
         }
+    }
+
+    /// Takes a `share` of their grip from the wheels that do not steer, and gives it back at 0.
+    #[inline]
+    pub fn pull_handbrake(&mut self, controller: &mut DynamicRayCastVehicleController, share: f32) {
+        if share > 0.0 && self.grips.is_empty() {
+            self.grips.extend(controller.wheels().iter().map(|wheel| wheel.friction_slip));
+        }
+        for ((wheel, role), grip) in controller.wheels_mut().iter_mut().zip(&self.roles).zip(&self.grips) {
+            wheel.friction_slip = grip * if role.steers_at.is_some() { 1.0 } else { 1.0 - share };
+        }
+        if share == 0.0 {
+            self.forget_handbrake();
+        }
+    }
+
+    #[inline]
+    pub fn forget_handbrake(&mut self) {
+        self.grips.clear();
     }
 
     /// The forward force of brakes that can give up to `most` newtons, which is what dry friction would do.

@@ -1,8 +1,10 @@
 //! A car or a moving body, as the others see it.
 
+use std::sync::Arc;
+
 use thin_vec::ThinVec;
 
-use super::{Lane, Leave, Predecessors, Trajectory, Wait};
+use super::{Announcement, Lane, Leave, Predecessors, Trajectory, Wait};
 use crate::control::Quarry;
 use crate::geometry::{OriginShift, Rect, Shift, Vec2, shifts};
 use crate::scene::{BodyId, Groups, Push};
@@ -109,6 +111,9 @@ pub(crate) struct Actor {
     pub size: f32,
     /// What it is pushing its way through just now.
     pub pushing: Push,
+    pub racer: Option<Arc<Announcement>>,
+    /// It is leaving its line to get round something.
+    pub is_swerving: bool,
 }
 
 impl Actor {
@@ -135,7 +140,10 @@ impl Actor {
 
     /// Whether it gives way to `other` when it should.
     pub fn heeds(&self, other: &Self) -> bool {
-        self.role == Role::Cooperating && !other.is_among(self.quarry, &self.exempt) && self.minds(other)
+        self.role == Role::Cooperating
+            && !other.is_among(self.quarry, &self.exempt)
+            && self.minds(other)
+            && (self.is_swerving || !self.races(other))
     }
 
     /// Whether `other` could be in its way at all. A ghost is not, nor its own ferry or trailer, nor what it is pushing.
@@ -218,5 +226,6 @@ impl Shift for Actor {
         self.trajectory.shift(by);
         self.ring.shift(by);
         self.lane.shift(by);
+        self.racer.shift(by);
     }
 }

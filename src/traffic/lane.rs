@@ -1,5 +1,7 @@
 //! Turns through a single lane. Cars that come opposite ways never both have one.
 
+use thin_vec::ThinVec;
+
 use super::{Actor, DriverId, Role, Traffic};
 use crate::geometry::{Area, OriginShift, Shift, Vec3, Wall, length};
 
@@ -29,7 +31,7 @@ pub(crate) enum Turn {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Lane {
     /// Along the middle of the gap; none if there is no lane.
-    pub points: Vec<Vec3>,
+    pub points: ThinVec<Vec3>,
     /// The gap where it is least, in metres.
     pub width: f32,
     /// The car will stop for good at the last point.

@@ -3,6 +3,7 @@
 //! Safety rests on the arbiter alone. Precedence, zones and turns only say who should wait, and where.
 
 mod actor;
+mod announcement;
 mod arbiter;
 mod claim;
 mod congestion;
@@ -20,6 +21,9 @@ mod zones;
 
 pub use actor::DriverId;
 pub(crate) use actor::{Actor, CORNERING_LOSS, Ring, Role};
+pub(crate) use announcement::Announcement;
+#[cfg(feature = "racing")]
+pub(crate) use announcement::Who;
 pub(crate) use arbiter::{Answer, Request};
 #[cfg(feature = "navmesh")]
 pub(crate) use congestion::Tolls;

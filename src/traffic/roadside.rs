@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use thin_vec::ThinVec;
+
 use super::lane::PASSING_FACTOR;
 use super::{Actor, Lane, Traffic, Zone};
 use crate::geometry::{Area, OriginShift, Pose, Rect, Shift, Vec3, Wall};
@@ -38,10 +40,10 @@ pub(crate) struct Roadside {
     pub along: f32,
     read_to: f32,
     /// The middle of each narrow place of the next lane, by distance, with straight stretches left out.
-    narrows: Vec<(f32, Vec3)>,
+    narrows: ThinVec<(f32, Vec3)>,
     width: f32,
     verges: [Verge; 2],
-    mouths: Vec<(f32, f32)>,
+    mouths: ThinVec<(f32, f32)>,
 }
 
 /// The gap across a line that a car would take, in metres to the left.

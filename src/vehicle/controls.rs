@@ -4,6 +4,7 @@ pub struct Controls {
     steer: f32,
     throttle: f32,
     brake: f32,
+    handbrake: f32,
 }
 
 fn clamped(value: f32, least: f32) -> f32 {
@@ -12,11 +13,27 @@ fn clamped(value: f32, least: f32) -> f32 {
 
 impl Controls {
     /// Wheels straight and brakes full on.
-    pub const STOP: Self = Self { steer: 0.0, throttle: 0.0, brake: 1.0 };
+    pub const STOP: Self = Self { steer: 0.0, throttle: 0.0, brake: 1.0, handbrake: 0.0 };
 
     /// Inputs from their three parts.
     pub fn new(steer: f32, throttle: f32, brake: f32) -> Self {
-        Self { steer: clamped(steer, -1.0), throttle: clamped(throttle, -1.0), brake: clamped(brake, 0.0) }
+        Self {
+            steer: clamped(steer, -1.0),
+            throttle: clamped(throttle, -1.0),
+            brake: clamped(brake, 0.0),
+            handbrake: 0.0,
+        }
+    }
+
+    /// With the [`handbrake`](Self::handbrake) pulled this far.
+    pub fn with_handbrake(self, handbrake: f32) -> Self {
+        Self { handbrake: clamped(handbrake, 0.0), ..self }
+    }
+
+    /// How far the handbrake is pulled, from 0 to 1. A driver pulls it only in a vehicle that
+    /// [has one](crate::VehicleSpec::handbrake).
+    pub fn handbrake(&self) -> f32 {
+        self.handbrake
     }
 
     /// From -1 (full lock right) to 1 (full lock left).

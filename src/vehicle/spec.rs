@@ -37,6 +37,8 @@ settings! {
         power: f32 = 150.0e3, 0.001..=1.0e12;
         /// The force of the brakes when full on, in newtons.
         brake_force: f32 = 1200.0 * EARTH_GRAVITY, 0.001..=1.0e9;
+        /// The share of the rear tyres' grip that its handbrake takes away when fully pulled; 0 if it has none.
+        handbrake: f32 = 0.0, 0.0..=1.0;
         /// Air resistance is `drag * v²` newtons; in kg/m.
         drag: f32 = 0.694, 0.0..=1.0e6;
         /// The highest kerb that it drives over, in metres.

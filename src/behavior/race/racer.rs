@@ -2,8 +2,8 @@
 
 use crate::context::{Context, Target};
 use crate::geometry::{OriginShift, Shift};
-use crate::racing::{Odometer, RacingLine};
-use crate::settings::settings;
+use crate::racing::{Contact, Odometer, RacingLine};
+use crate::settings::{any, settings};
 
 /// With no skill, a lap takes this share longer.
 const UNSKILLED_LOSS: f32 = 0.25;
@@ -26,6 +26,10 @@ settings! {
         /// The higher it is, the smaller the advantage that it attacks with, and the later it gives room or gives
         /// up a place. From 0.7 it also covers the inside. It never means contact.
         aggression: f32 = 0.5, 0.0..=1.0;
+        /// How much it will touch other cars.
+        contact: Contact = Contact::None, any();
+        /// The share of a car's drag that the game takes away within a second behind another. It counts on that tow.
+        slipstream: f32 = 0.0, 0.0..=1.0;
         /// How often it brakes too early or misses an apex, in times a minute. They follow the fleet's seed.
         mistakes: f32 = 0.0, 0.0..=10.0;
         /// How much it eases off when ahead of its [rival](crate::Race::with_rival), and tries harder when behind:
@@ -57,9 +61,13 @@ pub(super) struct Form {
 impl Form {
     /// The share of its car's limit speeds that it drives at.
     pub fn pace(&self, racer: &Racer) -> f32 {
+        self.usual_pace(racer) * (1.0 - self.mistake.map_or(0.0, |mistake| mistake.loss))
+    }
+
+    /// The same but for any mistake.
+    pub fn usual_pace(&self, racer: &Racer) -> f32 {
         let skilled = (1.0 + UNSKILLED_LOSS * (1.0 - racer.skill)).recip();
-        let banded = (skilled * (1.0 - BAND_SHARE * racer.rubber_band * self.lead)).min(1.0);
-        banded * (1.0 - self.mistake.map_or(0.0, |mistake| mistake.loss))
+        (skilled * (1.0 - BAND_SHARE * racer.rubber_band * self.lead)).min(1.0)
     }
 
     pub fn runs_wide(&self) -> bool {

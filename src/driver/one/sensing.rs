@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Driver;
 use crate::avoid::Avoider;
 use crate::behavior::FollowPath;
-use crate::context::{Fault, Status};
+use crate::context::{Fault, Racing, Status};
 use crate::control::{Course, Way};
 use crate::geometry::{OriginShift, Shift, Up, Vector, length};
 use crate::traffic::{Actor, Reason, Role};
@@ -50,6 +50,12 @@ impl Driver {
             self.displace();
             self.intent = None;
             self.core.known.feel.interrupt();
+        }
+        if let Some(racing) = &mut self.mind.racing {
+            // A car that is put somewhere between two races is not coming back to the first.
+            let count = racing.count.filter(|_| !jumped || actor.role == Role::Absent);
+            actor.racer = std::mem::replace(&mut **racing, Racing { count, ..Racing::default() }).announcement;
+            actor.racer.take_if(|_| jumped);
         }
         let rolled = length(motion.pose.at - self.motion.pose.at);
         actor.travelled += rolled;

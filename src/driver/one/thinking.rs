@@ -3,7 +3,7 @@
 use super::Driver;
 use crate::avoid::Workspace;
 use crate::context::{Context, Custody, EventKind, Fault, Proposal, Status, World};
-use crate::control::Intent;
+use crate::control::{Intent, Pace};
 use crate::geometry::Up;
 use crate::traffic::Traffic;
 use crate::vehicle::{Controls, Motion};
@@ -85,7 +85,9 @@ impl Driver {
         };
         // A stun leaves turns and manoeuvres as they are, to go on with afterwards.
         let is_stunned = share == 0.0 && !matches!(proposal, Proposal::Stop(status) if status.is_finished());
-        slow_down(&mut proposal, share * context.max_speed());
+        let most =
+            if share < 1.0 || context.mind.racing.is_none() { share * context.max_speed() } else { f32::INFINITY };
+        slow_down(&mut proposal, most);
         let ground = self.scout.review(&mut context, &mut proposal, self.avoider.settings.obstacles, is_stunned);
         if !is_stunned && !self.recovery.is_making_room() {
             self.avoider.look_ahead(&context, &mut proposal);
@@ -95,6 +97,7 @@ impl Driver {
         if self.recovery.is_diverting() {
             slow_down(&mut proposal, share * context.max_speed());
             self.avoider.divert();
+            context.mind.racing.iter_mut().for_each(|racing| (racing.announcement, racing.pace) = (None, Pace::FREE));
         }
         context.mind.custody = match context.mind.custody {
             _ if self.recovery.is_diverting() || self.avoider.is_going_round() => Custody::Diverted,
@@ -132,7 +135,13 @@ impl Driver {
             let controls = self.core.halt(&self.motion, step);
             return self.halt(controls, status);
         };
-        let restraint = self.avoider.restraint(&self.core, &self.motion, &intent, step);
+        let mut restraint = self.avoider.restraint(&self.core, &self.motion, &intent, step);
+        if let Some(racing) = &self.mind.racing {
+            restraint.has_room &= racing.has_room;
+            if racing.pace.speed < restraint.pace.speed {
+                (restraint.pace, restraint.spares_grip) = (racing.pace, !racing.is_urgent);
+            }
+        }
         self.controls = self.core.drive(&intent, &restraint, &self.motion, up, step);
         self.intent = Some(intent);
         let allowed =

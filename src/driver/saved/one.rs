@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::avoid::{Avoidance, ContextModule};
 use crate::behavior::Registry;
-use crate::context::{Progress, Status};
+use crate::context::{LapCount, Progress, Racing, Status};
 use crate::control::Tuning;
 use crate::curve::Curve;
 use crate::driver::Driver;
@@ -73,10 +73,15 @@ pub(super) struct Record {
     slowed: Vec<(f32, Option<f32>)>,
     /// Steering, throttle and brake, if somebody else has the wheel.
     manual: Option<[f32; 3]>,
+    #[serde(default)]
+    manual_handbrake: f32,
     random: u64,
     arrived: bool,
     /// Metres travelled and remaining, and laps.
     progress: Option<(f32, Option<f32>, u32)>,
+    /// Of a race that later orders may take up again.
+    #[serde(default)]
+    race: Option<LapCount>,
     orders: Value,
 }
 
@@ -189,11 +194,13 @@ impl Record {
             exempt: driver.avoider.exempt.to_vec(),
             slowed: driver.slowed.iter().map(|&(share, seconds)| (share, finite(seconds))).collect(),
             manual: driver.manual.map(|controls| [controls.steer(), controls.throttle(), controls.brake()]),
+            manual_handbrake: driver.manual.map_or(0.0, |controls| controls.handbrake()),
             random: driver.mind.rng.get_seed(),
             arrived: driver.status == Status::Arrived,
             progress: driver
                 .progress()
                 .and_then(|so_far| Some((finite(so_far.travelled)?, finite(so_far.remaining), so_far.laps))),
+            race: driver.mind.racing.as_ref().and_then(|racing| racing.count),
             orders: serde_json::to_value(driver.behavior()).map_err(|cause| cause.to_string())?,
         })
     }
@@ -214,11 +221,12 @@ impl Record {
         for &(share, seconds) in &self.slowed {
             driver.slow(share, seconds.unwrap_or(f32::INFINITY)).map_err(|cause| format!("slowed: {cause}"))?;
         }
+        driver.mind.racing = self.race.map(|count| Box::new(Racing { count: Some(count), ..Racing::default() }));
         if self.arrived {
             driver.status = Status::Arrived;
         }
         if let Some([steer, throttle, brake]) = self.manual {
-            driver.take_wheel(Controls::new(steer, throttle, brake));
+            driver.take_wheel(Controls::new(steer, throttle, brake).with_handbrake(self.manual_handbrake));
         }
         driver.mind.progress = self.progress.map(|(travelled, remaining, laps)| Progress {
             travelled,

@@ -30,9 +30,9 @@ struct Times<K> {
 impl<K: Clone + PartialEq> Standings<K> {
     /// Every time so far, to keep beside a [`SavedGame`](crate::SavedGame).
     pub fn to_saved(&self) -> SavedStandings<K> {
-        let times = |Standing { car, odometer, seen_at, marks, .. }: &Standing<K>| Times {
+        let times = |Standing { car, marshal, seen_at, marks, .. }: &Standing<K>| Times {
             car: car.clone(),
-            distance: odometer.distance,
+            distance: marshal.distance,
             seen_at: *seen_at,
             marks: marks.clone(),
         };

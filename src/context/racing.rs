@@ -1,0 +1,40 @@
+//! What a race leaves with its driver: for avoidance and the others in this tick, and for later orders.
+
+use std::sync::Arc;
+
+use crate::control::Pace;
+use crate::geometry::shifts;
+use crate::traffic::Announcement;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Racing {
+    /// `None` unless it is racing in this tick.
+    pub announcement: Option<Arc<Announcement>>,
+    /// What keeps it behind the cars of its pack, and whether that matters more than holding a bend.
+    pub pace: Pace,
+    pub is_urgent: bool,
+    /// No car is so near that a slide would touch it.
+    pub has_room: bool,
+    /// Of a race that it has not finished.
+    pub count: Option<LapCount>,
+}
+
+impl Default for Racing {
+    fn default() -> Self {
+        Self { announcement: None, pace: Pace::FREE, is_urgent: false, has_room: true, count: None }
+    }
+}
+
+shifts!(Racing: announcement);
+
+/// How far a race has got, in metres and seconds.
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct LapCount {
+    /// Tells the line from any other.
+    pub lap_length: f32,
+    pub distance: f64,
+    pub started_at: f64,
+    pub laps_done: u32,
+    pub lap_began: f64,
+}
