@@ -79,7 +79,8 @@ impl Ability {
 
     /// Works out again all that varies with the speed and the ground.
     pub fn update(&mut self, tuning: &Tuning, known: &Experience, speed: f32, ahead: f32) {
-        let (model, share) = (&known.model, tuning.effort * tuning.effort);
+        let (model, effort) = (&known.model, tuning.effort_in(known.model.spec()));
+        let share = effort * effort;
         self.grip = model.cornering(speed) * known.underfoot * self.support;
         self.full_braking = model.braking_from(speed) * ahead.min(1.0);
         (self.cornering, self.braking) = (share * self.grip, share * self.full_braking);

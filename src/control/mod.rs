@@ -266,12 +266,8 @@ impl Core {
         let Steered { input: curve_input, steer: wanted, shortfall } =
             if self.spec.handbrake > 0.0 || self.slide.is_some() {
                 let is_cramped = intent.course.as_ref().is_some_and(|course| course.line.exact);
-                self.review_slide(
-                    &aim,
-                    motion,
-                    gear > 0.0 && restraint.has_room && !is_cramped && self.spec.handbrake > 0.0,
-                    step,
-                );
+                let may_slide = gear > 0.0 && restraint.has_room && !is_cramped && self.spec.handbrake > 0.0;
+                self.review_slide(&aim, motion, may_slide.then_some(pace.speed), step);
                 let sliding = self.steering_in_slide(&aim, motion);
                 let sliding = sliding.map(|input| Steered { input, steer: self.curve.sample(input), shortfall: 0.0 });
                 sliding.unwrap_or_else(|| steering::steer(self, &aim, motion, gear, must_stop))

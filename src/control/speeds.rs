@@ -21,7 +21,7 @@ impl Core {
             Pace { speed, acceleration }
         };
         let Some(own) = self.outlook.pace(line, along) else { return planned(self.ability.share_of(line, stretch)) };
-        let share = self.tuning.effort * self.ability.boost * stretch.min(1.0).sqrt();
+        let share = self.tuning.effort_in(&self.spec) * self.ability.boost * stretch.min(1.0).sqrt();
         let own = Pace { speed: share * own.speed, acceleration: share * share * own.acceleration };
         let most = planned(if line.is_paced { self.ability.share_of(line, stretch) } else { f32::MAX });
         if own.speed < most.speed { own } else { most }

@@ -91,3 +91,12 @@ impl Tuning {
         storage::save_toml(file.as_ref(), self, VERSION)
     }
 }
+
+impl Tuning {
+    /// Its effort, less what drifting takes.
+    #[inline]
+    pub(crate) fn effort_in(&self, spec: &crate::VehicleSpec) -> f32 {
+        self.effort
+            * if self.drift > 0.0 && spec.handbrake > 0.0 { super::handbrake::DRIFTING_SHARE.sqrt() } else { 1.0 }
+    }
+}

@@ -1,5 +1,6 @@
 //! Keeping behind the cars whose lines meet ours, from tick to tick.
 
+use super::forecast::{Forecast, MOMENTS};
 use super::rivals::Rival;
 use super::stint::Whereabouts;
 use crate::control::Pace;
@@ -7,18 +8,26 @@ use crate::racing::Contact;
 use crate::traffic::{Actor, Who};
 
 /// In widths: the room that is left to a bumper, and beside a racer and anybody else.
-const STANDOFF: f32 = 0.45;
-const SIDE_ROOM: (f32, f32) = (0.28, 0.35);
+const STANDOFF: f32 = 0.3;
+const SIDE_ROOM: (f32, f32) = (0.28, 0.15);
 /// The seconds that are left behind a racer and anybody else, besides what our own pedals take.
-const DELAY: (f32, f32) = (0.1, 0.17);
+const DELAY: (f32, f32) = (0.1, 0.05);
+/// A pass goes on while there is this share of the room at the side.
+const COMMITTED_ROOM: f32 = 0.7;
 /// It counts on this share of its brakes.
 const BRAKING_SHARE: f32 = 0.97;
+/// A racer is trusted to keep the least speed that it has announced, until it is below this share of that.
+const BROKEN_WORD: f32 = 0.93;
 /// A gap that is wrong is put right in this many seconds, at no less than this share of the other's speed.
 const CLOSING_TIME: f32 = 0.6;
 const LEAST_SHARE: f32 = 0.5;
 /// A sedan drops back from alongside at this many m/s, and is behind this many seconds before the lines meet.
 const DROPPING_SPEED: f32 = 3.5;
 const DROPPING_LEAD: f32 = 0.3;
+/// In a run at a car, it gains on it at this share of its braking.
+const RUN_GAIN: f32 = 0.05;
+/// It begins at most this many seconds before the lines part.
+const LONGEST_RUN: f32 = 2.5;
 /// The other's acceleration is averaged over this many seconds.
 const SMOOTHING_TIME: f32 = 0.05;
 /// With contact less than this many seconds off, braking comes before the bend.
@@ -34,11 +43,16 @@ pub(super) struct Manners {
     braking: f32,
     their_braking: f32,
     dropping_speed: f32,
+    /// The least speed that the other has said that it will slow to, and the metres that this word is good for.
+    floor: f32,
+    credit: f32,
+    /// The least speed that it is expected to have in the next few seconds.
+    slowest: f32,
 }
 
 impl Manners {
     /// Ours towards `rival`.
-    pub fn new(car: Whereabouts, rival: &Rival, contact: Contact) -> Self {
+    pub fn new(car: Whereabouts, Forecast { rival, moments, .. }: &Forecast, contact: Contact) -> Self {
         let (ability, is_racer) = (&car.context.core.ability, rival.word().is_some());
         let width = if contact == Contact::None { car.context.spec().width } else { 0.0 };
         let pick = |pair: (f32, f32)| if is_racer { pair.0 } else { pair.1 };
@@ -51,57 +65,112 @@ impl Manners {
             braking: BRAKING_SHARE * ability.full_braking,
             their_braking: rival.actor.braking.max(ability.full_braking),
             dropping_speed: DROPPING_SPEED * ability.speed_scale,
+            floor: rival.word().map_or(0.0, |word| kept(word.floor, rival.actor.speed)),
+            credit: rival.lengths + STANDOFF * width,
+            slowest: moments[..MOMENTS / 2].iter().map(|moment| moment.1).fold(f32::MAX, f32::min),
         }
+    }
+
+    /// Those of a pass that is under way, which is not given up for the little that its forecast wavers.
+    pub fn committed(self) -> Self {
+        Self { side_room: COMMITTED_ROOM * self.side_room, ..self }
     }
 
     /// Those of `rival` towards us.
     pub fn returned(self, rival: &Rival) -> Self {
         let their_braking = rival.actor.braking.max(self.braking);
-        Self { braking: BRAKING_SHARE * rival.actor.braking, their_braking, ..self }
+        Self { braking: BRAKING_SHARE * rival.actor.braking, their_braking, floor: 0.0, slowest: f32::MAX, ..self }
     }
 
     /// The most speed at a `gap` from bumper to bumper behind a car that has `speed`, and `to_meeting` metres to go
     /// until the two lines meet.
     #[inline]
     pub fn speed_behind(&self, gap: f32, speed: f32, to_meeting: f32) -> f32 {
-        let seconds = (to_meeting / speed.max(self.dropping_speed) - DROPPING_LEAD).max(0.0);
+        // No car drops back from one that is braking as hard as it can.
+        let braking_zone = 0.5 * (speed * speed - self.slowest.min(speed).powi(2)) / self.their_braking;
+        let seconds = ((to_meeting - braking_zone) / speed.max(self.dropping_speed) - DROPPING_LEAD).max(0.0);
         let room = gap - self.standoff + self.dropping_speed * seconds;
         if !room.is_finite() {
             return f32::INFINITY;
         }
-        let stopping = Pace::stopping(room + 0.5 * speed * speed / self.their_braking, self.braking, self.delay);
-        stopping.speed.min((speed + (room - self.delay * speed) / CLOSING_TIME).max(LEAST_SHARE * speed))
+        let mut most = Pace::stopping(room + 0.5 * speed * speed / self.their_braking, self.braking, self.delay).speed;
+        // Two cars that brake at one mark would come to rest at one place, so each corner would open the gap.
+        if self.floor > 0.0 {
+            let slowing = |room: f32, speed: f32| {
+                let braking = self.braking / BRAKING_SHARE;
+                (2.0 * self.braking * room + speed * speed * braking / self.their_braking).max(0.0).sqrt()
+            };
+            let floor = self.floor.min(speed);
+            let trusting = floor + slowing(room - self.delay * floor, speed - floor);
+            most = most.max(trusting.min(slowing(room + self.credit, speed)));
+        }
+        most.min((speed + (room - self.delay * speed) / CLOSING_TIME).max(LEAST_SHARE * speed))
     }
+
+    /// The same behind a car that is to be passed, and has `to_parting` metres to go until the two lines part. It need
+    /// only not be reached before then, which gives a run at it.
+    #[inline]
+    pub fn speed_up_to(&self, gap: f32, speed: f32, (to_meeting, to_parting): (f32, f32)) -> f32 {
+        // The later it sets off, the more speed it has over the other when they do.
+        let seconds = (to_parting / speed).max(f32::EPSILON);
+        let running = speed + (gap - self.standoff) / seconds - 0.5 * RUN_GAIN * self.braking * seconds;
+        let running = if seconds < LONGEST_RUN { running } else { 0.0 };
+        self.speed_behind(gap, speed, to_meeting).max(running)
+    }
+}
+
+/// The `floor` of a car at `speed`. One that has fallen through it may be stopping.
+fn kept(floor: f32, speed: f32) -> f32 {
+    if speed > BROKEN_WORD * floor { floor } else { 0.0 }
 }
 
 /// A car that must be kept behind.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Leader {
     who: Who,
+    pub is_racing: bool,
     manners: Manners,
     lengths: f32,
-    /// Where it is along the racing line, and where its line and ours meet.
+    /// Where it is along the racing line, and how far it has to go until its line and ours meet and part.
     along: f32,
     meets_in: f32,
+    parts_in: f32,
     speed: f32,
     acceleration: f32,
 }
 
 impl Leader {
     /// `known` are the leaders so far.
-    pub fn new(car: Whereabouts, rival: &Rival, manners: Manners, meets_in: f32, known: &[Self]) -> Self {
+    pub fn new(
+        car: Whereabouts,
+        rival: &Rival,
+        manners: Manners,
+        (meets_in, parts_in): (f32, f32),
+        known: &[Self],
+    ) -> Self {
         let who = rival.actor.who();
-        let known = known.iter().find(|known| known.who == who);
+        let known = known.iter().find(|known| known.is(rival));
         let (speed, acceleration) = known.map_or((f32::NAN, 0.0), |known| (known.speed, known.acceleration));
         Self {
             who,
+            is_racing: rival.is_racing,
             manners,
             lengths: rival.lengths,
             along: car.odometer.place.along + rival.ahead,
             meets_in,
+            parts_in,
             speed,
             acceleration,
         }
+    }
+
+    pub fn is(&self, rival: &Rival) -> bool {
+        self.who == rival.actor.who()
+    }
+
+    /// The least speed that it may bring us down to.
+    pub fn floor(&self) -> f32 {
+        self.manners.floor
     }
 
     fn find<'a>(&self, car: Whereabouts<'a>) -> Option<&'a Actor> {
@@ -124,8 +193,10 @@ impl Leader {
         let Some(actor) = self.find(car) else { return (Pace::FREE, false) };
         let (line, here, step) = (car.racing.line(), &car.odometer.place, car.context.step());
         let there = line.project(actor.body.centre.at, self.along);
-        self.meets_in -= line.between(std::mem::replace(&mut self.along, there.along), there.along);
+        let gone = line.between(std::mem::replace(&mut self.along, there.along), there.along);
+        (self.meets_in, self.parts_in) = (self.meets_in - gone, self.parts_in - gone);
         let speed = actor.speed.min(actor.velocity.dot(&there.station.pose.facing).max(0.0) / 0.9);
+        self.manners.floor = kept(self.manners.floor, speed);
         let gain = (speed - std::mem::replace(&mut self.speed, speed)) / step;
         if gain.is_finite() {
             self.acceleration += (gain - self.acceleration) * (step / SMOOTHING_TIME).min(1.0);
@@ -134,12 +205,15 @@ impl Leader {
         let ahead = line.between(here.along, there.along);
         let stretch = 0.5 * (here.station.stretch(here.offset) + there.station.stretch(there.offset));
         let gap = ahead * if ahead < 3.0 * self.lengths { stretch } else { stretch.min(1.0) } - self.lengths;
-        let Manners { braking, their_braking, delay, .. } = self.manners;
-        let most = self.manners.speed_behind(gap, speed, self.meets_in);
+        let most = self.manners.speed_up_to(gap, speed, (self.meets_in, self.parts_in));
         let closing = car.speed() - speed;
-        let change =
-            (speed * self.acceleration * braking / their_braking - braking * closing) / (most + braking * delay);
+        let soon = self.manners.speed_up_to(
+            gap - closing * SMOOTHING_TIME,
+            (speed + self.acceleration * SMOOTHING_TIME).max(0.0),
+            (self.meets_in - speed * SMOOTHING_TIME, self.parts_in - speed * SMOOTHING_TIME),
+        );
+        let (change, braking) = ((soon - most) / SMOOTHING_TIME, self.manners.braking);
         let is_urgent = self.meets_in < speed * URGENT_TIME && gap < closing * URGENT_TIME;
-        (Pace { speed: most, acceleration: change.clamp(-braking, car.push().max(0.0)) }, is_urgent)
+        (Pace { speed: most, acceleration: change.max(-2.0 * braking).min(car.push().max(0.0)) }, is_urgent)
     }
 }

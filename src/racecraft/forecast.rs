@@ -1,6 +1,6 @@
 //! Where another car will be: by its word if it gives one, and else by its habits.
 
-use super::habits::Habits;
+use super::habits::{Habits, is_bend};
 use super::rivals::Rival;
 use super::sketch::{CELLS, Cells, Row};
 use super::stint::Whereabouts;
@@ -14,7 +14,7 @@ pub(super) const MOMENT: f32 = 0.25;
 const READING_CELLS: f32 = 2.0;
 /// A car that is off its line is back on it in this many seconds. One that drifts may go on for the second figure.
 const RETURN_TIME: f32 = 1.5;
-const DRIFT_TIME: f32 = 0.5;
+const DRIFT_TIME: f32 = 1.0;
 
 pub(super) struct Forecast<'a> {
     pub rival: Rival<'a>,
@@ -77,9 +77,10 @@ impl<'a> Forecast<'a> {
     }
 
     fn go_by(&mut self, car: Whereabouts, cells: &Cells, habits: &Habits) {
-        let (manner, feats, rival) = (habits.manner(), habits.feats(), self.rival);
+        let (manners, feats, rival) = ([false, true].map(|is_bend| habits.manner(is_bend)), habits.feats(), self.rival);
         for cell in 0..CELLS {
-            let lanes = car.racing.lanes(cells.station(cell));
+            let (lanes, manner) =
+                (car.racing.lanes(cells.station(cell)), manners[usize::from(is_bend(car, cells.ahead(cell)))]);
             let usual = manner.fidelity * Lane::place_or_beyond(lanes, 0.0);
             let offset = |stray: f32| Lane::Parallel(usual + stray).mix().dot(lanes);
             (self.right[cell], self.left[cell]) = (offset(manner.least), offset(manner.most));

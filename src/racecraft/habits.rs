@@ -6,11 +6,15 @@ use super::rivals::Rival;
 use super::stint::Whereabouts;
 use crate::racing::Lane;
 
-/// Its places across the track are remembered for this many seconds, and its feats for one or two times this many.
-const PLACE_MEMORY: f64 = 20.0;
+/// So many of its places across the track are remembered on straights, and as many in bends. Those of both count for
+/// either while it has fewer than the second many.
+const PLACE_MEMORY: (usize, usize) = (100, 35);
+/// A bend takes this share of the grip at the racing line's speed.
+const BEND_LOAD: f32 = 0.4;
+/// Its feats are remembered for one or two times this many seconds.
 const FEAT_MEMORY: f32 = 30.0;
 /// It may follow the racing line's moves across the track by any of these shares.
-const FIDELITIES: [f32; 5] = [1.0, 0.8, 0.6, 0.35, 0.0];
+const FIDELITIES: [f32; 9] = [1.3, 1.2, 1.1, 1.0, 0.9, 0.75, 0.6, 0.35, 0.0];
 /// Of two accounts that fit alike, a car near the racing line follows that, and one far from it keeps its place.
 const NEAR_LINE: f32 = 0.35;
 const PREFERENCE: f32 = 0.12;
@@ -19,6 +23,8 @@ const TELLING: f32 = 0.2;
 const IN_HAND: f32 = 1.05;
 /// Its limits in a bend are known once it has slowed for one by this share of its speed.
 const REAL_BEND: f32 = 0.15;
+/// The weight of the latest such bend against those before it.
+const LATEST_BEND: f32 = 0.3;
 /// It is at its top speed if it gains less than this share of what we could, for this many seconds.
 const STEADY: (f32, f32) = (0.08, 1.0);
 
@@ -40,29 +46,43 @@ pub(super) struct Manner {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Habits {
-    /// Times, with the racing line's place across the track and its own.
-    places: VecDeque<(f64, f32, f32)>,
+    last_seen: Option<f64>,
+    /// On straights and in bends: the racing line's place across the track, and its own.
+    places: [VecDeque<(f32, f32)>; 2],
+    is_near_line: bool,
     /// In this spell and the last, and the seconds of this one.
     feats: [Feats; 2],
     spell: f32,
     speed: f32,
-    /// The most speed since it last gained any, and whether it has been through a real bend.
+    /// The most speed since it last gained any, and the most cornering since it began to slow from that.
     peak: f32,
-    has_cornered: bool,
+    hardest: f32,
+    /// The mean of the hardest cornering in each of its last few real bends.
+    cornering: Option<f32>,
     steady: f32,
     top_speed: Option<f32>,
 }
 
+/// Whether the racing line is in a bend `ahead` metres on.
+pub(super) fn is_bend(car: Whereabouts, ahead: f32) -> bool {
+    let (speed, station) =
+        (car.racing.speed_at(car.odometer.place.along + ahead), car.racing.station(car.station(ahead)));
+    speed * speed * station.curvature.abs() > BEND_LOAD * car.context.core.ability.grip
+}
+
 impl Habits {
     pub fn last_seen(&self) -> f64 {
-        self.places.back().map_or(f64::MIN, |place| place.0)
+        self.last_seen.unwrap_or(f64::MIN)
     }
 
     pub fn watch(&mut self, car: Whereabouts, rival: &Rival) {
         let (now, number, ability) = (car.context.time(), car.station(rival.ahead), &car.context.core.ability);
         let (seconds, speed, lanes) = ((now - self.last_seen()) as f32, rival.actor.speed, car.racing.lanes(number));
-        self.places.push_back((now, Lane::place_or_beyond(lanes, 0.0), Lane::place_or_beyond(lanes, rival.offset)));
-        while self.places.pop_front_if(|place| place.0 < now - PLACE_MEMORY).is_some() {}
+        let (line, own) = (Lane::place_or_beyond(lanes, 0.0), Lane::place_or_beyond(lanes, rival.offset));
+        let places = &mut self.places[usize::from(is_bend(car, rival.ahead))];
+        places.truncate(PLACE_MEMORY.0 - 1);
+        places.push_front((line, own));
+        (self.last_seen, self.is_near_line) = (Some(now), (own - line).abs() < NEAR_LINE);
         let gain = (speed - std::mem::replace(&mut self.speed, speed)) / seconds;
         if !(f32::EPSILON..STEADY.1).contains(&seconds) {
             return;
@@ -73,11 +93,16 @@ impl Habits {
         }
         let (model, feats) = (car.context.model(), &mut self.feats[0]);
         let (push, bend) = (model.push(speed) + model.drag(speed), car.racing.station(number).curvature.abs());
-        feats.cornering = feats.cornering.max(rival.speed * rival.speed * bend / ability.grip);
+        self.hardest = self.hardest.max(rival.speed * rival.speed * bend / ability.grip);
         feats.braking = feats.braking.max(-gain / ability.full_braking);
         feats.engine = feats.engine.max((gain + model.drag(speed)) / push);
-        self.has_cornered |= gain > 0.0 && speed < (1.0 - REAL_BEND) * self.peak;
-        self.peak = if gain > 0.0 { speed } else { self.peak };
+        if gain > 0.0 {
+            if speed < (1.0 - REAL_BEND) * self.peak && self.hardest > TELLING {
+                self.cornering =
+                    Some(self.cornering.map_or(self.hardest, |mean| mean + LATEST_BEND * (self.hardest - mean)));
+            }
+            (self.peak, self.hardest) = (speed, 0.0);
+        }
         let has_room =
             car.racing.speed_at(car.odometer.place.along + rival.ahead + 2.0 * speed) > (1.0 + REAL_BEND) * speed;
         let is_steady = has_room && gain.abs() < STEADY.0 * push && speed * speed * bend < TELLING * ability.grip;
@@ -90,11 +115,11 @@ impl Habits {
     pub fn feats(&self) -> Feats {
         let most = |of: fn(&Feats) -> f32, is_known: bool| {
             let shown = of(&self.feats[0]).max(of(&self.feats[1]));
-            if is_known && shown > TELLING { IN_HAND * shown } else { shown.max(1.0) }
+            if is_known && shown > TELLING { shown } else { shown.max(1.0) }
         };
         Feats {
-            cornering: most(|feats| feats.cornering, self.has_cornered),
-            braking: most(|feats| feats.braking, self.has_cornered),
+            cornering: self.cornering.map_or(1.0, |mean| mean),
+            braking: most(|feats| feats.braking, self.cornering.is_some()),
             engine: most(|feats| feats.engine, true),
         }
     }
@@ -104,15 +129,17 @@ impl Habits {
         self.top_speed.map_or(f32::INFINITY, |top| IN_HAND.sqrt() * top)
     }
 
-    /// The account that fits its places best.
-    pub fn manner(&self) -> Manner {
-        let is_near_line = self.places.back().is_some_and(|(_, line, own)| (own - line).abs() < NEAR_LINE);
+    /// The account that best fits its places in bends, or on straights.
+    pub fn manner(&self, is_bend: bool) -> Manner {
+        let (kind, is_near_line) = (usize::from(is_bend), self.is_near_line);
+        let others = if self.places[kind].len() < PLACE_MEMORY.1 { PLACE_MEMORY.0 } else { 0 };
+        let places = self.places[kind].iter().chain(self.places[1 - kind].iter().take(others));
         let fit = |fidelity: f32| {
-            let strays = self.places.iter().map(|(_, line, own)| own - fidelity * line);
+            let strays = places.clone().map(|(line, own)| own - fidelity * line);
             let (least, most) =
                 strays.fold((f32::MAX, f32::MIN), |(least, most), stray| (least.min(stray), most.max(stray)));
             (
-                most - least + PREFERENCE * if is_near_line { 1.0 - fidelity } else { fidelity },
+                most - least + PREFERENCE * if is_near_line { (1.0 - fidelity).abs() } else { fidelity },
                 Manner { fidelity, least, most },
             )
         };

@@ -4,7 +4,8 @@ use super::stint::Whereabouts;
 use crate::geometry::length;
 use crate::traffic::{Actor, Announcement, Role};
 
-/// Cars are noticed within this many seconds at the racing line's speed, and at least this many lengths.
+/// Cars are noticed within this many seconds at the racing line's speed, or more if it could not stop in that, and at
+/// least this many lengths.
 const NOTICE_SECONDS: f32 = 4.0;
 const NOTICE_LENGTHS: f32 = 12.0;
 /// A car is racing if it is faster than this many m/s, for a sedan, and points and moves along the track within this cosine.
@@ -48,7 +49,8 @@ impl<'a> Rival<'a> {
 pub(crate) fn around<'a>(car: Whereabouts<'a>) -> Vec<Rival<'a>> {
     let (context, line, here) = (car.context, car.racing.line(), &car.odometer.place);
     let (spec, at) = (context.spec(), context.motion.centre.xy());
-    let range = (NOTICE_SECONDS * car.racing.speed_at(here.along).max(car.speed())).max(NOTICE_LENGTHS * spec.length);
+    let seconds = NOTICE_SECONDS.max(0.25 * NOTICE_SECONDS + 0.5 * car.speed() / context.core.ability.braking);
+    let range = (seconds * car.racing.speed_at(here.along).max(car.speed())).max(NOTICE_LENGTHS * spec.length);
     let mut rivals = Vec::new();
     context.world.traffic.near(context.actor(), at, range, |actor| {
         if actor.driver == Some(context.id()) || actor.role == Role::Absent {

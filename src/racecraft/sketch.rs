@@ -3,6 +3,7 @@
 use super::shape::Shape;
 use super::stint::Whereabouts;
 use crate::path::profile::holding;
+use crate::racing::Lane;
 
 pub(super) const CELLS: usize = 96;
 /// They begin this many lengths behind the car, and cover at least this many.
@@ -12,6 +13,9 @@ const LEAST_LENGTHS: f32 = 25.0;
 const LEAST_STRETCH: f32 = 0.3;
 /// At the limit of cornering, a car still has this share of its brakes and its traction.
 const LEAST_SPARE: f32 = 0.2;
+
+/// The seconds that it takes to find that a pass is over.
+const REJOINING_DELAY: f32 = 0.2;
 
 /// A number for each cell.
 pub(super) type Row = [f32; CELLS];
@@ -98,7 +102,7 @@ impl Cells {
             next = (next + slowing).min(used[cell].recip()).min(self.limits[cell] * self.limits[cell]);
             speeds[cell] = next.sqrt();
         }
-        Run { offsets, speeds, stretches }
+        Run { offsets, speeds, stretches, used }
     }
 }
 
@@ -111,6 +115,16 @@ pub(super) struct Run {
     pub offsets: Row,
     pub speeds: Row,
     pub stretches: Row,
+    /// The share of the grip that its bends take, for each m²/s².
+    used: Row,
+}
+
+impl Run {
+    /// The acceleration that the tyres have left, `ahead` metres on.
+    #[inline]
+    pub fn traction(&self, cells: &Cells, ahead: f32, speed: f32) -> f32 {
+        cells.grips[cells.at(ahead)] * spare(speed * speed * cells.read(&self.used, ahead))
+    }
 }
 
 /// One line that a car might take.
@@ -125,5 +139,21 @@ impl Sketch {
     pub fn new(car: Whereabouts, cells: &Cells, (shape, span): (Shape, f32)) -> Self {
         let offsets = std::array::from_fn(|cell| shape.offset(car.racing, cells.station(cell)));
         Self { shape, span, run: cells.drive(offsets, 1.0, car.context.core.ability.full_braking) }
+    }
+
+    /// Its run, if it makes for the racing line again from `ahead` metres on, where it has `speed`.
+    pub fn rejoining(&self, car: Whereabouts, cells: &Cells, (ahead, speed): (f32, f32)) -> Run {
+        let (turn, aside) = (cells.at(ahead + REJOINING_DELAY * speed), |seconds: f32| {
+            cells.read(&self.run.offsets, ahead + seconds * speed).abs()
+        });
+        let span = car.span_at(aside(0.5).max(aside(1.5)), speed);
+        let back = self.shape.towards(car.racing, cells.station(turn), Lane::Racing, span);
+        let offsets = std::array::from_fn(|cell| {
+            if cell < turn { self.run.offsets[cell] } else { back.offset(car.racing, cells.station(cell)) }
+        });
+        let mut run = cells.drive(offsets, 1.0, car.context.core.ability.full_braking);
+        // Until then it brakes for the line that it is on.
+        run.speeds[..turn].iter_mut().zip(self.run.speeds).for_each(|(speed, own)| *speed = speed.min(own));
+        run
     }
 }

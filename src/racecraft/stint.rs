@@ -34,6 +34,8 @@ const SPEED_IN_HAND: f32 = 0.05;
 const ASTRAY_WIDTHS: f32 = 0.4;
 /// A new line leaves the car at no more than this slope to the racing line.
 const STEEPEST_START: f32 = 0.35;
+/// A corner is announced this many seconds before the car must brake for it.
+const NOTICE_TIME: f32 = 1.5;
 /// A change of pace below this is not worth a new line.
 const PACE_RESOLUTION: f32 = 0.004;
 
@@ -119,8 +121,13 @@ impl Whereabouts<'_> {
 
     /// The stations that it takes to move `aside` metres across the track.
     pub(super) fn span(&self, aside: f32) -> f32 {
+        self.span_at(aside, self.speed())
+    }
+
+    pub(super) fn span_at(&self, aside: f32, speed: f32) -> f32 {
         let seconds = (PEAK_BEND * aside / (LANE_CHANGE_SHARE * self.context.core.ability.cornering)).sqrt();
-        let speed = (self.speed() + 0.5 * self.push() * seconds).min(self.context.max_speed().max(self.boost));
+        let speed =
+            (speed + 0.5 * self.context.model().push(speed) * seconds).min(self.context.max_speed().max(self.boost));
         (speed * seconds).max(SHORTEST_CHANGE_LENGTHS * self.context.spec().length) / self.racing.line().spacing()
     }
 
@@ -184,6 +191,21 @@ impl Stint {
     pub fn speed_at(&self, ahead: f32) -> f32 {
         let index = ((self.place.along + ahead) / self.line.spacing()) as usize;
         self.pace * self.flat_out[index.min(self.flat_out.len() - 1)]
+    }
+
+    /// The least speed of a clear run, as far as the car could stop from a moment on.
+    pub(super) fn slowest(&self, car: Whereabouts) -> f32 {
+        let (speed, spacing) = (car.speed(), self.line.spacing());
+        let reach = speed * (NOTICE_TIME + 0.5 * speed / car.context.core.ability.braking);
+        let effort = self.effort(car);
+        (0..=(reach / spacing) as usize)
+            .map(|station| effort * self.speed_at(station as f32 * spacing))
+            .fold(speed, f32::min)
+    }
+
+    /// The share of its speeds that the driver's tuning and the ground leave it.
+    pub(super) fn effort(&self, car: Whereabouts) -> f32 {
+        car.context.core.ability.share_of(&self.line, 1.0).min(1.0)
     }
 
     fn start(&self) -> f32 {

@@ -4,9 +4,9 @@ use super::duel::Duel;
 use super::following::{Leader, Manners};
 use super::forecast::{Forecast, MOMENT, MOMENTS};
 use super::habits::Habits;
-use super::play::{Effort, Encounter, TOW_TIME, play};
+use super::play::{Effort, Encounter, MOST_RIVALS, TOW_TIME, play};
 use super::rivals::Rival;
-use super::sketch::{CELLS, Cells, Sketch};
+use super::sketch::{CELLS, Cells, Run, Sketch};
 use super::spots::Placed;
 use super::stint::{LANE_CHANGE_STRETCHES, Stint, Whereabouts};
 use crate::control::Pace;
@@ -15,9 +15,10 @@ use crate::traffic::{DriverId, Who};
 
 const LANES: [Lane; 6] =
     [Lane::Racing, Lane::Half(1.0), Lane::Half(-1.0), Lane::Parallel(1.0), Lane::Parallel(-1.0), Lane::Parallel(0.0)];
-/// Lines are played out against this many cars, of those behind only if they are within this many seconds of arriving
-/// and the second many of us.
-const MOST_RIVALS: usize = 7;
+/// A player leaves no half of the track free, so it is also tried with lanes that go these shares of the way to one,
+/// and with gentler moves into each lane.
+const SLIGHT: [f32; 4] = [0.8, -0.8, 0.6, -0.6];
+/// A car behind counts if it is within this many seconds of arriving, or the second many of us.
 const NOTICE_BEHIND: (f32, f32) = (6.0, 0.8);
 /// The habits of a car that is out of sight are kept for this many seconds.
 const HABITS_KEPT: f64 = 30.0;
@@ -33,6 +34,8 @@ const INSIDE: f32 = 0.15;
 const ROOM: f32 = 4.0;
 const DEFENCE: f32 = 0.6;
 const BEING_CAUGHT: (f32, f32) = (1.5, -0.6);
+const CROWDING: f32 = 0.3;
+const RUN_INTO: f32 = 5.0;
 const CLASH: f32 = 100.0;
 
 /// Room is left for the next this many seconds.
@@ -90,6 +93,8 @@ struct Trial<'a> {
     encounters: Vec<Encounter<'a>>,
     /// In seconds.
     worth: f32,
+    /// How near it passes a player, from 0 to 1; without end if it would touch one.
+    crowding: f32,
 }
 
 /// All that lines are tried against.
@@ -121,6 +126,11 @@ impl Tactics {
         })
     }
 
+    /// The least speed that its line or the cars that it follows will bring it to, within its braking distance.
+    pub fn floor(&self, car: Whereabouts, stint: &Stint) -> f32 {
+        self.leaders.iter().map(Leader::floor).fold(stint.slowest(car), f32::min)
+    }
+
     /// Puts the best line into `stint`.
     pub fn choose(&mut self, situation: &Situation, stint: &mut Stint) {
         let Situation { car, rivals, .. } = *situation;
@@ -149,10 +159,10 @@ impl Tactics {
         let habits =
             |rival: &Rival| self.habits.iter().find(|(who, _)| *who == rival.actor.who()).map(|(_, habits)| habits);
         let forecasts: &Vec<_> = &near.iter().map(|rival| Forecast::new(car, cells, *rival, habits(rival))).collect();
-        let effort = Effort { pace: stint.pace, tow: situation.slipstream };
+        let effort = Effort { pace: stint.pace * stint.effort(car), tow: situation.slipstream };
         let field =
             Field { situation, cells, forecasts, effort, duel: self.duel, defence: self.defence(situation, stint) };
-        let mut present = field.try_out(Sketch::new(car, cells, (stint.shape, 0.0)));
+        let mut present = field.try_out(Sketch::new(car, cells, (stint.shape, 0.0)), Some(&self.leaders));
         if situation.may_change {
             let cost = CHANGE + if self.since_change < WEAVING.0 { WEAVING.1 } else { 0.0 };
             let mut better: Vec<Trial> =
@@ -206,14 +216,17 @@ impl Tactics {
     fn note_leaders(&mut self, Field { situation, cells, .. }: &Field, trial: &Trial) {
         let (known, car) = (std::mem::take(&mut self.leaders), situation.car);
         self.is_in_tow = false;
-        for encounter in trial.encounters.iter().filter(|encounter| encounter.forecast.rival.is_racing) {
+        // One that has just stopped racing is kept behind until avoidance has had time to see it.
+        let is_ours =
+            |rival: &Rival| rival.is_racing || known.iter().any(|leader| leader.is(rival) && leader.is_racing);
+        for encounter in trial.encounters.iter().filter(|encounter| is_ours(&encounter.forecast.rival)) {
             let rival = &encounter.forecast.rival;
-            let meets_in = encounter.meets_in(cells, rival.ahead.max(0.0));
+            let (meets_in, parts_in) = encounter.meets_and_parts_in(cells, rival.ahead.max(0.0));
             let is_ahead = rival.ahead > 0.0 && meets_in <= 0.0;
             self.is_in_tow |= is_ahead && rival.gap < TOW_TIME * car.speed();
             let barges = situation.contact == Contact::Barging && rival.gap < -0.1 * rival.lengths;
-            if meets_in.is_finite() && (encounter.is_respected || is_ahead) && !barges {
-                self.leaders.push(Leader::new(car, rival, encounter.manners, meets_in, &known));
+            if meets_in.is_finite() && (encounter.is_respected() || is_ahead) && !barges {
+                self.leaders.push(Leader::new(car, rival, encounter.manners, (meets_in, parts_in), &known));
             }
         }
     }
@@ -228,14 +241,19 @@ impl<'a> Field<'a> {
         let trust = (cells.read(&present.sketch.run.speeds, 0.0) / stint.place.station.speed.max(needed)).min(1.0)
             - SKETCH_SLACK;
         let is_possible = move |sketch: &Sketch| cells.read(&sketch.run.speeds, 0.0) >= trust * needed;
-        let lanes = LANES.into_iter().chain(wish.map(|(lane, _)| lane).filter(|lane| !LANES.contains(lane)));
+        let first =
+            self.forecasts.iter().map(|forecast| &forecast.rival).find(|rival| rival.ahead > -2.0 * rival.lengths);
+        let has_player = first.is_some_and(|rival| rival.word().is_none() && rival.is_racing);
+        let slight = SLIGHT.map(Lane::Half).into_iter().filter(move |_| has_player);
+        let lanes =
+            LANES.into_iter().chain(slight).chain(wish.map(|(lane, _)| lane).filter(|lane| !LANES.contains(lane)));
         let changes = lanes
             .filter(move |&lane| lane != stint.shape.lane || stint.shape.bulges_at(car.station(0.0)))
-            .filter_map(move |lane| {
-                let mut ways = LANE_CHANGE_STRETCHES
+            .flat_map(move |lane| {
+                let ways = LANE_CHANGE_STRETCHES
                     .into_iter()
                     .map(move |stretch| Sketch::new(car, cells, stint.shape_into(car, lane, stretch)));
-                ways.find(is_possible)
+                ways.filter(is_possible).take(if has_player { usize::MAX } else { 1 })
             });
         let bulges = spots
             .iter()
@@ -243,42 +261,68 @@ impl<'a> Field<'a> {
             .flat_map(move |spot| spot.bulges(car, stint, reach));
         let bulges =
             bulges.map(move |bulge| Sketch::new(car, cells, (stint.shape.with_bulge(bulge), 2.0 * bulge.span)));
+        let is_beside_player = self.situation.contact != Contact::Barging
+            && self
+                .forecasts
+                .iter()
+                .any(|Forecast { rival, .. }| rival.word().is_none() && rival.is_racing && rival.gap < 0.0);
         let is_fair = move |trial: &Trial| {
             let mut pairs = trial.encounters.iter().zip(&present.encounters);
-            pairs.all(|(new, old)| {
-                self.strain(new) <= self.strain(old).max(MOST_STRAIN * car.context.core.ability.speed_scale)
-            })
+            !(is_beside_player && trial.crowding > present.crowding)
+                && pairs.all(|(new, old)| {
+                    self.strain(new) <= self.strain(old).max(MOST_STRAIN * car.context.core.ability.speed_scale)
+                })
         };
-        changes.chain(bulges.filter(is_possible)).map(|sketch| self.try_out(sketch)).filter(is_fair)
+        changes.chain(bulges.filter(is_possible)).map(|sketch| self.try_out(sketch, None)).filter(is_fair)
     }
 
     /// The m/s that whichever of the two is behind would have to lose at once.
     fn strain(&self, encounter: &Encounter) -> f32 {
         let (rival, speed) = (&encounter.forecast.rival, self.situation.car.speed());
-        let meets_in = encounter.meets_in(self.cells, rival.ahead.max(0.0));
+        let (meets_in, parts_in) = encounter.meets_and_parts_in(self.cells, rival.ahead.max(0.0));
         if self.situation.contact == Contact::Barging && rival.gap < 0.0
-            || rival.ahead > 0.0 && !encounter.is_respected && meets_in > 0.0
+            || rival.ahead > 0.0 && !encounter.is_respected() && meets_in > 0.0
         {
             0.0
         } else if rival.ahead > 0.0 {
-            speed - encounter.manners.speed_behind(rival.gap, rival.actor.speed, meets_in)
+            speed - encounter.manners.speed_up_to(rival.gap, rival.actor.speed, (meets_in, parts_in))
         } else {
             rival.speed - encounter.manners.returned(rival).speed_behind(rival.gap, speed, meets_in)
         }
     }
 
-    fn try_out(&self, sketch: Sketch) -> Trial<'a> {
+    /// `leaders` are given for the line that the car is on: those that it was keeping behind.
+    fn try_out(&self, sketch: Sketch, leaders: Option<&[Leader]>) -> Trial<'a> {
         let Self { situation, cells, duel, .. } = *self;
         let (car, lane, run) = (situation.car, sketch.shape.lane, &sketch.run);
-        let meet = |forecast: &'a Forecast| {
-            Encounter::new(car, cells, run, forecast, Manners::new(car, &forecast.rival, situation.contact))
+        let play_out = |run: &Run| {
+            let meet = |forecast: &'a Forecast| {
+                let manners = Manners::new(car, forecast, situation.contact);
+                let is_committed =
+                    leaders.is_some_and(|leaders| !leaders.iter().any(|leader| leader.is(&forecast.rival)));
+                Encounter::new(car, cells, run, forecast, if is_committed { manners.committed() } else { manners })
+            };
+            let mut encounters: Vec<_> = self.forecasts.iter().map(meet).collect();
+            (play(car, cells, run, self.effort, &mut encounters), encounters)
         };
-        let mut encounters: Vec<_> = self.forecasts.iter().map(meet).collect();
-        let outcome = play(car, cells, run, self.effort, &mut encounters);
+        let (mut outcome, mut encounters) = play_out(run);
+        // It cannot count on leaving a lane that it is still moving into.
+        let moving = 0.5 * sketch.span * car.racing.line().spacing();
+        let is_far_enough = |&(ahead, _): &(f32, f32)| lane != Lane::Racing && ahead > moving;
+        if let Some(through) = outcome.through.filter(is_far_enough) {
+            let (rejoined, met) = play_out(&sketch.rejoining(car, cells, through));
+            if (rejoined.clash.is_none(), rejoined.led, rejoined.reached)
+                > (outcome.clash.is_none(), outcome.led, outcome.reached)
+            {
+                (outcome, encounters) = (rejoined, met);
+            }
+        }
         let (reach, is_rough) = (cells.ahead(CELLS - 1), situation.contact == Contact::Barging);
         let mut worth =
             outcome.reached * MOMENTS as f32 * MOMENT / reach + situation.by_temper(PLACE) * outcome.led as f32;
         worth -= outcome.clash.filter(|_| !is_rough).map_or(0.0, |seconds| CLASH / (1.0 + seconds));
+        worth -= outcome.run_into.filter(|_| !is_rough).map_or(0.0, |seconds| RUN_INTO / (1.0 + seconds));
+        worth -= if is_rough { 0.0 } else { CROWDING * outcome.crowding };
         worth -= if outcome.is_caught { situation.by_temper(BEING_CAUGHT).max(0.0) } else { 0.0 };
         worth += situation.spots.iter().map(|spot| spot.worth_to(car, cells, run, reach)).sum::<f32>();
         worth += situation.wish.filter(|wish| wish.0 == lane).map_or(0.0, |wish| wish.1);
@@ -303,6 +347,6 @@ impl<'a> Field<'a> {
             worth -=
                 weight * encounter.shared(cells, from, from + ROOM_TIME * car.speed() + 2.0 * rival.lengths).sqrt();
         }
-        Trial { sketch, encounters, worth }
+        Trial { sketch, encounters, worth, crowding: outcome.clash.map_or(outcome.crowding, |_| f32::INFINITY) }
     }
 }

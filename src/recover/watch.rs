@@ -60,7 +60,7 @@ impl Watch {
         self.gained += headway(context, intent) * step;
         let progress = PROGRESS_LENGTHS * spec.length;
         let idle = intent.speed.abs().min(context.max_speed()) < IDLE_SPEED || intent.stop < 0.3 * progress;
-        if self.gained > progress || idle {
+        if self.gained > progress || idle || context.core.is_sliding() {
             *self = Self::default();
             return None;
         }

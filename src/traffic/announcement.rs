@@ -16,6 +16,8 @@ pub(crate) struct Announcement {
     /// The line that it will keep to until it announces another, with its speeds; and how far along that it was.
     pub line: Arc<Line>,
     pub along: f32,
+    /// The least speed that it means to slow to within its braking distance; 0 if it may have to stop.
+    pub floor: f32,
     /// The seconds that it would take for a lap alone, and the laps that it has done.
     pub lap_time: f32,
     pub laps: f64,
@@ -38,6 +40,11 @@ impl Actor {
     /// Whether its racecraft keeps it clear of `other`, so long as it keeps to its line.
     #[inline]
     pub fn races(&self, other: &Self) -> bool {
-        self.racer.as_ref().is_some_and(|racer| racer.pack.contains(&other.who()))
+        // A quick car notices a slow one before that notices it.
+        self.racer.as_ref().is_some_and(|racer| {
+            racer.pack.contains(&other.who())
+                || other.speed > self.speed
+                    && other.racer.as_ref().is_some_and(|theirs| theirs.pack.contains(&self.who()))
+        })
     }
 }

@@ -1,6 +1,11 @@
 //! Racing lines, racecraft and timing, on real Rapier cars.
 
+mod branches;
+mod handbrake;
+mod lines;
 mod meeting;
+mod racecraft;
+mod running;
 
 use std::f32::consts::{PI, TAU};
 

@@ -157,6 +157,7 @@ impl Race {
         run.announcement = Some(Arc::new(Announcement {
             line: run.stint.line.clone(),
             along: run.stint.place.along,
+            floor: if is_out || context.mind.hindrance.is_some() { 0.0 } else { run.tactics.floor(car, &run.stint) },
             lap_time,
             laps: situation.laps,
             attacks,

@@ -1,5 +1,7 @@
 //! A race, with a referee for contact and for the edges of the track.
 
+use wheelman::{EventKind, Registry};
+
 use super::*;
 
 pub struct Meeting {
@@ -8,6 +10,7 @@ pub struct Meeting {
     pub track: Path,
     pub standings: Standings,
     pub cars: Vec<DriverId>,
+    pub events: Vec<(DriverId, EventKind)>,
     /// The least room between two cars, and the furthest that one's centre has been from the middle of the track.
     pub closest: f32,
     pub widest: f32,
@@ -18,7 +21,7 @@ impl Meeting {
         let mut world = PhysicsWorld::new();
         world.colliders.insert(ColliderBuilder::cuboid(2000.0, 1.0, 2000.0).translation(Vec3::NEG_Y));
         let (fleet, track, standings) = (Fleet::new(), track.clone(), Standings::new(line, laps));
-        Self { world, fleet, track, standings, cars: Vec::new(), closest: f32::MAX, widest: 0.0 }
+        Self { world, fleet, track, standings, cars: Vec::new(), events: Vec::new(), closest: f32::MAX, widest: 0.0 }
     }
 
     /// A sedan on the first straight.
@@ -37,10 +40,16 @@ impl Meeting {
     }
 
     pub fn step(&mut self) -> Result<()> {
+        assert!(
+            self.fleet.time() < 500.0,
+            "it never ends: {:?}",
+            self.fleet.iter().map(|car| (car.status(), car.progress())).collect::<Vec<_>>()
+        );
         let positions = self.fleet.iter().map(|driver| (driver.id(), driver.state().position()));
         self.standings.update(self.fleet.time(), positions)?;
         self.fleet.drive(&mut self.world)?;
         self.world.step();
+        self.events.extend(self.fleet.events().iter().map(|event| (event.driver(), event.kind())));
         let hull = |id: DriverId| Ok(&self.world.colliders[self.world.bodies[self.fleet.chassis(id)?].colliders()[0]]);
         let hulls = self.cars.iter().copied().map(hull).collect::<Result<Vec<_>>>()?;
         for (index, one) in hulls.iter().enumerate() {
@@ -62,11 +71,6 @@ impl Meeting {
 
     pub fn until(&mut self, done: impl Fn(&Self) -> bool) -> Result<()> {
         while !done(self) {
-            assert!(
-                self.fleet.time() < 400.0,
-                "it never ends: {:?}",
-                self.fleet.iter().map(|car| (car.status(), car.progress())).collect::<Vec<_>>()
-            );
             self.step()?;
         }
         Ok(())
@@ -82,6 +86,20 @@ impl Meeting {
 
     pub fn race(&self, id: DriverId) -> &Race {
         self.fleet.driver(id).ok().and_then(|driver| driver.behavior().downcast_ref()).expect("a racer")
+    }
+
+    pub fn race_mut(&mut self, id: DriverId) -> &mut Race {
+        self.fleet.driver_mut(id).ok().and_then(|driver| driver.behavior_mut().downcast_mut()).expect("a racer")
+    }
+
+    /// Goes through a saved game, with new cars.
+    pub fn reload(&mut self, registry: &Registry) -> Result<()> {
+        let text = serde_json::to_string(&self.fleet.to_saved(registry)?).expect("JSON");
+        self.cars.iter().try_for_each(|&id| self.fleet.despawn(id, &mut self.world))?;
+        self.fleet = Fleet::restore(&serde_json::from_str(&text).expect("what it wrote"), registry, |driver| {
+            Car::new(*driver.spec()).in_state(driver.state()).spawn(&mut self.world)
+        })?;
+        Ok(())
     }
 
     #[track_caller]
