@@ -8,9 +8,9 @@ use crate::traffic::DriverId;
 /// Each pair is for no aggression and for the most. The share by which a car must be quicker to attack.
 const ADVANTAGE_NEEDED: (f32, f32) = (0.005, 0.001);
 /// It first follows for as long as that advantage takes to be worth this many seconds, up to the second figure.
-const PRESSURE: (f32, f32) = (0.02, 4.0);
-/// The seconds for which a car that is attacked holds its pace.
-const RESISTANCE: (f32, f32) = (0.0, 3.0);
+const PRESSURE: (f32, f32) = (0.15, 12.0);
+/// The seconds for which a car that is attacked holds its line and its pace.
+const RESISTANCE: (f32, f32) = (0.0, 10.0);
 /// A car is within reach at this many seconds, plus the second figure at the speed between the two; and out of it at
 /// twice that.
 const REACH: (f32, f32) = (0.6, 4.0);
@@ -28,8 +28,10 @@ const LIFT: (f32, f32) = (0.08, 0.14);
 pub(super) struct Duel {
     pub attacks: Option<DriverId>,
     pub gives_way_to: Option<DriverId>,
-    /// The seconds for which it has followed a slower car, has been in this duel, and has had a car alongside.
+    /// The seconds for which it has followed a slower car, has been attacked, has been in this duel, and has had a car
+    /// alongside.
     pressure: f32,
+    resisted: f32,
     lasted: f32,
     abreast: f32,
     /// The share of its pace that it is giving up.
@@ -56,20 +58,19 @@ impl Duel {
         let (me, seconds, rivals) = (situation.car.context.id(), situation.seconds, situation.rivals);
         let before = (self.attacks, self.gives_way_to);
         let attacker = rivals.iter().find(|rival| rival.word().is_some_and(|word| word.attacks == Some(me)));
-        self.gives_way_to = attacker.and_then(|rival| rival.actor.driver);
+        let is_outclassed = |rival: &Rival| situation.advantage_over(rival) < Some(-OUTCLASSED);
+        self.resisted = attacker.map_or(0.0, |_| self.resisted + seconds);
+        let gives_way = |rival: &&Rival| self.resisted > situation.by_temper(RESISTANCE) || is_outclassed(rival);
+        self.gives_way_to = attacker.filter(gives_way).and_then(|rival| rival.actor.driver);
         self.attacks = if attacker.is_some() { None } else { self.quarry(situation) };
         self.lasted = if before == (self.attacks, self.gives_way_to) { self.lasted + seconds } else { 0.0 };
 
         let alongside =
             rivals.iter().find(|rival| rival.gap < 0.25 * rival.lengths && situation.advantage_over(rival).is_some());
         self.abreast = alongside.map_or(0.0, |_| self.abreast + seconds);
-        let is_outclassed = |rival: &Rival| situation.advantage_over(rival) < Some(-OUTCLASSED);
         let is_beaten = match attacker {
             Some(rival) => {
-                let has_resisted = self.lasted > situation.by_temper(RESISTANCE) || is_outclassed(rival);
-                has_resisted
-                    && self.gives_way_to.is_some_and(has_room)
-                    && rival.speed < (1.0 + LIFT.1) * situation.car.speed()
+                self.gives_way_to.is_some_and(has_room) && rival.speed < (1.0 + LIFT.1) * situation.car.speed()
             }
             None => {
                 let is_behind = alongside.is_some_and(|rival| {

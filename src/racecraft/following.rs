@@ -52,7 +52,7 @@ pub(super) struct Manners {
 
 impl Manners {
     /// Ours towards `rival`.
-    pub fn new(car: Whereabouts, Forecast { rival, moments, .. }: &Forecast, contact: Contact) -> Self {
+    pub fn new(car: Whereabouts, rival: &Rival, contact: Contact) -> Self {
         let (ability, is_racer) = (&car.context.core.ability, rival.word().is_some());
         let width = if contact == Contact::None { car.context.spec().width } else { 0.0 };
         let pick = |pair: (f32, f32)| if is_racer { pair.0 } else { pair.1 };
@@ -67,8 +67,12 @@ impl Manners {
             dropping_speed: DROPPING_SPEED * ability.speed_scale,
             floor: rival.word().map_or(0.0, |word| kept(word.floor, rival.actor.speed)),
             credit: rival.lengths + STANDOFF * width,
-            slowest: moments[..MOMENTS / 2].iter().map(|moment| moment.1).fold(f32::MAX, f32::min),
+            slowest: 0.0,
         }
+    }
+
+    pub fn expecting(self, Forecast { moments, .. }: &Forecast) -> Self {
+        Self { slowest: moments[..MOMENTS / 2].iter().map(|moment| moment.1).fold(f32::MAX, f32::min), ..self }
     }
 
     /// Those of a pass that is under way, which is not given up for the little that its forecast wavers.

@@ -21,6 +21,8 @@ pub(super) struct Forecast<'a> {
     /// Its centre is between these offsets from the racing line in each cell. They cross where nothing is known.
     pub right: Row,
     pub left: Row,
+    /// Where between them it is likeliest to be, if it gives no word.
+    pub likely: Row,
     /// At each moment: the metres from where we are now, and its speed along the racing line.
     pub moments: [(f32, f32); MOMENTS],
 }
@@ -31,6 +33,7 @@ impl<'a> Forecast<'a> {
             rival,
             right: [rival.offset; CELLS],
             left: [rival.offset; CELLS],
+            likely: [rival.offset; CELLS],
             moments: [(rival.ahead, 0.0); MOMENTS],
         };
         match (rival.word().filter(|_| rival.is_racing), habits) {
@@ -78,12 +81,14 @@ impl<'a> Forecast<'a> {
 
     fn go_by(&mut self, car: Whereabouts, cells: &Cells, habits: &Habits) {
         let (manners, feats, rival) = ([false, true].map(|is_bend| habits.manner(is_bend)), habits.feats(), self.rival);
+        let present = Lane::place_or_beyond(car.racing.lanes(car.station(rival.ahead)), rival.offset);
         for cell in 0..CELLS {
             let (lanes, manner) =
                 (car.racing.lanes(cells.station(cell)), manners[usize::from(is_bend(car, cells.ahead(cell)))]);
             let usual = manner.fidelity * Lane::place_or_beyond(lanes, 0.0);
             let offset = |stray: f32| Lane::Parallel(usual + stray).mix().dot(lanes);
             (self.right[cell], self.left[cell]) = (offset(manner.least), offset(manner.most));
+            self.likely[cell] = Lane::Parallel(present).mix().dot(lanes).max(self.right[cell]).min(self.left[cell]);
             let seconds = (cells.ahead(cell) - rival.ahead) / rival.speed;
             if seconds < RETURN_TIME {
                 let drifted = rival.offset + rival.drift * seconds.clamp(0.0, DRIFT_TIME);

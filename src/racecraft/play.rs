@@ -6,7 +6,7 @@ use super::sketch::{CELLS, Cells, Row, Run};
 use super::stint::Whereabouts;
 
 /// Lines are played out against this many cars.
-pub(super) const MOST_RIVALS: usize = 7;
+pub(super) const MOST_RIVALS: usize = 9;
 /// A line is judged by where it leaves the car this many seconds after the last moment, at its last speed.
 const SEQUEL: f32 = 1.0;
 /// A player may get further than its forecast by this share of the way, and by the second share of how far it strays
@@ -108,6 +108,8 @@ pub(super) struct Outcome {
     overlap: f32,
     /// From 0 with a car's width to spare beside such a car, to 1 with none.
     pub crowding: f32,
+    /// The same for its likeliest place, and up to 2 right on that.
+    pub peril: f32,
     /// Such a car runs up behind it.
     pub is_caught: bool,
     /// And when it would then be run into, in seconds.
@@ -191,7 +193,7 @@ pub(super) fn once(
             (pace * cells.read(&run.speeds, gone + speed * MOMENT / stretch), model.push(speed));
         push = push.min(run.traction(cells, gone, speed / pace));
         for ((encounter, pursuer), squeeze) in encounters.iter().zip(&mut pursuers).zip(&mut outcome.squeezes) {
-            let (Forecast { rival, moments, right, left }, manners) = (encounter.forecast, &encounter.manners);
+            let (Forecast { rival, moments, right, left, likely }, manners) = (encounter.forecast, &encounter.manners);
             let (there, their_speed) = (moments[moment].0 - pursuer.lag, moments[moment].1);
             let (ahead, meeting) = ((there - gone) * stretch, encounter.meets_and_parts_in(cells, there.max(gone)));
             let (gap, meets, is_heedless) = (ahead.abs() - rival.lengths, meeting.0 <= 0.0, rival.word().is_none());
@@ -203,6 +205,9 @@ pub(super) fn once(
             if is_heedless && gap < manners.standoff {
                 let spare = cells.read(&encounter.spare, gone) / car.context.spec().width;
                 outcome.crowding = outcome.crowding.max((1.0 - spare).min(1.0));
+                let apart =
+                    (cells.read(likely, gone) - cells.read(&run.offsets, gone)).abs() / car.context.spec().width;
+                outcome.peril = outcome.peril.max((2.0 - apart) * (1.0 - moment as f32 / MOMENTS as f32));
             }
             let is_clear = ahead < 0.0 && gap > manners.standoff;
             if is_clear && is_heedless && (rival.ahead > 0.0 || rival.gap < manners.standoff) && squeeze.is_none() {

@@ -18,8 +18,9 @@ const LANES: [Lane; 6] =
 /// A player leaves no half of the track free, so it is also tried with lanes that go these shares of the way to one,
 /// and with gentler moves into each lane.
 const SLIGHT: [f32; 4] = [0.8, -0.8, 0.6, -0.6];
-/// A car behind counts if it is within this many seconds of arriving, or the second many of us.
+/// A car behind counts if it is within this many seconds of arriving, or the second many of us, up to so many cars.
 const NOTICE_BEHIND: (f32, f32) = (6.0, 0.8);
+const MOST_BEHIND: usize = 3;
 /// The habits of a car that is out of sight are kept for this many seconds.
 const HABITS_KEPT: f64 = 30.0;
 
@@ -36,6 +37,7 @@ const DEFENCE: f32 = 0.6;
 const BEING_CAUGHT: (f32, f32) = (1.5, -0.6);
 const CROWDING: f32 = 0.3;
 const RUN_INTO: f32 = 5.0;
+const PERIL: f32 = 2.0;
 const CLASH: f32 = 100.0;
 
 /// Room is left for the next this many seconds.
@@ -141,7 +143,12 @@ impl Tactics {
                 || rival.gap < NOTICE_BEHIND.1 * rival.speed + rival.lengths
                 || rival.meets_in(car.speed()) < NOTICE_BEHIND.0
         };
-        let near: Vec<Rival> = rivals.iter().filter(bears).take(MOST_RIVALS).copied().collect();
+        let mut behind = 0;
+        let has_turn = |rival: &&Rival| {
+            behind += usize::from(rival.ahead < 0.0 && rival.gap > 0.0);
+            rival.ahead > 0.0 || rival.gap <= 0.0 || behind <= MOST_BEHIND
+        };
+        let near: Vec<Rival> = rivals.iter().filter(bears).filter(has_turn).take(MOST_RIVALS).copied().collect();
         let horizon = MOMENTS as f32 * MOMENT;
         self.pack.clear();
         self.pack.extend(rivals.iter().filter(|rival| rival.is_racing).map(|rival| rival.actor.who()));
@@ -229,6 +236,13 @@ impl Tactics {
                 self.leaders.push(Leader::new(car, rival, encounter.manners, (meets_in, parts_in), &known));
             }
         }
+        // Of cars too many to play against, it keeps behind the next few whatever their lines.
+        let furthest = trial.encounters.get(MOST_RIVALS - 1).map_or(f32::INFINITY, |met| met.forecast.rival.gap);
+        let further =
+            situation.rivals.iter().filter(|rival| rival.is_racing && rival.ahead > 0.0 && rival.gap > furthest);
+        self.leaders.extend(further.take(MOST_RIVALS).map(|rival| {
+            Leader::new(car, rival, Manners::new(car, rival, situation.contact), (0.0, f32::INFINITY), &known)
+        }));
     }
 }
 
@@ -297,7 +311,7 @@ impl<'a> Field<'a> {
         let (car, lane, run) = (situation.car, sketch.shape.lane, &sketch.run);
         let play_out = |run: &Run| {
             let meet = |forecast: &'a Forecast| {
-                let manners = Manners::new(car, forecast, situation.contact);
+                let manners = Manners::new(car, &forecast.rival, situation.contact).expecting(forecast);
                 let is_committed =
                     leaders.is_some_and(|leaders| !leaders.iter().any(|leader| leader.is(&forecast.rival)));
                 Encounter::new(car, cells, run, forecast, if is_committed { manners.committed() } else { manners })
@@ -323,6 +337,8 @@ impl<'a> Field<'a> {
         worth -= outcome.clash.filter(|_| !is_rough).map_or(0.0, |seconds| CLASH / (1.0 + seconds));
         worth -= outcome.run_into.filter(|_| !is_rough).map_or(0.0, |seconds| RUN_INTO / (1.0 + seconds));
         worth -= if is_rough { 0.0 } else { CROWDING * outcome.crowding };
+        // Where no line is sure to miss a player, the best is the furthest from its likeliest place.
+        worth -= if outcome.clash.or(outcome.run_into).is_some() && !is_rough { PERIL * outcome.peril } else { 0.0 };
         worth -= if outcome.is_caught { situation.by_temper(BEING_CAUGHT).max(0.0) } else { 0.0 };
         worth += situation.spots.iter().map(|spot| spot.worth_to(car, cells, run, reach)).sum::<f32>();
         worth += situation.wish.filter(|wish| wish.0 == lane).map_or(0.0, |wish| wish.1);

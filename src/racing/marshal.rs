@@ -6,6 +6,7 @@ use crate::geometry::{Vec2, Vec3, length, shifts};
 use crate::path::Place;
 
 /// In widths of the track: how far past an edge a checkpoint and a branch reach, and how far inside a car is back on.
+const GATE: f32 = 0.5;
 const VERGE: f32 = 0.25;
 const BACK_ON: f32 = 0.03;
 /// A car is going the wrong way once it has lost the first many widths, until it has gained the second.
@@ -51,6 +52,15 @@ impl Marshal {
         }
     }
 
+    /// For a car that had `distance` to its name. If it was held at a checkpoint, it still is.
+    pub fn resumed(racing: &RacingLine, distance: f64) -> Self {
+        let mut marshal = Self::new(Odometer::reading(racing, distance));
+        let past = distance + 2.0 * SHORT;
+        marshal.credit(racing, (distance, past), false, |_| {});
+        let odometer = marshal.missed.map_or(marshal.odometer, |_| Odometer::reading(racing, past));
+        Self { odometer, distance, ..marshal }
+    }
+
     pub fn advance(&mut self, racing: &RacingLine, (at, facing): (Vec3, Vec2), mut tell: impl FnMut(EventKind)) {
         let (before, was_on_branch) = (self.odometer, self.branch.is_some());
         let place = self.follow(racing, at, facing);
@@ -73,7 +83,7 @@ impl Marshal {
 
         let lap = if racing.is_loop() { f64::from(racing.line().length()) } else { f64::INFINITY };
         let forfeited = if racing.is_loop() { ((now - self.distance) / lap).round() * lap } else { 0.0 };
-        let is_fair = has_driven && (is_by_branch || beyond_edge(&place) < VERGE);
+        let is_fair = has_driven && (is_by_branch || beyond_edge(&place) < GATE);
         self.credit(racing, (before.distance - forfeited, now - forfeited), is_fair, tell);
     }
 

@@ -130,13 +130,16 @@ impl PitStop {
         (route.fork == Some(self.place.0)).then(|| route.line.line().between(route.odometer.place.along, self.place.1))
     }
 
+    /// The same if it has yet to stop there.
+    pub fn stops_in(&self, route: &Route) -> Option<f32> {
+        self.ahead(route).filter(|&ahead| ahead > 0.0 && self.seconds > 0.0)
+    }
+
     /// The lane that leads to it, once it is near.
     pub fn lane(&self, car: Whereabouts, route: &Route) -> Option<Lane> {
-        let ahead = self
-            .ahead(route)
-            .filter(|&ahead| ahead < PIT_APPROACH * car.context.spec().length && self.seconds > 0.0)?;
-        Some(Lane::Parallel(Lane::place(route.line.lanes(route.line.station_at(self.place.1)), self.place.2)))
-            .filter(|_| ahead > 0.0)
+        let is_near = self.stops_in(route)? < PIT_APPROACH * car.context.spec().length;
+        is_near
+            .then(|| Lane::Parallel(Lane::place(route.line.lanes(route.line.station_at(self.place.1)), self.place.2)))
     }
 }
 

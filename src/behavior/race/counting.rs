@@ -3,10 +3,15 @@
 use super::Race;
 use super::branching::Route;
 use super::record::Tally;
-use super::run::{Phase, Run};
-use crate::context::{Context, EventKind, LapCount, Progress};
+use super::run::{Phase, RESTING_SPEED, Run};
+use crate::context::{Context, EventKind, LapCount, Progress, Proposal, Status};
+use crate::control::Intent;
 use crate::racecraft::bay::Bay;
-use crate::racing::{Marshal, Odometer};
+use crate::racing::{Marshal, Odometer, RacingLine};
+
+/// A sedan is reckoned to back to a checkpoint at this many m/s. It aims this many lengths behind.
+const BACKING_SPEED: f32 = 4.0;
+const BACKING_LENGTHS: f32 = 4.0;
 
 impl Race {
     /// Where the finish is, in metres of the race.
@@ -22,11 +27,10 @@ impl Race {
         let resumed =
             count.filter(|count| count.lap_length == self.line.length() && self.start.is_none()).map(Tally::from);
         let tally = self.tally.or(resumed.filter(|tally| tally.is_sane(&self.line)));
-        let odometer = tally.map_or_else(
-            || Odometer::new(&self.line, at, facing),
-            |tally| Odometer::reading(&self.line, tally.distance),
+        let mut marshal = tally.map_or_else(
+            || Marshal::new(Odometer::new(&self.line, at, facing)),
+            |tally| Marshal::resumed(&self.line, tally.distance),
         );
-        let mut marshal = Marshal::new(odometer);
         marshal.advance(&self.line, (at, facing), |_| {});
         let mut run = Run::new(marshal, Route::new(&self.line, &marshal, context), self.pace(), context);
         let Some(tally) = tally else { return run };
@@ -67,6 +71,23 @@ impl Race {
 }
 
 impl Run {
+    /// Backs down its own side of the track, if it has just missed a checkpoint. From further on, a lap is quicker.
+    pub(super) fn go_back(&mut self, racing: &RacingLine, context: &Context) -> Option<Proposal> {
+        let (Odometer { distance, place, .. }, spec) = (self.marshal.odometer, context.spec());
+        let seconds = (distance - self.marshal.distance) as f32 / (BACKING_SPEED * context.core.ability.speed_scale);
+        if self.marshal.missed.is_none() || self.parking.is_some() || racing.is_loop() && seconds > racing.lap_time() {
+            return None;
+        }
+        self.enter(Phase::Stranded);
+        if context.motion.speed > RESTING_SPEED * context.core.ability.speed_scale {
+            return Some(Proposal::Stop(Status::Waiting));
+        }
+        let station = racing.line().at(place.along - BACKING_LENGTHS * spec.length);
+        let verge = if place.offset > 0.5 * (station.left - station.right) { station.left } else { -station.right };
+        let aim = station.pose.offset(0.0, verge - (0.5 * spec.width).copysign(verge));
+        Some(Intent::towards(racing.up().point(aim, station.height), -context.max_speed()).into())
+    }
+
     fn look_for_a_bay(&mut self, context: &Context) {
         let car = self.route.whereabouts(context, 0.0);
         let bay = Bay::after(car, car.odometer.distance);

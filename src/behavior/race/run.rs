@@ -26,7 +26,7 @@ const SPUN: f32 = 0.5;
 const REJOINING_SECONDS: f32 = 5.0;
 const LONGEST_WAIT: f32 = 15.0;
 /// Below this many m/s, for a sedan, a car is at rest.
-const RESTING_SPEED: f32 = 0.2;
+pub(super) const RESTING_SPEED: f32 = 0.2;
 /// It is parked within this many lengths of its place, or once it has been held up for this many seconds.
 const PARKED_LENGTHS: f32 = 0.25;
 const PARKED_SECONDS: f32 = 2.0;
@@ -84,6 +84,9 @@ impl Race {
         }
         run.route.advance(context);
         self.keep_count(run, context);
+        if let Some(backing) = run.go_back(&self.line, context) {
+            return backing;
+        }
         run.feel_for_boost(context);
         // Recovery hands the car back on the line that it was given.
         if context.mind.custody == Custody::Moved && !is_new {
@@ -124,7 +127,7 @@ impl Race {
             run.form.err(context, &self.racer, &route.line, route.odometer.place.along, seconds);
         }
         let car = route.whereabouts(context, run.boost);
-        let rivals = rivals::around(car);
+        let mut rivals = rivals::around(car);
         run.review_phase(car, &rivals);
         let towed = if run.tactics.is_in_tow { 1.0 + TOW_PACE * self.racer.slipstream } else { 1.0 };
         run.stint.renew(car, (run.form.pace(&self.racer) * towed).min(1.0) * (1.0 - run.tactics.lift()));
@@ -134,6 +137,10 @@ impl Race {
             *place = bay.place(car, &rivals);
             bay.lane(car)
         });
+        // Cars that stand beyond the place where it is to stop are not in its way.
+        let bay = run.parking.map(|(_, place)| (place - route.odometer.distance) as f32);
+        let stop = bay.or_else(|| self.pit?.stops_in(&route)).unwrap_or(f32::INFINITY);
+        rivals.retain(|rival| rival.is_racing || rival.gap < stop);
         let wide = run.form.runs_wide().then(|| (Lane::Half(-car.inside(CORNER_SECONDS * car.speed())), MISTAKE_WORTH));
         let is_out = run.parking.is_some() || route.is_bound_for_the_pits(&self.line);
         let lap_time =

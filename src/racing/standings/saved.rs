@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{MARKS_PER_SECTOR, Standing, Standings};
 use crate::error::{Error, Result};
-use crate::racing::{Odometer, RacingLine};
+use crate::racing::{Marshal, Odometer, RacingLine};
 use crate::traffic::DriverId;
 
 const VERSION: u32 = 1;
@@ -65,6 +65,7 @@ impl<K: Clone + PartialEq> Standings<K> {
                 lap_times: spans(per_lap),
                 sector_times: spans(MARKS_PER_SECTOR),
                 finish_time: marks.last().copied().filter(|_| laps_marked == f64::from(standings.laps)),
+                marshal: Marshal::resumed(line, *distance),
                 ..Standing::new(car.clone(), Odometer::reading(line, *distance), *seen_at)
             });
         }

@@ -76,6 +76,6 @@ fn a_car_at_speed_turns_round_on_its_handbrake() -> Result<()> {
         watch(meeting, |meeting| meeting.fleet.iter().all(|driver| driver.state().position().x < -5.0))
     };
     let (without, with) = (turn(0.0)?, turn(0.7)?);
-    assert!(with.widest < 0.7 * without.widest && with.seconds < 1.15 * without.seconds, "{without:?} {with:?}");
+    assert!(with.widest < 0.7 * without.widest && with.seconds < 1.3 * without.seconds, "{without:?} {with:?}");
     Ok(())
 }

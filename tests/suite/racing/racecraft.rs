@@ -39,8 +39,8 @@ fn a_pack_stops_for_a_leader_that_breaks_its_word() -> Result<()> {
 fn a_small_advantage_is_enough_to_pass_with() -> Result<()> {
     let track = circuit()?;
     let line = line_on(&track)?;
-    let mut meeting = Meeting::new(&track, &line, 4);
-    meeting.grid([0.85, 0.92, 1.0].map(|skill| skilled(&line, skill)).into_iter().collect::<Result<Vec<_>>>()?)?;
+    let mut meeting = Meeting::new(&track, &line, 6);
+    meeting.grid([0.84, 0.92, 1.0].map(|skill| skilled(&line, skill)).into_iter().collect::<Result<Vec<_>>>()?)?;
     meeting.finish()?;
     meeting.assert_clean();
     assert!(meeting.standings.order().iter().map(|car| car.car()).eq(meeting.cars.iter().rev()));

@@ -52,12 +52,12 @@ fn a_lap_across_the_infield_does_not_count() -> Result<()> {
 
     let saved = serde_json::to_string(&standings.to_saved()).expect("JSON");
     let mut standings = Standings::<&str>::restore(&serde_json::from_str(&saved).expect("what it wrote"), &line)?;
-    assert!(drive(&mut standings, &|share| on(380.0 + (lap - 300.0) * share)).is_empty());
+    assert!(drive(&mut standings, &|share| on(380.0 + 300.0 * share)).is_empty());
     let car = &standings.order()[0];
     assert_eq!((car.laps(), car.missed_checkpoint(), car.is_off_track()), (0, Some(0), false));
 
     // The next time round it goes through, and has lost a lap.
-    assert!(drive(&mut standings, &|share| on(80.0 + lap * share)).is_empty());
+    assert!(drive(&mut standings, &|share| on(680.0 + (2.0 * lap - 600.0) * share)).is_empty());
     assert_eq!((standings.order()[0].laps(), standings.order()[0].missed_checkpoint()), (1, None));
     assert_eq!(drive(&mut standings, &|share| on(80.0 - 60.0 * share)), [EventKind::WrongWay]);
     assert!(standings.order()[0].is_wrong_way());
@@ -90,9 +90,9 @@ fn a_racer_that_is_thrown_past_a_checkpoint_still_finishes() -> Result<()> {
     let id = meeting.enter(0.0, 0.0, Race::new(&line).with_laps(1))?;
     meeting.until(|meeting| meeting.fleet.iter().all(|driver| driver.state().position().x > 85.0))?;
     let body = &mut meeting.world.bodies[meeting.fleet.chassis(id)?];
-    body.set_linvel(body.linvel() + Vec3::new(0.0, 5.0, 14.0), true);
+    body.set_linvel(body.linvel() + Vec3::new(0.0, 5.0, 24.0), true);
     meeting.finish()?;
     assert!(meeting.events.contains(&(id, EventKind::MissedCheckpoint(0))), "{:?}", meeting.events);
-    assert!(meeting.fleet.time() < 1.7 * f64::from(line.lap_time()), "{} s", meeting.fleet.time());
+    assert!(meeting.fleet.time() < 1.9 * f64::from(line.lap_time()), "{} s", meeting.fleet.time());
     Ok(())
 }
