@@ -42,7 +42,12 @@ fn bridge() -> Outcome<ColliderBuilder> {
 
 fn circuit() -> Outcome<RacingLine> {
     let track = Path::new((0..POINTS).map(|index| centre(index as f32 / POINTS as f32)))?.with_width(13.0)?.looped();
-    let shortcut = Path::new([centre(0.58), centre(0.68)])?.with_width(9.0)?;
+    // It eases away from the road, towards a straight line between its ends.
+    let cutting = |part: f32| {
+        let (road, straight) = (centre(0.54 + 0.18 * part), centre(0.54).lerp(&centre(0.72), part));
+        road.lerp(&straight, 0.4 * (0.5 * TAU * part).sin())
+    };
+    let shortcut = Path::new((0..=30).map(|index| cutting(index as f32 / 30.0)))?.with_width(9.0)?;
     let lane = (0..=6).map(|index| beside(0.05 + 0.008 * index as f32, -17.0));
     let pits = Path::new([centre(0.02)].into_iter().chain(lane).chain([centre(0.13)]))?.with_width(10.0)?;
     Ok(RacingLine::new(&track, &VehicleSpec::sedan())?

@@ -83,7 +83,8 @@ pub(super) fn choose(
     };
     fan.reassess(best, spare);
     map.clear();
-    if fan.judge.exact || !avoider.settings.swerving || liberty == Liberty::KeepOn {
+    let is_launching = fan.judge.context.mind.racing.as_ref().is_some_and(|racing| racing.is_launching);
+    if fan.judge.exact || !avoider.settings.swerving || is_launching || liberty == Liberty::KeepOn {
         fan.consult_modules(best, map);
         return false;
     }

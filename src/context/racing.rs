@@ -15,13 +15,22 @@ pub(crate) struct Racing {
     pub is_urgent: bool,
     /// No car is so near that a slide would touch it.
     pub has_room: bool,
+    /// It is leaving the grid, where the cars that stand in its way are leaving too.
+    pub is_launching: bool,
     /// Of a race that it has not finished.
     pub count: Option<LapCount>,
 }
 
 impl Default for Racing {
     fn default() -> Self {
-        Self { announcement: None, pace: Pace::FREE, is_urgent: false, has_room: true, count: None }
+        Self {
+            announcement: None,
+            pace: Pace::FREE,
+            is_urgent: false,
+            has_room: true,
+            is_launching: false,
+            count: None,
+        }
     }
 }
 

@@ -80,10 +80,10 @@ impl Manners {
         Self { side_room: COMMITTED_ROOM * self.side_room, ..self }
     }
 
-    /// Those of `rival` towards us.
-    pub fn returned(self, rival: &Rival) -> Self {
+    /// Those of `rival` towards us, if we are going to slow to `slowest`.
+    pub fn returned(self, rival: &Rival, slowest: f32) -> Self {
         let their_braking = rival.actor.braking.max(self.braking);
-        Self { braking: BRAKING_SHARE * rival.actor.braking, their_braking, floor: 0.0, slowest: f32::MAX, ..self }
+        Self { braking: BRAKING_SHARE * rival.actor.braking, their_braking, floor: 0.0, slowest, ..self }
     }
 
     /// The most speed at a `gap` from bumper to bumper behind a car that has `speed`, and `to_meeting` metres to go

@@ -110,6 +110,11 @@ struct Field<'a> {
 }
 
 impl Tactics {
+    /// Forgets all that is in terms of the line that it was on.
+    pub fn change_track(&mut self) {
+        *self = Self { habits: std::mem::take(&mut self.habits), ..Self::default() };
+    }
+
     /// The car that it is attacking, and the one that it is leaving room to pass.
     pub fn duel(&self) -> (Option<DriverId>, Option<DriverId>) {
         (self.duel.attacks, self.duel.gives_way_to)
@@ -284,14 +289,15 @@ impl<'a> Field<'a> {
             let mut pairs = trial.encounters.iter().zip(&present.encounters);
             !(is_beside_player && trial.crowding > present.crowding)
                 && pairs.all(|(new, old)| {
-                    self.strain(new) <= self.strain(old).max(MOST_STRAIN * car.context.core.ability.speed_scale)
+                    self.strain(new, &trial.sketch.run)
+                        <= self.strain(old, &present.sketch.run).max(MOST_STRAIN * car.context.core.ability.speed_scale)
                 })
         };
         changes.chain(bulges.filter(is_possible)).map(|sketch| self.try_out(sketch, None)).filter(is_fair)
     }
 
     /// The m/s that whichever of the two is behind would have to lose at once.
-    fn strain(&self, encounter: &Encounter) -> f32 {
+    fn strain(&self, encounter: &Encounter, run: &Run) -> f32 {
         let (rival, speed) = (&encounter.forecast.rival, self.situation.car.speed());
         let (meets_in, parts_in) = encounter.meets_and_parts_in(self.cells, rival.ahead.max(0.0));
         if self.situation.contact == Contact::Barging && rival.gap < 0.0
@@ -301,7 +307,9 @@ impl<'a> Field<'a> {
         } else if rival.ahead > 0.0 {
             speed - encounter.manners.speed_up_to(rival.gap, rival.actor.speed, (meets_in, parts_in))
         } else {
-            rival.speed - encounter.manners.returned(rival).speed_behind(rival.gap, speed, meets_in)
+            let until = self.cells.at(meets_in.min(ROOM_TIME * speed));
+            let slowest = run.speeds[self.cells.at(0.0).min(until)..=until].iter().copied().fold(speed, f32::min);
+            rival.speed - encounter.manners.returned(rival, slowest).speed_behind(rival.gap, speed, meets_in)
         }
     }
 

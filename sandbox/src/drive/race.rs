@@ -1,7 +1,7 @@
 //! The `race` drive.
 
 use serde::Deserialize;
-use wheelman::racing::LineSettings;
+use wheelman::racing::{Contact, LineSettings};
 use wheelman::{Path, Race, Racer, Up};
 
 use super::{Cast, WrittenLine};
@@ -20,6 +20,7 @@ pub(crate) struct WrittenRace {
     run_off: Option<f32>,
     skill: Option<f32>,
     aggression: Option<f32>,
+    contact: Option<Contact>,
     mistakes: Option<f32>,
     rubber_band: Option<f32>,
     rival: Option<String>,
@@ -54,6 +55,7 @@ impl WrittenRace {
             racer
                 .with_skill(self.skill.unwrap_or(racer.skill()))?
                 .with_aggression(self.aggression.unwrap_or(racer.aggression()))?
+                .with_contact(self.contact.unwrap_or(racer.contact()))?
                 .with_mistakes(self.mistakes.unwrap_or(racer.mistakes()))?
                 .with_rubber_band(self.rubber_band.unwrap_or(racer.rubber_band()))?,
         ))

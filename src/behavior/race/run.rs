@@ -20,6 +20,7 @@ const THINK_INTERVAL: f32 = 0.2;
 const MOST_TICKS_WAITED: f32 = 3.0;
 /// In seconds.
 const LONGEST_GATHERING: f32 = 8.0;
+const LAUNCH_TIME: f64 = 1.0;
 /// A car whose nose has a cosine below this with the track has spun.
 const SPUN: f32 = 0.5;
 /// It then waits for cars that would arrive within this many seconds, but for no longer than the second figure.
@@ -106,7 +107,7 @@ impl Race {
     fn think(&mut self, run: &mut Run, context: &mut Context) {
         if self.choose_route(run, context) {
             run.stint = Stint::begin(run.route.whereabouts(context, run.boost), run.stint.pace);
-            run.tactics = Tactics::default();
+            run.tactics.change_track();
         }
         run.route.place_spots(&self.spots);
         let (now, step, me) = (context.time(), context.step(), context.id());
@@ -265,7 +266,11 @@ impl Run {
             _ if to_pit == 0.0 => Proposal::Stop(Status::Waiting),
             Phase::Gathering | Phase::Racing => {
                 let (pace, is_urgent) = self.tactics.follow(self.route.whereabouts(context, self.boost));
+                let is_launching = self.laps_done == 0 && context.time() < self.lap_began + LAUNCH_TIME;
+                let is_launching =
+                    is_launching && context.motion.speed < context.model().push(0.0) * LAUNCH_TIME as f32;
                 let racing = context.mind.racing.get_or_insert_default();
+                racing.is_launching = is_launching;
                 racing.announcement.clone_from(&self.announcement);
                 (racing.pace, racing.is_urgent, racing.has_room) = (pace, is_urgent, self.has_room);
                 // A tow or a hill may take it past the top speed of its own engine, but not past its driver's limit.

@@ -28,9 +28,52 @@ fn a_pack_stops_for_a_leader_that_breaks_its_word() -> Result<()> {
         let (mut meeting, when) = (Meeting::new(&track, &line, 2), 12.0 + 25.0 * fastrand::Rng::with_seed(seed).f64());
         meeting.grid((0..5).map(|_| Race::new(&line)))?;
         meeting.until(|meeting| meeting.fleet.time() > when)?;
+        // Where they are all braking already, none has anything in hand.
+        meeting.until(|meeting| meeting.fleet.iter().all(|driver| driver.controls().brake() == 0.0))?;
         meeting.fleet.driver_mut(*meeting.standings.order()[0].car())?.take_wheel(Controls::STOP);
-        meeting.until(|meeting| meeting.fleet.time() > when + 10.0)?;
+        meeting.until(|meeting| meeting.fleet.time() > when + 20.0)?;
         assert!(meeting.closest > 0.0, "at {when} s");
+    }
+    Ok(())
+}
+
+#[test]
+fn racers_stop_for_a_player_who_stamps_on_the_brakes() -> Result<()> {
+    // Too narrow to pass on, so that they are on its bumper.
+    let track = circuit()?.with_width(4.5)?;
+    let line = line_on(&track)?;
+    for seed in 0..5 {
+        let (mut meeting, when) = (Meeting::new(&track, &line, 2), 15.0 + 30.0 * fastrand::Rng::with_seed(seed).f64());
+        let player = meeting.enter(10.0, 0.0, Park)?;
+        for place in 0..3 {
+            meeting.enter(-8.0 * place as f32, 0.0, Race::new(&line))?;
+        }
+        let (mut hands, state) = (wheelman::Drivers::new(), *meeting.fleet.driver(player)?.state());
+        let id = hands.add(VehicleSpec::sedan(), state, FollowPath::new(line.to_path()?));
+        *hands.driver_mut(id)?.tuning_mut() = wheelman::Tuning::default().with_effort(0.8)?.with_max_speed(30.0)?;
+        while meeting.fleet.time() < when + 6.0 {
+            hands.driver_mut(id)?.set_state(*meeting.fleet.driver(player)?.state());
+            hands.decide(&wheelman::Tick::new(1.0 / 60.0))?;
+            let controls = hands.driver(id)?.controls();
+            let braking = Controls::new(controls.steer(), 0.0, 1.0);
+            let is_time = meeting.fleet.time() > when;
+            meeting.fleet.driver_mut(player)?.take_wheel(if is_time { braking } else { controls });
+            meeting.step()?;
+        }
+        assert!(meeting.closest > 0.0, "at {when} s");
+    }
+    Ok(())
+}
+
+#[test]
+fn nobody_swerves_off_the_grid() -> Result<()> {
+    let track = circuit()?;
+    let line = line_on(&track)?;
+    let mut meeting = Meeting::new(&track, &line, 1);
+    meeting.grid((0..8).map(|_| Race::new(&line)))?;
+    while meeting.fleet.time() < 2.0 {
+        meeting.step()?;
+        assert!(meeting.fleet.iter().all(|driver| driver.controls().steer().abs() < 0.1), "{} s", meeting.fleet.time());
     }
     Ok(())
 }
