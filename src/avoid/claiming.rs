@@ -126,6 +126,12 @@ impl Avoider {
             }
             spares_grip = spares_grip && within.speed > speed || self.claim_before.is_none();
         }
-        Restraint { swerve: *swerve, pace, spares_grip, has_room: swerve.is_none() && self.limit().is_none() }
+        Restraint {
+            swerve: *swerve,
+            pace,
+            spares_grip,
+            holds_line: false,
+            has_room: swerve.is_none() && self.limit().is_none(),
+        }
     }
 }

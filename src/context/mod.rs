@@ -19,7 +19,7 @@ pub use navmeshes::NavMeshId;
 pub(crate) use navmeshes::{NavMeshes, Wish};
 pub use proposal::Proposal;
 pub(crate) use pushing::Pushing;
-pub(crate) use racing::{LapCount, Racing};
+pub(crate) use racing::{LapCount, Nearness, Racing};
 pub use slowing::Slowing;
 pub use status::{EventKind, Fault, Progress, Status, Unreachable};
 pub use target::{Sighting, Target};

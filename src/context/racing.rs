@@ -10,9 +10,9 @@ use crate::traffic::Announcement;
 pub(crate) struct Racing {
     /// `None` unless it is racing in this tick.
     pub announcement: Option<Arc<Announcement>>,
-    /// What keeps it behind the cars of its pack, and whether that matters more than holding a bend.
+    /// What keeps it behind the cars of its pack, and where those are.
     pub pace: Pace,
-    pub is_urgent: bool,
+    pub nearness: Nearness,
     /// No car is so near that a slide would touch it.
     pub has_room: bool,
     /// It is leaving the grid, where the cars that stand in its way are leaving too.
@@ -21,12 +21,22 @@ pub(crate) struct Racing {
     pub count: Option<LapCount>,
 }
 
+/// Where a car is that a racer must slow for. The last matters most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(not(feature = "racing"), allow(dead_code))]
+pub(crate) enum Nearness {
+    Ahead,
+    Alongside,
+    /// So close ahead that braking comes before the bend.
+    Urgent,
+}
+
 impl Default for Racing {
     fn default() -> Self {
         Self {
             announcement: None,
             pace: Pace::FREE,
-            is_urgent: false,
+            nearness: Nearness::Ahead,
             has_room: true,
             is_launching: false,
             count: None,
@@ -46,4 +56,6 @@ pub(crate) struct LapCount {
     pub started_at: f64,
     pub laps_done: u32,
     pub lap_began: f64,
+    /// How far it has driven since.
+    pub away: f32,
 }

@@ -36,6 +36,7 @@ impl Core {
         };
         let need = match bound {
             Bound::Restraint | Bound::Stop if !can_wait => Need::Urgent,
+            Bound::Restraint if restraint.holds_line => Need::Planned(0.0),
             _ => Need::Planned((((speed - pace.speed) / self.tuning.speed_band - 1.0) / LATE_BANDS).clamp(0.0, 1.0)),
         };
         self.traction.observe(shortfall * speed / self.ability.grip * aim.curvature_wanted().signum(), step);

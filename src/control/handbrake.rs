@@ -1,6 +1,6 @@
 //! Slides that are meant. While the tail is out, the rear tyres' grip sets the bend, and the steering sets the angle.
 
-use super::{Aim, Core};
+use super::{Aim, Core, Course};
 use crate::geometry::atan;
 use crate::vehicle::Motion;
 
@@ -27,6 +27,9 @@ const REAR_GRIP: f32 = 1.2;
 const GRIP_TIME: f32 = 0.15;
 /// The share of the rear grip that is given up for each radian that the slide falls short.
 const FLICK: f32 = 1.5;
+/// The nose keeps its middle this many widths from the edge, now and so many seconds on.
+const EDGE_WIDTHS: f32 = 0.7;
+const ROOM_SECONDS: [f32; 3] = [0.0, 0.35, 0.7];
 /// A slide of less than this many radians is over.
 const STRAIGHT: f32 = 0.03;
 
@@ -53,7 +56,14 @@ impl Core {
     }
 
     /// Begins, holds or ends a slide. `allowed` is the speed that it may have, if it is going forwards with room to slide.
-    pub(super) fn review_slide(&mut self, aim: &Aim, motion: &Motion, allowed: Option<f32>, step: f32) {
+    pub(super) fn review_slide(
+        &mut self,
+        aim: &Aim,
+        motion: &Motion,
+        allowed: Option<f32>,
+        course: Option<&Course>,
+        step: f32,
+    ) {
         let (speed, ability) = (motion.speed, &self.ability);
         let (travel, load) = (speed.hypot(motion.slide), speed * speed * aim.curvature.abs() / ability.cornering);
         let hairpin = HAIRPIN_SLIP * ramp(aim.curvature.abs() / ability.lock, HAIRPIN_LOCK);
@@ -69,9 +79,18 @@ impl Core {
             let spin = Slide { wanted: aim.error, to_turn: aim.error, handbrake: 1.0, ..Slide::default() };
             return self.slide = Some(Box::new(spin));
         }
+        // The rear axle keeps to the line, so the nose swings towards the inside edge.
+        let fitting = |Course { line, place }: &Course| {
+            let room = |seconds: f32| {
+                let station = line.at(place.along + seconds * speed);
+                if aim.curvature > 0.0 { station.left - place.offset } else { station.right + place.offset }
+            };
+            let least = ROOM_SECONDS.map(room).into_iter().fold(f32::MAX, f32::min);
+            ((least - EDGE_WIDTHS * self.spec.width) / ability.nose).max(0.0)
+        };
         let angle = allowed.filter(|_| speed > LEAST_SPEED * ability.speed_scale).map_or(0.0, |allowed| {
             let in_hand = 1.0 - ramp((speed - allowed) / ability.speed_scale, TOO_FAST);
-            self.tuning.drift.max(hairpin) * ramp(load, DRIFTING_GRIP) * in_hand
+            (self.tuning.drift.max(hairpin) * ramp(load, DRIFTING_GRIP) * in_hand).min(course.map_or(f32::MAX, fitting))
         });
         let side = aim.curvature;
         let sideways = motion.slide + 0.5 * self.spec.wheelbase * motion.yaw_rate;

@@ -69,6 +69,8 @@ pub(crate) struct Restraint {
     pub pace: Pace,
     /// Nothing stands in its way, so holding a bend matters more than braking.
     pub spares_grip: bool,
+    /// It is for a car alongside, which ours would run wide into if it gave up the bend to brake.
+    pub holds_line: bool,
     /// Nothing is so near that the tail may not slide.
     pub has_room: bool,
 }
@@ -262,12 +264,13 @@ impl Core {
         if bound == Bound::Stop {
             pace = self.creeping(pace, intent.stop, motion, step);
         }
-        let must_stop = bound == Bound::Restraint && speed > pace.speed + self.tuning.speed_band;
+        let must_stop =
+            bound == Bound::Restraint && !restraint.holds_line && speed > pace.speed + self.tuning.speed_band;
         let Steered { input: curve_input, steer: wanted, shortfall } =
             if self.spec.handbrake > 0.0 || self.slide.is_some() {
                 let is_cramped = intent.course.as_ref().is_some_and(|course| course.line.exact);
                 let may_slide = gear > 0.0 && restraint.has_room && !is_cramped && self.spec.handbrake > 0.0;
-                self.review_slide(&aim, motion, may_slide.then_some(pace.speed), step);
+                self.review_slide(&aim, motion, may_slide.then_some(pace.speed), intent.course.as_ref(), step);
                 let sliding = self.steering_in_slide(&aim, motion);
                 let sliding = sliding.map(|input| Steered { input, steer: self.curve.sample(input), shortfall: 0.0 });
                 sliding.unwrap_or_else(|| steering::steer(self, &aim, motion, gear, must_stop))

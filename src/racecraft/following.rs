@@ -3,6 +3,7 @@
 use super::forecast::{Forecast, MOMENTS};
 use super::rivals::Rival;
 use super::stint::Whereabouts;
+use crate::context::Nearness;
 use crate::control::Pace;
 use crate::racing::Contact;
 use crate::traffic::{Actor, Who};
@@ -192,9 +193,9 @@ impl Leader {
         )
     }
 
-    /// The pace that keeps behind it in this tick, and whether contact is near.
-    pub fn follow(&mut self, car: Whereabouts) -> (Pace, bool) {
-        let Some(actor) = self.find(car) else { return (Pace::FREE, false) };
+    /// The pace that keeps behind it in this tick, and where it is.
+    pub fn follow(&mut self, car: Whereabouts) -> (Pace, Nearness) {
+        let Some(actor) = self.find(car) else { return (Pace::FREE, Nearness::Ahead) };
         let (line, here, step) = (car.racing.line(), &car.odometer.place, car.context.step());
         let there = line.project(actor.body.centre.at, self.along);
         let gone = line.between(std::mem::replace(&mut self.along, there.along), there.along);
@@ -217,7 +218,11 @@ impl Leader {
             (self.meets_in - speed * SMOOTHING_TIME, self.parts_in - speed * SMOOTHING_TIME),
         );
         let (change, braking) = ((soon - most) / SMOOTHING_TIME, self.manners.braking);
-        let is_urgent = self.meets_in < speed * URGENT_TIME && gap < closing * URGENT_TIME;
-        (Pace { speed: most, acceleration: change.max(-2.0 * braking).min(car.push().max(0.0)) }, is_urgent)
+        let nearness = match self.meets_in < speed * URGENT_TIME {
+            _ if gap < 0.0 && most < car.speed() => Nearness::Alongside,
+            true if (0.0..closing * URGENT_TIME).contains(&gap) => Nearness::Urgent,
+            _ => Nearness::Ahead,
+        };
+        (Pace { speed: most, acceleration: change.max(-2.0 * braking).min(car.push().max(0.0)) }, nearness)
     }
 }

@@ -58,7 +58,13 @@ impl<'a> Encounter<'a> {
             next = if meets { 0.0 } else { next + cells.step };
             (to_meeting[cell], to_parting[cell]) = (next, end);
         }
-        Self { forecast, manners, to_meeting, to_parting, spare, held_until: f32::NEG_INFINITY }
+        // A racer leaves room for a car that gets alongside, so there is no need to bet on a pass.
+        let held_until = if rival.word().is_some() && rival.is_racing && rival.ahead > 0.0 {
+            f32::INFINITY
+        } else {
+            f32::NEG_INFINITY
+        };
+        Self { forecast, manners, to_meeting, to_parting, spare, held_until }
     }
 
     /// Whether the car must keep able to drop in behind it now.
@@ -87,6 +93,11 @@ impl<'a> Encounter<'a> {
         // Each cell of one stretch must give the very same number.
         cells.ahead(tail + (self.to_parting[tail] / cells.step).round().min(CELLS as f32 * 9.0) as usize)
             + 0.5 * self.forecast.rival.lengths
+    }
+
+    /// The least room to spare side by side in the next `metres`.
+    pub fn least_spare(&self, cells: &Cells, metres: f32) -> f32 {
+        self.spare[cells.at(0.0)..=cells.at(metres.max(0.0))].iter().copied().fold(f32::MAX, f32::min)
     }
 
     /// The share of the way between two distances on which there is no room for both.
@@ -177,13 +188,7 @@ struct Pursuer {
     lag: f32,
 }
 
-pub(super) fn once(
-    car: Whereabouts,
-    cells: &Cells,
-    run: &Run,
-    Effort { pace, tow }: Effort,
-    encounters: &[Encounter],
-) -> Outcome {
+fn once(car: Whereabouts, cells: &Cells, run: &Run, Effort { pace, tow }: Effort, encounters: &[Encounter]) -> Outcome {
     let (model, braking) = (car.context.model(), car.context.core.ability.full_braking);
     let (top, mut outcome) = (pace * car.context.max_speed(), Outcome::default());
     let (mut gone, mut speed, mut pursuers) = (0.0, car.speed(), [Pursuer::default(); MOST_RIVALS]);

@@ -3,7 +3,7 @@
 use super::shape::Bulge;
 use super::sketch::{Cells, Run};
 use super::stint::{Stint, Whereabouts};
-use crate::racing::{Lane, RacingLine, Spot};
+use crate::racing::{Lane, RacingLine, Spot, Stretch};
 
 /// In widths: how far a car's centre may be from a spot's rim and be sure to touch it, and be sure not to.
 const TOUCHING: f32 = 0.2;
@@ -29,6 +29,17 @@ pub(crate) fn place(spots: &[Spot], racing: &RacingLine) -> Vec<Placed> {
         is_near.then_some(Placed { along: place.along, offset: place.offset, radius, worth: spot.worth() })
     };
     spots.iter().filter_map(place).collect()
+}
+
+/// The seconds that they are worth on a stretch of `racing` to a car of this `width`, which misses the hazards that it can.
+pub(crate) fn worth_along(spots: &[Spot], racing: &RacingLine, stretch: Stretch, width: f32) -> f32 {
+    let counts = |spot: &&Placed| {
+        let station = racing.line().at(spot.along);
+        let room = (station.left - spot.offset).max(station.right + spot.offset) - spot.radius;
+        (0.0..stretch.span).contains(&stretch.entered_by(racing, spot.along))
+            && (spot.worth > 0.0 || room < 2.0 * CLEAR * width)
+    };
+    place(spots, racing).iter().filter(counts).map(|spot| spot.worth).sum()
 }
 
 impl Placed {

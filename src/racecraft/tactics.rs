@@ -9,6 +9,7 @@ use super::rivals::Rival;
 use super::sketch::{CELLS, Cells, Run, Sketch};
 use super::spots::Placed;
 use super::stint::{LANE_CHANGE_STRETCHES, Stint, Whereabouts};
+use crate::context::Nearness;
 use crate::control::Pace;
 use crate::racing::{Contact, Lane};
 use crate::traffic::{DriverId, Who};
@@ -42,6 +43,8 @@ const CLASH: f32 = 100.0;
 
 /// Room is left for the next this many seconds.
 const ROOM_TIME: f32 = 5.0;
+/// No move may take from a car alongside the room that it has in this many.
+const SQUEEZE_TIME: f32 = 1.5;
 /// A new line may ask a car to lose this many m/s at once, for a sedan.
 const MOST_STRAIN: f32 = 1.0;
 /// A sketch is trusted to this share of a speed.
@@ -125,11 +128,11 @@ impl Tactics {
         self.duel.lift
     }
 
-    /// The pace that keeps it behind the cars that it must, in this tick, and whether contact is near.
-    pub fn follow(&mut self, car: Whereabouts) -> (Pace, bool) {
+    /// The pace that keeps it behind the cars that it must, in this tick, and where those are.
+    pub fn follow(&mut self, car: Whereabouts) -> (Pace, Nearness) {
         let paces = self.leaders.iter_mut().map(|leader| leader.follow(car));
-        paces.fold((Pace::FREE, false), |least, next| {
-            (if next.0.speed < least.0.speed { next.0 } else { least.0 }, least.1 || next.1)
+        paces.fold((Pace::FREE, Nearness::Ahead), |least, next| {
+            (if next.0.speed < least.0.speed { next.0 } else { least.0 }, least.1.max(next.1))
         })
     }
 
@@ -236,7 +239,8 @@ impl Tactics {
             let (meets_in, parts_in) = encounter.meets_and_parts_in(cells, rival.ahead.max(0.0));
             let is_ahead = rival.ahead > 0.0 && meets_in <= 0.0;
             self.is_in_tow |= is_ahead && rival.gap < TOW_TIME * car.speed();
-            let barges = situation.contact == Contact::Barging && rival.gap < -0.1 * rival.lengths;
+            let is_beside = (rival.offset - car.odometer.place.offset).abs() > 0.5 * rival.breadth;
+            let barges = situation.contact == Contact::Barging && is_beside && rival.gap < rival.lengths;
             if meets_in.is_finite() && (encounter.is_respected() || is_ahead) && !barges {
                 self.leaders.push(Leader::new(car, rival, encounter.manners, (meets_in, parts_in), &known));
             }
@@ -289,8 +293,15 @@ impl<'a> Field<'a> {
             let mut pairs = trial.encounters.iter().zip(&present.encounters);
             !(is_beside_player && trial.crowding > present.crowding)
                 && pairs.all(|(new, old)| {
-                    self.strain(new, &trial.sketch.run)
-                        <= self.strain(old, &present.sketch.run).max(MOST_STRAIN * car.context.core.ability.speed_scale)
+                    let spare = |met: &Encounter| met.least_spare(cells, SQUEEZE_TIME * car.speed());
+                    let is_alongside = new.forecast.rival.gap < 0.0 && new.forecast.rival.word().is_some();
+                    let squeezes =
+                        is_alongside && spare(new) < spare(old).min(0.0) && self.situation.contact != Contact::Barging;
+                    !squeezes
+                        && self.strain(new, &trial.sketch.run)
+                            <= self
+                                .strain(old, &present.sketch.run)
+                                .max(MOST_STRAIN * car.context.core.ability.speed_scale)
                 })
         };
         changes.chain(bulges.filter(is_possible)).map(|sketch| self.try_out(sketch, None)).filter(is_fair)
@@ -319,9 +330,11 @@ impl<'a> Field<'a> {
         let (car, lane, run) = (situation.car, sketch.shape.lane, &sketch.run);
         let play_out = |run: &Run| {
             let meet = |forecast: &'a Forecast| {
-                let manners = Manners::new(car, &forecast.rival, situation.contact).expecting(forecast);
-                let is_committed =
-                    leaders.is_some_and(|leaders| !leaders.iter().any(|leader| leader.is(&forecast.rival)));
+                let rival = &forecast.rival;
+                let manners = Manners::new(car, rival, situation.contact).expecting(forecast);
+                let is_committed = leaders.is_some_and(|leaders| {
+                    rival.gap < 0.0 && rival.word().is_some() || !leaders.iter().any(|leader| leader.is(rival))
+                });
                 Encounter::new(car, cells, run, forecast, if is_committed { manners.committed() } else { manners })
             };
             let mut encounters: Vec<_> = self.forecasts.iter().map(meet).collect();

@@ -73,14 +73,17 @@ impl Branch {
         way.extend([snapped(&own[own.len() - 1], join), sides.at(after)]);
         let span = (join - fork).rem_euclid(sides.length());
         if track.shape() == PathShape::Loop
-            && (f32::EPSILON..sides.length() - width(fork) - width(join)).contains(&span)
+            && (f32::EPSILON..(0.5 * sides.length()).min(sides.length() - width(fork) - width(join))).contains(&span)
         {
             let rest = sides.between(after, after + (before - after).rem_euclid(sides.length()));
             Ok(Path::from_waypoints(rest.chain(way))?.looped())
         } else if track.shape() == PathShape::Open && 0.0 < before && fork < join && after < sides.length() {
             Path::from_waypoints(sides.between(-1.0, before).chain(way).chain(sides.between(after, f32::INFINITY)))
         } else {
-            Err(Error::invalid("branch", "must rejoin the track after it leaves it, and clear of a stage's ends"))
+            Err(Error::invalid(
+                "branch",
+                "must rejoin the track after it leaves it, within half a lap and clear of a stage's ends",
+            ))
         }
     }
 }

@@ -1,13 +1,38 @@
 //! A racing line that somebody drew or recorded, laid on its track.
 
-use super::LineSettings;
 use super::track::{Draft, Knot, Track};
+use super::{Fork, LineSettings, RacingLine};
 use crate::error::{Error, Result};
-use crate::path::{Line, Path, PathShape, Route};
+use crate::path::profile::NO_LIMIT;
+use crate::path::{Line, Path, PathShape, Route, Station, Waypoint};
 use crate::vehicle::VehicleSpec;
 
 /// A recorded lap may run on past its start, or stop short of it, by this share.
 const LAP_SLACK: f32 = 0.1;
+
+/// A drawn line is left and rejoined between these many widths of the track from a branch's ends.
+const BLEND_WIDTHS: (f32, f32) = (1.0, 4.0);
+
+/// The drawn line `main`, with the way through a fork's branch in place of the part that this goes round.
+pub(super) fn through(fork: &Fork, main: &RacingLine) -> Result<Path> {
+    let (stations, spacing, is_loop) = fork.line.line().once_round();
+    let waypoint = |(index, station): (usize, &Station)| {
+        let entered = fork.own.entered_by(&fork.line, index as f32 * spacing);
+        let (own, outside) =
+            (main.up().point(station.pose.at, station.height), (-entered).max(entered - fork.own.span));
+        if outside < 0.0 {
+            return Waypoint::new(own);
+        }
+        let drawn = main.locate(own).station;
+        let share = ((outside / (drawn.left + drawn.right) - BLEND_WIDTHS.0) / (BLEND_WIDTHS.1 - BLEND_WIDTHS.0))
+            .clamp(0.0, 1.0);
+        let point =
+            Waypoint::new(own.lerp(&main.up().point(drawn.pose.at, drawn.height), share * share * (3.0 - 2.0 * share)));
+        if drawn.limit < NO_LIMIT { point.with_speed_limit(drawn.limit) } else { point }
+    };
+    let path = Path::from_waypoints(stations.iter().enumerate().map(waypoint))?;
+    Ok(if is_loop { path.looped() } else { path })
+}
 
 pub(super) struct Traced {
     /// In order along the track from its start, each with its speed limit.

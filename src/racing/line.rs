@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::branch::{Branch, Fork};
-use super::drawn::Traced;
+use super::drawn::{self, Traced};
 use super::lanes::{self, Across};
 use super::optimise::Optimiser;
 use super::pace::{duration, flat_out};
 use super::track::Track;
 use crate::error::{Error, Result};
-use crate::geometry::{Point, Up, Vec2, checked_point, shifts};
+use crate::geometry::{Point, Up, Vec2, Vec3, checked_point, shifts};
 use crate::path::{Limits, Line, Path, PathShape, Place, Route, Station, Waypoint};
 use crate::settings::{any, settings};
 use crate::vehicle::{EARTH_GRAVITY, Handling, Model, VehicleSpec};
@@ -20,6 +20,8 @@ const POINT_WIDTH_SHARE: f32 = 0.2;
 const MOST_POINTS: f32 = 50_000.0;
 /// It is driven through this many stations for each of those points.
 const STATIONS_PER_POINT: f64 = 4.0;
+/// A checkpoint is given within this many widths of the track.
+const CHECKPOINT_WIDTHS: f32 = 5.0;
 /// The shortest track, in car lengths.
 const LEAST_LENGTHS: f32 = 5.0;
 
@@ -56,6 +58,7 @@ struct Shared {
     /// What it was made from.
     track: Path,
     model: Model,
+    is_drawn: bool,
     forks: Vec<Fork>,
     /// Metres from the start, in order.
     checkpoints: Vec<f32>,
@@ -120,14 +123,29 @@ impl RacingLine {
         }
         let lap_time = duration(&speeds, line.spacing(), line.is_loop());
         let (track, model, forks, checkpoints) = (path.clone(), model.clone(), Vec::new(), Vec::new());
-        Ok(Self(Arc::new(Shared { line, lanes, speeds, lap_time, settings, track, model, forks, checkpoints })))
+        Ok(Self(Arc::new(Shared {
+            line,
+            lanes,
+            speeds,
+            lap_time,
+            settings,
+            track,
+            model,
+            is_drawn: drawn.is_some(),
+            forks,
+            checkpoints,
+        })))
     }
 
     /// With one more way round a part of the track. Each takes as long to work out as the line did.
     pub fn with_branch(mut self, branch: &Branch) -> Result<Self> {
         let Shared { track, model, settings, .. } = &*self.0;
-        let line = Self::draw(&branch.spliced_into(track, settings.up)?, model, *settings, None)?;
-        let fork = Fork::new(branch, &self, line);
+        let way = branch.spliced_into(track, settings.up)?;
+        let mut fork = Fork::new(branch, &self, Self::draw(&way, model, *settings, None)?);
+        if self.0.is_drawn {
+            let drawn = drawn::through(&fork, &self)?;
+            fork = Fork::new(branch, &self, Self::draw(&way, model, *settings, Some(&drawn))?);
+        }
         Arc::make_mut(&mut self.0).forks.push(fork);
         Ok(self)
     }
@@ -135,8 +153,16 @@ impl RacingLine {
     /// With a checkpoint across the track beside each of these points, in place of any that it had. A car gets no
     /// further in the race than one that it has not gone through, unless it passed that on a branch.
     pub fn with_checkpoints(mut self, points: impl IntoIterator<Item = impl Into<Point>>) -> Result<Self> {
-        let along = |point| Ok(self.locate(checked_point("checkpoint", point)?).along);
-        let mut checkpoints = points.into_iter().map(|point| along(point.into())).collect::<Result<Vec<f32>>>()?;
+        let along = |(index, point): (usize, Point)| {
+            let Place { along, station, .. } = self.locate(checked_point("checkpoint", point)?);
+            let away = (self.up().plan(point.coords).xy() - station.pose.at).norm();
+            let is_beside = away < CHECKPOINT_WIDTHS * (station.left + station.right);
+            is_beside
+                .then_some(along)
+                .ok_or_else(|| Error::invalid(format!("checkpoint {index}"), format!("is {away:.0} m from the track")))
+        };
+        let mut checkpoints =
+            points.into_iter().map(Into::into).enumerate().map(along).collect::<Result<Vec<f32>>>()?;
         checkpoints.sort_by(f32::total_cmp);
         Arc::make_mut(&mut self.0).checkpoints = checkpoints;
         Ok(self)
@@ -152,6 +178,20 @@ impl RacingLine {
     pub(crate) fn locate(&self, point: Point) -> Place {
         let at = self.up().plan(point.coords);
         self.0.line.project(at.xy(), self.0.line.nearest(at, Vec2::zeros(), 0.0).0)
+    }
+
+    /// Whether a place is on the track as the game gave it, which is wider at sharp corners than the line's own edges.
+    pub(super) fn covers(&self, at: Vec3) -> bool {
+        let (points, plan) = (self.0.track.waypoints(), |point: &Waypoint| self.up().plan(point.position().coords));
+        points.iter().zip(points[1..].iter().chain(self.is_loop().then(|| &points[0]))).any(|(from, to)| {
+            let (side, offset) = (plan(to) - plan(from), at - plan(from));
+            let share = (offset.xy().dot(&side.xy()) / side.xy().norm_squared().max(f32::EPSILON)).clamp(0.0, 1.0);
+            let edge = |point: &Waypoint| {
+                point.edges().map_or(0.0, |(left, right)| if side.xy().perp(&offset.xy()) > 0.0 { left } else { right })
+            };
+            let (away, room) = (offset - side * share, edge(from) + (edge(to) - edge(from)) * share);
+            away.xy().norm() <= room && away.z.abs() < room
+        })
     }
 
     pub(crate) fn forks(&self) -> &[Fork] {

@@ -69,7 +69,9 @@ impl Marshal {
         let is_by_branch = was_on_branch || self.branch.is_some();
         let has_driven = is_by_branch || gained.abs() <= MOST_GAIN * moved + VERGE * width;
 
-        let is_off = beyond_edge(&place) > if self.is_off_track { -BACK_ON } else { 0.0 };
+        let is_off = beyond_edge(&place) > if self.is_off_track { -BACK_ON } else { 0.0 }
+            && (self.is_off_track
+                || !racing.forks().iter().map(|fork| &fork.line).chain([racing]).any(|way| way.covers(at)));
         if !std::mem::replace(&mut self.is_off_track, is_off) && is_off {
             tell(EventKind::OffTrack);
         }

@@ -17,7 +17,7 @@ mod standings;
 mod track;
 
 pub use branch::Branch;
-pub(crate) use branch::Fork;
+pub(crate) use branch::{Fork, Stretch};
 pub(crate) use lanes::{Across, Lane};
 pub use line::{LineSettings, RacingLine};
 pub(crate) use marshal::Marshal;

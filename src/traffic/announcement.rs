@@ -3,9 +3,12 @@
 use std::sync::Arc;
 
 use super::{Actor, DriverId};
-use crate::geometry::shifts;
+use crate::geometry::{length, shifts};
 use crate::path::Line;
 use crate::scene::BodyId;
+
+/// A racer notices any other that is within this many lengths.
+const FAR_LENGTHS: f32 = 10.0;
 
 /// Names a car or a body from tick to tick.
 pub(crate) type Who = (Option<DriverId>, Option<BodyId>);
@@ -41,10 +44,10 @@ impl Actor {
     #[inline]
     pub fn races(&self, other: &Self) -> bool {
         // A quick car notices a slow one before that notices it.
+        let is_far = || length(other.body.centre.at - self.body.centre.at) > FAR_LENGTHS * 2.0 * self.body.half.max();
         self.racer.as_ref().is_some_and(|racer| {
             racer.pack.contains(&other.who())
-                || other.speed > self.speed
-                    && other.racer.as_ref().is_some_and(|theirs| theirs.pack.contains(&self.who()))
+                || other.racer.as_ref().is_some_and(|theirs| theirs.pack.contains(&self.who())) && is_far()
         })
     }
 }

@@ -18,7 +18,7 @@ use wheelman::{
     VehicleSpec, Waypoint,
 };
 
-use meeting::Meeting;
+use meeting::{Hands, Meeting};
 
 const HALF_WIDTH: f32 = 6.0;
 
@@ -317,17 +317,11 @@ fn a_player_who_announces_nothing_is_passed_without_contact() -> Result<()> {
         let mut meeting = Meeting::new(&track, &line, 3);
         let player = meeting.enter(25.0, 0.0, Park)?;
         meeting.grid([Race::new(&line), skilled(&line, 0.8)?])?;
-        // The player's hands are a driver in a world of its own, who sees nobody.
-        let mut hands = wheelman::Drivers::new();
-        let id = hands.add(VehicleSpec::sedan(), *meeting.fleet.driver(player)?.state(), FollowPath::new(way));
-        *hands.driver_mut(id)?.tuning_mut() = wheelman::Tuning::default().with_effort(effort)?.with_max_speed(32.0)?;
-        meeting.fleet.driver_mut(player)?.take_wheel(Controls::STOP);
+        let mut hands = Hands::new(&meeting, player, way, effort)?;
         while !meeting.standings.is_over() {
+            let controls = hands.controls(&meeting)?;
+            meeting.fleet.driver_mut(player)?.take_wheel(controls);
             meeting.step()?;
-            hands.driver_mut(id)?.set_state(*meeting.fleet.driver(player)?.state());
-            hands.decide(&wheelman::Tick::new(1.0 / 60.0))?;
-            meeting.fleet.driver_mut(player)?.take_wheel(hands.driver(id)?.controls());
-            assert!(meeting.fleet.time() < 400.0);
         }
         meeting.assert_clean();
         // The quicker players are a match for the less skilled racer.

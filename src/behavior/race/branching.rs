@@ -9,6 +9,7 @@ use super::run::Run;
 use crate::context::{Context, EventKind};
 use crate::error::{Error, Result, in_range};
 use crate::geometry::{Point, checked_point, shifts};
+use crate::racecraft::rivals::Rival;
 use crate::racecraft::spots::{self, Placed};
 use crate::racecraft::stint::Whereabouts;
 use crate::racing::{Fork, Lane, Marshal, Odometer, RacingLine, Spot};
@@ -23,6 +24,8 @@ const TIMING_INTERVAL: f64 = 5.0;
 /// A sedan is in its pit within this many lengths of it, below this many m/s. It steers for it from this many lengths.
 const IN_THE_PIT: (f32, f32) = (0.25, 0.2);
 const PIT_APPROACH: f32 = 10.0;
+/// Cars wait for one pit this many lengths apart, centre to centre.
+const QUEUE_LENGTHS: f32 = 1.6;
 
 /// The line that a car is driving, and where it is on that.
 #[derive(Clone, Debug)]
@@ -30,8 +33,10 @@ pub(super) struct Route {
     pub line: RacingLine,
     pub odometer: Odometer,
     /// The branch that the line takes, and the last that was weighed.
-    fork: Option<usize>,
+    pub fork: Option<usize>,
     weighed: Option<usize>,
+    /// One that it has found blocked, and the time until which it keeps off that.
+    shunned: Option<(usize, f64)>,
     /// The spots that it was last given, and those of them that are on the line.
     spots: Option<(Arc<[Spot]>, Arc<[Placed]>)>,
     /// The seconds that the car needs for a lap flat out, and when that was worked out.
@@ -41,16 +46,23 @@ pub(super) struct Route {
 shifts!(Route: line, odometer);
 
 impl Route {
-    pub fn new(main: &RacingLine, marshal: &Marshal, context: &Context) -> Self {
+    pub fn new(main: &RacingLine, marshal: &Marshal, fork: Option<usize>, context: &Context) -> Self {
         let on_main = Self {
             line: main.clone(),
             odometer: marshal.odometer,
             fork: None,
             weighed: None,
+            shunned: None,
             spots: None,
             timed: None,
         };
-        marshal.branch.map_or(on_main.clone(), |(index, _)| on_main.by(main, Some(index), context))
+        let fork = marshal.branch.map(|(index, _)| index).or(fork.filter(|&index| index < main.forks().len()));
+        if fork.is_some() { on_main.by(main, fork, context) } else { on_main }
+    }
+
+    /// Gives up its branch for the main line, `until` a time.
+    pub fn shun(&mut self, main: &RacingLine, until: f64, context: &Context) {
+        *self = Self { shunned: self.fork.map(|index| (index, until)), ..self.by(main, None, context) };
     }
 
     fn by(&self, main: &RacingLine, fork: Option<usize>, context: &Context) -> Self {
@@ -99,6 +111,9 @@ pub(super) struct PitStop {
     /// The index of its lane, and its place along and to the left of that one's line.
     #[serde(skip)]
     place: (usize, f32, f32),
+    /// The metres short of it at which the car must wait for others.
+    #[serde(skip)]
+    queue: f32,
 }
 
 shifts!(PitStop: at);
@@ -117,6 +132,7 @@ impl PitStop {
             at,
             seconds,
             has_stopped: false,
+            queue: 0.0,
             place: place.ok_or_else(|| Error::invalid("pit", "is not in a pit lane of this line"))?,
         })
     }
@@ -132,7 +148,21 @@ impl PitStop {
 
     /// The same if it has yet to stop there.
     pub fn stops_in(&self, route: &Route) -> Option<f32> {
-        self.ahead(route).filter(|&ahead| ahead > 0.0 && self.seconds > 0.0)
+        self.ahead(route).filter(|&ahead| ahead > 0.0 && self.seconds > 0.0).map(|ahead| ahead - self.queue)
+    }
+
+    /// Finds its place behind any cars that are in its pit or waiting for that.
+    pub fn join_queue(&mut self, car: Whereabouts, route: &Route, rivals: &[Rival]) {
+        let Some(ahead) = self.ahead(route).filter(|_| !self.has_stopped) else { return };
+        let lane = Lane::Parallel(Lane::place(route.line.lanes(route.line.station_at(self.place.1)), self.place.2));
+        let stop = rivals.iter().rev().filter(|rival| rival.ahead > 0.0).fold(ahead, |stop, rival| {
+            let is_in_line =
+                (rival.offset - lane.mix().dot(car.racing.lanes(car.station(rival.ahead)))).abs() < rival.breadth;
+            let (rests, spacing) =
+                (rival.ahead + rival.speed.powi(2) / rival.actor.braking, QUEUE_LENGTHS * rival.lengths);
+            if is_in_line && (rests - stop).abs() < spacing { rests - spacing } else { stop }
+        });
+        self.queue = (ahead - stop).max(0.0);
     }
 
     /// The lane that leads to it, once it is near.
@@ -168,17 +198,27 @@ impl Race {
             }),
         };
         route.weighed.take_if(|index| entered(&main.forks()[*index]) > 0.0);
+        let to_finish = self.finish() - run.marshal.distance;
+        let comes_in_time = |pit: &PitStop| {
+            let fork = &main.forks()[pit.place.0];
+            let share = fork.own.entered_by(&fork.line, pit.place.1) / fork.own.span;
+            f64::from(share * fork.main.span - entered(fork)) < to_finish
+        };
         let pit = self
             .pit
+            .filter(comes_in_time)
             .map(|pit| pit.place.0)
             .filter(|&index| (-lead..-0.5 * lead).contains(&entered(&main.forks()[index])));
         if pit.is_some() && run.marshal.branch.is_none() {
             fork = pit;
         } else if let Some((index, branch)) = coming.filter(|_| fork.is_none()) {
             route.weighed = Some(index);
-            if !branch.is_pit_lane && self.racer.skill >= branch.least_skill {
-                let gain =
+            let is_shunned = route.shunned.is_some_and(|(shunned, until)| shunned == index && context.time() < until);
+            if !branch.is_pit_lane && self.racer.skill >= branch.least_skill && !is_shunned {
+                let saved =
                     route.lap_time(main, context) - branch.line.lap_time_of(context.model(), context.max_speed());
+                let worth = |line, stretch| spots::worth_along(&self.spots, line, stretch, context.spec().width);
+                let gain = saved + worth(&branch.line, branch.own) - worth(main, branch.main);
                 fork = (context.random() < branch.chance * (gain / SLOWER_WAY).exp().min(1.0)).then_some(index);
             }
         }
@@ -191,12 +231,13 @@ impl Race {
 
     /// The metres to its pit; 0 while it stands there, and without end if it is not on its way.
     pub(super) fn make_pit_stop(&mut self, run: &Run, context: &mut Context) -> f32 {
+        self.pit.take_if(|_| run.parking.is_some());
         let Some((ahead, pit)) = self.pit.as_mut().and_then(|pit| Some((pit.ahead(&run.route)?, pit))) else {
             return f32::INFINITY;
         };
         let (near, resting) = (IN_THE_PIT.0 * context.spec().length, IN_THE_PIT.1 * context.core.ability.speed_scale);
         // A pit that it has passed is for the next lap.
-        if ahead < -4.0 * near && !pit.has_stopped || run.parking.is_some() {
+        if ahead < -4.0 * near && !pit.has_stopped {
             return f32::INFINITY;
         }
         if pit.seconds > 0.0 && !pit.has_stopped && ahead < near && context.motion.speed.abs() < resting {
@@ -208,7 +249,7 @@ impl Race {
                 pit.seconds = (pit.seconds - context.step()).max(0.0);
                 0.0
             }
-            (false, true) => ahead.max(f32::MIN_POSITIVE),
+            (false, true) => (ahead - pit.queue).max(f32::MIN_POSITIVE),
             (has_stopped, false) => {
                 self.pit.take_if(|_| has_stopped || ahead < near);
                 f32::INFINITY

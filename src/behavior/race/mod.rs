@@ -1,5 +1,6 @@
 //! Racing: the racing line when the track is clear, and the best line past the others when it is not.
 
+mod backing;
 mod branching;
 mod counting;
 mod racer;
@@ -96,10 +97,16 @@ impl Race {
 
     /// Has it take the [pit lane](crate::racing::Branch::pit_lane) that `at` is in when it next can, and stand there for
     /// so many seconds; with 0 it drives through. Calling it again moves the stop, or changes what is left of it.
+    /// A stop that would come after the finish is not made.
     pub fn pit(&mut self, at: impl Into<Point>, seconds: f32) -> Result<()> {
-        let has_stopped = self.pit.is_some_and(|pit| pit.has_stopped);
-        self.pit = Some(PitStop::new(&self.line, at.into(), seconds)?.with_stopped(has_stopped));
+        let stop = PitStop::new(&self.line, at.into(), seconds)?;
+        self.pit = Some(stop.with_stopped(self.pit.is_some_and(|pit| pit.has_stopped && pit.at == stop.at)));
         Ok(())
+    }
+
+    /// Calls off its [pit stop](Self::pit). A car that is in the lane drives through.
+    pub fn cancel_pit(&mut self) {
+        self.pit = None;
     }
 
     /// Whether it has a [pit stop](Self::pit) to make or to finish.

@@ -21,6 +21,9 @@ pub(super) struct Tally {
     pub mistakes_made: u32,
     pub finished: bool,
     pub parked: bool,
+    /// The index of the branch that it is making for.
+    #[serde(default)]
+    pub fork: Option<usize>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -55,6 +58,7 @@ impl Serialize for Race {
             mistakes_made: run.form.mistakes_made,
             finished: run.parking.is_some(),
             parked: run.phase == Phase::Parked,
+            fork: run.route.fork,
         });
         let Self { laps, racer, rival, start, pit, .. } = *self;
         Written { line, laps, racer, rival, start, spots: self.spots.to_vec(), pit, progress: progress.or(self.tally) }
@@ -87,6 +91,15 @@ impl Tally {
 
 impl From<LapCount> for Tally {
     fn from(LapCount { distance, started_at, laps_done, lap_began, .. }: LapCount) -> Self {
-        Self { distance, started_at, laps_done, lap_began, mistakes_made: 0, finished: false, parked: false }
+        Self {
+            distance,
+            started_at,
+            laps_done,
+            lap_began,
+            mistakes_made: 0,
+            finished: false,
+            parked: false,
+            fork: None,
+        }
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Race;
+use super::backing::Backing;
 use super::branching::Route;
 use super::racer::Form;
 use crate::context::{Context, Custody, Proposal, Status};
@@ -58,6 +59,7 @@ pub(super) struct Run {
     pub laps_done: u32,
     pub lap_began: f64,
     pub route: Route,
+    pub backing: Backing,
     pub stint: Stint,
     tactics: Tactics,
     pub form: Form,
@@ -85,8 +87,11 @@ impl Race {
         }
         run.route.advance(context);
         self.keep_count(run, context);
+        let was_backing = run.backing.is_under_way();
         if let Some(backing) = run.go_back(&self.line, context) {
             return backing;
+        } else if was_backing {
+            run.stint = Stint::begin(run.route.whereabouts(context, 0.0), run.stint.pace);
         }
         run.feel_for_boost(context);
         // Recovery hands the car back on the line that it was given.
@@ -138,6 +143,7 @@ impl Race {
             *place = bay.place(car, &rivals);
             bay.lane(car)
         });
+        self.pit.iter_mut().for_each(|pit| pit.join_queue(car, &route, &rivals));
         // Cars that stand beyond the place where it is to stop are not in its way.
         let bay = run.parking.map(|(_, place)| (place - route.odometer.distance) as f32);
         let stop = bay.or_else(|| self.pit?.stops_in(&route)).unwrap_or(f32::INFINITY);
@@ -185,6 +191,7 @@ impl Run {
             laps_done: 0,
             lap_began: context.time(),
             route,
+            backing: Backing::default(),
             tactics: Tactics::default(),
             form: Form::default(),
             phase: Phase::Gathering,
@@ -265,14 +272,14 @@ impl Run {
             Phase::Stranded => Proposal::Stop(Status::Waiting),
             _ if to_pit == 0.0 => Proposal::Stop(Status::Waiting),
             Phase::Gathering | Phase::Racing => {
-                let (pace, is_urgent) = self.tactics.follow(self.route.whereabouts(context, self.boost));
+                let (pace, nearness) = self.tactics.follow(self.route.whereabouts(context, self.boost));
                 let is_launching = self.laps_done == 0 && context.time() < self.lap_began + LAUNCH_TIME;
                 let is_launching =
                     is_launching && context.motion.speed < context.model().push(0.0) * LAUNCH_TIME as f32;
                 let racing = context.mind.racing.get_or_insert_default();
                 racing.is_launching = is_launching;
                 racing.announcement.clone_from(&self.announcement);
-                (racing.pace, racing.is_urgent, racing.has_room) = (pace, is_urgent, self.has_room);
+                (racing.pace, racing.nearness, racing.has_room) = (pace, nearness, self.has_room);
                 // A tow or a hill may take it past the top speed of its own engine, but not past its driver's limit.
                 let top = context.core.tuning.max_speed.max(self.boost);
                 let slowing = (2.0 * bay::BRAKING_SHARE * ability.braking * stop).sqrt();

@@ -59,6 +59,7 @@ impl Driver {
         }
         let rolled = length(motion.pose.at - self.motion.pose.at);
         actor.travelled += rolled;
+        self.mind.racing.iter_mut().flat_map(|racing| &mut racing.count).for_each(|count| count.away += rolled);
         actor.delayed = actor.delayed * (1.0 - rolled / self.core.spec.length).max(0.0)
             + if actor.held_by().is_some() { step } else { 0.0 };
         (actor.side, actor.destination) = (self.avoider.settings.side.sign(), self.mind.destination.take());

@@ -2,7 +2,7 @@
 
 use super::Driver;
 use crate::avoid::Workspace;
-use crate::context::{Context, Custody, EventKind, Fault, Proposal, Status, World};
+use crate::context::{Context, Custody, EventKind, Fault, Nearness, Proposal, Status, World};
 use crate::control::{Intent, Pace};
 use crate::geometry::Up;
 use crate::traffic::Traffic;
@@ -139,7 +139,8 @@ impl Driver {
         if let Some(racing) = &self.mind.racing {
             restraint.has_room &= racing.has_room;
             if racing.pace.speed < restraint.pace.speed {
-                (restraint.pace, restraint.spares_grip) = (racing.pace, !racing.is_urgent);
+                (restraint.pace, restraint.spares_grip) = (racing.pace, racing.nearness != Nearness::Urgent);
+                restraint.holds_line = racing.nearness == Nearness::Alongside;
             }
         }
         self.controls = self.core.drive(&intent, &restraint, &self.motion, up, step);

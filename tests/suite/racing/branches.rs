@@ -1,6 +1,6 @@
 //! Shortcuts and pit lanes.
 
-use wheelman::racing::Branch;
+use wheelman::racing::{Branch, Spot};
 use wheelman::{EventKind, Registry};
 
 use super::*;
@@ -109,6 +109,88 @@ fn branches_that_cannot_be_driven_are_refused() -> Result<()> {
     let refusal = |path: Path| line.clone().with_branch(&Branch::new(path)).expect_err("a refusal").to_string();
     assert!(refusal(Path::new([[0.0, 0.0, 0.0], [90.0, 0.0, 0.0]])?).contains("width"));
     assert!(refusal(Path::new([[0.0, 0.0, 0.0], [90.0, 0.0, 70.0]])?.with_width(8.0)?).contains("last waypoint"));
+    assert!(refusal(Path::new([[90.0, 0.0, 0.0], [0.0, 0.0, 0.0]])?.with_width(8.0)?).contains("half a lap"));
+    assert!(line.with_checkpoints([[0.0, 0.0, 900.0]]).is_err());
     assert!(Branch::pit_lane(&Path::new([[0.0, 0.0, 0.0], [90.0, 0.0, 0.0]])?, 10.0).is_err());
+    Ok(())
+}
+
+#[test]
+fn a_hazard_closes_a_branch_and_a_wreck_is_backed_away_from() -> Result<()> {
+    let track = circuit()?;
+    let line = line_on(&track)?.with_branch(&shortcut(&track)?)?;
+    let [from, to] = [43, 125].map(|index| track.waypoints()[index].position());
+    let mut warned = Race::new(&line);
+    warned.set_spots([Spot::new(from.lerp(&to, 0.5), 4.0, -20.0)?]);
+    assert!(branches_taken(&track, &line, warned, 2)?.0.is_empty());
+
+    let mut meeting = Meeting::new(&track, &line, 2);
+    let wreck = ColliderBuilder::cylinder(1.0, 9.0).translation(Vec3::from(from.lerp(&to, 0.5).coords));
+    meeting.world.colliders.insert(wreck);
+    meeting.grid((0..3).map(|_| Race::new(&line)))?;
+    meeting.finish()?;
+    assert!(meeting.closest > 0.0 && meeting.fleet.time() < 220.0, "{} s", meeting.fleet.time());
+    Ok(())
+}
+
+#[test]
+fn cars_queue_for_one_pit_and_none_comes_in_to_stop_after_the_finish() -> Result<()> {
+    let track = circuit()?;
+    let line = line_on(&track)?.with_branch(&pit_lane()?)?;
+    let (mut meeting, pit) = (Meeting::new(&track, &line, 2), Point::new(40.0, 0.0, 18.0));
+    meeting.grid((0..3).map(|_| Race::new(&line).with_laps(2)))?;
+    meeting.until(|meeting| meeting.fleet.time() > 20.0)?;
+    meeting.cars.clone().into_iter().try_for_each(|id| meeting.race_mut(id).pit(pit, 4.0))?;
+    for _ in 0..3 {
+        meeting.step()?;
+        meeting.until(|meeting| meeting.fleet.events().iter().any(|event| event.kind() == EventKind::PitStop))?;
+        let stops = meeting.fleet.driver(meeting.events[meeting.events.len() - 1].0)?.state().position();
+        assert!((stops - pit).xz().norm() < 1.5, "at {stops}");
+    }
+    meeting.until(|meeting| meeting.cars.iter().all(|&id| !meeting.race(id).is_pitting()))?;
+    let (last, id) = (meeting.standings.order()[2].distance(), meeting.cars[0]);
+    meeting.until(|meeting| meeting.standings.order()[2].distance() > last + 300.0)?;
+    meeting.race_mut(id).pit(pit, 4.0)?;
+    while !meeting.race(id).has_finished() {
+        meeting.step()?;
+        assert_eq!(meeting.race(id).branch(), None);
+    }
+    assert!(meeting.closest > 0.1 && !meeting.race(id).is_pitting());
+    Ok(())
+}
+
+#[test]
+fn a_game_that_is_saved_just_before_the_pits_still_goes_in() -> Result<()> {
+    let track = circuit()?;
+    let line = line_on(&track)?.with_branch(&pit_lane()?)?;
+    let mut meeting = Meeting::new(&track, &line, 2);
+    let id = meeting.enter(0.0, 0.0, Race::new(&line))?;
+    meeting.race_mut(id).pit([40.0, 0.0, 18.0], 1.0)?;
+    let mouth = f64::from(line.length()) - 150.0;
+    meeting.until(|meeting| meeting.standings.order().first().is_some_and(|car| car.distance() > mouth))?;
+    meeting.reload(&Registry::new().with_racing_line("circuit", &line))?;
+    meeting.until(|meeting| !meeting.race(id).is_pitting())?;
+    assert!(meeting.standings.order()[0].distance() < mouth + 300.0);
+    Ok(())
+}
+
+#[test]
+fn a_drawn_line_and_its_limits_hold_up_to_a_branch() -> Result<()> {
+    let track = circuit()?;
+    let drawn = Path::from_waypoints(track.waypoints().iter().map(|point| point.with_speed_limit(20.0)))?.looped();
+    let line = RacingLine::as_drawn(&track, &drawn, &VehicleSpec::sedan(), LineSettings::default())?;
+    let line = line.with_branch(&shortcut(&track)?)?;
+    let mut meeting = Meeting::new(&track, &line, 1);
+    let id = meeting.enter(-50.0, 0.0, Race::new(&line))?;
+    let mut has_branched = false;
+    while !meeting.standings.is_over() {
+        meeting.step()?;
+        let state = meeting.fleet.driver(id)?.state();
+        has_branched |= meeting.race(id).branch().is_some();
+        if !(70.0..440.0).contains(&meeting.standings.order()[0].distance()) {
+            assert!(state.speed() < 20.5 && distance_to(&track, state.position()) < 0.6, "{state:?}");
+        }
+    }
+    assert!(has_branched);
     Ok(())
 }

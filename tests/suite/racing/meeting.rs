@@ -1,6 +1,6 @@
 //! A race, with a referee for contact and for the edges of the track.
 
-use wheelman::{EventKind, Registry};
+use wheelman::{Drivers, EventKind, Registry, Tick, Tuning};
 
 use super::*;
 
@@ -106,5 +106,27 @@ impl Meeting {
     pub fn assert_clean(&self) {
         assert!(self.closest > 0.1, "two cars came within {} m", self.closest);
         assert!(self.widest < HALF_WIDTH, "a car was {} m from the middle", self.widest);
+    }
+}
+
+/// A player: a driver in a world of its own, who sees nobody.
+pub struct Hands {
+    drivers: Drivers,
+    own: DriverId,
+    car: DriverId,
+}
+
+impl Hands {
+    pub fn new(meeting: &Meeting, car: DriverId, way: Path, effort: f32) -> Result<Self> {
+        let mut drivers = Drivers::new();
+        let own = drivers.add(VehicleSpec::sedan(), *meeting.fleet.driver(car)?.state(), FollowPath::new(way));
+        *drivers.driver_mut(own)?.tuning_mut() = Tuning::default().with_effort(effort)?.with_max_speed(32.0)?;
+        Ok(Self { drivers, own, car })
+    }
+
+    pub fn controls(&mut self, meeting: &Meeting) -> Result<Controls> {
+        self.drivers.driver_mut(self.own)?.set_state(*meeting.fleet.driver(self.car)?.state());
+        self.drivers.decide(&Tick::new(1.0 / 60.0))?;
+        Ok(self.drivers.driver(self.own)?.controls())
     }
 }

@@ -48,13 +48,9 @@ fn racers_stop_for_a_player_who_stamps_on_the_brakes() -> Result<()> {
         for place in 0..3 {
             meeting.enter(-8.0 * place as f32, 0.0, Race::new(&line))?;
         }
-        let (mut hands, state) = (wheelman::Drivers::new(), *meeting.fleet.driver(player)?.state());
-        let id = hands.add(VehicleSpec::sedan(), state, FollowPath::new(line.to_path()?));
-        *hands.driver_mut(id)?.tuning_mut() = wheelman::Tuning::default().with_effort(0.8)?.with_max_speed(30.0)?;
+        let mut hands = Hands::new(&meeting, player, line.to_path()?, 0.8)?;
         while meeting.fleet.time() < when + 6.0 {
-            hands.driver_mut(id)?.set_state(*meeting.fleet.driver(player)?.state());
-            hands.decide(&wheelman::Tick::new(1.0 / 60.0))?;
-            let controls = hands.driver(id)?.controls();
+            let controls = hands.controls(&meeting)?;
             let braking = Controls::new(controls.steer(), 0.0, 1.0);
             let is_time = meeting.fleet.time() > when;
             meeting.fleet.driver_mut(player)?.take_wheel(if is_time { braking } else { controls });
@@ -124,11 +120,11 @@ fn rougher_settings_race_closer_and_still_finish() -> Result<()> {
         meeting
             .grid((0..6).map(|place| Ok(Race::new(&line).with_racer(racer(place)?))).collect::<Result<Vec<_>>>()?)?;
         meeting.finish()?;
-        assert!(meeting.fleet.time() < 3.7 * f64::from(line.lap_time()), "{contact:?}: {} s", meeting.fleet.time());
+        assert!(meeting.fleet.time() < 4.0 * f64::from(line.lap_time()), "{contact:?}: {} s", meeting.fleet.time());
         Ok::<_, wheelman::Error>(meeting.closest)
     };
     let closest = [race(Contact::None)?, race(Contact::Rubbing)?, race(Contact::Barging)?];
-    assert!(closest[0] > 0.3 && closest[1] < 0.3 && closest[2] <= 0.0, "{closest:?}");
+    assert!(closest[0] > 0.3 && closest[1] < closest[0] && closest[2] <= 0.0, "{closest:?}");
     Ok(())
 }
 

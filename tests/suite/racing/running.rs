@@ -96,3 +96,70 @@ fn a_racer_that_is_thrown_past_a_checkpoint_still_finishes() -> Result<()> {
     assert!(meeting.fleet.time() < 1.9 * f64::from(line.lap_time()), "{} s", meeting.fleet.time());
     Ok(())
 }
+
+#[test]
+fn a_racer_far_out_beside_a_checkpoint_comes_back_through_it() -> Result<()> {
+    let track = circuit()?;
+    let line = line_on(&track)?.with_checkpoints([[100.0, 0.0, 0.0]])?;
+    let mut meeting = Meeting::new(&track, &line, 1);
+    meeting.enter(97.0, -30.0, Race::new(&line))?;
+    meeting.finish()?;
+    let misses = meeting.events.iter().filter(|(_, event)| *event == EventKind::MissedCheckpoint(0)).count();
+    assert!(misses == 1 && meeting.fleet.time() < 1.8 * f64::from(line.lap_time()), "{} s", meeting.fleet.time());
+    Ok(())
+}
+
+#[test]
+fn laps_that_are_driven_under_other_orders_count() -> Result<()> {
+    let track = circuit()?;
+    let line = line_on(&track)?;
+    for laps_away in [0.3, 0.7, 1.6] {
+        let mut meeting = Meeting::new(&track, &line, 2);
+        let id = meeting.enter(0.0, 0.0, Race::new(&line))?;
+        meeting.until(|meeting| meeting.fleet.time() > 5.0)?;
+        meeting.fleet.driver_mut(id)?.set_behavior(FollowPath::new(track.clone()));
+        meeting.until(|meeting| meeting.standings.order()[0].distance() > laps_away * f64::from(line.length()))?;
+        meeting.fleet.driver_mut(id)?.set_behavior(Race::new(&line).with_laps(2));
+        meeting.until(|meeting| meeting.race(id).has_finished())?;
+        meeting.step()?;
+        let finish = meeting.standings.order()[0].finish_time().expect("a finisher");
+        assert!(meeting.fleet.time() < finish + 0.2, "{laps_away} laps away");
+    }
+    Ok(())
+}
+
+#[test]
+fn laps_that_a_player_drives_count() -> Result<()> {
+    let track = circuit()?;
+    let line = line_on(&track)?;
+    let mut meeting = Meeting::new(&track, &line, 2);
+    let id = meeting.enter(0.0, 0.0, Race::new(&line).with_laps(2))?;
+    meeting.until(|meeting| meeting.fleet.time() > 5.0)?;
+    let mut hands = Hands::new(&meeting, id, track.clone(), 0.9)?;
+    while meeting.standings.order()[0].distance() < 0.8 * f64::from(line.length()) {
+        let controls = hands.controls(&meeting)?;
+        meeting.fleet.driver_mut(id)?.take_wheel(controls);
+        meeting.step()?;
+    }
+    meeting.fleet.driver_mut(id)?.release_wheel();
+    meeting.until(|meeting| meeting.race(id).has_finished())?;
+    assert!(meeting.fleet.time() < 2.6 * f64::from(line.lap_time()), "{} s", meeting.fleet.time());
+    Ok(())
+}
+
+#[test]
+fn the_inside_of_a_sharp_corner_is_on_the_track() -> Result<()> {
+    let corners = [(0.0, 0.0), (200.0, 0.0), (200.0, 150.0), (-200.0, 150.0), (-200.0, 0.0)];
+    let line = line_on(&Path::new(corners.map(|(x, z)| [x, 0.0, z]))?.with_width(14.0)?.looped())?;
+    for (inset, is_off) in [(6.5, false), (7.5, true)] {
+        let (mut standings, mut has_left) = (Standings::new(&line, 1), false);
+        for step in 0..2000_u16 {
+            let (metres, corner) = (0.1 * f32::from(step) + 100.0, 200.0 - inset);
+            let at = [metres.min(corner), 0.0, inset.min(0.2 * f32::from(step)) + (metres - corner).max(0.0)];
+            standings.update(f64::from(step), [(0, Point::from(at))])?;
+            has_left |= standings.order()[0].events().contains(&EventKind::OffTrack);
+        }
+        assert_eq!(has_left, is_off, "{inset} m inside");
+    }
+    Ok(())
+}
