@@ -141,7 +141,7 @@ fn laps_that_a_player_drives_count() -> Result<()> {
         meeting.fleet.driver_mut(id)?.take_wheel(controls);
         meeting.step()?;
     }
-    meeting.fleet.driver_mut(id)?.release_wheel();
+    meeting.fleet.driver_mut(id)?.give_back_wheel();
     meeting.until(|meeting| meeting.race(id).has_finished())?;
     assert!(meeting.fleet.time() < 2.6 * f64::from(line.lap_time()), "{} s", meeting.fleet.time());
     Ok(())
