@@ -1,6 +1,6 @@
 //! Where another car will be: by its word if it gives one, and else by its habits.
 
-use super::habits::{Habits, is_bend};
+use super::habits::Habits;
 use super::rivals::Rival;
 use super::sketch::{CELLS, Cells, Row};
 use super::stint::Whereabouts;
@@ -80,14 +80,12 @@ impl<'a> Forecast<'a> {
     }
 
     fn go_by(&mut self, car: Whereabouts, cells: &Cells, habits: &Habits) {
-        let (manners, feats, rival) = ([false, true].map(|is_bend| habits.manner(is_bend)), habits.feats(), self.rival);
+        let (bounds, feats, rival) = (habits.placing.bounds(car), habits.feats(), self.rival);
         let present = Lane::place_or_beyond(car.racing.lanes(car.station(rival.ahead)), rival.offset);
         for cell in 0..CELLS {
-            let (lanes, manner) =
-                (car.racing.lanes(cells.station(cell)), manners[usize::from(is_bend(car, cells.ahead(cell)))]);
-            let usual = manner.fidelity * Lane::place_or_beyond(lanes, 0.0);
-            let offset = |stray: f32| Lane::Parallel(usual + stray).mix().dot(lanes);
-            (self.right[cell], self.left[cell]) = (offset(manner.least), offset(manner.most));
+            let lanes = car.racing.lanes(cells.station(cell));
+            let (least, most) = bounds(cells.ahead(cell), Lane::place_or_beyond(lanes, 0.0));
+            [self.right[cell], self.left[cell]] = [least, most].map(|place| Lane::Parallel(place).mix().dot(lanes));
             self.likely[cell] = Lane::Parallel(present).mix().dot(lanes).max(self.right[cell]).min(self.left[cell]);
             let seconds = (cells.ahead(cell) - rival.ahead) / rival.speed;
             if seconds < RETURN_TIME {

@@ -8,6 +8,7 @@ mod duel;
 mod following;
 mod forecast;
 mod habits;
+mod placing;
 mod play;
 pub(crate) mod rivals;
 mod shape;
