@@ -85,7 +85,11 @@ impl Placing {
             self.against_last_lap.note(is_bend, (line - last.0, own - last.1));
         }
         let distance = car.odometer.distance + f64::from(rival.ahead);
-        if self.trail.back().is_some_and(|last| !(0.0..f64::from(LONGEST_GAP * rival.speed)).contains(&(distance - last.0))) {
+        if self
+            .trail
+            .back()
+            .is_some_and(|last| !(0.0..f64::from(LONGEST_GAP * rival.speed)).contains(&(distance - last.0)))
+        {
             self.trail.clear();
         }
         let sums = self.trail.back().map_or((0.0, 0.0), |last| last.1);
@@ -111,7 +115,8 @@ impl Placing {
         });
         move |ahead, line| {
             let (usual, repeated) = accounts[usize::from(is_bend(car, ahead))];
-            let (manner, last) = repeated.and_then(|manner| Some((manner, self.last_lap(car, ahead)?))).unwrap_or((usual, (0.0, 0.0)));
+            let (manner, last) =
+                repeated.and_then(|manner| Some((manner, self.last_lap(car, ahead)?))).unwrap_or((usual, (0.0, 0.0)));
             let middle = last.1 + manner.fidelity * (line - last.0);
             (middle + manner.least, middle + manner.most)
         }

@@ -257,10 +257,9 @@ fn once(car: Whereabouts, cells: &Cells, run: &Run, Effort { pace, tow }: Effort
                             }
                     };
                     let is_close = gap < needed && (moment > 0 || ahead > 0.0 || gap < 0.0);
-                    if is_close && is_heedless && gap < manners.standoff {
-                        if moment as f32 * MOMENT <= *outcome.clash.get_or_insert(moment as f32 * MOMENT) + MOMENT {
-                            outcome.overlap = outcome.overlap.max(manners.standoff - gap);
-                        }
+                    let is_clash = is_close && is_heedless && gap < manners.standoff;
+                    if is_clash && seconds <= *outcome.clash.get_or_insert(seconds) + MOMENT {
+                        outcome.overlap = outcome.overlap.max(manners.standoff - gap);
                     }
                     pursuer.speed = (ahead < 0.0 && gap > 0.0).then_some(their_speed);
                     is_close || ahead > 0.0 && !is_respected

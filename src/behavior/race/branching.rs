@@ -38,7 +38,8 @@ pub(super) struct Route {
     /// One that it has found blocked, and the time until which it keeps off that.
     shunned: Option<(usize, f64)>,
     /// The spots that it was last given, and those of them that are on the line.
-    spots: Option<(Arc<[Spot]>, Arc<[Placed]>)>,
+    given: Option<Arc<[Spot]>>,
+    spots: Arc<[Placed]>,
     /// The seconds that the car needs for a lap flat out, and when that was worked out.
     timed: Option<(f32, f64)>,
 }
@@ -53,7 +54,8 @@ impl Route {
             fork: None,
             weighed: None,
             shunned: None,
-            spots: None,
+            given: None,
+            spots: Arc::default(),
             timed: None,
         };
         let fork = marshal.branch.map(|(index, _)| index).or(fork.filter(|&index| index < main.forks().len()));
@@ -69,7 +71,7 @@ impl Route {
         let line = fork.map_or(main, |index| &main.forks()[index].line).clone();
         let mut odometer = Odometer::new(&line, context.motion.centre, context.motion.pose.facing);
         odometer.distance = f64::from(odometer.place.along);
-        Self { line, odometer, fork, spots: None, ..*self }
+        Self { line, odometer, fork, given: None, spots: Arc::default(), ..*self }
     }
 
     pub fn advance(&mut self, context: &Context) {
@@ -81,13 +83,13 @@ impl Route {
     }
 
     pub fn place_spots(&mut self, spots: &Arc<[Spot]>) {
-        if self.spots.as_ref().is_none_or(|(known, _)| !Arc::ptr_eq(known, spots) && known != spots) {
-            self.spots = Some((spots.clone(), spots::place(spots, &self.line).into()));
+        if self.given.as_ref().is_none_or(|known| !Arc::ptr_eq(known, spots) && known != spots) {
+            (self.given, self.spots) = (Some(spots.clone()), spots::place(spots, &self.line).into());
         }
     }
 
     pub fn spots(&self) -> &[Placed] {
-        self.spots.as_ref().map_or(&[], |(_, placed)| placed)
+        &self.spots
     }
 
     pub fn lap_time(&mut self, main: &RacingLine, context: &Context) -> f32 {
