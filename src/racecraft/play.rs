@@ -14,8 +14,6 @@ const SEQUEL: f32 = 1.0;
 const DOUBT: (f32, f32, f32) = (0.005, 0.8, 2.0);
 /// The second of those applies in full once it has lost this share of its speed.
 const BRAKED: f32 = 0.4;
-/// A lead of this many lengths is beyond doubt.
-const MOST_DOUBT: f32 = 0.6;
 /// A car is in the queue behind another within this many seconds.
 const QUEUE_TIME: f32 = 0.6;
 /// A pass is tried after up to this many meetings of the two lines.
@@ -95,6 +93,20 @@ impl<'a> Encounter<'a> {
             + 0.5 * self.forecast.rival.lengths
     }
 
+    /// The gap that the car must have when it cuts in at a `moment`.
+    fn margin(&self, cells: &Cells, moment: usize) -> f32 {
+        let (Forecast { rival, moments, right, left, .. }, manners) = (self.forecast, &self.manners);
+        let ((there, speed), seconds) = (moments[moment], moment as f32 * MOMENT);
+        if rival.word().is_some() {
+            return manners.standoff + manners.delay * speed;
+        }
+        let straying = (left[cells.at(there)] - right[cells.at(there)]).max(0.0);
+        // A pass that goes wrong is easily given up, unless the other is braking too.
+        let slowed = ((1.0 - speed / rival.speed.max(moments[moment / 2].1)) / BRAKED).clamp(0.0, 1.0);
+        let doubt = DOUBT.0 * speed * seconds + DOUBT.1 * straying * (seconds / DOUBT.2).min(1.0) * slowed;
+        manners.standoff + doubt
+    }
+
     /// The least room to spare side by side in the next `metres`.
     pub fn least_spare(&self, cells: &Cells, metres: f32) -> f32 {
         self.spare[cells.at(0.0)..=cells.at(metres.max(0.0))].iter().copied().fold(f32::MAX, f32::min)
@@ -117,6 +129,8 @@ pub(super) struct Outcome {
     pub clash: Option<f32>,
     /// How far along the track the two would then overlap, in metres.
     overlap: f32,
+    /// The metres by which it misses its margin, in front of such a car or behind, after being alongside.
+    pub shortfall: f32,
     /// From 0 with a car's width to spare beside such a car, to 1 with none.
     pub crowding: f32,
     /// The same for its likeliest place, and up to 2 right on that.
@@ -153,7 +167,7 @@ pub(super) fn play(
         let outcome = once(car, cells, run, effort, encounters);
         (through, tries) = (through.or(outcome.through), tries + 1);
         if least_bad.is_none_or(|(least, _)| {
-            outcome.overlap <= least.overlap
+            outcome.overlap + outcome.shortfall <= least.overlap + least.shortfall
                 && (outcome.clash >= least.clash || outcome.clash.is_none() || outcome.overlap < 0.5 * least.overlap)
         }) {
             least_bad =
@@ -186,6 +200,8 @@ struct Pursuer {
     /// Its speed, while it is there; and the metres that this has cost it.
     speed: Option<f32>,
     lag: f32,
+    /// It has been alongside since the lines last met.
+    was_alongside: bool,
 }
 
 fn once(car: Whereabouts, cells: &Cells, run: &Run, Effort { pace, tow }: Effort, encounters: &[Encounter]) -> Outcome {
@@ -220,7 +236,7 @@ fn once(car: Whereabouts, cells: &Cells, run: &Run, Effort { pace, tow }: Effort
             }
             let is_squeezed = match pursuer.speed {
                 _ if !meets => {
-                    pursuer.speed = None;
+                    (pursuer.speed, pursuer.was_alongside) = (None, pursuer.was_alongside || gap < 0.0);
                     false
                 }
                 Some(last) if is_heedless => {
@@ -239,23 +255,11 @@ fn once(car: Whereabouts, cells: &Cells, run: &Run, Effort { pace, tow }: Effort
                 }
                 Some(_) => false,
                 None => {
-                    let (seconds, straying) =
-                        (moment as f32 * MOMENT, (left[cells.at(there)] - right[cells.at(there)]).max(0.0));
-                    // A pass that goes wrong is easily given up, unless the other is braking too.
-                    let slowed =
-                        ((1.0 - their_speed / rival.speed.max(moments[moment / 2].1)) / BRAKED).clamp(0.0, 1.0);
-                    let doubt =
-                        DOUBT.0 * their_speed * seconds + DOUBT.1 * straying * (seconds / DOUBT.2).min(1.0) * slowed;
-                    let needed = if ahead > 0.0 {
-                        0.0
-                    } else {
-                        manners.standoff
-                            + if is_heedless {
-                                doubt.min(MOST_DOUBT * rival.lengths)
-                            } else {
-                                manners.delay * their_speed
-                            }
-                    };
+                    let (seconds, margin) = (moment as f32 * MOMENT, encounter.margin(cells, moment));
+                    let needed = if ahead > 0.0 { 0.0 } else { margin };
+                    if is_heedless && std::mem::take(&mut pursuer.was_alongside) && outcome.shortfall == 0.0 {
+                        outcome.shortfall = (margin - gap).max(0.0);
+                    }
                     let is_close = gap < needed && (moment > 0 || ahead > 0.0 || gap < 0.0);
                     let is_clash = is_close && is_heedless && gap < manners.standoff;
                     if is_clash && seconds <= *outcome.clash.get_or_insert(seconds) + MOMENT {

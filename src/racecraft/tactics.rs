@@ -38,6 +38,7 @@ const DEFENCE: f32 = 0.6;
 const BEING_CAUGHT: (f32, f32) = (1.5, -0.6);
 const CROWDING: f32 = 0.3;
 const RUN_INTO: f32 = 5.0;
+const SHORTFALL: f32 = 5.0;
 const PERIL: f32 = 2.0;
 const CLASH: f32 = 100.0;
 
@@ -357,7 +358,11 @@ impl<'a> Field<'a> {
             outcome.reached * MOMENTS as f32 * MOMENT / reach + situation.by_temper(PLACE) * outcome.led as f32;
         worth -= outcome.clash.filter(|_| !is_rough).map_or(0.0, |seconds| CLASH / (1.0 + seconds));
         worth -= outcome.run_into.filter(|_| !is_rough).map_or(0.0, |seconds| RUN_INTO / (1.0 + seconds));
-        worth -= if is_rough { 0.0 } else { CROWDING * outcome.crowding };
+        worth -= if is_rough {
+            0.0
+        } else {
+            CROWDING * outcome.crowding + SHORTFALL * outcome.shortfall / car.context.spec().length
+        };
         // Where no line is sure to miss a player, the best is the furthest from its likeliest place.
         worth -= if outcome.clash.or(outcome.run_into).is_some() && !is_rough { PERIL * outcome.peril } else { 0.0 };
         worth -= if outcome.is_caught { situation.by_temper(BEING_CAUGHT).max(0.0) } else { 0.0 };
