@@ -37,7 +37,7 @@ impl Desk {
         Curve::new([(0.0, 0.0), (1.0, 1.0)]).unwrap().save(folder.path().join("own.toml")).unwrap();
         std::fs::write(folder.path().join("bend.toml"), BEND).unwrap();
         let (live, mut session) =
-            (Live::new(Some(&folder.path().join("bend.toml")), None).unwrap(), Session::default());
+            (Live::new(Some(&folder.path().join("bend.toml")), None, None).unwrap(), Session::default());
         live.introduce(&mut session);
         session.camera.overlook([Vec3::new(-10.0, 0.0, 10.0), Vec3::new(40.0, 0.0, -40.0)].into_iter());
         let mut desk = Self { folder, live, session, context: Context::default(), seconds: 0.0 };
