@@ -1,6 +1,6 @@
+#[cfg(feature = "navmesh")]
 use crate::context::NavMeshId;
 use crate::context::Target;
-#[cfg(feature = "navmesh")]
 use crate::geometry::shifts;
 
 const DEFAULT_TOLERANCE: f32 = 0.5;
