@@ -114,6 +114,8 @@ pub(crate) struct Actor {
     pub racer: Option<Arc<Announcement>>,
     /// It is leaving its line to get round something.
     pub is_swerving: bool,
+    /// It is part of something that turns on the spot, and will queue behind nobody.
+    pub orbits: bool,
 }
 
 impl Actor {

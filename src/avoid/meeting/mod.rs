@@ -85,7 +85,7 @@ pub(super) fn meet(me: &Party, other: &Actor, verdict: &mut Verdict) -> Option<Z
     match contact {
         Some(contact) if !other.is_shunting && meeting.follows_from(contact) => return None,
         Some(contact) => meeting.stops_for_body(contact),
-        None if !me.is_change && !is_shunting && meeting.is_followed() => return None,
+        None if !me.is_change && !is_shunting && !other.orbits && meeting.is_followed() => return None,
         None => {}
     }
     // A pursuer's way leads to us wherever we wait, so only its car counts.
@@ -93,7 +93,7 @@ pub(super) fn meet(me: &Party, other: &Actor, verdict: &mut Verdict) -> Option<Z
         return None;
     }
     let overlap = overlap(me.way, me.slab, other, f32::INFINITY, margin)?;
-    let merges = overlap.alignment > ALIGNED && !is_shunting;
+    let merges = overlap.alignment > ALIGNED && !is_shunting && !other.orbits;
     match meeting.order(&overlap, merges) {
         Order::Ours => meeting.go_first(&overlap, merges),
         Order::Theirs => meeting.give_way(&overlap, merges),
@@ -136,10 +136,9 @@ impl Meeting<'_> {
         }
     }
 
-    /// Whether the other would meet us where we stand. It asks the same of itself, so the two agree.
-    fn is_in_its_way(&self) -> bool {
-        let (other, body) = (self.other, &self.me.actor.body);
-        let margin = self.margin - self.me.margin + other.margin;
+    /// Whether the other would come within `margin` of us, standing at `body`. It asks the same of itself, so the two agree.
+    fn is_in_its_way(&self, body: &Rect, margin: f32) -> bool {
+        let other = self.other;
         let is_ahead = |_: &Step, to: &Step| to.distance > other.travelled;
         first_contact(&other.trajectory, (margin, f32::INFINITY), |rect: &Rect| separation(rect, body), is_ahead)
             .is_some()
@@ -176,7 +175,18 @@ impl Meeting<'_> {
         let (me, other, Overlap { mine, theirs, lead, alignment }) = (self.me.actor, self.other, *overlap);
         // Sweeps are generous, so a car that stands beside a way seems to be on it. Its exact body decides.
         let we_can_wait = match mine.enters {
-            enters if enters <= 0.0 => me.is_standing() && !self.is_in_its_way(),
+            // So does that of one that is creeping up to an arm, which it could not outrun.
+            enters
+                if other.orbits
+                    && me.braking_distance() < me.body.half.y
+                    && (enters <= 0.0 || me.has_claimed(enters)) =>
+            {
+                let rests = Rect { centre: self.me.way.pose_at(me.braking_distance()), half: me.body.half };
+                !self.is_in_its_way(&rests, 0.0)
+            }
+            enters if enters <= 0.0 => {
+                me.is_standing() && !self.is_in_its_way(&me.body, self.margin - self.me.margin + other.margin)
+            }
             enters if self.me.is_change && !me.is_standing() => me.stopping_distance() < enters,
             enters => !me.has_claimed(enters),
         };

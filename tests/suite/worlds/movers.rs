@@ -45,10 +45,11 @@ fn one_jump_is_no_motion() {
 
 #[test]
 fn the_ends_of_a_turning_arm_are_given_way_to() {
-    for timing in 0..8 {
+    // At the last two, its tip comes up behind the car.
+    for angle in [-1.9, -1.66, -1.42, -1.18, -0.94, -0.7, -0.46, -0.22, -1.57, -1.56] {
         let mut rig = yard();
         let body = RigidBodyBuilder::kinematic_velocity_based().translation(Vector::new(75.0, 0.8, -25.0));
-        let body = body.rotation(Vector::Y * (0.24 * timing as f32 - 1.9)).angvel(Vector::Y * 0.19);
+        let body = body.rotation(Vector::Y * angle).angvel(Vector::Y * 0.19);
         rig.world.insert(body, ColliderBuilder::cuboid(0.3, 0.5, 30.0));
         let id = send(&mut rig, Car::sedan().speed(15.0));
         assert_untouched(&mut rig, id, 45.0, |_| {});
