@@ -16,6 +16,7 @@ mod sketch;
 pub(crate) mod spots;
 pub(crate) mod stint;
 pub(crate) mod tactics;
+mod trial;
 
 /// Among other cars, it holds its place across the track until it has this share of its racing speed.
 pub(crate) const UP_TO_SPEED: f32 = 0.6;
