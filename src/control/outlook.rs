@@ -2,6 +2,7 @@
 //! is not just as its spec says, or the ground is not ordinary.
 
 use std::sync::Arc;
+use thin_vec::ThinVec;
 
 use super::{Course, Pace};
 use crate::geometry::{Area, Vec3, length, shifts};
@@ -57,7 +58,7 @@ struct Stretch {
     /// The least grip on the stretch.
     least: f32,
     /// The surfaces that are near.
-    near: Vec<usize>,
+    near: ThinVec<usize>,
 }
 
 /// Shares of ordinary grip.

@@ -117,6 +117,12 @@ impl<T: Shift> Shift for Vec<T> {
     }
 }
 
+impl<T: Shift> Shift for thin_vec::ThinVec<T> {
+    fn shift(&mut self, by: &mut OriginShift) {
+        self.iter_mut().for_each(|each| each.shift(by));
+    }
+}
+
 impl<T: Shift + ?Sized> Shift for Box<T> {
     fn shift(&mut self, by: &mut OriginShift) {
         (**self).shift(by);

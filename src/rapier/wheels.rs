@@ -32,7 +32,7 @@ pub(super) struct WheelRole {
 
 #[derive(Clone, Debug)]
 pub(super) struct Wheels {
-    roles: Vec<WheelRole>,
+    roles: Box<[WheelRole]>,
     /// Where the car is being held.
     pub anchor: Option<Vec3>,
     /// Each wheel's `friction_slip` from before the handbrake was pulled; empty while it is off.
@@ -41,7 +41,7 @@ pub(super) struct Wheels {
 
 impl Wheels {
     pub fn new(roles: Vec<WheelRole>) -> Self {
-        Self { roles, anchor: None, grips: ThinVec::new() }
+        Self { roles: roles.into(), anchor: None, grips: ThinVec::new() }
     }
 
     /// See `Driver::warm`.

@@ -4,6 +4,7 @@
 //! of hard cornering, and the marks stay. Only a like slide in a new place, before that is done, says that it rains.
 
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 
 use super::nerve::Nerve;
 use crate::geometry::{Area, Vec3, length, shifts};
@@ -83,7 +84,7 @@ pub(crate) struct Slippery {
     /// The seconds since the last slide, and whether that began where no place was marked.
     since_slide: f32,
     is_new_place: bool,
-    patches: Vec<Patch>,
+    patches: ThinVec<Patch>,
     /// Counts changes to the patches.
     changes: u32,
 }
@@ -96,7 +97,7 @@ impl Default for Slippery {
             nerve: Nerve::new(REGAINING),
             since_slide: f32::INFINITY,
             is_new_place: true,
-            patches: Vec::new(),
+            patches: ThinVec::new(),
             changes: 0,
         }
     }
@@ -105,7 +106,7 @@ impl Default for Slippery {
 impl Slippery {
     /// As it was saved.
     pub fn with(share: f32, is_everywhere: bool, patches: Vec<Patch>) -> Self {
-        let mut restored = Self { share: share.clamp(LEAST_SHARE, 1.0), patches, ..Self::default() };
+        let mut restored = Self { share: share.clamp(LEAST_SHARE, 1.0), patches: patches.into(), ..Self::default() };
         if restored.share < 1.0 && is_everywhere {
             restored.belief = Belief::Everywhere;
             restored.nerve.shake();
