@@ -90,9 +90,7 @@ impl Tuning {
     pub fn save(&self, file: impl AsRef<Path>) -> Result<()> {
         storage::save_toml(file.as_ref(), self, VERSION)
     }
-}
 
-impl Tuning {
     /// Its effort, less what drifting takes.
     #[inline]
     pub(crate) fn effort_in(&self, spec: &crate::VehicleSpec) -> f32 {

@@ -218,10 +218,12 @@ impl Leader {
             (self.meets_in - speed * SMOOTHING_TIME, self.parts_in - speed * SMOOTHING_TIME),
         );
         let (change, braking) = ((soon - most) / SMOOTHING_TIME, self.manners.braking);
-        let nearness = match self.meets_in < speed * URGENT_TIME {
-            _ if gap < 0.0 && most < car.speed() => Nearness::Alongside,
-            true if (0.0..closing * URGENT_TIME).contains(&gap) => Nearness::Urgent,
-            _ => Nearness::Ahead,
+        let nearness = if gap < 0.0 && most < car.speed() {
+            Nearness::Alongside
+        } else if self.meets_in < speed * URGENT_TIME && (0.0..closing * URGENT_TIME).contains(&gap) {
+            Nearness::Urgent
+        } else {
+            Nearness::Ahead
         };
         (Pace { speed: most, acceleration: change.max(-2.0 * braking).min(car.push().max(0.0)) }, nearness)
     }

@@ -286,13 +286,10 @@ fn once(car: Whereabouts, cells: &Cells, run: &Run, Effort { pace, tow }: Effort
             outcome.led += u32::from(rival.ahead > 0.0 || rival.gap < 0.0);
         } else if rival.ahead > 0.0 {
             squeeze.get_or_insert(f32::INFINITY);
-            // Every line that ends in the queue behind a car is as good as the next.
-            let queue = there - rival.lengths + (SEQUEL - QUEUE_TIME) * speed;
-            outcome.reached = outcome.reached.min(if rival.is_racing && gone < there - rival.lengths {
-                queue
-            } else {
-                f32::INFINITY
-            });
+            if rival.is_racing && gone < there - rival.lengths {
+                // Every line that ends in the queue behind a car is as good as the next.
+                outcome.reached = outcome.reached.min(there - rival.lengths + (SEQUEL - QUEUE_TIME) * speed);
+            }
         }
     }
     outcome

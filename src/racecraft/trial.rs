@@ -162,15 +162,13 @@ impl<'a> Field<'a> {
         let (reach, is_rough) = (cells.ahead(CELLS - 1), situation.contact == Contact::Barging);
         let mut worth =
             outcome.reached * MOMENTS as f32 * MOMENT / reach + situation.by_temper(PLACE) * outcome.led as f32;
-        worth -= outcome.clash.filter(|_| !is_rough).map_or(0.0, |seconds| CLASH / (1.0 + seconds));
-        worth -= outcome.run_into.filter(|_| !is_rough).map_or(0.0, |seconds| RUN_INTO / (1.0 + seconds));
-        worth -= if is_rough {
-            0.0
-        } else {
-            CROWDING * outcome.crowding + SHORTFALL * outcome.shortfall / car.context.spec().length
-        };
-        // Where no line is sure to miss a player, the best is the furthest from its likeliest place.
-        worth -= if outcome.clash.or(outcome.run_into).is_some() && !is_rough { PERIL * outcome.peril } else { 0.0 };
+        if !is_rough {
+            worth -= outcome.clash.map_or(0.0, |seconds| CLASH / (1.0 + seconds));
+            worth -= outcome.run_into.map_or(0.0, |seconds| RUN_INTO / (1.0 + seconds));
+            worth -= CROWDING * outcome.crowding + SHORTFALL * outcome.shortfall / car.context.spec().length;
+            // Where no line is sure to miss a player, the best is the furthest from its likeliest place.
+            worth -= outcome.clash.or(outcome.run_into).map_or(0.0, |_| PERIL * outcome.peril);
+        }
         worth -= if outcome.is_caught { situation.by_temper(BEING_CAUGHT).max(0.0) } else { 0.0 };
         worth += situation.spots.iter().map(|spot| spot.worth_to(car, cells, run, reach)).sum::<f32>();
         worth += situation.wish.filter(|wish| wish.0 == lane).map_or(0.0, |wish| wish.1);

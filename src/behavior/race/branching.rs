@@ -156,7 +156,7 @@ impl PitStop {
     /// Finds its place behind any cars that are in its pit or waiting for that.
     pub fn join_queue(&mut self, car: Whereabouts, route: &Route, rivals: &[Rival]) {
         let Some(ahead) = self.ahead(route).filter(|_| !self.has_stopped) else { return };
-        let lane = Lane::Parallel(Lane::place(route.line.lanes(route.line.station_at(self.place.1)), self.place.2));
+        let lane = self.own_lane(route);
         let stop = rivals.iter().rev().filter(|rival| rival.ahead > 0.0).fold(ahead, |stop, rival| {
             let is_in_line =
                 (rival.offset - lane.mix().dot(car.racing.lanes(car.station(rival.ahead)))).abs() < rival.breadth;
@@ -167,11 +167,14 @@ impl PitStop {
         self.queue = (ahead - stop).max(0.0);
     }
 
+    fn own_lane(&self, route: &Route) -> Lane {
+        Lane::Parallel(Lane::place(route.line.lanes(route.line.station_at(self.place.1)), self.place.2))
+    }
+
     /// The lane that leads to it, once it is near.
     pub fn lane(&self, car: Whereabouts, route: &Route) -> Option<Lane> {
         let is_near = self.stops_in(route)? < PIT_APPROACH * car.context.spec().length;
-        is_near
-            .then(|| Lane::Parallel(Lane::place(route.line.lanes(route.line.station_at(self.place.1)), self.place.2)))
+        is_near.then(|| self.own_lane(route))
     }
 }
 
