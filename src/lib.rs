@@ -25,6 +25,7 @@ mod driver;
 mod navigate;
 mod path;
 mod plan;
+mod pursuit;
 #[cfg(feature = "racing")]
 mod racecraft;
 mod recover;

@@ -1,5 +1,7 @@
 //! What one driver may see and ask for in a tick, and what it reports.
 
+pub(crate) mod aiming;
+mod chase;
 mod floors;
 #[cfg(feature = "navmesh")]
 mod navmeshes;
@@ -9,10 +11,12 @@ mod racing;
 mod slowing;
 mod status;
 mod target;
+pub(crate) mod vantage;
 
 use std::any::Any;
 use std::sync::Arc;
 
+pub use chase::{ChaseEvent, SquadRole, TacticFailure, TacticKind};
 #[cfg(feature = "navmesh")]
 pub use navmeshes::NavMeshId;
 #[cfg(feature = "navmesh")]
@@ -30,7 +34,7 @@ use crate::control::{Core, Course, Intent};
 use crate::geometry::Up;
 use crate::path::{Line, Place};
 use crate::scene::{Observer, Prober, Ray, RayHit, Scene};
-use crate::traffic::{Actor, DriverId, Traffic, Wait};
+use crate::traffic::{Actor, Call, DriverId, Traffic, Wait};
 use crate::vehicle::{Model, Motion, Surfaces, VehicleSpec, VehicleState};
 
 /// What all drivers share in one tick.
@@ -141,6 +145,8 @@ pub(crate) struct Mind {
     pub pushing: Pushing,
     pub is_fussy: bool,
     pub racing: Option<Box<Racing>>,
+    /// What it will tell others who have the same target or leader.
+    pub call: Option<Box<Call>>,
 }
 
 /// What a [`Behavior`](crate::Behavior) may know in one tick.

@@ -36,7 +36,8 @@ impl Status {
     /// Whether it cannot get on just now, and will go on by itself when a way opens: it is `Blocked`, or a goal that is
     /// still there is `Unreachable`.
     pub fn is_held_up(self) -> bool {
-        matches!(self, Self::Blocked | Self::Unreachable(_)) && self != Self::Unreachable(Unreachable::TargetGone)
+        matches!(self, Self::Blocked | Self::Unreachable(_))
+            && !matches!(self, Self::Unreachable(Unreachable::TargetGone | Unreachable::GotAway))
     }
 
     /// Whether it is done until the game does something: gives it orders, moves its target, or rights its car.
@@ -84,6 +85,8 @@ pub enum Unreachable {
     TooTight,
     /// The car or body that was its target has been removed.
     TargetGone,
+    /// The target of a [`Tactic`](crate::chase::Tactic) has got away from it.
+    GotAway,
 }
 
 /// What is wrong with a driver's inputs.
@@ -127,6 +130,8 @@ pub enum EventKind {
     /// Its status became this finished one: arrived, blocked, overturned and so on. A car that keeps trying from
     /// one place says only once that it is blocked, or that its goal is unreachable.
     Finished(Status),
+    /// Something happened in a chase.
+    Chase(super::ChaseEvent),
 }
 
 /// How far a driver has got with its route.

@@ -80,6 +80,7 @@ impl Driver {
             pushing: Default::default(),
             is_fussy: false,
             racing: None,
+            call: None,
         };
         Self {
             core: Core::new(spec),
@@ -392,6 +393,7 @@ impl Driver {
         self.motion.shift(by);
         self.intent.shift(by);
         self.mind.racing.shift(by);
+        self.mind.call.shift(by);
         self.behavior.shift_origin(by);
         self.told.iter_mut().for_each(|(_, at)| by.in_plan(at));
         self.mind.destination.iter_mut().for_each(|at| by.on_map(at));

@@ -2,6 +2,7 @@
 
 mod aim;
 mod crowd;
+mod dash;
 mod itinerary;
 mod journey;
 mod manoeuvre;
@@ -12,6 +13,7 @@ mod planner;
 mod surroundings;
 mod upkeep;
 
+pub(crate) use dash::Dash;
 pub(crate) use itinerary::{Itinerary, Stride, add_cars};
 pub(crate) use journey::Journey;
 pub(crate) use manoeuvre::{Manoeuvre, Manoeuvring};

@@ -15,6 +15,8 @@ pub(crate) struct Orders {
     pub heading_tolerance: f32,
     pub or_nearest: bool,
     pub stops: bool,
+    /// It pulls up as hard as it may when it has to plan from rest.
+    pub hurries: bool,
     #[cfg(feature = "navmesh")]
     pub mesh: Option<NavMeshId>,
 }
@@ -28,6 +30,7 @@ impl Orders {
             heading_tolerance: DEFAULT_HEADING_TOLERANCE_DEGREES.to_radians(),
             or_nearest: false,
             stops: true,
+            hurries: false,
             #[cfg(feature = "navmesh")]
             mesh: None,
         }

@@ -23,6 +23,7 @@
 //   While `!mesh.is_current()`, a `NoRoute` may be about to stop being true.
 // - `Obstruction::rect` and `disc` block one search; `.with_toll(extra)` only makes them costly. Give true sizes.
 // - `GoalField::new(goal)`, kept for each mesh and goal, shares one search among a wave: `corridor(&mesh, start, work)`.
+// - `Spread::new` gives every way that leads from a moving car, as a tree.
 // - `mesh.ground(near, reach)` gives height and cost, and `edges_near(from, &area, &mut edges)` the boundary on one level.
 // - `mesh.revision()`, `changed_since(revision, &area)`, `opened_since(revision)` and `corridor.is_stale(&mesh)` tell
 //   when to plan again.
@@ -58,7 +59,7 @@ pub use link::NavLink;
 pub use mesh::NavMesh;
 pub use queries::{EdgeHit, Polygon, Route};
 pub use search::NoRoute;
-pub(crate) use search::{Corridor, CorridorSearch, GoalField, Obstruction};
+pub(crate) use search::{Corridor, CorridorSearch, GoalField, Obstruction, Reached, Spread};
 pub use settings::BakeSettings;
 pub use update::TileFailure;
 

@@ -6,6 +6,7 @@ mod line;
 pub(crate) mod profile;
 mod rounding;
 mod route;
+mod sketch;
 mod smoothing;
 mod waypoints;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use thin_vec::ThinVec;
 
-use super::{Announcement, Lane, Leave, Predecessors, Trajectory, Wait};
+use super::{Announcement, Call, Lane, Leave, Predecessors, Trajectory, Wait};
 use crate::control::Quarry;
 use crate::geometry::{OriginShift, Rect, Shift, Vec2, shifts};
 use crate::scene::{BodyId, Groups, Push};
@@ -112,6 +112,7 @@ pub(crate) struct Actor {
     /// What it is pushing its way through just now.
     pub pushing: Push,
     pub racer: Option<Arc<Announcement>>,
+    pub call: Option<Box<Call>>,
     /// It is leaving its line to get round something.
     pub is_swerving: bool,
     /// It is part of something that turns on the spot, and will queue behind nobody.

@@ -38,6 +38,8 @@ pub(crate) struct Tolls {
     pub congestion: std::sync::Arc<Congestion>,
     /// In metres a radian, to the left and to the right.
     turns: [f32; 2],
+    /// The metres that doubling back costs besides.
+    about_turn: f32,
 }
 
 #[cfg(feature = "navmesh")]
@@ -51,12 +53,21 @@ impl Tolls {
         const HEAVY_TRAFFIC: f32 = 150.0;
         let weight = (others as f32 / HEAVY_TRAFFIC).min(1.0);
         let [near, off] = TURN_DETOURS.map(|lengths| weight * lengths * 2.0 * car.body.half.x);
-        Self { congestion: traffic.congestion.clone(), turns: if car.side < 0.0 { [off, near] } else { [near, off] } }
+        let turns = if car.side < 0.0 { [off, near] } else { [near, off] };
+        Self { congestion: traffic.congestion.clone(), turns, about_turn: 0.0 }
+    }
+
+    /// For a car at speed on empty streets, which loses so many metres for a radian, and more for doubling back.
+    pub fn at_speed(turn: f32, about_turn: f32) -> Self {
+        Self { congestion: Default::default(), turns: [turn; 2], about_turn }
     }
 
     /// For turning from one unit direction to another.
     pub fn for_turn(&self, from: Vec2, to: Vec2) -> f32 {
-        if from == Vec2::zeros() { 0.0 } else { length(to - from) * self.turns[usize::from(from.perp(&to) < 0.0)] }
+        if from == Vec2::zeros() {
+            return 0.0;
+        }
+        length(to - from) * self.turns[usize::from(from.perp(&to) < 0.0)] - self.about_turn * from.dot(&to).min(0.0)
     }
 }
 

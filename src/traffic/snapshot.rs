@@ -17,6 +17,8 @@ pub(crate) struct Traffic {
     /// The furthest that any area reaches from its actor, along each axis.
     reach: Vec2,
     grid: Grid,
+    /// The actors that have something to say on the radio.
+    pub(super) callers: Vec<usize>,
     /// The greatest width and turning radius among the cars that cooperate, and how many do.
     pub widest: f32,
     pub widest_turn: f32,
@@ -51,6 +53,7 @@ impl Traffic {
 
     fn sort(&mut self) {
         self.widest_turn = 0.0;
+        self.callers.clear();
         let (mut reach, mut widest, mut cooperating) = (Vec2::zeros(), 0.0_f32, 0);
         let present =
             self.actors.iter().zip(&mut self.areas).enumerate().filter(|(_, (actor, _))| actor.role != Role::Absent);
@@ -62,6 +65,7 @@ impl Traffic {
                 (widest, cooperating) = (widest.max(2.0 * actor.body.half.y), cooperating + 1);
                 self.widest_turn = self.widest_turn.max(actor.turning_radius);
             }
+            self.callers.extend(actor.call.as_ref().and_then(|call| call.subject).map(|_| index));
             (index, at)
         }));
         (self.reach, self.widest, self.cooperating) = (reach, widest, cooperating);

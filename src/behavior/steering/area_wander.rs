@@ -2,9 +2,9 @@ use serde::{Deserialize, Serialize};
 
 use super::containment::turn_back;
 use super::neighbors::View;
-use super::sight::free_run;
 use super::{CRUISE, FARTHEST, FLAT_OUT};
 use crate::behavior::Behavior;
+use crate::context::vantage::free_run;
 use crate::context::{Context, Proposal, Status};
 use crate::geometry::{Region, shifts};
 use crate::geometry::{Vec2, length};

@@ -1,12 +1,12 @@
 use serde::{Deserialize, Serialize};
 
-use super::detour::Detour;
 use super::tracked::Tracked;
 use super::{FARTHEST, FLAT_OUT};
 use crate::behavior::Behavior;
 use crate::context::{Context, Proposal, Status, Target};
 use crate::control::Intent;
 use crate::geometry::length;
+use crate::pursuit::Detour;
 
 /// A sedan that is slower than this many m/s has stopped.
 const STOPPED_SPEED: f32 = 0.15;

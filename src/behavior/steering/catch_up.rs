@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::trail::Trail;
 use crate::context::{Context, Custody};
 use crate::control::Intent;
 use crate::geometry::shifts;
 use crate::path::{Line, Path, Route};
+use crate::pursuit::Trail;
 
 /// The line is drawn again when the car is within this many stopping distances of its end, but no sooner than after
 /// this many seconds.

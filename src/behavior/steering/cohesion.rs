@@ -1,9 +1,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::FARTHEST;
-use super::aiming::ramp;
 use super::neighbors::{presence, view_of};
 use crate::behavior::Behavior;
+use crate::context::aiming::ramp;
 use crate::context::{Context, Proposal};
 use crate::geometry::{Vec2, length};
 use crate::settings::{Degrees, any};

@@ -3,8 +3,8 @@ use std::f32::consts::PI;
 use serde::{Deserialize, Serialize};
 
 use super::FARTHEST;
-use super::aiming::turned;
 use crate::behavior::Behavior;
+use crate::context::aiming::turned;
 use crate::context::{Context, Proposal};
 use crate::control::Intent;
 use crate::geometry::Region;

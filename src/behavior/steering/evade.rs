@@ -2,16 +2,18 @@ use std::f32::consts::TAU;
 
 use serde::{Deserialize, Serialize};
 
-use super::aiming::{direction_or, ramp, turned};
 use super::flee::alarm;
-use super::pursue::{SPEED_IN_HAND, closing_speed, predicted};
-use super::sight::Vantage;
 use super::tracked::{Tracked, without_threat};
 use super::{FARTHEST, FLAT_OUT};
 use crate::behavior::Behavior;
+use crate::context::aiming::{direction_or, ramp, turned};
+use crate::context::vantage::Vantage;
 use crate::context::{Context, Proposal, Sighting, Status, Target};
 use crate::geometry::Region;
 use crate::geometry::{Vec2, Wall, length};
+#[cfg(feature = "navmesh")]
+use crate::pursuit::Getaway;
+use crate::pursuit::{SPEED_IN_HAND, closing_speed, predicted};
 
 /// Once it is running, it runs until the threat is this many times the trigger distance away; further, if the threat
 /// is still coming on at more than this many m/s.
@@ -46,8 +48,10 @@ const LEAST_LEG_TIME: f32 = 1.0;
 const LOYALTY: f32 = 0.1;
 /// A chase is played through in steps of this many seconds.
 const PLAY_STEP: f32 = 1.0;
-/// It reckons with this many of the nearest threats.
+/// It reckons with this many of the nearest threats on open ground, and this many in streets.
 const MOST_THREATS: usize = 3;
+#[cfg(feature = "navmesh")]
+const MOST_IN_STREETS: usize = 6;
 /// The least urgency while it runs.
 const LEAST_URGENCY: f32 = 0.2;
 
@@ -66,6 +70,9 @@ pub struct Evade {
     /// The direction that it is running in, and the seconds until it chooses again.
     #[serde(skip)]
     running: Option<(Vec2, f32)>,
+    #[cfg(feature = "navmesh")]
+    #[serde(skip)]
+    getaway: Getaway,
 }
 
 settings_of!(Evade {
@@ -88,6 +95,8 @@ impl Evade {
             region: None,
             settings: EvadeSettings::default(),
             running: None,
+            #[cfg(feature = "navmesh")]
+            getaway: Getaway::default(),
         }
     }
 
@@ -121,9 +130,7 @@ impl Evade {
         let speed = top.min(context.motion.speed.max(0.0) + SPEED_IN_HAND).max(1.0);
         let mut threats = [self.threat(context, nearest, speed); MOST_THREATS];
         if !self.others.is_empty() {
-            let all = self.others.iter().chain([&self.target]).filter_map(|threat| context.locate(threat.get()));
-            let mut all: Vec<Sighting> = all.collect();
-            all.sort_by(|a, b| length(a.at() - here).total_cmp(&length(b.at() - here)));
+            let all = nearest_of(&self.target, &self.others, MOST_THREATS, context);
             threats.iter_mut().zip(&all).for_each(|(threat, seen)| *threat = self.threat(context, seen, speed));
         }
         let count = MOST_THREATS.min(1 + self.others.len());
@@ -232,6 +239,24 @@ impl Chase<'_, '_> {
 
 impl Behavior for Evade {
     fn propose(&mut self, context: &mut Context) -> Proposal {
+        let proposal = self.run(context);
+        #[cfg(feature = "navmesh")]
+        if self.running.is_none() {
+            self.getaway = Getaway::default();
+        }
+        proposal
+    }
+
+    repeats_by!(target, others, region, settings);
+
+    #[cfg(feature = "navmesh")]
+    shifts_origin_of!(target, others, region, getaway);
+    #[cfg(not(feature = "navmesh"))]
+    shifts_origin_of!(target, others, region);
+}
+
+impl Evade {
+    fn run(&mut self, context: &mut Context) -> Proposal {
         let threat = match self.nearest(context) {
             Ok(Some(threat)) => threat,
             Ok(None) => {
@@ -247,18 +272,32 @@ impl Behavior for Evade {
             self.running = None;
             return Proposal::NoOpinion;
         }
+        let urgency = alarm(distance, trigger).max(LEAST_URGENCY);
+        #[cfg(feature = "navmesh")]
+        if self.region.is_none() {
+            let threats = |context: &Context| nearest_of(&self.target, &self.others, MOST_IN_STREETS, context);
+            if let Some(proposal) = self.getaway.advance(threats, self.settings.speed, context) {
+                self.running = Some((context.facing(), 0.0));
+                return if let Proposal::Drive(intent) = proposal {
+                    intent.with_urgency(urgency).into()
+                } else {
+                    proposal
+                };
+            }
+        }
         let (direction, left) = match self.running {
             Some((direction, left)) if left > 0.0 && !context.mind.custody.is_regained() => (direction, left),
             _ => (self.choose(context, &threat), CHOICE_INTERVAL),
         };
         self.running = Some((direction, left - context.step()));
-        context
-            .heading_for(direction, self.settings.speed)
-            .with_urgency(alarm(distance, trigger).max(LEAST_URGENCY))
-            .into()
+        context.heading_for(direction, self.settings.speed).with_urgency(urgency).into()
     }
+}
 
-    repeats_by!(target, others, region, settings);
-
-    shifts_origin_of!(target, others, region);
+/// Up to `count` of the threats, nearest first.
+fn nearest_of(first: &Tracked, others: &[Tracked], count: usize, context: &Context) -> Vec<Sighting> {
+    let mut all: Vec<_> = others.iter().chain([first]).filter_map(|threat| context.locate(threat.get())).collect();
+    all.sort_by(|a, b| length(a.at() - context.at()).total_cmp(&length(b.at() - context.at())));
+    all.truncate(count);
+    all
 }

@@ -1,11 +1,11 @@
 use serde::{Deserialize, Serialize};
 
-use super::aiming::{direction_or, ramp};
 use super::alignment::heading_of;
 use super::neighbors::{presence, view_of};
 use super::separation::push;
 use super::{FARTHEST, FLAT_OUT};
 use crate::behavior::Behavior;
+use crate::context::aiming::{direction_or, ramp};
 use crate::context::{Context, Proposal};
 use crate::geometry::{Vec2, left_of, length};
 use crate::settings::{Degrees, any};

@@ -1,15 +1,15 @@
 use serde::{Deserialize, Serialize};
 
-use super::aiming::direction_or;
 use super::catch_up::CatchUp;
-use super::detour::Detour;
 use super::tracked::Tracked;
-use super::trail::{Berth, Trail};
 use super::{FARTHEST, FLAT_OUT};
 use crate::behavior::Behavior;
+use crate::context::aiming::direction_or;
 use crate::context::{Context, Proposal, Sighting, Status, Target};
 use crate::control::{Intent, Pace};
 use crate::geometry::{Pose, Shift, length};
+use crate::pursuit::Detour;
+use crate::pursuit::{Berth, Trail};
 use crate::traffic::{ALIGNED, Actor};
 
 /// The trail reaches this many lengths past the follower's place.

@@ -84,14 +84,12 @@ macro_rules! amends_target {
 
 pub(super) use settings_of;
 
-mod aiming;
 mod alignment;
 mod area_wander;
 mod arrive;
 mod catch_up;
 mod cohesion;
 mod containment;
-mod detour;
 mod evade;
 mod flee;
 mod flock;
@@ -103,11 +101,9 @@ mod queuing;
 mod relative_wander;
 mod seek;
 mod separation;
-mod sight;
 mod simple_wander;
 mod slow;
 mod tracked;
-mod trail;
 mod wall_approach;
 mod wander;
 

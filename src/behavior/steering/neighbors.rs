@@ -62,5 +62,5 @@ pub(super) use view_of;
 /// How much a neighbour counts: fully at most distances, and fading out at the edge of the range so that one that
 /// comes into view does not tug at the wheel.
 pub(super) fn presence(way: Vec2, range: f32) -> f32 {
-    super::aiming::ramp(length(way), range, 0.7 * range)
+    crate::context::aiming::ramp(length(way), range, 0.7 * range)
 }

@@ -1,35 +1,21 @@
 use serde::{Deserialize, Serialize};
 
-use super::aiming::{direction_or, ramp};
-use super::detour::Detour;
-use super::sight::free_run;
 use super::tracked::Tracked;
 use super::{FARTHEST, FLAT_OUT};
 use crate::behavior::Behavior;
-use crate::context::{Context, Proposal, Sighting, Status, Target};
-use crate::control::{Intent, Pace};
-use crate::geometry::{Vec2, length};
+use crate::context::{Context, Proposal, Status, Target};
+use crate::geometry::length;
+use crate::pursuit::{Closing, Post, Pursuit, Ramming, TOUCHING};
 use crate::settings::any;
 
-/// A chase is planned on at most this many m/s more than the car is doing.
-pub(super) const SPEED_IN_HAND: f32 = 12.0;
-/// The prediction is whole from this many lengths away.
-const FADE_LENGTHS: f32 = 1.5;
-/// Holding off, it sheds its closing speed on this share of its grip or brakes, easing over this many seconds.
-const CLOSING_SHARE: f32 = 0.5;
-const CLOSING_EASE: f32 = 0.2;
 /// Holding off, it closes to this share of the set distance, so that it does get within it.
 const HOLDING_SHARE: f32 = 0.55;
 /// A pursuer that stays on its target leaves this many seconds besides, in case that brakes.
 const SHADOWING_TIME: f32 = 0.3;
-/// In m/s: slower than the first a target is standing, and from the second it is approached from right astern.
-const SETTLED_SPEED: f32 = 0.2;
-const ASTERN_SPEED: f32 = 5.0;
-/// A ram has struck within this many metres.
-const TOUCHING: f32 = 0.05;
 
-/// Intercepts a target: aims for the place where the two can meet. It has arrived when it is within the set distance,
-/// or on contact if it rams. Where the straight way is shut or leads to another floor, it finds a route as [`GoTo`](crate::GoTo) does.
+/// Catches a target. Over open ground it aims for the place where the two can meet. Among walls it finds a route as
+/// [`GoTo`](crate::GoTo) does, and then drives the target's own way, never too fast for a turn that the target could
+/// take. It has arrived when it is within the set distance, or on contact if it rams.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Pursue {
@@ -40,7 +26,9 @@ pub struct Pursue {
     #[serde(default)]
     caught: Option<Target>,
     #[serde(skip)]
-    detour: Detour,
+    pursuit: Pursuit,
+    #[serde(skip)]
+    ramming: Ramming,
 }
 
 settings_of!(Pursue {
@@ -64,60 +52,10 @@ impl Pursue {
             target: Tracked::new(target),
             settings: PursueSettings::default(),
             caught: None,
-            detour: Detour::default(),
+            pursuit: Pursuit::default(),
+            ramming: Ramming::default(),
         }
     }
-
-    fn intercept(&self, context: &Context, target: &Sighting, gap: f32) -> Intent {
-        let (settings, ability, velocity) = (&self.settings, &context.core.ability, target.plan_velocity);
-        // Holding off, it comes up behind a moving target, where it can brake without touching it.
-        let lengths = if settings.ram { 0.0 } else { 0.5 * (target.length() + context.spec().length) };
-        let astern =
-            direction_or(velocity, Vec2::zeros()) * (-lengths * ramp(length(velocity), SETTLED_SPEED, ASTERN_SPEED));
-        let way = target.at() + astern - context.at();
-        let (distance, towards) = (length(way), direction_or(way, context.facing()));
-        let top = settings.speed.min(ability.max_speed).min(context.motion.speed.max(0.0) + SPEED_IN_HAND);
-        let mut closing = closing_speed(towards, velocity, top);
-        let (mut speed, mut trust) = (settings.speed, ramp(gap, 0.0, FADE_LENGTHS * context.spec().length));
-        let mut stop = f32::INFINITY;
-        if !settings.ram {
-            let shadowing = if settings.relentless { SHADOWING_TIME * length(velocity) } else { 0.0 };
-            let room = gap - shadowing - (HOLDING_SHARE * settings.distance).max(settings.distance - 1.0);
-            let braking = CLOSING_SHARE * ability.braking.min(ability.cornering);
-            let safe = Pace::stopping(room, braking, CLOSING_EASE).speed + room.min(0.0);
-            if safe < closing {
-                // The target's own velocity, and what can still be shed before reaching it.
-                let wanted = velocity + towards * safe;
-                if wanted.dot(&towards) < 0.0 && wanted.dot(&context.facing()) < 0.0 {
-                    return context.heading_for(context.facing(), 0.0);
-                }
-                (closing, speed, trust) = (safe, length(wanted).min(speed), 1.0);
-            }
-            // Telling avoidance where it will stop keeps it from swerving for what lies behind the target.
-            stop = if length(velocity) < SETTLED_SPEED { room.max(0.0) } else { stop };
-        }
-        let seconds = (distance / closing.max(f32::EPSILON)).min(settings.look_ahead_time) * trust;
-        Intent { stop, ..context.making_for(predicted(context, target, seconds) + astern, speed) }
-    }
-}
-
-/// How fast a chaser that does `speed` closes on a constant bearing, `towards` something that has this `velocity`.
-/// Zero or less if it cannot.
-pub(super) fn closing_speed(towards: Vec2, velocity: Vec2, speed: f32) -> f32 {
-    let across = towards.perp(&velocity);
-    (speed * speed - across * across).max(0.0).sqrt() - towards.dot(&velocity)
-}
-
-/// Where `target` will be in some seconds, if no wall stops it first.
-pub(super) fn predicted(context: &Context, target: &Sighting, seconds: f32) -> Vec2 {
-    let (run, nose) = (length(target.plan_velocity) * seconds, length(target.footprint.half));
-    let direction = direction_or(target.plan_velocity, Vec2::zeros());
-    if run <= nose {
-        return target.at() + direction * run;
-    }
-    // The ray starts clear of a body's own shape.
-    let free = free_run(context, target.at() + direction * nose, direction, run + context.spec().length);
-    target.at() + direction * (free - context.spec().length).clamp(nose, run)
 }
 
 impl Behavior for Pursue {
@@ -135,13 +73,22 @@ impl Behavior for Pursue {
             self.caught = Some(self.target.get());
             return Proposal::Stop(Status::Arrived);
         }
-        let detour = self.detour.advance(context, &target, self.settings.speed);
-        detour.unwrap_or_else(|| Intent { quarry: target.quarry(), ..self.intercept(context, &target, gap) }.into())
+        let PursueSettings { speed, distance, relentless, .. } = self.settings;
+        let post = if self.settings.ram {
+            self.ramming.post(&target, speed, context)
+        } else {
+            let shadowing = if relentless { SHADOWING_TIME * length(target.plan_velocity) } else { 0.0 };
+            let at = Post::astern(shadowing + (HOLDING_SHARE * distance).max(distance - 1.0), &target, context);
+            Post { at, closing: if relentless { Closing::Hold } else { Closing::Catch }, speed }
+        };
+        self.pursuit.foresight = Some(self.settings.look_ahead_time);
+        self.pursuit.watch(&target, context);
+        self.pursuit.drive(&target, post, context)
     }
 
     repeats_by!(target, settings);
 
-    shifts_origin_of!(target, caught, detour);
+    shifts_origin_of!(target, caught, pursuit);
 
     amends_target!();
 }

@@ -1,10 +1,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::FARTHEST;
-use super::aiming::direction_or;
 use super::flee::alarm;
 use super::neighbors::view_of;
 use crate::behavior::Behavior;
+use crate::context::aiming::direction_or;
 use crate::context::{Context, Proposal};
 use crate::geometry::{Vec2, length};
 use crate::settings::{Degrees, any};

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use crate::context::{Context, EventKind, Fault, Proposal, Sighting, Status, Target, Unreachable};
-use crate::control::Quarry;
 use crate::geometry::{checked_point, shifts};
 
 /// Seconds between looks at which floor it is on.
@@ -11,7 +10,7 @@ const FLOOR_INTERVAL: f64 = 0.3;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(transparent)]
-pub(super) struct Tracked {
+pub(in crate::behavior) struct Tracked {
     target: Target,
     /// Its loss has been reported.
     #[serde(skip)]
@@ -66,22 +65,6 @@ impl Tracked {
 /// What a behaviour that keeps away from its target proposes when it cannot find it.
 pub(super) fn without_threat(why: Status) -> Proposal {
     if matches!(why, Status::Faulted(_)) { Proposal::Stop(why) } else { Proposal::NoOpinion }
-}
-
-impl Sighting {
-    /// Names it to avoidance, unless it is a mere point.
-    pub(super) fn quarry(&self) -> Option<Quarry> {
-        self.driver.map(|id| Quarry::Car(id.slot)).or(self.body.map(|id| Quarry::Body(id.number())))
-    }
-
-    pub(super) fn shares_floor(&self, context: &Context) -> bool {
-        context.is_on_floor_of(self.at().push(self.height))
-    }
-
-    /// The distance between its footprint and that of the car that is looking.
-    pub(super) fn gap(&self, context: &Context) -> f32 {
-        context.spec().footprint(&context.motion.pose).gap_to(&self.footprint)
-    }
 }
 
 shifts!(Tracked: target);

@@ -2,10 +2,10 @@ use std::f32::consts::TAU;
 
 use serde::{Deserialize, Serialize};
 
-use super::aiming::{direction_or, turned};
-use super::sight::free_run;
 use super::{CRUISE, FARTHEST, FLAT_OUT};
 use crate::behavior::Behavior;
+use crate::context::aiming::{direction_or, turned};
+use crate::context::vantage::free_run;
 use crate::context::{Context, Proposal};
 use crate::geometry::Side;
 use crate::geometry::{Area, Pose, Rect, Vec2, Wall, length};

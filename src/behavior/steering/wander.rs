@@ -2,9 +2,9 @@ use std::f32::consts::PI;
 
 use serde::{Deserialize, Serialize};
 
-use super::aiming::ramp;
 use super::{CRUISE, FARTHEST, FLAT_OUT};
 use crate::behavior::Behavior;
+use crate::context::aiming::ramp;
 use crate::context::{Context, Proposal};
 use crate::geometry::{left_of, wrap};
 use crate::settings::Degrees;

@@ -70,6 +70,11 @@ impl Driver {
         self.avoider.pedal_lag = self.core.ability.pedal_lag;
         (actor.driver, actor.body_id, actor.priority, actor.tag) =
             (Some(self.mind.id), self.mind.observer.body, self.priority, self.mind.tag);
+        if let Some(call) = &mut self.mind.call {
+            // Those who are joining a chase fall in behind those who are in it.
+            actor.priority = actor.priority.saturating_add(call.behind.is_some().into());
+            **actor.call.get_or_insert_default() = std::mem::take(call);
+        }
         let pushing = &mut self.mind.pushing;
         (pushing.light, pushing.shove_mass) =
             (self.avoider.settings.push(&self.core.spec), self.avoider.settings.shove_mass);

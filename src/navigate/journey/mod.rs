@@ -135,6 +135,23 @@ impl Journey {
         })
     }
 
+    /// Where its route leads.
+    pub fn goal(&self) -> Option<Vec3> {
+        self.route().map(|route| route.aim)
+    }
+
+    #[cfg(feature = "navmesh")]
+    pub fn is_searching(&self) -> bool {
+        self.planning.purpose().is_some()
+    }
+
+    /// The rear axle's way from here, with distances, while the route is good and leads forwards.
+    #[cfg(feature = "navmesh")]
+    pub fn onwards(&self) -> impl Iterator<Item = (f32, &crate::plan::Sample)> {
+        let route = self.route().filter(|route| route.good_until.is_none() && route.itinerary.is_on_last_leg());
+        route.into_iter().flat_map(|route| route.itinerary.ahead())
+    }
+
     pub fn routes_taken(&self) -> u32 {
         self.routes_taken
     }
@@ -242,7 +259,8 @@ impl Journey {
                 intent.stop = intent.stop.min(remaining - splice.remaining - 0.5 * context.spec().width);
             }
             None if matches!(self.planning, Planning::AfterStopping) => {
-                route.spoil_from(speed * speed / (2.0 * PULLING_UP * braking));
+                let share = if orders.hurries { 1.0 } else { PULLING_UP };
+                route.spoil_from(speed * speed / (2.0 * share * braking));
             }
             _ => {}
         }

@@ -77,6 +77,19 @@ impl Journey {
         }
     }
 
+    /// Tries `corridor` to a new `aim`. A car with a good route keeps that unless it can take this one as it is going.
+    #[cfg(feature = "navmesh")]
+    pub fn offer(&mut self, orders: &Orders, aim: Aim, corridor: Vec<Vec3>, context: &Context) {
+        let is_routed = self.route().is_some_and(|route| route.good_until.is_none());
+        if self.has_stopped_trying() {
+            self.state = State::Unrouted;
+        }
+        let purpose = if is_routed { Purpose::ShortCut(f32::INFINITY) } else { Purpose::Needed };
+        let planner = Planner::new(aim, purpose, false).guided(corridor);
+        let attempt = Attempt { planner, edition: orders.edition(context), began: context.time(), doubted: None };
+        self.planning = Planning::Busy(Box::new(attempt));
+    }
+
     /// Takes in the news, and tells whether the car has no route that it can keep.
     fn needs_a_route(&mut self, orders: &Orders, aim: &Aim, context: &mut Context) -> bool {
         let (distance, has_turned) = (length((aim.at - context.motion.centre).xy()), self.has_turned(orders));

@@ -117,6 +117,8 @@ pub(super) struct Planner {
     snagged: Option<Box<Inspection>>,
     /// The first corridor, until it has been tried with every effort.
     shortest: Option<Vec<Vec3>>,
+    /// The corridor that it has been given, in place of a search.
+    guide: Option<Vec<Vec3>>,
     is_flat: bool,
     /// How many times all the ground round about has been searched.
     searches: u32,
@@ -150,12 +152,18 @@ impl Planner {
             refits: 0,
             snagged: None,
             shortest: None,
+            guide: None,
             is_flat: true,
             searches: 0,
             why: None,
             stand_in: None,
             settles: false,
         }
+    }
+
+    #[cfg(feature = "navmesh")]
+    pub fn guided(self, corridor: Vec<Vec3>) -> Self {
+        Self { guide: Some(corridor), ..self }
     }
 
     pub fn afresh(&self) -> Self {
@@ -205,6 +213,9 @@ impl Planner {
                             self.take_route(best.legs, orders, context, budget)
                         }
                         Poll::Ready(Err(_)) if self.purpose.queue().is_some() => Err(Outcome::NoBetter),
+                        Poll::Ready(Err(_)) if self.guide.is_some() && self.purpose.is_optional() => {
+                            Err(Outcome::NoBetter)
+                        }
                         Poll::Ready(Err(Misfit::TooFast)) => Err(Outcome::TooFast),
                         Poll::Ready(Err(Misfit::At(at, why))) => self.block(at, why, orders, context, budget),
                     }
@@ -280,6 +291,9 @@ impl Planner {
             self.stayers.retain(|stayer| self.through != Through::Wrecks || !shoves(stayer));
         }
         spend(budget, 10 + self.stayers.len() as u32);
+        if let Some(guide) = self.guide.clone() {
+            return self.try_corridor(guide, orders, context, budget);
+        }
         #[cfg(feature = "navmesh")]
         if orders.mesh(context).is_some() {
             return self.first_corridor(orders, context, budget);

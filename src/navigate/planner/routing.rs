@@ -46,7 +46,7 @@ impl Planner {
     /// The goal, if a corridor to it that knows nothing of cars could be of use in this tick.
     pub fn wanted_goal(&self) -> Option<Vec3> {
         let is_plain = self.purpose.queue().is_none() && self.purpose.splice().is_none() && !self.settles;
-        (matches!(self.stage, Stage::Beginning) && is_plain).then_some(self.aim.at)
+        (matches!(self.stage, Stage::Beginning) && is_plain && self.guide.is_none()).then_some(self.aim.at)
     }
 
     /// The pose of the rear axle from which the corridor leads, and the ground under the car there.

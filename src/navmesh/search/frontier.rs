@@ -64,9 +64,14 @@ impl Funnel {
     }
 
     #[inline]
-    fn cost_to(&self, point: Vec2, rate: f32, tolls: Option<&Tolls>) -> f32 {
+    fn up_to(&self, point: Vec2, rate: f32, tolls: Option<&Tolls>) -> Self {
         let in_view = self.corner_before(point).map_or(*self, |corner| self.on_to(corner, rate, tolls));
-        in_view.on_to(point, rate, tolls).cost
+        in_view.on_to(point, rate, tolls)
+    }
+
+    #[inline]
+    fn cost_to(&self, point: Vec2, rate: f32, tolls: Option<&Tolls>) -> f32 {
+        self.up_to(point, rate, tolls).cost
     }
 
     /// The funnel beyond `gate`, having come in by `entry`.
@@ -179,8 +184,30 @@ impl Frontier {
         self.index.get(&(polygon, ANY)).map(|&i| &self.nodes[i as usize])
     }
 
+    /// For a car that is already going the way of `heading`, to which `tolls` apply from the start.
+    pub fn heading(mut self, heading: Vec2, tolls: Tolls) -> Self {
+        (self.nodes[0].funnel.heading, self.tolls) = (heading, Some(tolls));
+        self
+    }
+
+    /// The gate by which a polygon was reached, and the polygon before that.
+    pub fn entry(&self, polygon: PolygonId) -> Option<(Gate, PolygonId)> {
+        self.node(polygon).map(|node| (node.entry, self.nodes[node.parent as usize].entry.to))
+    }
+
+    /// The cost of a point in a polygon that has been reached, and the direction in which the way comes to it.
+    pub fn arrival(&self, polygon: PolygonId, point: Vec2, rate: f32) -> Option<(f32, Vec2)> {
+        let end = self.node(polygon)?.funnel.up_to(point, rate, self.tolls.as_ref());
+        Some((end.cost, end.heading))
+    }
+
     pub fn has_settled(&self, polygon: PolygonId) -> bool {
         self.node(polygon).is_some_and(|node| node.settled)
+    }
+
+    /// No polygon that is still open has a lower estimate.
+    pub fn least_open(&self) -> f32 {
+        self.open.peek().map_or(0.0, |next| f32::from_bits((next.0 >> 32) as u32))
     }
 
     pub fn has_seen(&self, polygon: PolygonId) -> bool {

@@ -4,6 +4,7 @@ mod field;
 mod frontier;
 pub(super) mod graph;
 mod leaps;
+mod spread;
 mod taut;
 
 use std::task::Poll;
@@ -13,6 +14,7 @@ use self::frontier::Frontier;
 pub(crate) use self::graph::Obstruction;
 use self::graph::{Graph, Spot};
 use self::leaps::Crossing;
+pub(crate) use self::spread::{Reached, Spread};
 use super::hash::Map;
 use super::tiles::PolygonId;
 use super::{Leap, NavMesh, spend};

@@ -1,12 +1,11 @@
 //! Takes a car round what stands between it and its target, or to its target's floor.
 
-use super::aiming::direction_or;
-use super::sight::free_run;
 use super::trail::Trail;
-use crate::behavior::{Behavior, GoTo};
-use crate::context::Custody;
-use crate::context::{Context, Proposal, Sighting, Slowing, Status};
-use crate::geometry::{OriginShift, Shift, left_of, length};
+use crate::context::aiming::direction_or;
+use crate::context::vantage::free_run;
+use crate::context::{Context, Custody, Proposal, Sighting, Status};
+use crate::geometry::{left_of, length, shifts};
+use crate::navigate::Dash;
 
 /// The cosine of the angle within which a car faces its target.
 const LINED_UP: f32 = 0.95;
@@ -20,8 +19,8 @@ const CLEAR_WIDTHS: f32 = 0.5;
 const PLANNING_GRACE: f32 = 0.7;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Detour {
-    route: Option<Box<GoTo>>,
+pub(crate) struct Detour {
+    route: Option<Box<Dash>>,
     until_look: f32,
     /// Seconds since it began.
     elapsed: f32,
@@ -73,14 +72,13 @@ impl Detour {
             if !is_needed(self, context) {
                 (self.route, context.mind.progress) = (None, None);
             } else if self.route.is_none() {
-                (self.route, self.elapsed) = (Some(Box::new(GoTo::new(target.target()).without_stopping())), 0.0);
+                (self.route, self.elapsed) = (Some(Box::new(Dash::after(target.target()))), 0.0);
             }
         }
         let route = self.route.as_mut()?;
         self.elapsed += context.step();
         route.set_target(target.target());
-        match route.propose(context) {
-            Proposal::Drive(intent) => Some(Slowing::to_speed(speed).apply(intent, context).into()),
+        match route.advance(context, speed) {
             Proposal::Stop(Status::Arrived) => None,
             Proposal::Stop(Status::Planning) if self.elapsed < PLANNING_GRACE && context.motion.speed > 1.0 => None,
             proposal => Some(proposal),
@@ -112,8 +110,4 @@ impl Detour {
     }
 }
 
-impl Shift for Detour {
-    fn shift(&mut self, by: &mut OriginShift) {
-        self.route.iter_mut().for_each(|route| route.shift_origin(by));
-    }
-}
+shifts!(Detour: route);

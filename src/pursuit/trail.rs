@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::aiming::direction_or;
+use crate::context::aiming::direction_or;
 use crate::geometry::{OriginShift, Pose, Shift, Vec2, Vec3, length};
 
 /// The marks in the span that is always kept, and the most in all.
@@ -11,7 +11,7 @@ const MOST_MARKS: usize = 1024;
 
 /// Marks that a leader has left, from the newest back. Past both ends the trail runs straight on.
 #[derive(Clone, Debug)]
-pub(super) struct Trail {
+pub(crate) struct Trail {
     /// Where the leader is now.
     head: Pose,
     /// Each with its height.
@@ -20,7 +20,7 @@ pub(super) struct Trail {
 
 /// A point of the map in a trail's terms.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Berth {
+pub(crate) struct Berth {
     /// Metres behind the leader along the trail; negative in front of it.
     pub back: f32,
     pub left: f32,
@@ -78,6 +78,11 @@ impl Trail {
                 Some(*last)
             },
         )
+    }
+
+    /// The metres of it that the leader was seen to drive.
+    pub fn length(&self) -> f32 {
+        self.poses().last().map_or(0.0, |(back, _)| back)
     }
 
     /// The trail, `back` metres behind the leader.

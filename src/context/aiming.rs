@@ -16,19 +16,19 @@ const EASY_GRIP_SHARE: f32 = 0.55;
 const EASY_LOCK_SHARE: f32 = 0.6;
 
 /// `direction` turned left by `angle` radians.
-pub(super) fn turned(direction: Vec2, angle: f32) -> Vec2 {
+pub(crate) fn turned(direction: Vec2, angle: f32) -> Vec2 {
     let (sin, cos) = angle.sin_cos();
     direction * cos + left_of(direction) * sin
 }
 
 /// `vector` at unit length, or `fallback` if it has no direction.
-pub(super) fn direction_or(vector: Vec2, fallback: Vec2) -> Vec2 {
+pub(crate) fn direction_or(vector: Vec2, fallback: Vec2) -> Vec2 {
     let size = length(vector);
     if size < 1.0e-4 { fallback } else { vector / size }
 }
 
 /// From 0 at `from` to 1 at `to`, with no corner at either end.
-pub(super) fn ramp(value: f32, from: f32, to: f32) -> f32 {
+pub(crate) fn ramp(value: f32, from: f32, to: f32) -> f32 {
     let share = if from == to { f32::from(value >= to) } else { ((value - from) / (to - from)).clamp(0.0, 1.0) };
     share * share * (3.0 - 2.0 * share)
 }
@@ -49,7 +49,7 @@ impl Context<'_> {
     }
 
     /// `intent`, turning towards its aim in a sweep and not on full lock, unless that would pass the aim by.
-    pub(super) fn at_ease(&self, intent: Intent) -> Intent {
+    pub(crate) fn at_ease(&self, intent: Intent) -> Intent {
         /// The sweep is this much tighter than the arc through the aim.
         const SPARE: f32 = 1.2;
         let (ability, aim) = (&self.core.ability, self.motion.pose.local(self.up().plan(intent.aim.coords).xy()));
@@ -69,11 +69,11 @@ impl Context<'_> {
     }
 
     /// The centre of the car's footprint.
-    pub(super) fn at(&self) -> Vec2 {
+    pub(crate) fn at(&self) -> Vec2 {
         self.motion.centre.xy()
     }
 
-    pub(super) fn facing(&self) -> Vec2 {
+    pub(crate) fn facing(&self) -> Vec2 {
         self.motion.pose.facing
     }
 }

@@ -1,0 +1,202 @@
+//! Chooses how to get to a post by a target: straight across, along its way, or by a route.
+
+use super::intercept::intercept;
+use super::post::Bearings;
+use super::shadow::Shadow;
+use super::wake::{STANDING_SPEED, Wake};
+use super::{Closing, Detour, Post};
+use crate::context::aiming::{direction_or, turned};
+use crate::context::vantage::Vantage;
+use crate::context::{Context, Custody, Proposal, Sighting, Status};
+use crate::geometry::{Pose, Vec2, length, shifts};
+use crate::navigate::Dash;
+
+/// It chooses again this often, in seconds.
+const CHOICE_INTERVAL: f32 = 0.25;
+/// Under this many m/s, for a sedan, a target can be driven up to from any side.
+const SLOW_SPEED: f32 = 3.0;
+/// Ground is open if no more than one of this many looks round meets a wall within this many turning radii.
+const LOOKS: usize = 8;
+const OPEN_RADII: f32 = 6.0;
+/// Even there, it keeps to the target's way within this many seconds and lengths of it, unless that is all but caught.
+const NEAR: (f32, f32) = (1.5, 4.0);
+/// It gets out of the way of a target that it will meet within this many seconds more than it needs to stop.
+const MEETING_TIME: f32 = 2.5;
+/// Behind another pursuer it leaves this many lengths, centre to centre, and this many seconds.
+const FILE_SPACING: (f32, f32) = (1.6, 0.7);
+/// It parks by a standing target to within this many widths and radians.
+const PARKING: (f32, f32) = (0.3, 0.2);
+/// The furthest ahead that it predicts, unless it is told otherwise, in seconds.
+const FORESIGHT: f32 = 10.0;
+
+#[derive(Clone, Debug, Default)]
+enum Approach {
+    /// With a detour round what is in the way of a slow target.
+    #[default]
+    Straight,
+    Shadow(Box<Shadow>),
+    Route(Box<Dash>),
+    /// Into a post by a target that stands at this place.
+    Parking(Box<Dash>, Vec2),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Pursuit {
+    wake: Option<Box<Wake>>,
+    approach: Approach,
+    detour: Detour,
+    until_choice: f32,
+    /// The furthest ahead that it predicts, in seconds.
+    pub foresight: Option<f32>,
+}
+
+impl Pursuit {
+    /// Keeps track of the target, without driving.
+    pub fn watch(&mut self, seen: &Sighting, context: &Context) {
+        if Wake::follow(&mut self.wake, seen, context) || context.mind.custody.is_regained() {
+            self.break_off();
+        }
+        if let Approach::Shadow(shadow) = &mut self.approach {
+            shadow.observe(seen, context);
+        }
+    }
+
+    /// Drops its line or route, as the car is being driven elsewhere.
+    pub fn break_off(&mut self) {
+        (self.approach, self.until_choice) = (Approach::Straight, 0.0);
+    }
+
+    /// Where the car is, if it is going the target's way.
+    pub fn bearings(&self) -> Option<Bearings> {
+        if let Approach::Shadow(shadow) = &self.approach {
+            (!shadow.is_oncoming).then_some(shadow.bearings)
+        } else {
+            None
+        }
+    }
+
+    /// The target's centre, facing the way that it goes.
+    pub fn head(&self) -> Option<Pose> {
+        self.wake.as_ref().map(|wake| wake.trail.head())
+    }
+
+    /// Makes for `post`, having [watched](Self::watch) in this tick.
+    pub fn drive(&mut self, seen: &Sighting, mut post: Post, context: &mut Context) -> Proposal {
+        if post.closing != Closing::Escort {
+            self.take_turn(seen, &mut post, context);
+        }
+        if context.mind.custody != Custody::Diverted && context.is_due(&mut self.until_choice, CHOICE_INTERVAL) {
+            self.choose(seen, &post, context);
+        }
+        let foresight = self.foresight.unwrap_or(FORESIGHT);
+        let proposal = match &mut self.approach {
+            Approach::Shadow(shadow) if shadow.is_oncoming => Some(shadow.let_by(context)),
+            Approach::Shadow(shadow) => Some(shadow.keep(seen, &post, context)),
+            Approach::Route(dash) => {
+                Some(dash.advance(context, post.speed)).filter(|way| !matches!(way, Proposal::Stop(Status::Arrived)))
+            }
+            Approach::Parking(dash, _) => Some(match dash.advance(context, post.speed) {
+                Proposal::Stop(status) if status.is_finished() => Proposal::Stop(Status::Waiting),
+                proposal => proposal,
+            }),
+            Approach::Straight => self.detour.advance(context, seen, post.speed),
+        };
+        proposal.unwrap_or_else(|| intercept(seen, &post, foresight, context).into())
+    }
+
+    /// Tells other pursuers where the car is, and moves a post astern to behind those that are nearer.
+    fn take_turn(&self, seen: &Sighting, post: &mut Post, context: &mut Context) {
+        let behind = self.bearings().map(|bearings| -bearings.at.x);
+        context.call(seen.quarry()).behind = behind;
+        let (Some(own), true) = (behind, post.is_astern()) else { return };
+        let others = context.fellows(seen.quarry()).filter(|(_, call)| call.is_astern);
+        let before = others.filter_map(|(_, call)| call.behind).filter(|&other| other < own).reduce(f32::max);
+        context.call(seen.quarry()).is_astern = true;
+        if let Some(before) = before {
+            let spacing = FILE_SPACING.0 * context.spec().length + FILE_SPACING.1 * length(seen.plan_velocity);
+            (post.at.x, post.closing) = (post.at.x.min(-before.max(0.0) - spacing), Closing::Hold);
+        }
+    }
+
+    fn choose(&mut self, seen: &Sighting, post: &Post, context: &mut Context) {
+        let Some(wake) = &self.wake else { return };
+        let (spec, pace, apart) = (context.spec(), length(seen.plan_velocity), length(seen.at() - context.at()));
+        let is_slow = pace < SLOW_SPEED * context.core.ability.speed_scale;
+        let is_straight = post.is_astern() && post.closing != Closing::Escort;
+        let is_open = !is_slow && is_open_between(seen, context);
+        let is_near = apart < NEAR.0 * pace + NEAR.1 * spec.length && post.closing != Closing::Catch;
+        if is_straight && (is_slow || is_open && (!is_near || self.foresight == Some(0.0))) {
+            return self.approach = Approach::Straight;
+        }
+        let meets_soon = apart
+            < (context.motion.speed.max(0.0) + pace)
+                * (MEETING_TIME + context.motion.speed / context.core.ability.braking);
+        let is_usable = |shadow: &Shadow| match shadow.is_oncoming {
+            true => meets_soon && pace >= STANDING_SPEED && !(is_open && post.closing == Closing::Ram),
+            // It cannot drop back to a post by a target that stands.
+            false => pace >= STANDING_SPEED || shadow.can_reach(post),
+        };
+        let approach =
+            match (Shadow::new(wake, seen, post, context).filter(is_usable), std::mem::take(&mut self.approach)) {
+                (_, Approach::Parking(dash, at)) if length(seen.at() - at) < PARKING.0 * spec.width => {
+                    Approach::Parking(dash, at)
+                }
+                (Some(shadow), _) => Approach::Shadow(Box::new(shadow)),
+                (None, _) if pace < STANDING_SPEED => {
+                    let head = wake.trail.head();
+                    let at = head.offset(post.at.x, post.at.y);
+                    // Of a box it only matters that the place is taken.
+                    let is_turned = post.closing != Closing::Escort
+                        && head.facing.dot(&(at - context.at())) < 0.0
+                        && head.facing.dot(&context.facing()) < 0.0;
+                    let pose = Pose { at, ..if is_turned { head.reversed() } else { head } };
+                    let dash = Dash::to_pose((pose, seen.height), (PARKING.0 * spec.width, PARKING.1), context);
+                    Approach::Parking(Box::new(dash), seen.at())
+                }
+                (None, _) if is_open => Approach::Straight,
+                (None, Approach::Route(dash)) => Approach::Route(dash),
+                (None, _) => Approach::Route(Box::new(Dash::after(seen.target()))),
+            };
+        self.approach = approach;
+        if !matches!(self.approach, Approach::Straight) {
+            self.detour = Detour::default();
+        }
+        if !matches!(self.approach, Approach::Route(_) | Approach::Parking(..)) {
+            context.mind.progress = None;
+        }
+    }
+}
+
+/// Whether there is room to turn any way at a place.
+pub(super) fn is_open(vantage: &Vantage, facing: Vec2, context: &Context) -> bool {
+    let reach = OPEN_RADII * context.spec().turning_radius();
+    let directions = (0..LOOKS).map(|look| turned(facing, std::f32::consts::TAU * look as f32 / LOOKS as f32));
+    directions.filter(|&direction| vantage.free_run(direction, reach) < reach).count() <= 1
+}
+
+/// Whether the car has a clear run at its target, and room to come round if it misses.
+fn is_open_between(seen: &Sighting, context: &Context) -> bool {
+    let (way, here) = (seen.at() - context.at(), Vantage::new(context, context.at()));
+    let (towards, reach) = (direction_or(way, context.facing()), length(seen.footprint.half));
+    let beyond = seen.at() + direction_or(seen.plan_velocity, towards) * (2.0 * reach);
+    is_open(&here, context.facing(), context)
+        && here.free_run(towards, length(way) - reach) >= length(way) - reach
+        && is_open(&Vantage::at(context, beyond.push(seen.height)), towards, context)
+        && seen.shares_floor(context)
+}
+
+shifts!(Pursuit: wake, approach, detour);
+
+impl crate::geometry::Shift for Approach {
+    fn shift(&mut self, by: &mut crate::geometry::OriginShift) {
+        match self {
+            Self::Straight => {}
+            Self::Shadow(shadow) => shadow.shift(by),
+            Self::Route(dash) => dash.shift(by),
+            Self::Parking(dash, at) => {
+                dash.shift(by);
+                by.on_map(at);
+            }
+        }
+    }
+}
