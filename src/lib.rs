@@ -5,6 +5,7 @@
 //! | drive cars in a Rapier world | `rapier::Fleet`, with a `rapier::Car` or a `rapier::Attachment` to your own |
 //! | drive with any other physics | [`Drivers`] and [`Scene`] |
 //! | give orders | [`FollowPath`], [`GoTo`], [`Pursue`] and the other [`Behavior`]s |
+//! | order police moves, squads and searches | [`chase`] |
 //! | change how a car handles | [`Tuning`], [`Curve`] and [`Avoidance`], on its [`Driver`] |
 //! | learn what happened | [`Status`], [`Event`], [`Readout`] and [`debug`] |
 //!
@@ -37,6 +38,7 @@ mod vehicle;
 #[cfg(all(doctest, feature = "rapier", feature = "navmesh", feature = "racing"))]
 mod manual;
 
+pub mod chase;
 pub mod debug;
 pub mod handling;
 #[cfg(feature = "navmesh")]

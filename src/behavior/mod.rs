@@ -9,6 +9,7 @@ macro_rules! shifts_origin_of {
     };
 }
 
+mod chase;
 mod combine;
 mod follow_path;
 mod go_to;
@@ -20,6 +21,7 @@ mod steering;
 
 use std::any::Any;
 
+pub use chase::{Sight, SightSettings, Squad, SquadSettings, Tactic, TacticSettings};
 pub use combine::{
     Balanced, Blend, Priority, PrioritySettings, Sequence, SequenceSettings, Strength, StrengthSettings,
 };

@@ -1,7 +1,7 @@
 //! A journey that is part of other orders, to a goal that keeps changing.
 
 use super::{Journey, Orders};
-use crate::context::{Context, Proposal, Slowing, Status, Target};
+use crate::context::{Context, Fault, Proposal, Slowing, Status, Target};
 use crate::geometry::{Pose, Vec3, shifts};
 
 /// A place that is only driven towards is reached within this many lengths.
@@ -52,6 +52,9 @@ impl Dash {
             self.orders.target = context.up().world(goal).into();
         }
         let Some(aim) = self.orders.aim(context) else { return Proposal::Stop(Status::Waiting) };
+        if !aim.is_sane() {
+            return Proposal::Stop(Status::Faulted(Fault::BadIntent));
+        }
         match self.journey.advance(&self.orders, &aim, context) {
             Proposal::Drive(intent) => Slowing::to_speed(speed).apply(intent, context).into(),
             proposal => proposal,

@@ -26,6 +26,10 @@ const MEETING_TIME: f32 = 2.5;
 const FILE_SPACING: (f32, f32) = (1.6, 0.7);
 /// It parks by a standing target to within this many widths and radians.
 const PARKING: (f32, f32) = (0.3, 0.2);
+/// It is in place within this many lengths and widths, this share of the way to the target, and for a sedan this many m/s.
+const IN_PLACE: (f32, f32) = (0.5, 0.45);
+const IN_PLACE_SHARE: f32 = 0.1;
+const KEEPING_PACE: f32 = 2.0;
 /// The furthest ahead that it predicts, unless it is told otherwise, in seconds.
 const FORESIGHT: f32 = 10.0;
 
@@ -75,9 +79,29 @@ impl Pursuit {
         }
     }
 
+    pub(super) fn shadow(&mut self) -> Option<&mut Shadow> {
+        if let Approach::Shadow(shadow) = &mut self.approach { (!shadow.is_oncoming).then_some(shadow) } else { None }
+    }
+
     /// The target's centre, facing the way that it goes.
-    pub fn head(&self) -> Option<Pose> {
-        self.wake.as_ref().map(|wake| wake.trail.head())
+    pub fn head(&self, seen: &Sighting) -> Pose {
+        self.wake.as_ref().map_or(seen.footprint.centre, |wake| wake.trail.head())
+    }
+
+    /// Where the car is, in the terms of [`Post::at`].
+    pub fn place(&self, seen: &Sighting, context: &Context) -> Vec2 {
+        self.bearings().map_or_else(|| self.head(seen).local(context.at()), |bearings| bearings.at)
+    }
+
+    /// Whether the car has taken up a post, and is not just passing through it.
+    pub fn is_at(&self, post: Vec2, seen: &Sighting, context: &Context) -> bool {
+        let (off, spec, pace) = (self.place(seen, context) - post, context.spec(), length(seen.plan_velocity));
+        off.x.abs() < IN_PLACE.0 * spec.length + IN_PLACE_SHARE * post.x.abs()
+            && off.y.abs() < IN_PLACE.1 * spec.width
+            && (context.motion.speed.abs() - pace).abs() < KEEPING_PACE * context.core.ability.speed_scale
+            && (self.bearings().is_some()
+                || pace < STANDING_SPEED && seen.shares_floor(context)
+                || post.y == 0.0 && context.motion.velocity.dot(&seen.plan_velocity) > 0.0)
     }
 
     /// Makes for `post`, having [watched](Self::watch) in this tick.

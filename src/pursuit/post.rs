@@ -36,6 +36,11 @@ impl Post {
         Vec2::new(-metres - 0.5 * (target.length() + context.spec().length), 0.0)
     }
 
+    /// Level with it, and so many metres from side to side: to its left if that is positive.
+    pub fn abreast(metres: f32, target: &Sighting, context: &Context) -> Vec2 {
+        Vec2::new(0.0, metres + (0.5 * (target.width() + context.spec().width)).copysign(metres))
+    }
+
     pub fn is_astern(&self) -> bool {
         self.at.y == 0.0 && self.at.x < 0.0
     }
@@ -60,6 +65,12 @@ impl Bearings {
 
     pub fn room_on(&self, side: f32) -> f32 {
         self.room[usize::from(side < 0.0)]
+    }
+
+    /// The side that it is on, if there is room there for `lane` metres from the target's way; else the roomier.
+    pub fn side_for(&self, lane: f32) -> f32 {
+        let own = 1.0_f32.copysign(self.at.y);
+        if self.room_on(own) >= lane.min(self.room_on(-own)) { own } else { -own }
     }
 
     /// The lane in which it passes the target.

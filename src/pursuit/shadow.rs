@@ -25,6 +25,8 @@ const SETTLING_TIME: f32 = 0.7;
 const CLOSING_SHARE: f32 = 0.4;
 /// It drops back at no less than this share of the target's speed.
 const LEAST_PACE: f32 = 0.4;
+/// Too close behind, a sedan goes this many m/s slower than the target, and this share more.
+const EASING: (f32, f32) = (1.5, 0.1);
 /// It can slow to the target's speed, by where the target now is, on this share of its brakes.
 const SHADOWING_SHARE: f32 = 0.65;
 /// A sedan may be this many m/s quicker than that to pass, or to ram.
@@ -145,6 +147,32 @@ impl Shadow {
         self.along = self.line.nearest(context.motion.centre, context.facing(), context.spec().turning_radius()).0;
     }
 
+    /// The sharpest bend of the target's way in the next so many metres, in 1/m.
+    pub fn bend_within(&self, metres: f32) -> f32 {
+        let stations = 0..=(metres / self.spine.spacing()) as usize;
+        stations
+            .map(|index| self.spine.curvature_at(self.target + index as f32 * self.spine.spacing()).abs())
+            .fold(0.0, f32::max)
+    }
+
+    /// Draws a line that is `left_at` so many metres from the car's rear axle, for `metres`, and keeps to that.
+    pub fn sweep(&mut self, left_at: impl Fn(f32) -> f32, metres: f32, context: &Context) {
+        let (stride, axle) = (self.spine.spacing(), self.car - context.spec().axle_to_centre());
+        let place = |index: i32| {
+            let (ahead, station) = (index as f32 * stride, self.spine.at(axle + index as f32 * stride));
+            station.pose.offset(0.0, left_at(ahead.max(0.0))).push(station.height)
+        };
+        let astern = ASTERN_LENGTHS * context.spec().length;
+        self.draw(&(-(astern / stride) as i32..=(metres / stride) as i32).map(place).collect::<Vec<_>>(), context);
+        self.lane = None;
+    }
+
+    /// On along its line at `speed`, into the target if that is there.
+    pub fn carry_on(&mut self, seen: &Sighting, speed: f32, context: &Context) -> Proposal {
+        let place = self.place(context);
+        Intent { quarry: seen.quarry(), ..context.follow(&self.line, place, f32::INFINITY).with_speed(speed) }.into()
+    }
+
     /// Whether it can get to `post` by driving forwards, if the target stands.
     pub fn can_reach(&self, post: &Post) -> bool {
         let Bearings { at, size, .. } = self.bearings;
@@ -192,14 +220,14 @@ impl Shadow {
         let pace_here = pace * self.spine.at(self.car).stretch(at.y).min(2.0);
         let (braking, overspeed) = (SHADOWING_SHARE * ability.braking, OVERSPEED * ability.speed_scale);
         let slowing_to = |speed: f32, metres: f32| (speed * speed + 2.0 * braking * metres.max(0.0)).sqrt();
-        let gap = -at.x - touching.x;
+        let (gap, easing) = (-at.x - touching.x, EASING.0 * ability.speed_scale + EASING.1 * pace);
         let speed = match post.closing {
             Closing::Ram if step == post.at => {
                 let turning = (ability.cornering * TURNING_RADII / ability.lock).sqrt();
                 slowing_to(pace + overspeed, gap).max(slowing_to(turning, gap + self.turning - self.target))
             }
             Closing::Hold if step.x < -touching.x && !self.bearings.is_abreast(at.y) => {
-                slowing_to(pace, short).min(pace + short / SETTLING_TIME)
+                slowing_to(pace, short).min(pace + short / SETTLING_TIME).max(pace - easing)
             }
             Closing::Hold | Closing::Ram => (pace_here + closing).min(slowing_to(pace, gap) + overspeed),
             Closing::Escort | Closing::Catch => pace_here + closing,

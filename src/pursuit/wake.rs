@@ -9,7 +9,7 @@ use crate::geometry::{Pose, Vec2, Vec3, left_of, length, shifts};
 use crate::traffic::Role;
 
 /// Slower than this many m/s, a target is standing.
-pub(super) const STANDING_SPEED: f32 = 0.5;
+pub(crate) const STANDING_SPEED: f32 = 0.5;
 /// The trail reaches at least this many lengths back.
 const TRAIL_LENGTHS: f32 = 16.0;
 /// A target that has not been watched for this many seconds is taken up afresh.

@@ -32,9 +32,7 @@ pub(crate) use congestion::{CONGESTION_INTERVAL, Congestion};
 pub(crate) use lane::{Lane, Turn};
 pub(crate) use overlap::{Overlap, Slab, overlap};
 pub(crate) use precedence::{ALIGNED, Predecessors};
-#[cfg(feature = "navmesh")]
-pub(crate) use radio::RoadBlock;
-pub(crate) use radio::{Call, Duty, Flank};
+pub(crate) use radio::{Call, Duty, Flank, RoadBlock};
 pub(crate) use roadside::Roadside;
 pub(crate) use snapshot::Traffic;
 pub(crate) use sweep::{first_contact, first_entry};

@@ -2,7 +2,7 @@
 
 use super::{Actor, Role, Traffic};
 use crate::control::Quarry;
-use crate::geometry::{OriginShift, Pose, Shift, Vec2, Vec3};
+use crate::geometry::{OriginShift, Shift, Vec2, Vec3};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Call {
@@ -14,9 +14,13 @@ pub(crate) struct Call {
     pub behind: Option<f32>,
     /// It means to stay behind.
     pub is_astern: bool,
-    /// Its place in a formation: metres behind the leader, and to the left.
+    /// Its place in a formation: metres ahead of the leader, and to the left.
     pub place: Option<Vec2>,
+    /// There is no room for that.
+    pub is_squeezed: bool,
     pub duty: Option<Duty>,
+    /// It is in its place for that.
+    pub is_set: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,27 +29,23 @@ pub(crate) enum Duty {
     BackUp,
     #[cfg_attr(not(feature = "navmesh"), expect(dead_code, reason = "ways are found on a mesh"))]
     CutOff(Vec3),
-    #[cfg_attr(not(feature = "navmesh"), expect(dead_code, reason = "ways are found on a mesh"))]
-    Block {
-        block: RoadBlock,
-        slot: u8,
-        is_set: bool,
-    },
-    Box {
-        flank: Flank,
-        is_set: bool,
-    },
+    Block(RoadBlock),
+    Box(Flank),
     Search(Vec3),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// One car's place in a road block. It is in the plan frame, in saved games too.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct RoadBlock {
-    /// The middle of the street, facing the way that the target will come.
-    pub centre: Pose,
-    pub height: f32,
+    /// The middle of the street, and the way that the target will be going there, in radians.
+    pub centre: Vec3,
+    pub heading: f32,
     /// From wall to wall, in metres.
     pub width: f32,
     pub cars: u8,
+    /// Counted from the target's right.
+    pub slot: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,13 +69,11 @@ impl Shift for Duty {
     fn shift(&mut self, by: &mut OriginShift) {
         match self {
             Self::CutOff(at) | Self::Search(at) => by.in_plan(at),
-            Self::Block { block, .. } => {
-                block.centre.shift(by);
-                block.height += by.rise();
-            }
-            Self::Follow | Self::BackUp | Self::Box { .. } => {}
+            Self::Block(block) => block.shift(by),
+            Self::Follow | Self::BackUp | Self::Box(_) => {}
         }
     }
 }
 
 crate::geometry::shifts!(Call: duty);
+crate::geometry::shifts!(RoadBlock: ; plan centre);

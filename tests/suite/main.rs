@@ -18,6 +18,8 @@ mod bad_input;
 mod behaviors;
 #[cfg(feature = "rapier")]
 mod calibration;
+#[cfg(all(feature = "rapier", feature = "navmesh"))]
+mod chase;
 #[cfg(feature = "rapier")]
 mod debug_draw;
 #[cfg(feature = "rapier")]

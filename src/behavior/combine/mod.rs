@@ -14,7 +14,7 @@ pub use priority::{Priority, PrioritySettings};
 pub use sequence::{Sequence, SequenceSettings};
 pub use strength::{Strength, StrengthSettings};
 
-use super::Behavior;
+use super::{Behavior, Sight};
 use crate::context::Custody;
 use crate::context::{Context, Proposal};
 
@@ -63,6 +63,8 @@ impl dyn Behavior {
             among(self.downcast_mut::<Priority>()?.parts_mut())
         } else if self.downcast_ref::<Sequence>().is_some() {
             among(self.downcast_mut::<Sequence>()?.parts_mut())
+        } else if self.downcast_ref::<Sight>().is_some() {
+            self.downcast_mut::<Sight>()?.part_mut().find_mut()
         } else {
             self.downcast_mut::<Strength>()?.part_mut().find_mut()
         }
@@ -70,7 +72,7 @@ impl dyn Behavior {
 }
 
 /// Asks a part, telling it if the car has moved while it was not being asked.
-fn ask(part: &mut dyn Behavior, context: &mut Context, was_idle: bool) -> Proposal {
+pub(super) fn ask(part: &mut dyn Behavior, context: &mut Context, was_idle: bool) -> Proposal {
     let custody = context.mind.custody;
     context.mind.custody = match custody {
         Custody::Kept if was_idle => Custody::Moved,

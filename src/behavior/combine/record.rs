@@ -78,7 +78,8 @@ records! {
     FollowPath, GoTo,
     Seek, Flee, Arrive, Move, Slow, Pursue, Evade, FollowLeader, Wander, SimpleWander, RelativeWander, AreaWander,
     Separation, Cohesion, Alignment, Flock, Containment, WallApproach, Queuing,
-    Blend, Balanced, Priority, Strength, Sequence
+    Blend, Balanced, Priority, Strength, Sequence,
+    Tactic, Squad, Sight
 }
 
 /// Writes the orders, the settings and the progress. A behaviour of your own is an error, except in a

@@ -7,9 +7,9 @@ use crate::behavior::Behavior;
 use crate::context::aiming::direction_or;
 use crate::context::{Context, Proposal, Sighting, Status, Target};
 use crate::control::{Intent, Pace};
-use crate::geometry::{Pose, Shift, length};
-use crate::pursuit::Detour;
+use crate::geometry::{Pose, Shift, Vec2, length};
 use crate::pursuit::{Berth, Trail};
+use crate::pursuit::{Detour, Formation};
 use crate::traffic::{ALIGNED, Actor};
 
 /// The trail reaches this many lengths past the follower's place.
@@ -29,9 +29,10 @@ const RUN_UP_RADII: f32 = 3.5;
 /// It drives the trail as a line from when it is the first many lengths behind its place until it is within the second.
 const CATCHING_UP: (f32, f32) = (4.0, 1.0);
 
-/// Keeps a place behind a leader, along the way that the leader has driven, and stops when that stops. In front of
-/// the leader, it gets out of the way and drops in behind. From another floor, or from behind walls, it first finds a route to the leader. It
-/// never finishes.
+/// Keeps a place behind, beside or ahead of a leader, along the way that the leader drives, and stops when that stops.
+/// Followers of one leader close to single file where their places do not fit, and open out again. Out of its place in
+/// front of the leader, it gets out of the way. From another floor, or from behind walls, it first finds a route to the
+/// leader. It never finishes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FollowLeader {
@@ -47,13 +48,17 @@ pub struct FollowLeader {
     detour: Detour,
     #[serde(skip)]
     catch_up: Option<CatchUp>,
+    /// For any place but one in line behind.
+    #[serde(skip)]
+    formation: Option<Box<Formation>>,
 }
 
 settings_of!(FollowLeader {
     /// The most speed, in m/s. By default only the driver limits it.
     speed: f32 = FLAT_OUT, 0.0..=FLAT_OUT;
-    /// How far behind the leader it keeps, centre to centre, in metres. Avoidance may keep it further back.
-    gap: f32 = 12.0, 0.0..=FARTHEST;
+    /// How far behind the leader it keeps, centre to centre, in metres; negative ahead of it. Avoidance may keep it
+    /// further off.
+    gap: f32 = 12.0, -FARTHEST..=FARTHEST;
     /// How far to the left of the leader's way it keeps, in metres; negative to the right.
     offset: f32 = 0.0, -FARTHEST..=FARTHEST;
 });
@@ -69,6 +74,7 @@ impl FollowLeader {
             going_round: None,
             detour: Detour::default(),
             catch_up: None,
+            formation: None,
         }
     }
 
@@ -91,7 +97,7 @@ impl FollowLeader {
         let (radius, car) = (spec.turning_radius(), Pose { at: context.at(), facing: context.facing() });
         let berth @ Berth { back, left, .. } = trail.locate(car, radius);
         let (lengths, clear) = (0.5 * (spec.length + leader.length()), leader.width() + CLEAR_WIDTHS * spec.width);
-        let gap = if settings.offset.abs() < clear { settings.gap.max(lengths + spec.width) } else { settings.gap };
+        let gap = settings.gap.max(lengths + spec.width);
         let pace = leader.plan_velocity.dot(&trail.head().facing).max(0.0);
         let (excess, alignment) = (back - gap, berth.facing.dot(&car.facing));
         let shunting = (SHUNTING_SPEED * ability.speed_scale).min(settings.speed);
@@ -110,25 +116,19 @@ impl FollowLeader {
         }
 
         // From there no forward move leads to its place.
-        let is_misplaced =
-            excess < -spec.length && back < lengths || (left - settings.offset).abs() > excess.max(spec.length);
+        let is_misplaced = excess < -spec.length && back < lengths || left.abs() > excess.max(spec.length);
         if excess > RUN_UP_RADII * radius || alignment > 0.0 && pace >= STANDING_SPEED {
             self.going_round = None;
         } else if is_misplaced && pace < STANDING_SPEED || alignment < 0.0 && excess < 0.0 {
             self.going_round.get_or_insert(side);
         }
         if let Some(side) = self.going_round {
-            let lane =
-                side * (2.0 * radius).max(clear) + if side * settings.offset > 0.0 { settings.offset } else { 0.0 };
+            let lane = side * (2.0 * radius).max(clear);
             return context.making_for(trail.at(back + 2.0 * reach).offset(0.0, lane), shunting).into();
         }
 
         let is_ahead = back < lengths;
-        let lane = if is_ahead && side * settings.offset < clear {
-            side * (clear + 0.5 * spec.width)
-        } else {
-            settings.offset
-        };
+        let lane = if is_ahead { side * (clear + 0.5 * spec.width) } else { 0.0 };
         // Only its direction is passed on: the core would drive straight past a point inside the turning circle.
         let aim = trail.at(back + spec.axle_to_centre() - reach.max(excess.min((left - lane).abs()))).offset(0.0, lane);
         let in_the_way = is_ahead && left.abs() < clear && -back < lengths + WARNING_TIME * pace;
@@ -172,9 +172,13 @@ impl Behavior for FollowLeader {
             Ok(leader) => leader,
             Err(why) => return Proposal::Stop(why),
         };
+        let (spec, FollowLeaderSettings { speed, gap, offset }) = (context.spec(), self.settings);
+        if offset != 0.0 || gap < 0.0 {
+            return self.formation.get_or_insert_default().keep(&leader, Vec2::new(-gap, offset), speed, context);
+        }
+        (self.formation, context.call(leader.quarry()).place) = (None, Some(Vec2::new(-gap, 0.0)));
         let trail = self.updated_trail(context, &leader);
-        let (spec, speed) = (context.spec(), self.settings.speed);
-        let is_on_trail = trail.passes(context.motion.centre, spec.length + self.settings.offset.abs(), spec.height);
+        let is_on_trail = trail.passes(context.motion.centre, spec.length, spec.height);
         let is_astray = !is_on_trail || self.detour.is_under_way();
         let detour = is_astray.then(|| self.detour.change_floors(context, &leader, speed, Some(&trail))).flatten();
         self.catch_up.take_if(|_| detour.is_some());
@@ -189,6 +193,7 @@ impl Behavior for FollowLeader {
         self.target.shift(by);
         self.detour.shift(by);
         self.catch_up.shift(by);
+        self.formation.shift(by);
         if let Some((target, trail)) = &mut self.trail {
             target.shift(by);
             trail.shift(by);

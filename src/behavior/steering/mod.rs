@@ -82,7 +82,7 @@ macro_rules! amends_target {
     };
 }
 
-pub(super) use settings_of;
+pub(super) use {repeats_by, settings_of, target_of};
 
 mod alignment;
 mod area_wander;
@@ -103,7 +103,7 @@ mod seek;
 mod separation;
 mod simple_wander;
 mod slow;
-mod tracked;
+pub(super) mod tracked;
 mod wall_approach;
 mod wander;
 
@@ -128,8 +128,8 @@ pub use wall_approach::{WallApproach, WallApproachSettings};
 pub use wander::{Wander, WanderSettings};
 
 /// A speed setting that leaves the limit to the driver, in m/s.
-const FLAT_OUT: f32 = 1000.0;
+pub(super) const FLAT_OUT: f32 = 1000.0;
 /// The default speed of behaviours that have nowhere to be, in m/s.
 const CRUISE: f32 = 10.0;
 /// The most that a distance setting may be, in metres.
-const FARTHEST: f32 = 10_000.0;
+pub(super) const FARTHEST: f32 = 10_000.0;

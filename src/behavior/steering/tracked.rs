@@ -63,7 +63,7 @@ impl Tracked {
 }
 
 /// What a behaviour that keeps away from its target proposes when it cannot find it.
-pub(super) fn without_threat(why: Status) -> Proposal {
+pub(in crate::behavior) fn without_threat(why: Status) -> Proposal {
     if matches!(why, Status::Faulted(_)) { Proposal::Stop(why) } else { Proposal::NoOpinion }
 }
 

@@ -1,0 +1,97 @@
+//! The PIT: from beside a target's tail, a swerve into its rear quarter that spins it.
+
+use super::{Closing, Post, Pursuit, TOUCHING};
+use crate::context::{Context, Proposal, Sighting};
+use crate::geometry::{Vec2, length};
+
+/// A blow needs this many widths to swing across, and is best from this many.
+const SWING_WIDTHS: (f32, f32) = (0.9, 1.6);
+/// The swerve takes this share of the grip.
+const SWERVING_SHARE: f32 = 0.85;
+/// It sets up with its nose this share of the target's length ahead of that one's tail.
+const OVERLAP: f32 = 0.3;
+/// A sedan cannot spin a target that does less than this many m/s.
+const LEAST_PACE: f32 = 8.0;
+/// The target's way must take less than this share of the grip.
+const STRAIGHT_SHARE: f32 = 0.15;
+/// A target has spun when its nose is this sine off the way that it moves, or that it was going.
+const SPUN: f32 = 0.87;
+/// It is watched for this many seconds after the swerve.
+const AFTERMATH: f32 = 1.5;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Pit {
+    /// 1 for the target's left.
+    side: Option<f32>,
+    strike: Option<Strike>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Strike {
+    /// Seconds until the swerve is over; negative after.
+    left: f32,
+    speed: f32,
+    has_touched: bool,
+}
+
+impl Pit {
+    /// What to do, or else whether the target has spun.
+    pub fn advance(
+        &mut self,
+        pursuit: &mut Pursuit,
+        seen: &Sighting,
+        (side, speed): (Option<f32>, f32),
+        context: &mut Context,
+    ) -> Result<Proposal, bool> {
+        let (spec, pace) = (context.spec(), length(seen.plan_velocity));
+        if let Some(strike) = &mut self.strike {
+            strike.left -= context.step();
+            strike.has_touched |= seen.gap(context) <= TOUCHING;
+            let has_spun =
+                strike.has_touched && seen.footprint.centre.facing.perp(&seen.plan_velocity).abs() > SPUN * pace;
+            if has_spun || strike.left < -AFTERMATH {
+                return Err(has_spun);
+            }
+            if let Some(shadow) = pursuit.shadow().filter(|_| strike.left > 0.0) {
+                return Ok(shadow.carry_on(seen, strike.speed, context));
+            }
+            let post = Post { at: Post::astern(spec.length, seen, context), closing: Closing::Hold, speed };
+            return Ok(pursuit.drive(seen, post, context));
+        }
+        let [least, best] = [SWING_WIDTHS.0, crate::probe("SW", SWING_WIDTHS.1)]
+            .map(|widths| Post::abreast(widths * spec.width, seen, context).y);
+        if let Some(bearings) = pursuit.bearings() {
+            self.side =
+                side.or(self.side.filter(|&side| bearings.room_on(side) >= least)).or(Some(bearings.side_for(best)));
+        }
+        let side = self.side.or(side).unwrap_or(1.0);
+        let level = Post::astern(-crate::probe("OV", OVERLAP) * seen.length(), seen, context).x;
+        let post = Post { at: Vec2::new(level, side * best), closing: Closing::Hold, speed };
+        let ability = &context.core.ability;
+        if let Some(shadow) = pursuit.shadow().filter(|_| pace > LEAST_PACE * ability.speed_scale) {
+            let (at, lane) = (shadow.bearings.at, shadow.bearings.room_on(side).min(best));
+            let vigour = crate::probe("VI", SWERVING_SHARE) * ability.cornering;
+            // It is still turning in when it strikes, and straightens up where the target was.
+            let turning_in = (2.0 * (lane - crate::probe("MID", 0.7) * spec.width) / vigour).sqrt();
+            let is_set = lane >= least
+                && (at.x - level).abs() < 0.1 * spec.length
+                && (side * at.y - lane).abs() < 0.15 * spec.width
+                && shadow.bend_within(2.0 * turning_in * pace) * pace * pace < STRAIGHT_SHARE * ability.cornering;
+            if is_set {
+                let striking = (pace + crate::probe("OS", 2.0)).min(speed);
+                let left_at = |metres: f32| {
+                    let seconds = (metres / pace).min(2.0 * turning_in);
+                    at.y - side * vigour * (0.5 * seconds * seconds - (seconds - turning_in).max(0.0).powi(2))
+                };
+                shadow.sweep(left_at, 2.0 * turning_in * pace + 2.0 * context.actor().stopping_distance(), context);
+                self.strike = Some(Strike { left: 2.0 * turning_in, speed: striking, has_touched: false });
+                return Ok(shadow.carry_on(seen, striking, context));
+            }
+        }
+        Ok(pursuit.drive(seen, post, context))
+    }
+
+    pub fn has_struck(&self) -> bool {
+        self.strike.is_some()
+    }
+}

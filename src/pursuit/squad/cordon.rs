@@ -1,0 +1,151 @@
+//! The box round a slow target.
+
+use super::{lag, squad};
+use crate::context::vantage::Vantage;
+use crate::context::{ChaseEvent, Context, Sighting};
+use crate::geometry::{Vec2, left_of, length};
+use crate::pursuit::{BrakeCheck, Closing, Post, Pursuit, STANDING_SPEED};
+use crate::traffic::{Actor, Call, Duty, Flank};
+
+/// The box leaves this many widths beside the target, and this many lengths behind it.
+const SIDE_WIDTHS: f32 = 0.5;
+const REAR_LENGTHS: f32 = 0.3;
+/// A car keeps its side of the box once it is within this many lengths.
+const COMMITTED_LENGTHS: f32 = 6.0;
+/// The front car waits this many seconds for the others before it brakes.
+const PATIENCE: f32 = 10.0;
+/// A target is held once it has stood for this many seconds, and until it does this many m/s, for a sedan.
+const HOLDING_TIME: f32 = 1.0;
+const BREAKING_OUT_SPEED: f32 = 2.0;
+/// A wall shuts a side within this many widths of the target, and a road block the front within this many lengths.
+const WALL_WIDTHS: f32 = 1.7;
+const BLOCK_LENGTHS: f32 = 8.0;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Cordon {
+    /// The seconds for which the car has been in place in front, and for which the target has stood.
+    waited: f32,
+    stood: f32,
+}
+
+/// Whether a wall or a road block does for a car on that flank.
+fn is_shut(flank: Flank, pursuit: &Pursuit, seen: &Sighting, context: &Context) -> bool {
+    let (head, spec) = (pursuit.head(seen), context.spec());
+    let (direction, half) = match flank {
+        Flank::Front => (head.facing, 0.5 * seen.length()),
+        Flank::Rear => (-head.facing, 0.5 * seen.length()),
+        Flank::Left => (left_of(head.facing), 0.5 * seen.width()),
+        Flank::Right => (-left_of(head.facing), 0.5 * seen.width()),
+    };
+    let is_block = |(car, call, duty): (&Actor, &Call, Duty)| {
+        let ahead = head.local(car.body.centre.at);
+        matches!(duty, Duty::Block(_)) && call.is_set && ahead.x > 0.0 && length(ahead) < BLOCK_LENGTHS * spec.length
+    };
+    let reach = (WALL_WIDTHS - 0.5) * spec.width;
+    Vantage::at(context, (head.at + direction * (half + f32::EPSILON)).push(seen.height)).room(direction, reach) < reach
+        || flank == Flank::Front && squad(seen, context).any(is_block)
+}
+
+/// The car's side of the box, if it is one of those that are best placed to have one. All work out the same answer.
+pub(super) fn flank(pursuit: &Pursuit, seen: &Sighting, context: &Context) -> Option<Flank> {
+    let (me, head, size) = (context.actor(), pursuit.head(seen), context.spec().length);
+    let all = squad(seen, context).map(|(car, call, _)| (car, call)).chain(me.call.as_deref().map(|call| (me, call)));
+    let mut free: Vec<_> =
+        all.filter(|(_, call)| !(matches!(call.duty, Some(Duty::Block(_))) && call.is_set)).collect();
+    free.sort_by(|a, b| {
+        lag(a.0, a.1.behind, seen).total_cmp(&lag(b.0, b.1.behind, seen)).then(a.0.driver.cmp(&b.0.driver))
+    });
+    // Walls pass, while the target moves.
+    let is_needed =
+        |flank: &Flank| length(seen.plan_velocity) > STANDING_SPEED || !is_shut(*flank, pursuit, seen, context);
+    let mut open: Vec<_> =
+        [Flank::Front, Flank::Rear, Flank::Left, Flank::Right].into_iter().filter(is_needed).collect();
+    open.truncate(free.len());
+    let mut own = None;
+    let mut give = |car: &Actor, flank: Flank, open: &mut Vec<Flank>| {
+        open.retain(|&other| other != flank);
+        own = own.or((car.driver == me.driver).then_some(flank));
+    };
+    free.retain(|&(car, call)| match call.duty {
+        Some(Duty::Box(flank))
+            if open.contains(&flank) && length(car.body.centre.at - head.at) < COMMITTED_LENGTHS * size =>
+        {
+            give(car, flank, &mut open);
+            false
+        }
+        _ => true,
+    });
+    free.truncate(open.len());
+    // The foremost has least far to go to the front, and the last takes the rear.
+    let ahead = |(car, call): &(&Actor, &Call)| match call.behind {
+        Some(behind) => -behind,
+        None if length(seen.plan_velocity) < STANDING_SPEED => head.local(car.body.centre.at).x,
+        None => -lag(car, None, seen),
+    };
+    free.sort_by(|a, b| ahead(b).total_cmp(&ahead(a)));
+    for (car, _) in free {
+        let sides = if head.local(car.body.centre.at).y > 0.0 {
+            [Flank::Left, Flank::Right]
+        } else {
+            [Flank::Right, Flank::Left]
+        };
+        let flank = [Flank::Front, sides[0], sides[1], Flank::Rear].into_iter().find(|flank| open.contains(flank))?;
+        give(car, flank, &mut open);
+    }
+    own
+}
+
+impl Cordon {
+    /// The car's post, and whether it is there.
+    pub fn post(
+        &mut self,
+        flank: Flank,
+        (pursuit, brake_check): (&Pursuit, &mut BrakeCheck),
+        seen: &Sighting,
+        speed: f32,
+        context: &Context,
+    ) -> (Post, bool) {
+        let spec = context.spec();
+        let hold = |at: Vec2| Post { at, closing: Closing::Hold, speed };
+        let post = match flank {
+            Flank::Front => {
+                let are_set = squad(seen, context).all(|(_, call, duty)| call.is_set || !matches!(duty, Duty::Box(_)));
+                brake_check.post(pursuit, seen, speed, are_set || self.waited > PATIENCE, context)
+            }
+            Flank::Rear => hold(Post::astern(REAR_LENGTHS * spec.length, seen, context)),
+            Flank::Left => hold(Post::abreast(SIDE_WIDTHS * spec.width, seen, context)),
+            Flank::Right => hold(Post::abreast(-SIDE_WIDTHS * spec.width, seen, context)),
+        };
+        let is_set = pursuit.is_at(post.at, seen, context) || flank == Flank::Front && brake_check.is_braking();
+        self.waited = if is_set { self.waited + context.step() } else { 0.0 };
+        (post, is_set)
+    }
+
+    /// Keeps `is_held` up to date. The first of the squad reports a change.
+    pub fn report(
+        &mut self,
+        is_held: &mut bool,
+        own: (Duty, bool),
+        pursuit: &Pursuit,
+        seen: &Sighting,
+        context: &mut Context,
+    ) {
+        let pace = length(seen.plan_velocity);
+        self.stood = if pace < STANDING_SPEED { self.stood + context.step() } else { 0.0 };
+        let all = || squad(seen, context).map(|(_, call, duty)| (duty, call.is_set)).chain([own]);
+        let is_closed =
+            |flank| all().any(|duty| duty == (Duty::Box(flank), true)) || is_shut(flank, pursuit, seen, context);
+        let is_now = match *is_held {
+            true => pace < BREAKING_OUT_SPEED * context.core.ability.speed_scale,
+            false => {
+                self.stood > HOLDING_TIME
+                    && all().all(|(duty, is_set)| is_set || !matches!(duty, Duty::Box(_)))
+                    && [Flank::Front, Flank::Rear].into_iter().all(is_closed)
+            }
+        };
+        let is_first = squad(seen, context).all(|(car, ..)| car.driver > Some(context.id()));
+        if std::mem::replace(is_held, is_now) != is_now && is_first {
+            context.report(if is_now { ChaseEvent::BoxedIn } else { ChaseEvent::BrokeOut });
+        }
+    }
+}

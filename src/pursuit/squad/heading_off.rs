@@ -1,0 +1,177 @@
+//! Getting ahead of a target: to a road block where it must pass, or else to a place where it may.
+
+use super::road_block::{cars_for, pose};
+use super::{BLOCKING_LENGTHS, Briefing, Member, squad};
+use crate::context::vantage::Vantage;
+use crate::context::{Context, Sighting};
+use crate::geometry::{Pose, Rect, Vec2, left_of, length};
+use crate::navmesh::Obstruction;
+use crate::pursuit::runner::Runner;
+use crate::pursuit::ways::{MARK_LENGTHS, Way, likely_ways};
+use crate::traffic::{Duty, RoadBlock};
+
+/// The target's ways are followed for this many seconds.
+const HORIZON: f32 = 45.0;
+/// In m/s for a sedan: the least that the target is taken to do, and the most that the car averages.
+const LEAST_PACE: f32 = 12.0;
+const MOST_CRUISE: f32 = 24.0;
+/// A road block is made where the odds are at least the first, and kept while they are the second.
+const BLOCK_ODDS: (f32, f32) = (0.85, 0.3);
+/// It takes this many seconds to park in it. One who joins may be this share as early.
+const PARKING_TIME: f32 = 12.0;
+const JOINING_SHARE: f32 = 0.5;
+/// Others are taken to go this many times the straight distance.
+const WINDING: f32 = 1.3;
+/// A street is looked across for this many lengths. It keeps its width, to this share, for this many either way.
+const WIDEST_LENGTHS: f32 = 8.0;
+const EVEN_SHARE: f32 = 0.15;
+const EVEN_LENGTHS: f32 = 2.0;
+/// At most this many places are looked at for a road block at a time.
+const MOST_SITES: usize = 6;
+/// A place is worth less by e for each of these seconds that the car would be late, and that the target is from it.
+const LATE_TIME: f32 = 3.0;
+const FAR_TIME: f32 = 10.0;
+/// It should be there this many seconds first.
+const LEAD_TIME: f32 = 2.0;
+/// Within this many lengths of another's place, one has this share of its worth; and near the car's own, this factor.
+const COVERED: (f32, f32) = (14.0, 0.1);
+const LOYALTY: f32 = 1.6;
+/// The street is shut for this many lengths to either side of the target, so that the car takes another.
+const SHUT_LENGTHS: f32 = 3.0;
+
+pub(super) fn duty(member: &mut Member, seen: &Sighting, briefing: &Briefing, context: &mut Context) -> Option<Duty> {
+    let (head, size, scale) = (member.pursuit.head(seen), context.spec().length, context.core.ability.speed_scale);
+    let place = head.local(context.at());
+    let is_in_its_way = place.x > 0.0 && place.x < BLOCKING_LENGTHS * size && place.y.abs() < SHUT_LENGTHS * size;
+    if member.block.is_none() && is_in_its_way && context.facing().dot(&head.facing) > crate::traffic::ALIGNED {
+        member.dash = None;
+        return Some(Duty::CutOff(context.motion.centre));
+    }
+    let pace = length(seen.plan_velocity).max(LEAST_PACE * scale);
+    let ways = likely_ways(&Runner::of(seen, head.facing, pace, HORIZON, context)?, context);
+    if let Some(block) = member.block.filter(|block| briefing.road_blocks && keeps(block, &ways, seen, context)) {
+        return Some(Duty::Block(block));
+    }
+    let cruise = briefing.speed.min(context.max_speed()).min(MOST_CRUISE * scale).max(1.0);
+    let street = Rect {
+        centre: Pose { at: head.offset(-seen.length(), 0.0), ..head },
+        half: Vec2::new(0.0, SHUT_LENGTHS * size),
+    };
+    let route = member.dash.as_deref().filter(|_| member.block.is_none());
+    let own = Runner::own(route, cruise, HORIZON, Some(Obstruction::rect(street, seen.height)), context)?;
+    let arrival = |way: &Way| own.spread.find(way.at).map(|place| (place, own.time(place.cost)));
+    if briefing.road_blocks {
+        let lead = |way: &Way| arrival(way).map_or(0.0, |(_, time)| way.seconds - time);
+        let block = joinable(&ways, lead, seen, context).unwrap_or_else(|| site(&ways, lead, cruise, seen, context));
+        if let Some(block) = block {
+            return Some(Duty::Block(block));
+        }
+    }
+    let present = if let Some(Duty::CutOff(at)) = member.duty { Some(at) } else { None };
+    let taken = squad(seen, context).filter_map(|(.., duty)| if let Duty::CutOff(at) = duty { Some(at) } else { None });
+    let taken: Vec<_> = taken.collect();
+    let is_loyal = |way: &Way| present.is_some_and(|at| (at - way.at).norm() < MARK_LENGTHS * size);
+    let scored = ways.iter().filter_map(|way| {
+        let (place, time) = arrival(way)?;
+        let is_covered = taken.iter().any(|at| (at - way.at).norm() < COVERED.0 * size);
+        let worth = way.odds.sqrt()
+            * (-(time + LEAD_TIME - way.seconds).max(0.0) / LATE_TIME - way.seconds / FAR_TIME).exp()
+            * if is_covered { COVERED.1 } else { 1.0 }
+            * if is_loyal(way) { LOYALTY } else { 1.0 };
+        Some((worth, way, place))
+    });
+    let (_, way, place) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let is_on_its_way = member
+        .dash
+        .as_ref()
+        .and_then(|dash| dash.journey().goal())
+        .is_some_and(|goal| (goal - way.at).norm() < MARK_LENGTHS * size);
+    let is_busy = member.dash.as_ref().is_some_and(|dash| dash.journey().is_searching()) || context.actor().is_shunting;
+    if !matches!(member.duty, Some(Duty::CutOff(_))) {
+        member.dash = None;
+    }
+    if member.dash.is_none() || !is_on_its_way && !is_busy {
+        own.send(&mut member.dash, &place, context);
+    }
+    Some(Duty::CutOff(present.filter(|_| is_loyal(way)).unwrap_or(way.at)))
+}
+
+fn way_through<'w>(block: &RoadBlock, ways: &'w [Way], context: &Context) -> Option<&'w Way> {
+    let near = MARK_LENGTHS * context.spec().length + 0.5 * block.width;
+    ways.iter().find(|way| way.odds > BLOCK_ODDS.1 && (way.at - block.centre).norm() < near)
+}
+
+/// Whether the target is still coming, and no car with a better right has the same slot or has begun another block.
+fn keeps(block: &RoadBlock, ways: &[Way], seen: &Sighting, context: &Context) -> bool {
+    let (target, size) = (Pose::new(block.centre.xy(), block.heading).local(seen.at()), context.spec().length);
+    let unmarked = context.actor().braking.recip() * seen.plan_velocity.norm_squared() + 3.0 * MARK_LENGTHS * size;
+    let is_upon_it = (-unmarked..size).contains(&target.x) && target.y.abs() < block.width;
+    let is_outranked = squad(seen, context).any(|(car, _, duty)| {
+        matches!(duty, Duty::Block(other) if other.centre != block.centre || other.slot == block.slot)
+            && car.driver < Some(context.id())
+    });
+    !is_outranked && (is_upon_it || way_through(block, ways, context).is_some())
+}
+
+/// `None` if nobody has begun a block; else the car's slot in it, if one is free and it can get there.
+fn joinable(ways: &[Way], lead: impl Fn(&Way) -> f32, seen: &Sighting, context: &Context) -> Option<Option<RoadBlock>> {
+    let blocks =
+        || squad(seen, context).filter_map(|(.., duty)| if let Duty::Block(block) = duty { Some(block) } else { None });
+    let block = blocks().next()?;
+    let is_in_time = way_through(&block, ways, context).is_some_and(|way| lead(way) > JOINING_SHARE * PARKING_TIME);
+    let slots = (0..block.cars)
+        .map(|slot| RoadBlock { slot, ..block })
+        .filter(|free| is_in_time && blocks().all(|taken| taken != *free));
+    Some(nearest(slots, context))
+}
+
+fn nearest(slots: impl Iterator<Item = RoadBlock>, context: &Context) -> Option<RoadBlock> {
+    let away = |slot: &RoadBlock| length(pose(slot, context.spec()).at - context.at());
+    slots.min_by(|a, b| away(a).total_cmp(&away(b)))
+}
+
+/// The first place that the target must pass, and that enough of the squad can shut in time.
+fn site(
+    ways: &[Way],
+    lead: impl Fn(&Way) -> f32,
+    cruise: f32,
+    seen: &Sighting,
+    context: &Context,
+) -> Option<RoadBlock> {
+    let helpers = |way: &Way| {
+        let free = squad(seen, context).filter(|(.., duty)| !matches!(duty, Duty::Follow | Duty::Box(_)));
+        let is_ahead = |at: Vec2| length(way.at.xy() - at) < length(way.at.xy() - seen.at());
+        let places = free.map(|(car, ..)| car.body.centre.at).filter(|&at| is_ahead(at));
+        places.filter(|at| WINDING * length(way.at.xy() - at) / cruise + PARKING_TIME < way.seconds).count()
+    };
+    let certain = ways.iter().filter(|way| way.odds > BLOCK_ODDS.0 && lead(way) > PARKING_TIME);
+    // Those with time to spare come first.
+    let mut certain: Vec<&Way> = certain.collect();
+    certain.sort_by(|a, b| lead(b).min(2.0 * PARKING_TIME).total_cmp(&lead(a).min(2.0 * PARKING_TIME)));
+    certain.into_iter().take(MOST_SITES).find_map(|way| {
+        let block = across(way, context).filter(|block| usize::from(block.cars) <= 1 + helpers(way))?;
+        nearest((0..block.cars).map(|slot| RoadBlock { slot, ..block }), context)
+    })
+}
+
+/// The block that would shut a plain street at `way`.
+fn across(way: &Way, context: &Context) -> Option<RoadBlock> {
+    let (size, height) = (context.spec().length, way.at.z);
+    let walls = |pose: Pose| {
+        let vantage = Vantage::at(context, pose.at.push(height));
+        let [left, right] = [1.0, -1.0].map(|side| vantage.wall(left_of(pose.facing) * side, WIDEST_LENGTHS * size));
+        left.zip(right)
+    };
+    let (left, right) = walls(Pose { at: way.at.xy(), facing: way.heading })?;
+    let facing = left_of(left.normal - right.normal).try_normalize(0.0)?;
+    let span = |pose: Pose| walls(pose).map(|(left, right)| (left.distance + left.inset, right.distance + right.inset));
+    let street = Pose { at: way.at.xy(), facing };
+    let (left, right) = span(street)?;
+    let (centre, width) = (Pose { at: street.offset(0.0, 0.5 * (left - right)), facing }, left + right);
+    let is_even = |lengths: f32| {
+        let there = span(Pose { at: centre.offset(lengths * size, 0.0), facing });
+        there.is_some_and(|(left, right)| (left + right - width).abs() < EVEN_SHARE * width)
+    };
+    let cars = cars_for(width, context.spec()).filter(|_| is_even(EVEN_LENGTHS) && is_even(-EVEN_LENGTHS))?;
+    Some(RoadBlock { centre: centre.at.push(height), heading: centre.heading(), width, cars, slot: 0 })
+}

@@ -1,0 +1,95 @@
+//! Roles, road blocks and the box.
+
+use wheelman::chase::{Squad, SquadRole};
+
+use super::*;
+
+fn role(chase: &Chase, cop: DriverId) -> Option<SquadRole> {
+    chase.rig.fleet.driver(cop).unwrap().behavior().downcast_ref::<Squad>().unwrap().role()
+}
+
+#[test]
+fn four_cops_box_in_and_stop_a_player_who_does_8_metres_a_second() {
+    for (seed, mut rng) in seeds(5) {
+        let mut chase = if seed % 3 == 2 { Chase::open() } else { Chase::street(700.0, 14.0) };
+        let lane = within(&mut rng, -2.0, 2.0);
+        let player = chase.player(&[(0.0, lane), (690.0, lane)], 8.0);
+        let starts =
+            [1.0, 2.0, 3.0, 4.0].map(|n| (-18.0 * n + within(&mut rng, -5.0, 5.0), within(&mut rng, -4.0, 4.0), 0.0));
+        let cops = starts.map(|start| chase.car(start, Squad::new(player)));
+        assert!(chase.awaits(ChaseEvent::BoxedIn, 45.0), "seed {seed}");
+        let (_, moved) = chase.range(5.0, |chase| chase.rig.speed(player).abs());
+        assert!(moved < 0.5 && chase.crashed.is_none(), "seed {seed}: {moved} m/s, {:?}", chase.crashed);
+        for side in [Spot::new(5.0, 0.0), Spot::new(-5.5, 0.0), Spot::new(0.0, 2.7), Spot::new(0.0, -2.7)] {
+            assert!(cops.iter().any(|&cop| (chase.seen_from(player, cop) - side).norm() < 2.0), "seed {seed}: {side}");
+        }
+        let news = chase.events().into_iter().filter(|event| !matches!(event, ChaseEvent::Assigned(_)));
+        assert_eq!(news.collect::<Vec<_>>(), [ChaseEvent::BoxedIn], "seed {seed}");
+    }
+}
+
+#[test]
+fn a_player_who_stands_in_a_town_is_boxed_in_from_all_sides() {
+    for (seed, mut rng) in seeds(3) {
+        let mut chase = Chase::town(3);
+        let lane = 80.0 + within(&mut rng, -4.5, 4.5);
+        let player = chase.player(&[(within(&mut rng, 100.0, 140.0), lane), (200.0, lane)], 0.0);
+        for start in [(0.0, 80.0, 0.0), (240.0, 80.0, 180.0), (80.0, 200.0, -90.0), (160.0, 0.0, 0.0)] {
+            chase.car(start, Squad::new(player));
+        }
+        assert!(chase.awaits(ChaseEvent::BoxedIn, 60.0), "seed {seed}");
+        chase.assert_untouched(seed);
+    }
+}
+
+#[test]
+fn a_road_block_is_formed_in_time_where_the_player_must_pass() {
+    for (seed, mut rng) in seeds(4) {
+        let width = within(&mut rng, 9.0, 15.0);
+        let mut chase = Chase::street(1000.0, width);
+        let player = chase.player(&[(0.0, 0.0), (990.0, 0.0)], within(&mut rng, 14.0, 20.0));
+        let follower = chase.car((-30.0, 0.0, 0.0), Squad::new(player));
+        let ahead =
+            [650.0, 700.0, 750.0].map(|x| (x, within(&mut rng, -2.0, 2.0), if rng.bool() { 0.0 } else { 180.0 }));
+        let cops = ahead.map(|start| chase.car(start, Squad::new(player)));
+        assert!(chase.awaits(ChaseEvent::RoadBlockFormed, 45.0), "seed {seed}");
+        let block: Vec<_> = cops.into_iter().filter(|&cop| role(&chase, cop) == Some(SquadRole::RoadBlock)).collect();
+        let place = chase.at(block[0]).x;
+        assert!(
+            place - chase.at(player).x > 50.0 && role(&chase, follower) == Some(SquadRole::Follower),
+            "seed {seed}"
+        );
+        // No line along the street, as wide as a car, is free.
+        let half = |cop: DriverId| 2.1 * chase.nose(cop).y.abs() + 0.9 * chase.nose(cop).x.abs();
+        let lines = (0..=100_u8).map(|step| (width - 1.8) * (f32::from(step) / 100.0 - 0.5));
+        assert!(
+            lines.into_iter().all(|y| block.iter().any(|&cop| (chase.at(cop).y - y).abs() < half(cop) + 0.9)),
+            "seed {seed}"
+        );
+        chase.assert_untouched(seed);
+        chase.player.as_mut().unwrap().corners[1].x = place;
+        assert!(chase.awaits(ChaseEvent::BoxedIn, 60.0), "seed {seed}");
+        chase.assert_untouched(seed);
+    }
+}
+
+#[test]
+fn one_follows_while_others_take_other_streets_and_get_ahead() {
+    let mut chase = Chase::town(5);
+    let route = [(40.0, 160.0), (320.0, 160.0), (320.0, 320.0), (80.0, 320.0), (80.0, 80.0), (400.0, 80.0)];
+    let player = chase.player(&route, 20.0);
+    let starts = [(10.0, 160.0, 0.0), (0.0, 120.0, 90.0), (80.0, 240.0, 0.0), (80.0, 80.0, 0.0)];
+    let cops = starts.map(|start| chase.car(start, Squad::new(player)));
+    chase.run(8.0);
+    assert_eq!(role(&chase, cops[0]), Some(SquadRole::Follower));
+    for &cop in &cops[2..] {
+        assert!(role(&chase, cop) == Some(SquadRole::CutOff) && (chase.at(cop).y - 160.0).abs() > 20.0);
+    }
+    let is_headed_off = |chase: &Chase| {
+        cops.iter()
+            .map(|&cop| chase.seen_from(player, cop))
+            .any(|place| (10.0..60.0).contains(&place.x) && place.y.abs() < 7.0)
+    };
+    assert!(chase.until(45.0, is_headed_off));
+    assert_eq!(chase.crashed, None);
+}
