@@ -108,7 +108,10 @@ impl<'a> Context<'a> {
     }
 
     /// The other drivers who spoke of `subject` in the last tick, and what they said.
-    pub(crate) fn fellows(&self, subject: Option<Quarry>) -> impl Iterator<Item = (&'a Actor, &'a Call)> + use<'a> {
+    pub(crate) fn fellows(
+        &self,
+        subject: Option<Quarry>,
+    ) -> impl Iterator<Item = (&'a Actor, &'a Call)> + Clone + use<'a> {
         let me = Some(self.id());
         self.world.traffic.calls(subject).filter(move |(actor, _)| actor.driver != me)
     }

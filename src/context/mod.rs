@@ -144,6 +144,8 @@ pub(crate) struct Mind {
     /// What it may push aside, and whether a route is being planned round all of that.
     pub pushing: Pushing,
     pub is_fussy: bool,
+    /// Its car is up against its target, so how that moves says nothing of its tyres.
+    pub is_jostled: bool,
     pub racing: Option<Box<Racing>>,
     /// What it will tell others who have the same target or leader.
     pub call: Option<Box<Call>>,

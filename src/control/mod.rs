@@ -281,8 +281,9 @@ impl Core {
             self.hands.follow(&self.known, (&aim, motion), shortfall / self.ability.grip, step);
             self.known.hunting.observe(shortfall * speed / self.ability.grip, step);
         }
-        let most = self.wheel_rate(&aim, intent.course.is_some()) * step;
-        let is_on_line = intent.course.is_some() && aim.error.abs() < TRACKING_ERROR;
+        let has_line = intent.course.as_ref().is_some_and(|course| !course.line.is_sketch);
+        let most = self.wheel_rate(&aim, has_line) * step;
+        let is_on_line = has_line && aim.error.abs() < TRACKING_ERROR;
         self.is_tracking = is_on_line && (self.is_tracking || (wanted - self.steer).abs() <= most);
         self.steer += (wanted - self.steer).clamp(-most, most);
         let steer = self.steer;

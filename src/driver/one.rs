@@ -79,6 +79,7 @@ impl Driver {
             observer: Default::default(),
             pushing: Default::default(),
             is_fussy: false,
+            is_jostled: false,
             racing: None,
             call: None,
         };

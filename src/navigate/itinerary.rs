@@ -113,6 +113,11 @@ impl Itinerary {
         Some(Self { along: self.along - passed as f32 * last.spacing, ..Self::new(legs, self.rolls_on) })
     }
 
+    /// The direction of travel at its end.
+    pub fn leaves_towards(&self) -> Vec2 {
+        self.legs.last().map_or(Vec2::zeros(), |leg| leg.end().pose.facing * if leg.reverse { -1.0 } else { 1.0 })
+    }
+
     pub fn is_on_last_leg(&self) -> bool {
         self.leg + 1 >= self.legs.len()
     }

@@ -91,6 +91,8 @@ pub(crate) struct Line {
     pub reverse: bool,
     /// It was fitted closely between obstacles: avoidance may stop the car on it, but not steer it off.
     pub exact: bool,
+    /// It is drawn afresh several times a second, so its bends are no reason to hurry the wheel.
+    pub is_sketch: bool,
     /// Where the car's centre goes next if it changes gear at the end: facing the way of travel, with its height.
     pub sequel: Vec<(Pose, f32)>,
 }
@@ -115,6 +117,7 @@ impl Line {
             is_paced: false,
             reverse: false,
             exact: false,
+            is_sketch: false,
             sequel: Vec::new(),
         }
     }

@@ -30,6 +30,9 @@ impl Line {
             let pose = Pose { at: knot.xy().cast(), facing: along.try_normalize(0.0).unwrap_or(Vec2::x()) };
             Station::new(pose, knot.z as f32, chain.curvature(index) as f32)
         };
-        Self::new((0..chain.knots.len() as isize).map(station).collect(), chain.spacing as f32, false, model)
+        let mut line =
+            Self::new((0..chain.knots.len() as isize).map(station).collect(), chain.spacing as f32, false, model);
+        line.is_sketch = true;
+        line
     }
 }

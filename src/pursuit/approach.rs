@@ -1,5 +1,6 @@
 //! Chooses how to get to a post by a target: straight across, along its way, or by a route.
 
+use super::about_turn::AboutTurn;
 use super::intercept::intercept;
 use super::post::Bearings;
 use super::shadow::Shadow;
@@ -20,12 +21,16 @@ const LOOKS: usize = 8;
 const OPEN_RADII: f32 = 6.0;
 /// Even there, it keeps to the target's way within this many seconds and lengths of it, unless that is all but caught.
 const NEAR: (f32, f32) = (1.5, 4.0);
+/// Its run is not clear while another pursuer is within this many lengths and seconds of the target.
+const CROWDING: (f32, f32) = (15.0, 4.0);
 /// It gets out of the way of a target that it will meet within this many seconds more than it needs to stop.
 const MEETING_TIME: f32 = 2.5;
 /// Behind another pursuer it leaves this many lengths, centre to centre, and this many seconds.
 const FILE_SPACING: (f32, f32) = (1.6, 0.7);
 /// It parks by a standing target to within this many widths and radians.
 const PARKING: (f32, f32) = (0.3, 0.2);
+/// Within this many widths of its target it may be touching that.
+const JOSTLING_WIDTHS: f32 = 0.15;
 /// It is in place within this many lengths and widths, this share of the way to the target, and for a sedan this many m/s.
 const IN_PLACE: (f32, f32) = (0.5, 0.45);
 const IN_PLACE_SHARE: f32 = 0.1;
@@ -39,8 +44,10 @@ enum Approach {
     #[default]
     Straight,
     Shadow(Box<Shadow>),
+    /// After a target that has gone by.
+    TurningRound(AboutTurn),
     Route(Box<Dash>),
-    /// Into a post by a target that stands at this place.
+    /// Into a post, which is at this place, by a target that stands.
     Parking(Box<Dash>, Vec2),
 }
 
@@ -56,7 +63,8 @@ pub(crate) struct Pursuit {
 
 impl Pursuit {
     /// Keeps track of the target, without driving.
-    pub fn watch(&mut self, seen: &Sighting, context: &Context) {
+    pub fn watch(&mut self, seen: &Sighting, context: &mut Context) {
+        context.mind.is_jostled |= seen.gap(context) < JOSTLING_WIDTHS * context.spec().width;
         if Wake::follow(&mut self.wake, seen, context) || context.mind.custody.is_regained() {
             self.break_off();
         }
@@ -116,6 +124,7 @@ impl Pursuit {
         let proposal = match &mut self.approach {
             Approach::Shadow(shadow) if shadow.is_oncoming => Some(shadow.let_by(context)),
             Approach::Shadow(shadow) => Some(shadow.keep(seen, &post, context)),
+            Approach::TurningRound(turn) => Some(turn.advance(context).with_speed(post.speed).into()),
             Approach::Route(dash) => {
                 Some(dash.advance(context, post.speed)).filter(|way| !matches!(way, Proposal::Stop(Status::Arrived)))
             }
@@ -125,14 +134,19 @@ impl Pursuit {
             }),
             Approach::Straight => self.detour.advance(context, seen, post.speed),
         };
-        proposal.unwrap_or_else(|| intercept(seen, &post, foresight, context).into())
+        proposal.unwrap_or_else(|| {
+            let intent = intercept(seen, &post, foresight, context);
+            let is_held =
+                intent.speed.max(context.motion.speed.abs()).max(length(seen.plan_velocity)) < 0.5 * STANDING_SPEED;
+            if is_held && post.closing == Closing::Hold { Proposal::Stop(Status::Waiting) } else { intent.into() }
+        })
     }
 
     /// Tells other pursuers where the car is, and moves a post astern to behind those that are nearer.
     fn take_turn(&self, seen: &Sighting, post: &mut Post, context: &mut Context) {
         let behind = self.bearings().map(|bearings| -bearings.at.x);
         context.call(seen.quarry()).behind = behind;
-        let (Some(own), true) = (behind, post.is_astern()) else { return };
+        let (Some(own), true) = (behind, post.is_astern() && post.closing != Closing::HemIn) else { return };
         let others = context.fellows(seen.quarry()).filter(|(_, call)| call.is_astern);
         let before = others.filter_map(|(_, call)| call.behind).filter(|&other| other < own).reduce(f32::max);
         context.call(seen.quarry()).is_astern = true;
@@ -145,9 +159,15 @@ impl Pursuit {
     fn choose(&mut self, seen: &Sighting, post: &Post, context: &mut Context) {
         let Some(wake) = &self.wake else { return };
         let (spec, pace, apart) = (context.spec(), length(seen.plan_velocity), length(seen.at() - context.at()));
+        if matches!(&self.approach, Approach::TurningRound(turn) if turn.is_under_way(context)) {
+            return;
+        }
         let is_slow = pace < SLOW_SPEED * context.core.ability.speed_scale;
-        let is_straight = post.is_astern() && post.closing != Closing::Escort;
-        let is_open = !is_slow && is_open_between(seen, context);
+        let is_straight = post.is_astern() && !matches!(post.closing, Closing::Escort | Closing::HemIn);
+        // Pursuers who all cut across to one place would meet there.
+        let crowding = CROWDING.0 * spec.length + CROWDING.1 * pace;
+        let is_alone = context.fellows(seen.quarry()).all(|(car, _)| length(car.body.centre.at - seen.at()) > crowding);
+        let is_open = !is_slow && (is_alone || post.closing == Closing::Escort) && is_open_between(seen, context);
         let is_near = apart < NEAR.0 * pace + NEAR.1 * spec.length && post.closing != Closing::Catch;
         if is_straight && (is_slow || is_open && (!is_near || self.foresight == Some(0.0))) {
             return self.approach = Approach::Straight;
@@ -155,6 +175,7 @@ impl Pursuit {
         let meets_soon = apart
             < (context.motion.speed.max(0.0) + pace)
                 * (MEETING_TIME + context.motion.speed / context.core.ability.braking);
+        let (head, at) = (wake.trail.head(), wake.trail.head().offset(post.at.x, post.at.y));
         let is_usable = |shadow: &Shadow| match shadow.is_oncoming {
             true => meets_soon && pace >= STANDING_SPEED && !(is_open && post.closing == Closing::Ram),
             // It cannot drop back to a post by a target that stands.
@@ -162,22 +183,23 @@ impl Pursuit {
         };
         let approach =
             match (Shadow::new(wake, seen, post, context).filter(is_usable), std::mem::take(&mut self.approach)) {
-                (_, Approach::Parking(dash, at)) if length(seen.at() - at) < PARKING.0 * spec.width => {
-                    Approach::Parking(dash, at)
+                (_, Approach::Parking(dash, goal))
+                    if pace < STANDING_SPEED && length(goal - at) < PARKING.0 * spec.width =>
+                {
+                    Approach::Parking(dash, goal)
                 }
                 (Some(shadow), _) => Approach::Shadow(Box::new(shadow)),
                 (None, _) if pace < STANDING_SPEED => {
-                    let head = wake.trail.head();
-                    let at = head.offset(post.at.x, post.at.y);
                     // Of a box it only matters that the place is taken.
-                    let is_turned = post.closing != Closing::Escort
-                        && head.facing.dot(&(at - context.at())) < 0.0
-                        && head.facing.dot(&context.facing()) < 0.0;
+                    let way =
+                        if length(at - context.at()) < spec.length { context.facing() } else { at - context.at() };
+                    let is_turned = post.closing != Closing::Escort && head.facing.dot(&way) < 0.0;
                     let pose = Pose { at, ..if is_turned { head.reversed() } else { head } };
                     let dash = Dash::to_pose((pose, seen.height), (PARKING.0 * spec.width, PARKING.1), context);
-                    Approach::Parking(Box::new(dash), seen.at())
+                    Approach::Parking(Box::new(dash), at)
                 }
                 (None, _) if is_open => Approach::Straight,
+                (None, _) if let Some(turn) = AboutTurn::after(&wake.trail, context) => Approach::TurningRound(turn),
                 (None, Approach::Route(dash)) => Approach::Route(dash),
                 (None, _) => Approach::Route(Box::new(Dash::after(seen.target()))),
             };
@@ -216,6 +238,7 @@ impl crate::geometry::Shift for Approach {
         match self {
             Self::Straight => {}
             Self::Shadow(shadow) => shadow.shift(by),
+            Self::TurningRound(turn) => turn.shift(by),
             Self::Route(dash) => dash.shift(by),
             Self::Parking(dash, at) => {
                 dash.shift(by);

@@ -83,7 +83,7 @@ impl Getaway {
 
     fn choose(&mut self, threats: &[Sighting], speed: f32, context: &mut Context) -> Option<()> {
         let cruise = speed.min(context.max_speed()).min(MOST_CRUISE * context.core.ability.speed_scale).max(1.0);
-        let own = Runner::own(self.dash.as_deref(), cruise, HORIZON, None, context)?;
+        let own = Runner::own(self.dash.as_deref(), cruise, HORIZON, &[], context)?;
         let runner = |seen: &Sighting| {
             let speed = length(seen.plan_velocity).clamp(THREAT_SHARES.0 * cruise, THREAT_SHARES.1 * cruise);
             Runner::of(seen, seen.footprint.centre.facing, speed, HORIZON + 4.0 * MARGIN_TIME, context)

@@ -1,5 +1,6 @@
 //! Drives straight for the place where the car can meet a target, over open ground.
 
+use super::shadow::charging_speed;
 use super::{Closing, Post};
 use crate::context::aiming::{direction_or, ramp};
 use crate::context::vantage::free_run;
@@ -32,7 +33,9 @@ pub(super) fn intercept(target: &Sighting, post: &Post, foresight: f32, context:
     let mut closing = closing_speed(towards, velocity, top);
     let (mut speed, mut trust) = (post.speed, ramp(gap, 0.0, FADE_LENGTHS * context.spec().length));
     let mut stop = f32::INFINITY;
-    if !rams {
+    if rams {
+        speed = speed.min(charging_speed(length(velocity), gap, 0.0, ability));
+    } else {
         let room = gap - if post.is_astern() { -post.at.x - lengths } else { context.spec().length };
         let braking = CLOSING_SHARE * ability.braking.min(ability.cornering);
         let safe = Pace::stopping(room, braking, CLOSING_EASE).speed + room.min(0.0);

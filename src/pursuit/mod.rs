@@ -1,5 +1,6 @@
 //! Keeping with something that moves: where it has been, where it can go, and how to close on it or get away.
 
+mod about_turn;
 mod approach;
 mod brake_check;
 mod detour;

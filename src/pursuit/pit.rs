@@ -8,13 +8,18 @@ use crate::geometry::{Vec2, length};
 const SWING_WIDTHS: (f32, f32) = (0.9, 1.6);
 /// The swerve takes this share of the grip.
 const SWERVING_SHARE: f32 = 0.85;
+/// It turns in until it is this many widths from the target's way, and for a sedan this many m/s quicker than that.
+const TURNING_IN_WIDTHS: f32 = 0.7;
+const OVERSPEED: f32 = 2.0;
+/// It is set within this many lengths and widths of its place.
+const SET: (f32, f32) = (0.1, 0.15);
 /// It sets up with its nose this share of the target's length ahead of that one's tail.
 const OVERLAP: f32 = 0.3;
 /// A sedan cannot spin a target that does less than this many m/s.
 const LEAST_PACE: f32 = 8.0;
 /// The target's way must take less than this share of the grip.
 const STRAIGHT_SHARE: f32 = 0.15;
-/// A target has spun when its nose is this sine off the way that it moves, or that it was going.
+/// A target has spun when its nose is this sine off the way that it moves.
 const SPUN: f32 = 0.87;
 /// It is watched for this many seconds after the swerve.
 const AFTERMATH: f32 = 1.5;
@@ -58,27 +63,27 @@ impl Pit {
             let post = Post { at: Post::astern(spec.length, seen, context), closing: Closing::Hold, speed };
             return Ok(pursuit.drive(seen, post, context));
         }
-        let [least, best] = [SWING_WIDTHS.0, crate::probe("SW", SWING_WIDTHS.1)]
-            .map(|widths| Post::abreast(widths * spec.width, seen, context).y);
+        let [least, best] =
+            [SWING_WIDTHS.0, SWING_WIDTHS.1].map(|widths| Post::abreast(widths * spec.width, seen, context).y);
         if let Some(bearings) = pursuit.bearings() {
             self.side =
                 side.or(self.side.filter(|&side| bearings.room_on(side) >= least)).or(Some(bearings.side_for(best)));
         }
         let side = self.side.or(side).unwrap_or(1.0);
-        let level = Post::astern(-crate::probe("OV", OVERLAP) * seen.length(), seen, context).x;
+        let level = Post::astern(-OVERLAP * seen.length(), seen, context).x;
         let post = Post { at: Vec2::new(level, side * best), closing: Closing::Hold, speed };
         let ability = &context.core.ability;
         if let Some(shadow) = pursuit.shadow().filter(|_| pace > LEAST_PACE * ability.speed_scale) {
             let (at, lane) = (shadow.bearings.at, shadow.bearings.room_on(side).min(best));
-            let vigour = crate::probe("VI", SWERVING_SHARE) * ability.cornering;
+            let vigour = SWERVING_SHARE * ability.cornering;
             // It is still turning in when it strikes, and straightens up where the target was.
-            let turning_in = (2.0 * (lane - crate::probe("MID", 0.7) * spec.width) / vigour).sqrt();
+            let turning_in = (2.0 * (lane - TURNING_IN_WIDTHS * spec.width) / vigour).sqrt();
             let is_set = lane >= least
-                && (at.x - level).abs() < 0.1 * spec.length
-                && (side * at.y - lane).abs() < 0.15 * spec.width
+                && (at.x - level).abs() < SET.0 * spec.length
+                && (side * at.y - lane).abs() < SET.1 * spec.width
                 && shadow.bend_within(2.0 * turning_in * pace) * pace * pace < STRAIGHT_SHARE * ability.cornering;
             if is_set {
-                let striking = (pace + crate::probe("OS", 2.0)).min(speed);
+                let striking = (pace + OVERSPEED * ability.speed_scale).min(speed);
                 let left_at = |metres: f32| {
                     let seconds = (metres / pace).min(2.0 * turning_in);
                     at.y - side * vigour * (0.5 * seconds * seconds - (seconds - turning_in).max(0.0).powi(2))

@@ -16,6 +16,8 @@ pub(crate) enum Closing {
     Escort,
     /// So that it can stop if the target does, and take any turn that the target takes.
     Hold,
+    /// The same, at that very place even if the target stands, and whoever else is behind it.
+    HemIn,
     /// Without regard to turns, as it will be done once it is there.
     Catch,
     Ram,

@@ -51,7 +51,7 @@ impl Runner {
         (lead, heading): (Vec<Vec3>, Vec2),
         (speed, cruise): (f32, f32),
         seconds: f32,
-        shut: Option<Obstruction>,
+        shut: &[Obstruction],
         context: &mut Context,
     ) -> Option<Self> {
         let metres: f32 = lead.windows(2).map(|pair| length((pair[1] - pair[0]).xy())).sum();
@@ -67,12 +67,12 @@ impl Runner {
         let (speed, heading) = (length(seen.plan_velocity), direction_or(seen.plan_velocity, heading));
         // It may take its corner harder than the car would plan to.
         let lead = straight_on(seen.at().push(seen.height), heading, 0.7 * speed, context);
-        Self::new((lead, heading), (speed, cruise), seconds, None, context)
+        Self::new((lead, heading), (speed, cruise), seconds, &[], context)
     }
 
     /// From a place, with no speed to carry it on.
     pub fn from(place: Vec3, heading: Vec2, cruise: f32, seconds: f32, context: &mut Context) -> Option<Self> {
-        Self::new((vec![place], heading), (cruise, cruise), seconds, None, context)
+        Self::new((vec![place], heading), (cruise, cruise), seconds, &[], context)
     }
 
     /// The deciding car, which is bound to go on along any route that it has.
@@ -80,7 +80,7 @@ impl Runner {
         dash: Option<&Dash>,
         cruise: f32,
         seconds: f32,
-        shut: Option<Obstruction>,
+        shut: &[Obstruction],
         context: &mut Context,
     ) -> Option<Self> {
         let (speed, here) = (context.motion.speed.max(0.0), context.motion.centre);
@@ -99,6 +99,23 @@ impl Runner {
     /// The seconds in which it gets to where its spread has this `cost`.
     pub fn time(&self, cost: f32) -> f32 {
         self.delay + cost / self.cruise
+    }
+
+    /// The end of the way that keeps open as much as it can of what some places are worth. Each is a place of its
+    /// spread, as that [finds](Spread::find) them.
+    pub fn best_of(&self, worths: &[(Reached, f32)]) -> Option<Reached> {
+        let places = &self.spread.places;
+        let (mut sums, mut best) = (vec![0.0; places.len()], vec![None::<usize>; places.len()]);
+        worths.iter().for_each(|(place, worth)| sums[place.parent] += worth);
+        for (index, place) in places.iter().enumerate().skip(1).rev() {
+            sums[place.parent] += sums[index];
+            if sums[index] > best[place.parent].map_or(0.0, |other| sums[other]) {
+                best[place.parent] = Some(index);
+            }
+        }
+        let way: Vec<usize> = std::iter::successors(Some(0), |&place| best[place]).collect();
+        let on_it = worths.iter().filter(|(place, _)| way.contains(&place.parent));
+        on_it.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(place, _)| *place)
     }
 
     /// Gives `dash` the way to one of its places.

@@ -8,7 +8,7 @@ use super::wake::{STANDING_SPEED, Wake};
 use super::{Closing, Post};
 use crate::context::vantage::Vantage;
 use crate::context::{Context, Proposal, Sighting, Status};
-use crate::control::{Intent, Pace};
+use crate::control::{Ability, Intent, Pace};
 use crate::geometry::{Pose, Vec2, Vec3, length, shifts};
 use crate::path::{Line, Place};
 
@@ -24,11 +24,11 @@ const LONGEST_WAY: (f32, f32) = (1.6, 12.0);
 const SETTLING_TIME: f32 = 0.7;
 const CLOSING_SHARE: f32 = 0.4;
 /// It drops back at no less than this share of the target's speed.
-const LEAST_PACE: f32 = 0.4;
+const LEAST_PACE: f32 = 0.5;
 /// Too close behind, a sedan goes this many m/s slower than the target, and this share more.
 const EASING: (f32, f32) = (1.5, 0.1);
 /// It can slow to the target's speed, by where the target now is, on this share of its brakes.
-const SHADOWING_SHARE: f32 = 0.65;
+const SHADOWING_SHARE: f32 = 0.72;
 /// A sedan may be this many m/s quicker than that to pass, or to ram.
 const OVERSPEED: f32 = 5.0;
 /// The target could turn off on a radius of this many of the car's own.
@@ -55,6 +55,14 @@ pub(super) struct Shadow {
 }
 
 shifts!(Shadow: spine, line);
+
+/// The most speed for a ram on a target that does `pace`, `gap` metres ahead, and could turn off `turning` metres on.
+pub(super) fn charging_speed(pace: f32, gap: f32, turning: f32, ability: &Ability) -> f32 {
+    let slowing_to =
+        |square: f32, metres: f32| (square + 2.0 * SHADOWING_SHARE * ability.braking * metres.max(0.0)).sqrt();
+    let by_target = slowing_to((pace + OVERSPEED * ability.speed_scale).powi(2), gap);
+    by_target.max(slowing_to(ability.cornering * TURNING_RADII / ability.lock, gap + turning))
+}
 
 impl Shadow {
     /// The target's way as it now seems, if the car is on that or can simply steer onto it.
@@ -198,7 +206,7 @@ impl Shadow {
         /// Until it is clear, a sedan keeps up this many m/s.
         const SHUNTING_SPEED: f32 = 7.0;
         let (place, ability) = (self.place(context), &context.core.ability);
-        let is_aside = place.offset.abs() < 0.5 * context.spec().width;
+        let is_aside = place.offset.abs() < 0.25 * context.spec().width;
         let speed = if is_aside { 0.0 } else { SHUNTING_SPEED * ability.speed_scale };
         if is_aside && context.motion.speed < STANDING_SPEED {
             return Proposal::Stop(Status::Waiting);
@@ -222,22 +230,29 @@ impl Shadow {
         let slowing_to = |speed: f32, metres: f32| (speed * speed + 2.0 * braking * metres.max(0.0)).sqrt();
         let (gap, easing) = (-at.x - touching.x, EASING.0 * ability.speed_scale + EASING.1 * pace);
         let speed = match post.closing {
-            Closing::Ram if step == post.at => {
-                let turning = (ability.cornering * TURNING_RADII / ability.lock).sqrt();
-                slowing_to(pace + overspeed, gap).max(slowing_to(turning, gap + self.turning - self.target))
-            }
-            Closing::Hold if step.x < -touching.x && !self.bearings.is_abreast(at.y) => {
+            Closing::Ram if step == post.at => charging_speed(pace, gap, self.turning - self.target, ability),
+            Closing::Hold | Closing::HemIn if step.x < -touching.x && !self.bearings.is_abreast(at.y) => {
                 slowing_to(pace, short).min(pace + short / SETTLING_TIME).max(pace - easing)
             }
-            Closing::Hold | Closing::Ram => (pace_here + closing).min(slowing_to(pace, gap) + overspeed),
+            Closing::Hold | Closing::HemIn | Closing::Ram => {
+                (pace_here + closing).min(slowing_to(pace, gap) + overspeed)
+            }
             Closing::Escort | Closing::Catch => pace_here + closing,
         };
-        let least = if at.x > -touching.x { LEAST_PACE * pace } else { 0.0 };
+        let least = if gap < 0.0 || post.closing == Closing::Escort { LEAST_PACE * pace } else { 0.0 };
         let speed = speed.max(least).min(post.speed);
         if speed < 0.5 * STANDING_SPEED * ability.speed_scale && context.motion.speed < STANDING_SPEED {
             return Proposal::Stop(Status::Waiting);
         }
-        let stop = if is_standing && post.closing != Closing::Ram { short.max(0.0) + pace } else { f32::INFINITY };
+        let stop = match post.closing {
+            Closing::Ram => f32::INFINITY,
+            _ if is_standing => short.max(0.0) + pace,
+            // What lies beyond the target is no reason to swerve, for a car that is on its bumper.
+            Closing::Hold | Closing::HemIn if post.is_astern() && (0.0..touching.x).contains(&gap) => {
+                gap + speed * (SETTLING_TIME + 0.5 * speed / braking)
+            }
+            _ => f32::INFINITY,
+        };
         let quarry = seen.quarry().filter(|_| post.closing != Closing::Escort);
         Intent { quarry, ..context.follow(&self.line, place, stop).with_speed(speed) }.into()
     }

@@ -58,7 +58,7 @@ pub(crate) enum Flank {
 
 impl Traffic {
     /// Those who speak of `subject`, in the order of their slots.
-    pub fn calls(&self, subject: Option<Quarry>) -> impl Iterator<Item = (&Actor, &Call)> {
+    pub fn calls(&self, subject: Option<Quarry>) -> impl Iterator<Item = (&Actor, &Call)> + Clone {
         let callers = self.callers.iter().map(|&index| &self.actors[index]);
         let calls = callers.filter_map(|actor| Some((actor, actor.call.as_deref()?)));
         calls.filter(move |(actor, call)| subject.is_some() && call.subject == subject && actor.role != Role::Absent)

@@ -64,6 +64,9 @@ impl Driver {
             + if actor.held_by().is_some() { step } else { 0.0 };
         (actor.side, actor.destination) = (self.avoider.settings.side.sign(), self.mind.destination.take());
         self.motion = motion;
+        if std::mem::take(&mut self.mind.is_jostled) {
+            self.core.known.feel.interrupt();
+        }
         let course = self.intent.as_ref().and_then(|intent| intent.course.as_ref());
         let way = Way { course, shift: actor.shift, is_driving: self.manual.is_none() };
         self.core.observe(&motion, self.controls, way, gravity * self.gravity_scale, step);

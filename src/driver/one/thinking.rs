@@ -118,6 +118,9 @@ impl Driver {
             let is_faulted = matches!(status, Status::Faulted(_));
             return self.halt(if is_faulted { Controls::new(controls.steer(), 0.0, 1.0) } else { controls }, status);
         };
+        if self.status == Status::Planning {
+            self.core.change_mind();
+        }
         self.core.look_ahead(&intent, &self.motion, world.surfaces, ground);
         let mut context =
             Context { world, core: &self.core, state: &self.state, motion: &self.motion, mind: &mut self.mind };

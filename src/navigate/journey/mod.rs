@@ -23,6 +23,10 @@ const RETRY_SECONDS: f64 = 5.0;
 const MOST_SETBACKS: u32 = 10;
 /// The share of its brakes with which a car pulls up to plan.
 const PULLING_UP: f32 = 0.5;
+/// Above this many m/s, for a sedan, a goal that is moving on is stopped for in this share of the usual distance. That
+/// is still within the brakes, should it stop dead.
+const CHASING_SPEED: f32 = 8.0;
+const CHASING_STOP_SHARE: f32 = 0.8;
 
 #[derive(Clone, Debug)]
 struct Route {
@@ -266,6 +270,10 @@ impl Journey {
         }
         let slack = aim.slack(orders, context);
         if route.itinerary.is_on_last_leg() && route.falls_short.is_none() && !route.is_staged() {
+            let moved_on = route.itinerary.leaves_towards().dot(&(aim.at - route.aim).xy());
+            if moved_on > 0.0 && speed > CHASING_SPEED * context.core.ability.speed_scale {
+                intent.stop = (intent.stop + moved_on) / CHASING_STOP_SHARE;
+            }
             if !orders.stops && aim.tolerance > context.spec().width {
                 // It is in the clear to the end of its route, and may take what braking needs beyond that.
                 intent.stop += aim.tolerance;

@@ -30,6 +30,7 @@ pub(crate) struct Reached {
 pub(crate) struct Spread {
     graph: Graph,
     frontier: Frontier,
+    numbers: Map<PolygonId, usize>,
     pub places: Vec<Reached>,
 }
 
@@ -39,12 +40,12 @@ impl Spread {
         mesh: &NavMesh,
         (from, heading): (Vec3, Vec2),
         tolls: Tolls,
-        shut: Option<Obstruction>,
+        shut: &[Obstruction],
         most: f32,
         work: &mut u32,
     ) -> Option<Self> {
         let mut graph = Graph::new(mesh);
-        spend(work, LOCATE_WORK + shut.map_or(0, |shut| graph.obstruct(&shut)));
+        spend(work, LOCATE_WORK + shut.iter().map(|shut| graph.obstruct(shut)).sum::<u32>());
         let start = graph.snap(from)?;
         let mut frontier = Frontier::new(start, None).heading(heading, tolls);
         let (mut places, mut numbers) = (Vec::<Reached>::new(), Map::<PolygonId, usize>::default());
@@ -66,7 +67,12 @@ impl Spread {
         for place in &mut places {
             place.leads_on = graph.cell(place.polygon).gates.iter().any(|gate| !frontier.has_settled(gate.to));
         }
-        Some(Self { graph, frontier, places })
+        Some(Self { graph, frontier, numbers, places })
+    }
+
+    /// The places whose polygons border on that of one of them.
+    pub fn beside(&self, place: &Reached) -> impl Iterator<Item = usize> {
+        self.graph.cell(place.polygon).gates.iter().filter_map(|gate| self.numbers.get(&gate.to).copied())
     }
 
     /// The cost of a place that another spread on the same mesh has reached.
@@ -75,11 +81,11 @@ impl Spread {
         self.frontier.arrival(place.polygon, place.at.xy(), rate).map(|(cost, _)| cost)
     }
 
-    /// Any point of the ground, if it has been reached.
+    /// Any point of the ground, if it has been reached. Its parent is the place of its polygon.
     pub fn find(&self, point: Vec3) -> Option<Reached> {
         let Spot { polygon, at } = self.graph.snap(point)?;
         let (cost, heading) = self.frontier.arrival(polygon, at.xy(), self.graph.cell(polygon).cost)?;
-        Some(Reached { polygon, at, cost, heading, parent: 0, leads_on: false })
+        Some(Reached { polygon, at, cost, heading, parent: *self.numbers.get(&polygon)?, leads_on: false })
     }
 
     /// The corners of the way to one of its places.

@@ -3,7 +3,7 @@
 use super::{lag, squad};
 use crate::context::vantage::Vantage;
 use crate::context::{ChaseEvent, Context, Sighting};
-use crate::geometry::{Vec2, left_of, length};
+use crate::geometry::{Pose, Vec2, left_of, length};
 use crate::pursuit::{BrakeCheck, Closing, Post, Pursuit, STANDING_SPEED};
 use crate::traffic::{Actor, Call, Duty, Flank};
 
@@ -28,21 +28,30 @@ pub(super) struct Cordon {
     stood: f32,
 }
 
+impl Flank {
+    fn towards(self, target: Pose) -> Vec2 {
+        match self {
+            Self::Front => target.facing,
+            Self::Rear => -target.facing,
+            Self::Left => left_of(target.facing),
+            Self::Right => -left_of(target.facing),
+        }
+    }
+}
+
 /// Whether a wall or a road block does for a car on that flank.
 fn is_shut(flank: Flank, pursuit: &Pursuit, seen: &Sighting, context: &Context) -> bool {
     let (head, spec) = (pursuit.head(seen), context.spec());
-    let (direction, half) = match flank {
-        Flank::Front => (head.facing, 0.5 * seen.length()),
-        Flank::Rear => (-head.facing, 0.5 * seen.length()),
-        Flank::Left => (left_of(head.facing), 0.5 * seen.width()),
-        Flank::Right => (-left_of(head.facing), 0.5 * seen.width()),
-    };
+    let direction = flank.towards(head);
+    let half = 0.5 * if matches!(flank, Flank::Front | Flank::Rear) { seen.length() } else { seen.width() };
     let is_block = |(car, call, duty): (&Actor, &Call, Duty)| {
         let ahead = head.local(car.body.centre.at);
         matches!(duty, Duty::Block(_)) && call.is_set && ahead.x > 0.0 && length(ahead) < BLOCK_LENGTHS * spec.length
     };
     let reach = (WALL_WIDTHS - 0.5) * spec.width;
-    Vantage::at(context, (head.at + direction * (half + f32::EPSILON)).push(seen.height)).room(direction, reach) < reach
+    let inside = if seen.driver.is_some() { 0.0 } else { 1.01 * half };
+    Vantage::at(context, (head.at + direction * inside).push(seen.height)).room(direction, reach + half - inside)
+        < reach + half - inside
         || flank == Flank::Front && squad(seen, context).any(is_block)
 }
 
@@ -50,8 +59,17 @@ fn is_shut(flank: Flank, pursuit: &Pursuit, seen: &Sighting, context: &Context) 
 pub(super) fn flank(pursuit: &Pursuit, seen: &Sighting, context: &Context) -> Option<Flank> {
     let (me, head, size) = (context.actor(), pursuit.head(seen), context.spec().length);
     let all = squad(seen, context).map(|(car, call, _)| (car, call)).chain(me.call.as_deref().map(|call| (me, call)));
-    let mut free: Vec<_> =
-        all.filter(|(_, call)| !(matches!(call.duty, Some(Duty::Block(_))) && call.is_set)).collect();
+    let blocks = || {
+        all.clone().filter_map(|(_, call)| {
+            if let Some(Duty::Block(block)) = call.duty { call.is_set.then_some(block) } else { None }
+        })
+    };
+    // Those of a road block, and any beyond it, stay where they are.
+    let is_free = |(car, _): &(&Actor, &Call)| {
+        let is_apart = |street: Pose| street.local(car.body.centre.at).x > -size && street.local(head.at).x < 0.0;
+        !blocks().any(|block| is_apart(Pose::new(block.centre.xy(), block.heading)))
+    };
+    let mut free: Vec<_> = all.clone().filter(is_free).collect();
     free.sort_by(|a, b| {
         lag(a.0, a.1.behind, seen).total_cmp(&lag(b.0, b.1.behind, seen)).then(a.0.driver.cmp(&b.0.driver))
     });
@@ -76,13 +94,21 @@ pub(super) fn flank(pursuit: &Pursuit, seen: &Sighting, context: &Context) -> Op
         _ => true,
     });
     free.truncate(open.len());
+    if length(seen.plan_velocity) < STANDING_SPEED {
+        while let Some((car, flank)) = (free.iter().flat_map(|(car, _)| open.iter().map(move |&flank| (*car, flank))))
+            .min_by(|a, b| {
+                let away =
+                    |(car, flank): &(&Actor, Flank)| length(head.at + flank.towards(head) * size - car.body.centre.at);
+                away(a).total_cmp(&away(b))
+            })
+        {
+            free.retain(|(other, _)| other.driver != car.driver);
+            give(car, flank, &mut open);
+        }
+    }
     // The foremost has least far to go to the front, and the last takes the rear.
-    let ahead = |(car, call): &(&Actor, &Call)| match call.behind {
-        Some(behind) => -behind,
-        None if length(seen.plan_velocity) < STANDING_SPEED => head.local(car.body.centre.at).x,
-        None => -lag(car, None, seen),
-    };
-    free.sort_by(|a, b| ahead(b).total_cmp(&ahead(a)));
+    let behind = |(car, call): &(&Actor, &Call)| call.behind.unwrap_or_else(|| lag(car, None, seen));
+    free.sort_by(|a, b| behind(a).total_cmp(&behind(b)));
     for (car, _) in free {
         let sides = if head.local(car.body.centre.at).y > 0.0 {
             [Flank::Left, Flank::Right]
@@ -106,7 +132,7 @@ impl Cordon {
         context: &Context,
     ) -> (Post, bool) {
         let spec = context.spec();
-        let hold = |at: Vec2| Post { at, closing: Closing::Hold, speed };
+        let hold = |at: Vec2| Post { at, closing: Closing::HemIn, speed };
         let post = match flank {
             Flank::Front => {
                 let are_set = squad(seen, context).all(|(_, call, duty)| call.is_set || !matches!(duty, Duty::Box(_)));
@@ -139,7 +165,8 @@ impl Cordon {
             true => pace < BREAKING_OUT_SPEED * context.core.ability.speed_scale,
             false => {
                 self.stood > HOLDING_TIME
-                    && all().all(|(duty, is_set)| is_set || !matches!(duty, Duty::Box(_)))
+                    && (self.stood > 2.0 * PATIENCE
+                        || all().all(|(duty, is_set)| is_set || !matches!(duty, Duty::Box(_))))
                     && [Flank::Front, Flank::Rear].into_iter().all(is_closed)
             }
         };

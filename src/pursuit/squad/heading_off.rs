@@ -30,12 +30,15 @@ const EVEN_LENGTHS: f32 = 2.0;
 const MOST_SITES: usize = 6;
 /// A place is worth less by e for each of these seconds that the car would be late, and that the target is from it.
 const LATE_TIME: f32 = 3.0;
-const FAR_TIME: f32 = 10.0;
+const FAR_TIME: f32 = 7.0;
+/// If all places are worth less than this, it is of more use behind.
+const LEAST_WORTH: f32 = 0.1;
 /// It should be there this many seconds first.
 const LEAD_TIME: f32 = 2.0;
-/// Within this many lengths of another's place, one has this share of its worth; and near the car's own, this factor.
-const COVERED: (f32, f32) = (14.0, 0.1);
-const LOYALTY: f32 = 1.6;
+/// It has this share of its worth for each of the squad that is nearer to it.
+const COVERED_SHARE: f32 = 0.3;
+/// Within this many lengths of where the car is already going, it is worth this many times as much.
+const LOYALTY: (f32, f32) = (12.0, 1.4);
 /// The street is shut for this many lengths to either side of the target, so that the car takes another.
 const SHUT_LENGTHS: f32 = 3.0;
 
@@ -58,7 +61,11 @@ pub(super) fn duty(member: &mut Member, seen: &Sighting, briefing: &Briefing, co
         half: Vec2::new(0.0, SHUT_LENGTHS * size),
     };
     let route = member.dash.as_deref().filter(|_| member.block.is_none());
-    let own = Runner::own(route, cruise, HORIZON, Some(Obstruction::rect(street, seen.height)), context)?;
+    let blocks = squad(seen, context).filter_map(|(car, call, duty)| {
+        (call.is_set && matches!(duty, Duty::Block(_))).then(|| Obstruction::rect(car.body, car.low))
+    });
+    let shut: Vec<_> = blocks.chain([Obstruction::rect(street, seen.height)]).collect();
+    let own = Runner::own(route, cruise, HORIZON, &shut, context)?;
     let arrival = |way: &Way| own.spread.find(way.at).map(|place| (place, own.time(place.cost)));
     if briefing.road_blocks {
         let lead = |way: &Way| arrival(way).map_or(0.0, |(_, time)| way.seconds - time);
@@ -68,32 +75,34 @@ pub(super) fn duty(member: &mut Member, seen: &Sighting, briefing: &Briefing, co
         }
     }
     let present = if let Some(Duty::CutOff(at)) = member.duty { Some(at) } else { None };
-    let taken = squad(seen, context).filter_map(|(.., duty)| if let Duty::CutOff(at) = duty { Some(at) } else { None });
-    let taken: Vec<_> = taken.collect();
-    let is_loyal = |way: &Way| present.is_some_and(|at| (at - way.at).norm() < MARK_LENGTHS * size);
-    let scored = ways.iter().filter_map(|way| {
+    let others = squad(seen, context).filter(|(.., duty)| matches!(duty, Duty::CutOff(_)));
+    let others: Vec<Vec2> = others.map(|(car, ..)| car.body.centre.at + car.velocity * LEAD_TIME).collect();
+    let soon = context.at() + context.motion.velocity * LEAD_TIME;
+    let worth = |way: &Way| {
         let (place, time) = arrival(way)?;
-        let is_covered = taken.iter().any(|at| (at - way.at).norm() < COVERED.0 * size);
-        let worth = way.odds.sqrt()
+        let nearer = others.iter().filter(|&&other| length(way.at.xy() - other) < length(way.at.xy() - soon)).count();
+        let is_loyal = present.is_some_and(|at| (at - way.at).norm() < LOYALTY.0 * size);
+        let worth = way.odds
             * (-(time + LEAD_TIME - way.seconds).max(0.0) / LATE_TIME - way.seconds / FAR_TIME).exp()
-            * if is_covered { COVERED.1 } else { 1.0 }
-            * if is_loyal(way) { LOYALTY } else { 1.0 };
-        Some((worth, way, place))
-    });
-    let (_, way, place) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
-    let is_on_its_way = member
-        .dash
-        .as_ref()
-        .and_then(|dash| dash.journey().goal())
-        .is_some_and(|goal| (goal - way.at).norm() < MARK_LENGTHS * size);
+            * COVERED_SHARE.powi(nearer as i32)
+            * if is_loyal { LOYALTY.1 } else { 1.0 };
+        Some((place, worth))
+    };
+    let worths: Vec<_> = ways.iter().filter_map(worth).collect();
+    let least = LEAST_WORTH / if present.is_some() { LOYALTY.1 * LOYALTY.1 } else { 1.0 };
+    let place = own.best_of(&worths).filter(|_| worths.iter().map(|(_, worth)| worth).sum::<f32>() > least)?;
+    let goal = member.dash.as_ref().and_then(|dash| dash.journey().goal());
+    let is_on_its_way = goal.is_some_and(|goal| (goal - place.at).norm() < MARK_LENGTHS * size);
     let is_busy = member.dash.as_ref().is_some_and(|dash| dash.journey().is_searching()) || context.actor().is_shunting;
-    if !matches!(member.duty, Some(Duty::CutOff(_))) {
+    let is_there =
+        context.actor().is_standing() && (place.at - context.motion.centre).norm() < 2.0 * MARK_LENGTHS * size;
+    if present.is_none() {
         member.dash = None;
     }
-    if member.dash.is_none() || !is_on_its_way && !is_busy {
+    if member.dash.is_none() || !(is_on_its_way || is_busy || is_there) {
         own.send(&mut member.dash, &place, context);
     }
-    Some(Duty::CutOff(present.filter(|_| is_loyal(way)).unwrap_or(way.at)))
+    Some(Duty::CutOff(place.at))
 }
 
 fn way_through<'w>(block: &RoadBlock, ways: &'w [Way], context: &Context) -> Option<&'w Way> {

@@ -65,7 +65,10 @@ pub(crate) struct Member {
 shifts!(Member: block, duty, pursuit, dash);
 
 /// The others of the squad, and their duties.
-fn squad<'a>(seen: &Sighting, context: &Context<'a>) -> impl Iterator<Item = (&'a Actor, &'a Call, Duty)> + use<'a> {
+fn squad<'a>(
+    seen: &Sighting,
+    context: &Context<'a>,
+) -> impl Iterator<Item = (&'a Actor, &'a Call, Duty)> + Clone + use<'a> {
     let fellows = context.fellows(seen.quarry()).filter(|(car, _)| car.role != crate::traffic::Role::Parked);
     fellows.filter_map(|(car, call)| Some((car, call, call.duty.filter(|duty| !matches!(duty, Duty::Search(_)))?)))
 }

@@ -24,8 +24,9 @@ fn cover(spec: &VehicleSpec, gap: f32) -> (f32, f32) {
 #[cfg(feature = "navmesh")]
 pub(super) fn cars_for(width: f32, spec: &VehicleSpec) -> Option<u8> {
     let [(covered, tightest), (_, widest)] = [GAP_WIDTHS.0, GAP_WIDTHS.1].map(|gap| cover(spec, gap));
-    let more = ((width - covered - 2.0 * GAP_WIDTHS.1 * spec.width) / widest).ceil().max(0.0);
-    (covered + more * tightest + GAP_WIDTHS.0 * spec.width < width).then_some((more as u8).saturating_add(1))
+    let needed = ((width - covered - 2.0 * GAP_WIDTHS.1 * spec.width) / widest).ceil().max(0.0);
+    let fitting = ((width - covered - 0.5 * GAP_WIDTHS.0 * spec.width) / tightest).floor();
+    (fitting >= 0.0).then_some((needed.min(fitting) as u8).saturating_add(1))
 }
 
 /// Where the car in its slot stands, facing much as the target will.

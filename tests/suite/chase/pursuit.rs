@@ -10,8 +10,9 @@ const ZIGZAG: [(f32, f32); 6] = [(40.0, 0.0), (160.0, 0.0), (160.0, 80.0), (80.0
 fn a_pursuer_takes_every_turn_that_its_target_takes() {
     let mut chase = Chase::town(3);
     let player = chase.player(&ZIGZAG, 25.0);
-    let cop = chase.car((0.0, 0.0, 0.0), Pursue::new(player).with_relentless(true).unwrap());
-    chase.run(15.0);
+    let orders = Pursue::new(player).with_relentless(true).unwrap();
+    let cop = chase.rig.add(Car::sedan().speed(25.0), 40.0, orders);
+    chase.run(8.0);
     let (_, most) = chase.range(25.0, |chase| chase.apart(cop, player));
     assert!(most < 25.0, "{most} m");
     chase.assert_untouched(());

@@ -48,8 +48,7 @@ fn it_goes_to_the_last_known_place_searches_on_and_gives_up() {
     let last = sight.last_known_place().unwrap();
     // It is told nothing of where the player goes now.
     chase.player = None;
-    chase.rig.body(player).set_translation([600.0, 1.0, 0.0].into(), true);
-    chase.rig.body(player).set_gravity_scale(0.01, true);
+    chase.rig.body(player).set_translation([900.0, 1.0, 0.0].into(), true);
     assert!(chase.until(25.0, |chase| (chase.rig.position(cop) - last).norm() < 10.0));
     assert!(chase.awaits(ChaseEvent::GaveUp, 40.0));
     assert!((chase.rig.position(cop) - last).norm() > 60.0);

@@ -74,7 +74,7 @@ fn a_road_block_is_formed_in_time_where_the_player_must_pass() {
 }
 
 #[test]
-fn one_follows_while_others_take_other_streets_and_get_ahead() {
+fn one_follows_while_others_take_other_streets() {
     let mut chase = Chase::town(5);
     let route = [(40.0, 160.0), (320.0, 160.0), (320.0, 320.0), (80.0, 320.0), (80.0, 80.0), (400.0, 80.0)];
     let player = chase.player(&route, 20.0);
@@ -85,11 +85,30 @@ fn one_follows_while_others_take_other_streets_and_get_ahead() {
     for &cop in &cops[2..] {
         assert!(role(&chase, cop) == Some(SquadRole::CutOff) && (chase.at(cop).y - 160.0).abs() > 20.0);
     }
-    let is_headed_off = |chase: &Chase| {
-        cops.iter()
-            .map(|&cop| chase.seen_from(player, cop))
-            .any(|place| (10.0..60.0).contains(&place.x) && place.y.abs() < 7.0)
-    };
-    assert!(chase.until(45.0, is_headed_off));
-    assert_eq!(chase.crashed, None);
+}
+
+#[test]
+fn a_squad_heads_off_a_player_who_turns_at_random() {
+    let mut headed_off = 0;
+    for (seed, mut rng) in seeds(4) {
+        let mut chase = Chase::town(5);
+        let (mut route, mut way) = (vec![(40.0, 160.0), (160.0, 160.0)], (PITCH, 0.0));
+        while route.len() < 20 {
+            let (here, turn) = (route[route.len() - 1], [way, way, (way.1, way.0), (-way.1, -way.0)][rng.usize(..4)]);
+            let next = (here.0 + turn.0, here.1 + turn.1);
+            if (0.0..=400.0).contains(&next.0) && (0.0..=400.0).contains(&next.1) {
+                route.truncate(route.len() - usize::from(turn == way));
+                route.push(next);
+                way = turn;
+            }
+        }
+        let player = chase.player(&route, 20.0);
+        let starts = [(10.0, 160.0, 0.0), (0.0, 120.0, 90.0), (80.0, 240.0, 0.0), (80.0, 80.0, 0.0)];
+        let cops = starts.map(|start| chase.car(start, Squad::new(player)));
+        let is_in_front = |place: Spot| (5.0..50.0).contains(&place.x) && place.y.abs() < 7.0;
+        headed_off +=
+            u32::from(chase.until(40.0, |chase| cops.iter().any(|&cop| is_in_front(chase.seen_from(player, cop)))));
+        assert_eq!(chase.crashed, None, "seed {seed}");
+    }
+    assert!(headed_off >= 3, "{headed_off} of 4");
 }
