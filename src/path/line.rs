@@ -129,6 +129,10 @@ impl Line {
         self.is_paced = true;
     }
 
+    pub(super) fn scale_speeds(&mut self, share: f32) {
+        self.stations.iter_mut().for_each(|station| station.speed *= share);
+    }
+
     pub fn length(&self) -> f32 {
         self.length
     }

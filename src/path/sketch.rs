@@ -13,6 +13,8 @@ const CORNER_CUT: f64 = 0.5;
 /// Sparse corners are rounded to this many turning radii, and no bend is left tighter than the second figure.
 const ROUNDING_RADII: f64 = 2.5;
 const TIGHTEST_RADII: f64 = 1.15;
+/// It is driven at this share of the speed that its bends allow, as the next may be tighter.
+const SPEED_SHARE: f32 = 0.93;
 
 impl Line {
     /// Through at least two points of the ground.
@@ -33,6 +35,7 @@ impl Line {
         let mut line =
             Self::new((0..chain.knots.len() as isize).map(station).collect(), chain.spacing as f32, false, model);
         line.is_sketch = true;
+        line.scale_speeds(SPEED_SHARE);
         line
     }
 }

@@ -123,7 +123,9 @@ impl Pursuit {
         let foresight = self.foresight.unwrap_or(FORESIGHT);
         let proposal = match &mut self.approach {
             Approach::Shadow(shadow) if shadow.is_oncoming => Some(shadow.let_by(context)),
-            Approach::Shadow(shadow) => Some(shadow.keep(seen, &post, context)),
+            Approach::Shadow(shadow) => {
+                Some(shadow.keep(seen, self.wake.as_ref().map_or(0.0, |wake| wake.loss()), &post, context))
+            }
             Approach::TurningRound(turn) => Some(turn.advance(context).with_speed(post.speed).into()),
             Approach::Route(dash) => {
                 Some(dash.advance(context, post.speed)).filter(|way| !matches!(way, Proposal::Stop(Status::Arrived)))

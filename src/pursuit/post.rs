@@ -103,7 +103,7 @@ impl Bearings {
         // A step that ends just at a threshold might never cross it.
         let beyond = |end: f32| (clear + CUTTING_IN_LENGTHS * self.size.x).copysign(end);
         let further = |end: f32| if post.x * end > beyond(end).abs() { post.x } else { beyond(end) };
-        let end = if is_level && is_beside { -1.0 } else { at.x.signum() };
+        let end = if is_level && (is_beside || at.x < 0.5 * self.touching.x) { -1.0 } else { at.x.signum() };
         match (is_beside && own_side == side, has_room(side)) {
             (true, true) if self.is_abreast(post.y) => post,
             (true, true) => Vec2::new(further(post.x.signum()), lane),

@@ -214,7 +214,8 @@ impl Shadow {
         context.follow(&self.line, place, f32::INFINITY).with_speed(speed).into()
     }
 
-    pub fn keep(&mut self, seen: &Sighting, post: &Post, context: &Context) -> Proposal {
+    /// `loss` is the m/s that the target is about to lose: one that brakes may be about to turn.
+    pub fn keep(&mut self, seen: &Sighting, loss: f32, post: &Post, context: &Context) -> Proposal {
         let (ability, pace) = (&context.core.ability, length(seen.plan_velocity));
         let mut step = self.bearings.step_towards(post.at);
         if self.lane.is_some_and(|lane| (step.y - lane).abs() > LANE_WIDTHS * self.bearings.size.y) {
@@ -226,11 +227,17 @@ impl Shadow {
         let closing = Pace::stopping(short.abs(), CLOSING_SHARE * ability.braking, SETTLING_TIME).speed.copysign(short);
         // Beside a bend its own way is longer or shorter than the target's.
         let pace_here = pace * self.spine.at(self.car).stretch(at.y).min(2.0);
-        let (braking, overspeed) = (SHADOWING_SHARE * ability.braking, OVERSPEED * ability.speed_scale);
+        let (braking, overspeed) =
+            (SHADOWING_SHARE * ability.braking, (OVERSPEED * ability.speed_scale - loss).max(0.0));
         let slowing_to = |speed: f32, metres: f32| (speed * speed + 2.0 * braking * metres.max(0.0)).sqrt();
         let (gap, easing) = (-at.x - touching.x, EASING.0 * ability.speed_scale + EASING.1 * pace);
         let speed = match post.closing {
-            Closing::Ram if step == post.at => charging_speed(pace, gap, self.turning - self.target, ability),
+            Closing::Ram if step == post.at => charging_speed(
+                pace + overspeed - OVERSPEED * ability.speed_scale,
+                gap,
+                self.turning - self.target,
+                ability,
+            ),
             Closing::Hold | Closing::HemIn if step.x < -touching.x && !self.bearings.is_abreast(at.y) => {
                 slowing_to(pace, short).min(pace + short / SETTLING_TIME).max(pace - easing)
             }

@@ -14,8 +14,8 @@ pub(crate) const STANDING_SPEED: f32 = 0.5;
 const TRAIL_LENGTHS: f32 = 16.0;
 /// A target that has not been watched for this many seconds is taken up afresh.
 const LONGEST_BLINK: f64 = 1.1;
-/// Its turning is averaged over this many seconds, and is expected to last this many more.
-const TURN_MEMORY: f32 = 0.2;
+/// Its turning and braking are averaged over this many seconds, and are expected to last this many more.
+const MEMORY: f32 = 0.2;
 const TURN_TIME: f32 = 0.7;
 const TURN_STEPS: usize = 4;
 /// A forecast keeps this many widths from a wall, and is turned by at most this many.
@@ -32,6 +32,9 @@ pub(super) struct Wake {
     pub trail: Trail,
     /// In rad/s, to the left.
     turning: f32,
+    /// In m/s, and in m/s² less than before.
+    pace: f32,
+    slowing: f32,
 }
 
 shifts!(Wake: of, trail);
@@ -48,14 +51,29 @@ impl Wake {
             None => axis * 1.0_f32.copysign(axis.dot(&(seen.at() - context.at()))),
         };
         let (head, seen_at) = (Pose { at: seen.at(), facing }, context.time());
+        let pace = length(seen.plan_velocity);
         let wake = kept.get_or_insert_with(|| {
-            Box::new(Self { of: seen.target(), seen_at, trail: Trail::new(head, seen.height), turning: 0.0 })
+            Box::new(Self {
+                of: seen.target(),
+                seen_at,
+                trail: Trail::new(head, seen.height),
+                turning: 0.0,
+                pace,
+                slowing: 0.0,
+            })
         });
         wake.seen_at = seen_at;
         let turned = before.map_or(0.0, |before| before.perp(&facing)) / context.step();
-        wake.turning += (turned - wake.turning) * (context.step() / TURN_MEMORY).min(1.0);
+        let (slowed, share) = (std::mem::replace(&mut wake.pace, pace) - pace, (context.step() / MEMORY).min(1.0));
+        wake.turning += (turned - wake.turning) * share;
+        wake.slowing += (slowed / context.step() - wake.slowing) * share;
         wake.trail.extend(head, seen.height, TRAIL_LENGTHS * context.spec().length, context.at());
         before.is_none()
+    }
+
+    /// The m/s that the target is about to lose.
+    pub fn loss(&self) -> f32 {
+        (self.slowing * TURN_TIME).max(0.0)
     }
 
     /// Adds the target's likely way for some `metres`, from where it is. One that `confides` has published its start.

@@ -54,7 +54,8 @@ pub(super) fn likely_ways(target: &Runner, context: &Context) -> Vec<Way> {
     let mut totals = vec![0.0; places.len()];
     places.iter().zip(&weights).for_each(|(place, weight)| totals[place.parent] += weight);
     // A branch ends where it meets another, but the target goes on along that.
-    let ends = (1..places.len()).filter(|&index| tips[index] == index && !places[index].leads_on);
+    let ends = (1..places.len())
+        .filter(|&index| tips[index] == index && !places[index].leads_on && places[index].cost > BRANCH_LENGTHS * size);
     let joins = ends.filter_map(|end| {
         let onwards = target.spread.beside(&places[end]).filter(|&other| places[tips[other]].cost > places[end].cost);
         Some((end, onwards.max_by(|&a, &b| places[tips[a]].cost.total_cmp(&places[tips[b]].cost))?))

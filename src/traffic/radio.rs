@@ -44,7 +44,9 @@ pub(crate) struct RoadBlock {
     /// From wall to wall, in metres.
     pub width: f32,
     pub cars: u8,
-    /// Counted from the target's right.
+    /// It is made by cars that come the other way than the target will.
+    pub faces_target: bool,
+    /// In the order in which they park.
     pub slot: u8,
 }
 

@@ -1,6 +1,6 @@
 //! Getting ahead of a target: to a road block where it must pass, or else to a place where it may.
 
-use super::road_block::{cars_for, pose};
+use super::road_block::cars_for;
 use super::{BLOCKING_LENGTHS, Briefing, Member, squad};
 use crate::context::vantage::Vantage;
 use crate::context::{Context, Sighting};
@@ -18,8 +18,10 @@ const MOST_CRUISE: f32 = 24.0;
 /// A road block is made where the odds are at least the first, and kept while they are the second.
 const BLOCK_ODDS: (f32, f32) = (0.85, 0.3);
 /// It takes this many seconds to park in it. One who joins may be this share as early.
-const PARKING_TIME: f32 = 12.0;
+const PARKING_TIME: f32 = 14.0;
 const JOINING_SHARE: f32 = 0.5;
+/// A car keeps its slot once it is within this many lengths.
+const COMMITTED_LENGTHS: f32 = 8.0;
 /// Others are taken to go this many times the straight distance.
 const WINDING: f32 = 1.3;
 /// A street is looked across for this many lengths. It keeps its width, to this share, for this many either way.
@@ -52,7 +54,8 @@ pub(super) fn duty(member: &mut Member, seen: &Sighting, briefing: &Briefing, co
     }
     let pace = length(seen.plan_velocity).max(LEAST_PACE * scale);
     let ways = likely_ways(&Runner::of(seen, head.facing, pace, HORIZON, context)?, context);
-    if let Some(block) = member.block.filter(|block| briefing.road_blocks && keeps(block, &ways, seen, context)) {
+    let kept = member.block.filter(|block| briefing.road_blocks && is_wanted(block, &ways, seen, context));
+    if let Some(block) = kept.and_then(|block| in_turn(block, seen, context)) {
         return Some(Duty::Block(block));
     }
     let cruise = briefing.speed.min(context.max_speed()).min(MOST_CRUISE * scale).max(1.0);
@@ -110,14 +113,13 @@ fn way_through<'w>(block: &RoadBlock, ways: &'w [Way], context: &Context) -> Opt
     ways.iter().find(|way| way.odds > BLOCK_ODDS.1 && (way.at - block.centre).norm() < near)
 }
 
-/// Whether the target is still coming, and no car with a better right has the same slot or has begun another block.
-fn keeps(block: &RoadBlock, ways: &[Way], seen: &Sighting, context: &Context) -> bool {
+/// Whether the target is still coming, and no car with a better right has begun another block.
+fn is_wanted(block: &RoadBlock, ways: &[Way], seen: &Sighting, context: &Context) -> bool {
     let (target, size) = (Pose::new(block.centre.xy(), block.heading).local(seen.at()), context.spec().length);
     let unmarked = context.actor().braking.recip() * seen.plan_velocity.norm_squared() + 3.0 * MARK_LENGTHS * size;
     let is_upon_it = (-unmarked..size).contains(&target.x) && target.y.abs() < block.width;
     let is_outranked = squad(seen, context).any(|(car, _, duty)| {
-        matches!(duty, Duty::Block(other) if other.centre != block.centre || other.slot == block.slot)
-            && car.driver < Some(context.id())
+        matches!(duty, Duty::Block(other) if other.centre != block.centre) && car.driver < Some(context.id())
     });
     !is_outranked && (is_upon_it || way_through(block, ways, context).is_some())
 }
@@ -128,15 +130,33 @@ fn joinable(ways: &[Way], lead: impl Fn(&Way) -> f32, seen: &Sighting, context: 
         || squad(seen, context).filter_map(|(.., duty)| if let Duty::Block(block) = duty { Some(block) } else { None });
     let block = blocks().next()?;
     let is_in_time = way_through(&block, ways, context).is_some_and(|way| lead(way) > JOINING_SHARE * PARKING_TIME);
-    let slots = (0..block.cars)
-        .map(|slot| RoadBlock { slot, ..block })
-        .filter(|free| is_in_time && blocks().all(|taken| taken != *free));
-    Some(nearest(slots, context))
+    Some((is_in_time && blocks().count() < block.cars.into()).then(|| in_turn(block, seen, context)).flatten())
 }
 
-fn nearest(slots: impl Iterator<Item = RoadBlock>, context: &Context) -> Option<RoadBlock> {
-    let away = |slot: &RoadBlock| length(pose(slot, context.spec()).at - context.at());
-    slots.min_by(|a, b| away(a).total_cmp(&away(b)))
+/// `block` with the car's slot, if it has one. Cars that are there keep theirs, and the rest go by their distance.
+fn in_turn(block: RoadBlock, seen: &Sighting, context: &Context) -> Option<RoadBlock> {
+    let me = context.actor();
+    let all = squad(seen, context)
+        .map(|(car, _, duty)| (car, Some(duty)))
+        .chain([(me, me.call.as_ref().and_then(|call| call.duty))]);
+    let members = all.filter_map(|(car, duty)| {
+        let slot =
+            if let Some(Duty::Block(its)) = duty { (its.centre == block.centre).then_some(its.slot) } else { None };
+        let away = length(car.body.centre.at - block.centre.xy());
+        (slot.is_some() || car.driver == me.driver).then_some((
+            car.driver,
+            away,
+            slot.filter(|_| away < COMMITTED_LENGTHS * context.spec().length),
+        ))
+    });
+    let mut members: Vec<_> = members.collect();
+    members.sort_by(|a, b| a.2.is_none().cmp(&b.2.is_none()).then(a.1.total_cmp(&b.1)).then(a.0.cmp(&b.0)));
+    let mut open: Vec<u8> = (0..block.cars).collect();
+    members.into_iter().find_map(|(id, _, kept)| {
+        let index = open.iter().position(|&slot| Some(slot) == kept).or((!open.is_empty()).then_some(0))?;
+        let slot = open.remove(index);
+        (id == me.driver).then_some(RoadBlock { slot, ..block })
+    })
 }
 
 /// The first place that the target must pass, and that enough of the squad can shut in time.
@@ -157,10 +177,8 @@ fn site(
     // Those with time to spare come first.
     let mut certain: Vec<&Way> = certain.collect();
     certain.sort_by(|a, b| lead(b).min(2.0 * PARKING_TIME).total_cmp(&lead(a).min(2.0 * PARKING_TIME)));
-    certain.into_iter().take(MOST_SITES).find_map(|way| {
-        let block = across(way, context).filter(|block| usize::from(block.cars) <= 1 + helpers(way))?;
-        nearest((0..block.cars).map(|slot| RoadBlock { slot, ..block }), context)
-    })
+    let mut sites = certain.into_iter().take(MOST_SITES);
+    sites.find_map(|way| across(way, context).filter(|block| usize::from(block.cars) <= 1 + helpers(way)))
 }
 
 /// The block that would shut a plain street at `way`.
@@ -182,5 +200,12 @@ fn across(way: &Way, context: &Context) -> Option<RoadBlock> {
         there.is_some_and(|(left, right)| (left + right - width).abs() < EVEN_SHARE * width)
     };
     let cars = cars_for(width, context.spec()).filter(|_| is_even(EVEN_LENGTHS) && is_even(-EVEN_LENGTHS))?;
-    Some(RoadBlock { centre: centre.at.push(height), heading: centre.heading(), width, cars, slot: 0 })
+    Some(RoadBlock {
+        centre: centre.at.push(height),
+        heading: centre.heading(),
+        width,
+        cars,
+        faces_target: centre.local(context.at()).x > 0.0,
+        slot: 0,
+    })
 }

@@ -164,7 +164,12 @@ impl Member {
             Duty::Block(block) => {
                 self.pursuit.break_off();
                 let dash = self.dash.get_or_insert_with(|| Box::new(road_block::dash(&block, context)));
-                let proposal = dash.advance(context, speed);
+                let proposal = match dash.advance(context, speed) {
+                    Proposal::Drive(intent) => {
+                        road_block::wait_in_turn(&block, seen, context).apply(intent, context).into()
+                    }
+                    proposal => proposal,
+                };
                 let is_set = matches!(proposal, Proposal::Stop(Status::Arrived));
                 return (unfinished(proposal), is_set);
             }
