@@ -55,6 +55,7 @@ impl Arrivals {
             let driver = fleet.driver_mut(id).at(entrant.place())?;
             (*driver.curve_mut(), *driver.tuning_mut()) = (entrant.curve.clone(), entrant.tuning);
             *driver.avoidance_mut() = entrant.avoidance;
+            driver.set_siren(entrant.siren);
             driver.set_tag(entrant.drive.as_ref().map_or(0, |drive| drive.tag()));
             cars[index].appear(driver);
             admitted.push(index);

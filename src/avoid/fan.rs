@@ -1,5 +1,7 @@
 //! Chooses among the ways round the intent.
 
+mod sirens;
+
 use super::judge::Judge;
 use super::modules::falloff;
 use super::{Candidate, ContextMap};
@@ -88,7 +90,12 @@ pub(super) fn choose(
         fan.consult_modules(best, map);
         return false;
     }
-    (fan.preferred, fan.head_on) = (fan.keeping_to_side(), best.verdict.head_on);
+    let for_siren = fan.shift_for_siren();
+    (fan.preferred, fan.head_on) = (for_siren.unwrap_or_else(|| fan.keeping_to_side()), best.verdict.head_on);
+    if for_siren.is_some() && fan.take_place(best, spare) {
+        fan.consult_modules(best, map);
+        return false;
+    }
     if fan.judge.swerve.is_some() && fan.preferred == 0.0 {
         // The way back is a swerve too, which keeps its shape if the car has to brake on it.
         let is_far = |course: &Course| course.place.offset.abs() > BACK_ON_LINE * fan.judge.context.spec().width;
@@ -150,13 +157,14 @@ impl Fan<'_, '_> {
         self.judge.intent.course.is_some()
     }
 
-    /// Whether the car is behind another on the way to a single lane. To pass that one would shut the way out.
+    /// Whether the car is behind another on the way to a single lane, or one that waits for a siren. To pass that one
+    /// would shut the way.
     fn is_queuing_for_a_lane(&self, present: &Candidate) -> bool {
         let (me, traffic) = (self.judge.actor, self.judge.context.world.traffic);
         let ahead = traffic.holder(present.verdict.nearest().map(|limit| limit.wait));
         ahead.is_some_and(|ahead| {
             let is_in_line = !ahead.is_fixture() && ahead.body.centre.facing.dot(&me.body.centre.facing) > ALIGNED;
-            is_in_line && traffic.queues_for_a_lane(ahead)
+            is_in_line && (traffic.queues_for_a_lane(ahead) || ahead.is_making_way && self.judge.makes_way)
         })
     }
 

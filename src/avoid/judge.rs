@@ -58,6 +58,8 @@ pub(super) struct Judge<'a> {
     pub actor: &'a Actor,
     pub horizon: f32,
     pub exact: bool,
+    /// It makes way for sirens.
+    pub makes_way: bool,
     /// The swerve that the car is making from this intent, and the danger that was last found on it.
     pub swerve: Option<Swerve>,
     pub danger: f32,
@@ -74,8 +76,20 @@ impl<'a> Judge<'a> {
             .max(STOPPING_FACTOR * stopping + spec.length)
             .max(lengths * spec.length);
         let exact = intent.course.as_ref().is_some_and(|course| course.line.exact);
+        let makes_way = avoider.heeds_sirens(context);
         senses.area = Area::EMPTY;
-        Self { context, intent, avoider, actor: context.actor(), horizon, exact, swerve: None, danger: 0.0, senses }
+        Self {
+            context,
+            intent,
+            avoider,
+            actor: context.actor(),
+            horizon,
+            exact,
+            makes_way,
+            swerve: None,
+            danger: 0.0,
+            senses,
+        }
     }
 
     pub fn is_on_level_floor(&self) -> bool {
@@ -127,14 +141,24 @@ impl<'a> Judge<'a> {
 
     /// Rolls the candidate forward, and finds what is on its way. `is_change` says that it is not the present way.
     pub fn assess(&mut self, candidate: &mut Candidate, swerve: Option<Swerve>, is_change: bool) {
-        let (context, spec) = (self.context, self.context.spec());
+        let is_sharp = swerve.is_some_and(|swerve| swerve.vigour > 0.5 * self.context.core.ability.cornering);
+        let widths = if is_sharp { SHARP_CHANGE_MARGIN } else { CHANGE_MARGIN };
+        self.assess_with(candidate, swerve, is_change.then_some(widths));
+    }
+
+    /// The same for a change to a place that was measured to fit, and so needs no margin against dithering.
+    pub fn assess_closely(&mut self, candidate: &mut Candidate, swerve: Swerve) {
+        self.assess_with(candidate, Some(swerve), Some(0.0));
+    }
+
+    /// A change of way has a `change_margin`, in widths.
+    fn assess_with(&mut self, candidate: &mut Candidate, swerve: Option<Swerve>, change_margin: Option<f32>) {
+        let (context, spec, is_change) = (self.context, self.context.spec(), change_margin.is_some());
         let rolled = roll(context, self.intent, swerve, self.horizon, &mut candidate.way);
         let way = &candidate.way;
         self.sense(way, 0.0);
-        let is_sharp = swerve.is_some_and(|swerve| swerve.vigour > 0.5 * context.core.ability.cornering);
         let size = Avoider::size(spec);
-        let clearance = self.avoider.settings.clearance * size
-            + if is_change { spec.width * if is_sharp { SHARP_CHANGE_MARGIN } else { CHANGE_MARGIN } } else { 0.0 };
+        let clearance = self.avoider.settings.clearance * size + spec.width * change_margin.unwrap_or(0.0);
         // A tall body leans further over its wheels.
         let least_margin = EXACT_MARGIN * size * spec.scale().max(1.0).sqrt();
         let (margin, standoff) = if self.exact {
@@ -232,6 +256,7 @@ impl<'a> Judge<'a> {
             margin: margin.max(0.5 * self.avoider.settings.clearance * size),
             standoff,
             is_change,
+            makes_way: self.makes_way,
         };
         let Senses { neighbours, zones, .. } = &mut *self.senses;
         zones.clear();
@@ -249,7 +274,7 @@ impl<'a> Judge<'a> {
     /// has no room to leave.
     fn book(&mut self, way: &Trajectory, verdict: &mut Verdict) {
         let (me, zones, end) = (self.actor, &mut self.senses.zones, way.last().distance);
-        if let Some(wait) = self.avoider.passage.wait() {
+        if let Some(wait) = self.avoider.siren_wait().or(self.avoider.passage.wait()) {
             verdict.stop_within(self.intent.stop, 0.0, wait);
         }
         // Where ways cross everywhere, a long car would never find a place to stand. A queue is another matter: it may last.

@@ -4,6 +4,7 @@ mod claiming;
 mod fan;
 mod judge;
 mod look;
+mod making_way;
 mod map;
 mod meeting;
 mod modules;
@@ -26,9 +27,10 @@ use crate::context::{Context, Proposal, Status};
 use crate::control::{Core, Quarry, Swerve};
 use crate::geometry::{OriginShift, Shift, Vec2};
 use crate::path::Line;
-use crate::traffic::{DriverId, Obstruction, Request, Trajectory, Zone};
+use crate::traffic::{DriverId, Obstruction, Request, Trajectory, Wait, Zone};
 use crate::vehicle::{Motion, VehicleSpec};
 use judge::Senses;
+use making_way::MakingWay;
 use passage::Passage;
 use roundabout::Knots;
 use verdict::{Booking, Findings};
@@ -100,6 +102,7 @@ pub(crate) struct Avoider {
     pub modules: ThinVec<Arc<dyn ContextModule>>,
     /// Drivers whose cars it does not avoid.
     pub exempt: ThinVec<DriverId>,
+    pub has_siren: bool,
     pub inspected: bool,
     /// The last decision's map, if it is `inspected`.
     pub map: Option<Box<ContextMap>>,
@@ -114,6 +117,9 @@ pub(crate) struct Avoider {
     claim_before: Option<Obstruction>,
     passage: Passage,
     knots: Knots,
+    making_way: Option<Box<MakingWay>>,
+    /// The line on which it passes those who make way for it, if its orders give only an aim.
+    line_past: Option<Arc<Line>>,
     /// The speed that it has eased off to for a crossing.
     eased: f32,
     /// Seconds until the next look, and until the next comparison of ways.
@@ -185,6 +191,11 @@ impl Avoider {
         self.passage.wait().is_some()
     }
 
+    /// The siren that it is stopping for.
+    fn siren_wait(&self) -> Option<Wait> {
+        self.making_way.as_ref()?.wait()
+    }
+
     pub fn is_going_round(&self) -> bool {
         self.knots.ring().is_some()
     }
@@ -197,6 +208,7 @@ impl Avoider {
     /// Drops all that it had found, after a teleport or while somebody else drives.
     pub fn forget(&mut self) {
         (self.taken, self.standing, self.claim_before) = (Decision::default(), Standing::Granted, None);
+        (self.making_way, self.line_past) = (None, None);
     }
 
     /// Drops its part in roundabouts and lanes, for new orders.
@@ -239,6 +251,8 @@ impl Shift for Avoider {
         }
         self.passage.shift(by);
         self.knots.shift(by);
+        self.making_way.shift(by);
+        self.line_past.shift(by);
         self.map = None;
     }
 }

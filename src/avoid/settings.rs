@@ -18,7 +18,10 @@ settings! {
         swerving: bool = true, any();
         /// Whether it works its way out when it is stuck.
         recovery: bool = true, any();
-        /// The side that it moves to for a car that comes head-on.
+        /// Whether it makes way for a [siren](crate::Driver::set_siren). Whatever this says, a driver does not if its
+        /// own is on, if a car with a siren is chasing it, if it is racing, or if its orders are just `Flee` or `Evade`.
+        heeds_sirens: bool = true, any();
+        /// The side that it moves to for a car that comes head-on, or for a siren.
         side: Side = Side::Right, any();
         /// The least room that it leaves beside things at low speed, in metres. It leaves more when it has a choice.
         clearance: f32 = 0.2, 0.03..=10.0;

@@ -50,6 +50,7 @@ impl Drivers {
             SpeedLimit::Obstacle => "an obstacle".into(),
             SpeedLimit::Body => "a moving body".into(),
             SpeedLimit::Car(other) => name(other).to_string(),
+            SpeedLimit::Siren(other) => format!("the siren of {}", name(other)),
             SpeedLimit::Swerve => "its swerve".into(),
         };
         let allowed = readout.allowed_speed();
@@ -83,6 +84,7 @@ impl Drivers {
             Reason::GoesFirst => "goes first",
             Reason::NoRoom => "leaves no room beyond a zone",
             Reason::HasTheLane => "has the turn in a single lane",
+            Reason::Siren => "has yet to pass",
         };
         let mut chain: Vec<&Actor> = Vec::new();
         for next in traffic.waits_from(car) {

@@ -2,6 +2,7 @@
 
 mod making_room;
 mod sensing;
+mod siren;
 mod thinking;
 
 use std::any::Any;

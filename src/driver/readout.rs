@@ -3,7 +3,7 @@
 use crate::context::Hindrance;
 use crate::control::{Bound, Working};
 use crate::geometry::Point;
-use crate::traffic::{DriverId, Obstruction};
+use crate::traffic::{DriverId, Obstruction, Reason};
 
 /// What holds a driver's speed down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,8 @@ pub enum SpeedLimit {
     Swerve,
     /// A crest, a dip, a side slope or a jump.
     Ground,
+    /// The siren of this driver, which it is making way for.
+    Siren(DriverId),
 }
 
 /// The steering core's working in the last tick.
@@ -58,11 +60,13 @@ impl Readout {
 
     /// What set the allowed speed.
     pub fn limited_by(&self) -> SpeedLimit {
+        let is_for_siren = self.hindrance.is_some_and(|hindrance| hindrance.wait.reason == Reason::Siren);
         match (self.working.bound, self.hindrance.map(|hindrance| hindrance.wait.by)) {
             (Bound::Cruise, _) => SpeedLimit::Cruise,
             (Bound::Bend | Bound::Turn, _) => SpeedLimit::Corner,
             (Bound::Ground, _) => SpeedLimit::Ground,
             (Bound::Posted, _) => SpeedLimit::Posted,
+            (Bound::Stop | Bound::Restraint, Some(Obstruction::Driver(id))) if is_for_siren => SpeedLimit::Siren(id),
             (Bound::Stop, Some(Obstruction::Driver(id))) if self.awaits_turn => SpeedLimit::Car(id),
             (Bound::Stop, _) => SpeedLimit::Goal,
             (Bound::Restraint, Some(Obstruction::Scenery)) => SpeedLimit::Obstacle,

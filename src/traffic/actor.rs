@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use thin_vec::ThinVec;
 
-use super::{Announcement, Lane, Leave, Predecessors, Trajectory, Wait};
+use super::{Announcement, Lane, Leave, Predecessors, Siren, Trajectory, Wait};
 use crate::control::Quarry;
 use crate::geometry::{OriginShift, Rect, Shift, Vec2, shifts};
 use crate::scene::{BodyId, Groups, Push};
@@ -116,6 +116,9 @@ pub(crate) struct Actor {
     pub is_swerving: bool,
     /// It is part of something that turns on the spot, and will queue behind nobody.
     pub orbits: bool,
+    pub siren: Option<Box<Siren>>,
+    /// It is pulling over or waiting for a siren.
+    pub is_making_way: bool,
 }
 
 impl Actor {

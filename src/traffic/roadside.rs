@@ -1,6 +1,10 @@
 //! Reads what lines a car's way, bit by bit as it comes to it, for single lanes and the mouths of side streets.
 
+mod breadth;
+
 use std::sync::Arc;
+
+pub(crate) use breadth::breadths;
 
 use thin_vec::ThinVec;
 

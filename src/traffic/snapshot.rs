@@ -21,6 +21,8 @@ pub(crate) struct Traffic {
     pub widest: f32,
     pub widest_turn: f32,
     pub cooperating: usize,
+    /// The slots of the cars that have their sirens on.
+    pub sirens: Vec<usize>,
     pub congestion: Arc<Congestion>,
 }
 
@@ -51,6 +53,7 @@ impl Traffic {
 
     fn sort(&mut self) {
         self.widest_turn = 0.0;
+        self.sirens.clear();
         let (mut reach, mut widest, mut cooperating) = (Vec2::zeros(), 0.0_f32, 0);
         let present =
             self.actors.iter().zip(&mut self.areas).enumerate().filter(|(_, (actor, _))| actor.role != Role::Absent);
@@ -61,6 +64,9 @@ impl Traffic {
             if actor.role == Role::Cooperating {
                 (widest, cooperating) = (widest.max(2.0 * actor.body.half.y), cooperating + 1);
                 self.widest_turn = self.widest_turn.max(actor.turning_radius);
+            }
+            if actor.siren.is_some() {
+                self.sirens.push(index);
             }
             (index, at)
         }));

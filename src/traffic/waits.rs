@@ -39,6 +39,8 @@ pub(crate) enum Reason {
     NoRoom,
     /// It has the turn in a single lane.
     HasTheLane,
+    /// It has its siren on.
+    Siren,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

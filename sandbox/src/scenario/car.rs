@@ -29,6 +29,7 @@ pub(crate) struct Entrant {
     pub heading: f32,
     pub speed: f32,
     pub despawn: bool,
+    pub siren: bool,
     pub spec: VehicleSpec,
     pub curve: Curve,
     pub tuning: Tuning,
@@ -64,6 +65,8 @@ pub(super) struct WrittenCar {
     max_speed: Option<f32>,
     #[serde(default)]
     despawn: bool,
+    #[serde(default)]
+    siren: bool,
     appears: Option<f64>,
     wave: Option<Wave>,
     vehicle: Option<NameOr<Map<String, Value>>>,
@@ -122,6 +125,7 @@ impl WrittenCar {
             heading: within("heading", self.heading, -MAX_DEGREES..=MAX_DEGREES)?.to_radians(),
             speed: within("speed", self.speed, -MAX_SPEED..=MAX_SPEED)?,
             despawn: self.despawn,
+            siren: self.siren,
             spec: match self.vehicle {
                 None => VehicleSpec::sedan(),
                 Some(NameOr::Name(name)) => model(&name).at("vehicle")?,

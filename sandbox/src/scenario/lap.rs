@@ -32,6 +32,7 @@ pub(super) fn entrant(path: Path) -> wheelman::Result<(Entrant, f64)> {
         heading: Up::Y.heading(ahead.unwrap_or_default()),
         speed: 0.0,
         despawn: false,
+        siren: false,
         spec,
         curve: Curve::default(),
         tuning: Tuning::default(),

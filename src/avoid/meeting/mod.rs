@@ -40,6 +40,8 @@ pub(super) struct Party<'a> {
     pub standoff: f32,
     /// This is not the way that it has published.
     pub is_change: bool,
+    /// It would make way for a siren too, and so queues behind those that do.
+    pub makes_way: bool,
 }
 
 impl Party<'_> {
@@ -148,7 +150,9 @@ impl Meeting<'_> {
     fn stands(&mut self, contact: f32) {
         let (me, other) = (self.me, self.other);
         let is_ahead = me.way.pose_at(contact).facing.dot(&other.body.centre.facing) > ALIGNED;
-        let is_queuing = is_ahead && !other.is_fixture() && (other.idling < PATIENCE || me.actor.lane.is_inside);
+        let is_letting_by = other.is_making_way && !me.makes_way;
+        let is_queuing =
+            is_ahead && !other.is_fixture() && !is_letting_by && (other.idling < PATIENCE || me.actor.lane.is_inside);
         let reason = match other.role {
             Role::Cooperating if other.is_fixture() => Reason::Stalled,
             Role::Cooperating if is_ahead => Reason::Ahead,

@@ -98,6 +98,9 @@ impl Driver {
         if jumped || self.manual.is_some() {
             self.avoider.forget();
         }
+        if self.siren() || actor.siren.is_some() {
+            self.sound_siren(actor, up, step);
+        }
     }
 
     /// Takes the way that it has shown the others along with the ground that it stands on.

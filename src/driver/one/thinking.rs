@@ -92,6 +92,10 @@ impl Driver {
         if !is_stunned && !self.recovery.is_making_room() {
             self.avoider.look_ahead(&context, &mut proposal);
         }
+        if self.avoider.may_make_way(&context) {
+            let is_free = !self.recovery.is_diverting() && !super::siren::is_fleeing(&*self.behavior);
+            self.avoider.make_way(&context, &mut proposal, is_free);
+        }
         let may_struggle = self.avoider.settings.recovery && !self.avoider.awaits_turn();
         let status = self.recovery.review(&mut context, &mut proposal, may_struggle, is_stunned);
         if self.recovery.is_diverting() {

@@ -68,6 +68,8 @@ pub(super) struct Record {
     avoidance: Avoidance,
     modules: Vec<String>,
     priority: i32,
+    #[serde(default)]
+    siren: bool,
     exempt: Vec<DriverId>,
     /// Shares of its speed, and the seconds left of each.
     slowed: Vec<(f32, Option<f32>)>,
@@ -191,6 +193,7 @@ impl Record {
             avoidance: *driver.avoidance(),
             modules: driver.avoider.modules.iter().map(name_of).collect::<Result<_, _>>()?,
             priority: driver.priority(),
+            siren: driver.siren(),
             exempt: driver.avoider.exempt.to_vec(),
             slowed: driver.slowed.iter().map(|&(share, seconds)| (share, finite(seconds))).collect(),
             manual: driver.manual.map(|controls| [controls.steer(), controls.throttle(), controls.brake()]),
@@ -217,6 +220,7 @@ impl Record {
         self.experience.give_to(&mut driver).map_err(|cause| format!("experience: {cause}"))?;
         driver.set_tag(self.tag);
         driver.set_priority(self.priority);
+        driver.set_siren(self.siren);
         driver.avoider.exempt.extend_from_slice(&self.exempt);
         for &(share, seconds) in &self.slowed {
             driver.slow(share, seconds.unwrap_or(f32::INFINITY)).map_err(|cause| format!("slowed: {cause}"))?;

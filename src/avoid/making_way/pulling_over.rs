@@ -1,0 +1,100 @@
+//! Finds a place beside a siren's way where a car can stand and leave it room.
+
+use super::hearing::Listener;
+use crate::control::Aim;
+use crate::geometry::{Rect, length};
+use crate::path::Station;
+use crate::traffic::{Actor, breadths};
+
+/// A car pulls over within this many seconds at its present speed, and at least this many turning radii.
+const RUN_SECONDS: f32 = 2.2;
+const RUN_RADII: f32 = 2.5;
+/// It counts on this share of its braking, as it is steering too.
+const BRAKING_SHARE: f32 = 0.5;
+/// It leaves this many times its clearance to the kerb, and this many turning radii ahead in which to pull out.
+const KERB_CLEARANCES: f32 = 2.0;
+const PULLING_OUT_RADII: f32 = 1.0;
+/// In the siren's widths: the gap that a car leaves it where there is room, and the least on each side that it can use.
+const AMPLE_GAP: f32 = 0.7;
+const LEAST_GAP: f32 = 0.2;
+/// A car that is clear of the way already still moves over by this many of its widths, to open the middle.
+const LEAST_WIDTHS: f32 = 1.0;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Place {
+    /// Metres to the left of its line.
+    pub shift: f32,
+    /// The metres to where it can stand; none if the siren could not get by there.
+    pub stop: Option<f32>,
+}
+
+impl Listener<'_> {
+    /// Where to pull over to, if the car is in the siren's street.
+    pub fn place_to_pull_over(&self) -> Option<Place> {
+        let abreast = self.in_its_street()?;
+        let (spec, me, side) = (self.context.spec(), self.context.actor(), self.settings.side.sign());
+        let run =
+            (RUN_SECONDS * me.speed).max(RUN_RADII * spec.turning_radius()).max(me.braking_distance() / BRAKING_SHARE);
+        let spacing = 0.5 * spec.length;
+        let count = ((run + spec.axle_to_nose() + PULLING_OUT_RADII * spec.turning_radius()) / spacing) as usize;
+        let stations = Vec::from_iter((0..=count).map(|index| self.station(index as f32 * spacing)));
+        let reach = self.street_reach();
+        // From here on, offsets are from its line and towards its side.
+        let rooms =
+            breadths(&self.context.prober(), &stations, &self.standing_cars(&stations, reach), (spacing, reach));
+        let rooms = Vec::from_iter(
+            rooms.into_iter().map(|(left, right)| if side > 0.0 { (left, right) } else { (right, left) }),
+        );
+        let (beside, passes_at) = (self.station(spec.axle_to_centre()).pose, abreast.pose.at);
+        let way = side * beside.local(passes_at).y;
+        if way > rooms[0].0 || -way > rooms[0].1 {
+            // A wall or a drop lies between the two.
+            return None;
+        }
+        let (their_width, half_width) = (2.0 * self.car.body.half.y, 0.5 * spec.width);
+        let is_beyond = way > self.mean_width();
+        let wanted = if is_beyond || !self.settings.swerving || self.course.line.exact {
+            0.0
+        } else {
+            (way + self.mean_width() + AMPLE_GAP * their_width).max(LEAST_WIDTHS * spec.width)
+        };
+        let kerb = rooms.iter().fold(reach, |least, room| room.0.min(least)) - half_width - KERB_CLEARANCES * me.margin;
+        let offset = self.within_edges(&stations, wanted.min(kerb).max(0.0));
+
+        let at_rest = &rooms[((run - spec.length) / spacing) as usize..];
+        let far_side = at_rest.iter().fold(reach, |least, room| room.1.min(least));
+        let flank = offset - half_width - LEAST_GAP * their_width;
+        let can_pass =
+            flank + far_side > (1.0 + LEAST_GAP) * their_width && way + 0.5 * their_width - flank < self.siren.leeway;
+        let is_good = (can_pass || is_beyond) && !self.would_stand_across(run);
+        Some(Place { shift: side * offset, stop: is_good.then_some(run) })
+    }
+
+    /// As much of `offset` as its road's edges allow.
+    fn within_edges(&self, stations: &[Station], offset: f32) -> f32 {
+        let (side, width) = (self.settings.side.sign(), self.context.spec().width);
+        stations.iter().fold(offset, |offset, &station| {
+            let place = crate::path::Place { station, ..self.course.place };
+            side * Aim::offset_within_edges(&self.course.line, &place, side * offset, 0.0, width)
+        })
+    }
+
+    /// The cars that are parked along `stations`, and oncoming ones where they will stand for a siren.
+    fn standing_cars(&self, stations: &[Station], reach: f32) -> Vec<Rect> {
+        let (me, end) = (self.context.actor(), stations[stations.len() - 1].pose.at);
+        let rests = |other: &Actor| {
+            let way = &other.trajectory;
+            let is_oncoming = other.body.centre.facing.dot(&me.body.centre.facing) < 0.0;
+            let will_stand = other.is_making_way && way.stops && is_oncoming;
+            will_stand
+                .then(|| Rect { centre: way.last().pose, ..other.body })
+                .or(other.is_fixture().then_some(other.body))
+        };
+        let mut cars = Vec::new();
+        self.context.world.traffic.near(me, end, length(end - me.body.centre.at) + reach, |other| {
+            let is_level = (other.low - me.low).abs() < self.context.spec().height;
+            cars.extend(rests(other).filter(|_| is_level && other.driver != me.driver && other.siren.is_none()));
+        });
+        cars
+    }
+}
