@@ -75,7 +75,6 @@ impl Avoider {
         actor.booked = booking.berth.min(actor.trajectory.last().distance);
         actor.shift = swerve.filter(|_| matches!(subject, Subject::Line(_))).map_or(0.0, |swerve| swerve.shift);
         (actor.ring, actor.is_shunting) = (self.knots.ring(), self.taken.is_shunting);
-        actor.is_making_way = self.siren_wait().is_some();
     }
 
     /// The nearest thing that the car must stop for.

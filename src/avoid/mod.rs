@@ -196,6 +196,11 @@ impl Avoider {
         self.making_way.as_ref()?.wait()
     }
 
+    /// Whether it has a place to wait for a siren, or is on its way there.
+    pub fn is_making_way(&self) -> bool {
+        self.siren_wait().is_some()
+    }
+
     pub fn is_going_round(&self) -> bool {
         self.knots.ring().is_some()
     }

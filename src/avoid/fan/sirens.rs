@@ -75,7 +75,7 @@ impl Fan<'_, '_> {
             }
         }
         // A car that is about to stand has no business overtaking.
-        let is_stopping = self.judge.avoider.siren_wait().is_some();
+        let is_stopping = self.judge.avoider.is_making_way();
         best.danger < if is_stopping { crate::avoid::verdict::MASKED } else { SLIGHT_DANGER }
     }
 }

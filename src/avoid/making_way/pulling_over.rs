@@ -1,10 +1,10 @@
 //! Finds a place beside a siren's way where a car can stand and leave it room.
 
 use super::hearing::Listener;
-use crate::control::Aim;
-use crate::geometry::{Rect, length};
+use crate::control::{Aim, Course};
+use crate::geometry::Rect;
 use crate::path::Station;
-use crate::traffic::{Actor, breadths};
+use crate::traffic::{ALIGNED, Actor, breadths};
 
 /// A car pulls over within this many seconds at its present speed, and at least this many turning radii.
 const RUN_SECONDS: f32 = 2.2;
@@ -39,9 +39,9 @@ impl Listener<'_> {
         let count = ((run + spec.axle_to_nose() + PULLING_OUT_RADII * spec.turning_radius()) / spacing) as usize;
         let stations = Vec::from_iter((0..=count).map(|index| self.station(index as f32 * spacing)));
         let reach = self.street_reach();
+        let parked = self.parked_cars(count as f32 * spacing + reach);
+        let rooms = breadths(&self.context.prober(), &stations, &parked, (spacing, reach));
         // From here on, offsets are from its line and towards its side.
-        let rooms =
-            breadths(&self.context.prober(), &stations, &self.standing_cars(&stations, reach), (spacing, reach));
         let rooms = Vec::from_iter(
             rooms.into_iter().map(|(left, right)| if side > 0.0 { (left, right) } else { (right, left) }),
         );
@@ -64,8 +64,8 @@ impl Listener<'_> {
         let at_rest = &rooms[((run - spec.length) / spacing) as usize..];
         let far_side = at_rest.iter().fold(reach, |least, room| room.1.min(least));
         let flank = offset - half_width - LEAST_GAP * their_width;
-        let can_pass =
-            flank + far_side > (1.0 + LEAST_GAP) * their_width && way + 0.5 * their_width - flank < self.siren.leeway;
+        let can_pass = flank + far_side - self.oncoming_lane(far_side) > (1.0 + LEAST_GAP) * their_width
+            && way + 0.5 * their_width - flank < self.siren.leeway;
         let is_good = (can_pass || is_beyond) && !self.would_stand_across(run);
         Some(Place { shift: side * offset, stop: is_good.then_some(run) })
     }
@@ -79,22 +79,36 @@ impl Listener<'_> {
         })
     }
 
-    /// The cars that are parked along `stations`, and oncoming ones where they will stand for a siren.
-    fn standing_cars(&self, stations: &[Station], reach: f32) -> Vec<Rect> {
-        let (me, end) = (self.context.actor(), stations[stations.len() - 1].pose.at);
-        let rests = |other: &Actor| {
-            let way = &other.trajectory;
-            let is_oncoming = other.body.centre.facing.dot(&me.body.centre.facing) < 0.0;
-            let will_stand = other.is_making_way && way.stops && is_oncoming;
-            will_stand
-                .then(|| Rect { centre: way.last().pose, ..other.body })
-                .or(other.is_fixture().then_some(other.body))
-        };
-        let mut cars = Vec::new();
-        self.context.world.traffic.near(me, end, length(end - me.body.centre.at) + reach, |other| {
-            let is_level = (other.low - me.low).abs() < self.context.spec().height;
-            cars.extend(rests(other).filter(|_| is_level && other.driver != me.driver && other.siren.is_none()));
+    fn is_level_with(&self, other: &Actor) -> bool {
+        let me = self.context.actor();
+        other.driver != me.driver && (other.low - me.low).abs() < self.context.spec().height
+    }
+
+    /// The cars that are parked within `range` metres.
+    fn parked_cars(&self, range: f32) -> Vec<Rect> {
+        let (me, mut cars) = (self.context.actor(), Vec::new());
+        self.context.world.traffic.near(me, me.body.centre.at, range, |other| {
+            if other.is_fixture() && other.siren.is_none() && self.is_level_with(other) {
+                cars.push(other.body);
+            }
         });
         cars
+    }
+
+    /// The metres that oncoming cars need of the `far_side` of its line. If the siren had to share those with them,
+    /// to stop would only shut the street.
+    fn oncoming_lane(&self, far_side: f32) -> f32 {
+        let (me, Course { line, place }, mut widest) = (self.context.actor(), self.course, 0.0_f32);
+        self.context.world.traffic.near(me, me.body.centre.at, self.siren.earshot, |other| {
+            if other.driver.is_none() || other.is_fixture() || other.siren.is_some() || !self.is_level_with(other) {
+                return;
+            }
+            let at = other.body.centre.at;
+            let there = line.project(at, place.along + place.station.pose.local(at).x);
+            if there.offset.abs() < far_side && other.body.centre.facing.dot(&there.station.pose.facing) < -ALIGNED {
+                widest = widest.max(2.0 * other.body.half.y + KERB_CLEARANCES * other.margin);
+            }
+        });
+        widest
     }
 }

@@ -98,6 +98,7 @@ impl Driver {
         if jumped || self.manual.is_some() {
             self.avoider.forget();
         }
+        actor.is_making_way = self.avoider.is_making_way();
         if self.siren() || actor.siren.is_some() {
             self.sound_siren(actor, up, step);
         }
