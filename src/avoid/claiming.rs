@@ -52,7 +52,7 @@ impl Avoider {
         }
         let Standing::Asking(decision, request, booking) = std::mem::take(&mut self.standing) else { return };
         let actor = &mut traffic.actors[slot];
-        actor.quarry = decision.quarry;
+        actor.quarry = booking.quarry;
         let was_swerving =
             std::mem::replace(&mut actor.is_swerving, decision.swerve.is_some_and(|swerve| swerve.shift != 0.0));
         actor.exempt.clear();
@@ -74,7 +74,7 @@ impl Avoider {
         (actor.wait, actor.predecessors) = (limit.map(|limit| limit.wait), booking.predecessors);
         actor.booked = booking.berth.min(actor.trajectory.last().distance);
         actor.shift = swerve.filter(|_| matches!(subject, Subject::Line(_))).map_or(0.0, |swerve| swerve.shift);
-        (actor.ring, actor.is_shunting) = (self.knots.ring(), self.taken.is_shunting);
+        (actor.ring, actor.is_shunting) = (self.knots.ring(), booking.is_shunting);
     }
 
     /// The nearest thing that the car must stop for.
@@ -95,8 +95,7 @@ impl Avoider {
     #[inline]
     pub fn restraint(&mut self, core: &Core, motion: &Motion, intent: &Intent, step: f32) -> Restraint {
         let (speed, Decision { swerve, found, speed_cap, .. }) = (motion.speed * intent.gear(), &self.taken);
-        let cap = speed_cap.unwrap_or(f32::INFINITY);
-        let mut pace = Pace::steady(cap.min(swerve.map_or(f32::INFINITY, |swerve| swerve.speed)));
+        let mut pace = Pace::steady(speed_cap.min(swerve.map_or(f32::INFINITY, |swerve| swerve.speed)));
         // Easing off early lets a crossing car by with far less braking than waiting for it would take.
         let timely = found.timely_speed.max(LEAST_EASED_SPEED * core.ability.speed_scale);
         let eased = self.eased.min(speed) - EASING * step;

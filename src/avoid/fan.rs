@@ -21,6 +21,9 @@ const SHARP_SHARE: f32 = 0.7;
 /// A gentle swerve leaves room to gain this many m/s, and a sharp one is shaped for at least this many.
 const GENTLE_GAIN: f32 = 3.0;
 const CRAWL: f32 = 2.5;
+/// A sedan that pulls over to stand gains no speed beyond this many m/s, and takes this share of its grip.
+const PULLING_OVER_SPEED: f32 = 4.0;
+const PULLING_OVER_SHARE: f32 = 0.45;
 /// Less danger than this is not worth a swerve, and more than this is worth a sharp one.
 const SLIGHT_DANGER: f32 = 0.06;
 const GRAVE_DANGER: f32 = 0.42;
@@ -197,6 +200,8 @@ impl Fan<'_, '_> {
         let (ability, speed) = (&self.judge.context.core.ability, self.judge.actor.speed);
         let (wanted, share) = if sharp {
             (CRAWL * ability.speed_scale, SHARP_SHARE)
+        } else if self.judge.avoider.is_making_way() {
+            (PULLING_OVER_SPEED * ability.speed_scale, PULLING_OVER_SHARE)
         } else {
             (speed + GENTLE_GAIN * ability.speed_scale, GENTLE_SHARE)
         };

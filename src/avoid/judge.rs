@@ -20,6 +20,8 @@ const MARGIN_PER_SPEED: f32 = 0.008;
 const CHANGE_MARGIN: f32 = 0.2;
 /// The same for a sharp swerve, which is tried when no gentle one will do.
 const SHARP_CHANGE_MARGIN: f32 = 0.08;
+/// And for a place that was measured to fit.
+const MEASURED_CHANGE_MARGIN: f32 = 0.05;
 /// The margin on a line that was fitted between obstacles, in metres.
 const EXACT_MARGIN: f32 = 0.035;
 /// A car stops this share of its turning radius short of a lasting obstacle, so that it can still steer round.
@@ -146,9 +148,9 @@ impl<'a> Judge<'a> {
         self.assess_with(candidate, swerve, is_change.then_some(widths));
     }
 
-    /// The same for a change to a place that was measured to fit, and so needs no margin against dithering.
+    /// The same for a change to a place that was measured to fit, and so needs little margin against dithering.
     pub fn assess_closely(&mut self, candidate: &mut Candidate, swerve: Swerve) {
-        self.assess_with(candidate, Some(swerve), Some(0.0));
+        self.assess_with(candidate, Some(swerve), Some(MEASURED_CHANGE_MARGIN));
     }
 
     /// A change of way has a `change_margin`, in widths.

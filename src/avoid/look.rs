@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::fan::{self, Liberty};
 use super::judge::Judge;
-use super::verdict::Verdict;
+use super::verdict::{Booking, Verdict};
 use super::{Avoider, ContextMap, Decision, Standing, Subject, WRONG_WAY, Workspace, rollout, verdict};
 use crate::context::Context;
 use crate::control::{Course, Intent, Quarry};
@@ -156,12 +156,15 @@ impl Avoider {
             swerve: best.swerve,
             found: (&best.verdict).into(),
             danger: best.danger,
-            speed_cap: Some(if is_masked { 0.0 } else { best.speed_cap }),
+            speed_cap: if is_masked { 0.0 } else { best.speed_cap },
+        };
+        let booking = Booking {
             quarry: intent.quarry,
             is_shunting: intent.course.as_ref().is_some_and(|course| !course.line.sequel.is_empty())
                 && best.way.last().distance > intent.stop + me.body.half.y,
+            ..(&best.verdict).into()
         };
         self.draft.copy_from(&best.way);
-        self.standing = Standing::Asking(decision, request, (&best.verdict).into());
+        self.standing = Standing::Asking(decision, request, booking);
     }
 }

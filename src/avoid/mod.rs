@@ -24,10 +24,10 @@ pub use settings::Avoidance;
 use thin_vec::ThinVec;
 
 use crate::context::{Context, Proposal, Status};
-use crate::control::{Core, Quarry, Swerve};
+use crate::control::{Core, Swerve};
 use crate::geometry::{OriginShift, Shift, Vec2};
 use crate::path::Line;
-use crate::traffic::{DriverId, Obstruction, Request, Trajectory, Wait, Zone};
+use crate::traffic::{DriverId, Obstruction, Request, Trajectory, Wait};
 use crate::vehicle::{Motion, VehicleSpec};
 use judge::Senses;
 use making_way::MakingWay;
@@ -71,15 +71,25 @@ enum Subject {
 }
 
 /// What a look came to.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 struct Decision {
     subject: Subject,
     swerve: Option<Swerve>,
     found: Findings,
     danger: f32,
-    speed_cap: Option<f32>,
-    quarry: Option<Quarry>,
-    is_shunting: bool,
+    speed_cap: f32,
+}
+
+impl Default for Decision {
+    fn default() -> Self {
+        Self {
+            subject: Subject::Nothing,
+            swerve: None,
+            found: Findings::default(),
+            danger: 0.0,
+            speed_cap: f32::INFINITY,
+        }
+    }
 }
 
 /// Where a driver stands with the arbiter.
@@ -173,7 +183,8 @@ impl Avoider {
         if let Subject::Line(line) = &self.taken.subject { Some(line) } else { None }
     }
 
-    pub fn zone(&self) -> Option<Zone> {
+    /// From where to where along its way the next zone runs.
+    pub fn zone(&self) -> Option<(f32, f32)> {
         self.taken.found.zone
     }
 

@@ -1,5 +1,6 @@
 //! What was found along one candidate.
 
+use crate::control::Quarry;
 use crate::traffic::{Predecessors, Wait, Zone};
 
 /// A way that is blocked at the very horizon has this danger, and one blocked at once has this much more.
@@ -50,13 +51,15 @@ impl Limits {
 pub(super) struct Findings {
     pub limits: Limits,
     pub standoff: f32,
-    pub zone: Option<Zone>,
+    /// From where to where the zone runs.
+    pub zone: Option<(f32, f32)>,
     pub timely_speed: f32,
     pub has_crossings: bool,
 }
 
 impl From<&Verdict> for Findings {
     fn from(&Verdict { limits, standoff, zone, timely_speed, crossings, .. }: &Verdict) -> Self {
+        let zone = zone.map(|zone| (zone.from, zone.to));
         Self { limits, standoff, zone, timely_speed, has_crossings: crossings > 0 }
     }
 }
@@ -72,11 +75,13 @@ impl Default for Findings {
 pub(super) struct Booking {
     pub berth: f32,
     pub predecessors: Predecessors,
+    pub quarry: Option<Quarry>,
+    pub is_shunting: bool,
 }
 
 impl From<&Verdict> for Booking {
     fn from(&Verdict { berth, predecessors, .. }: &Verdict) -> Self {
-        Self { berth, predecessors }
+        Self { berth, predecessors, quarry: None, is_shunting: false }
     }
 }
 

@@ -32,9 +32,9 @@ pub(super) fn claim(pen: &mut Pen, actor: &Actor) {
 }
 
 pub(super) fn zones(pen: &mut Pen, driver: &Driver, actor: &Actor) {
-    if let Some(zone) = driver.zone().filter(|zone| zone.to > actor.travelled) {
-        let stretch = (zone.from.max(actor.travelled), zone.to.min(actor.trajectory.last().distance));
-        band(pen, actor, stretch, if actor.hold <= zone.from { SHUT_ZONE } else { ZONE });
+    if let Some((from, to)) = driver.zone().filter(|&(_, to)| to > actor.travelled) {
+        let stretch = (from.max(actor.travelled), to.min(actor.trajectory.last().distance));
+        band(pen, actor, stretch, if actor.hold <= from { SHUT_ZONE } else { ZONE });
     }
     let lane = &actor.lane;
     for (piece, height) in lane.pieces() {

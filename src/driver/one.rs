@@ -135,7 +135,7 @@ impl Driver {
         Readout {
             working: self.core.working,
             hindrance: self.mind.hindrance,
-            awaits_turn: self.avoider.awaits_turn(),
+            stops_for_another: self.avoider.awaits_turn() || self.avoider.is_making_way(),
             aim: self.intent.as_ref().map(Intent::aim),
             grip: self.core.grip_found(),
         }
@@ -363,7 +363,7 @@ impl Driver {
         self.priority = priority;
     }
 
-    pub(crate) fn zone(&self) -> Option<crate::traffic::Zone> {
+    pub(crate) fn zone(&self) -> Option<(f32, f32)> {
         self.avoider.zone()
     }
 

@@ -36,8 +36,8 @@ pub enum SpeedLimit {
 pub struct Readout {
     pub(super) working: Working,
     pub(super) hindrance: Option<Hindrance>,
-    /// Its stop is the line before a single lane.
-    pub(super) awaits_turn: bool,
+    /// Its stop is the line before a single lane, or its place to wait for a siren.
+    pub(super) stops_for_another: bool,
     pub(super) aim: Option<Point>,
     pub(super) grip: f32,
 }
@@ -67,7 +67,7 @@ impl Readout {
             (Bound::Ground, _) => SpeedLimit::Ground,
             (Bound::Posted, _) => SpeedLimit::Posted,
             (Bound::Stop | Bound::Restraint, Some(Obstruction::Driver(id))) if is_for_siren => SpeedLimit::Siren(id),
-            (Bound::Stop, Some(Obstruction::Driver(id))) if self.awaits_turn => SpeedLimit::Car(id),
+            (Bound::Stop, Some(Obstruction::Driver(id))) if self.stops_for_another => SpeedLimit::Car(id),
             (Bound::Stop, _) => SpeedLimit::Goal,
             (Bound::Restraint, Some(Obstruction::Scenery)) => SpeedLimit::Obstacle,
             (Bound::Restraint, Some(Obstruction::Body)) => SpeedLimit::Body,

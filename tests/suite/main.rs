@@ -39,6 +39,8 @@ mod rollback;
 #[cfg(feature = "rapier")]
 mod saving;
 #[cfg(all(feature = "rapier", feature = "navmesh"))]
+mod sirens;
+#[cfg(all(feature = "rapier", feature = "navmesh"))]
 mod traffic;
 #[cfg(feature = "rapier")]
 mod vehicles;

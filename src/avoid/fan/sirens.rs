@@ -2,7 +2,7 @@
 
 use super::{Fan, GRAVE_DANGER, SLIGHT_DANGER};
 use crate::avoid::Candidate;
-use crate::control::Swerve;
+use crate::avoid::verdict::MASKED;
 use crate::traffic::ALIGNED;
 
 /// The gap that a siren's car leaves beside those that make way, if it can, in its widths.
@@ -11,8 +11,8 @@ const PASSING_GAP: f32 = 0.6;
 const NEAR_ENOUGH: f32 = 0.08;
 /// The shares of the way to its place that a car tries, until one is clear.
 const SHARES: [f32; 3] = [1.0, 0.7, 0.4];
-/// The share of its grip with which a car pulls over.
-const PULLING_OVER_SHARE: f32 = 0.45;
+/// It moves into no more danger than this, even from a way that has more.
+const MOST_DANGER: f32 = 0.85;
 
 impl Fan<'_, '_> {
     /// The shift that a siren asks of this car, whether its own or another's.
@@ -57,25 +57,22 @@ impl Fan<'_, '_> {
     /// Moves `best` as near to the preferred shift as is clear. Tells whether to look no further.
     pub(super) fn take_place(&mut self, best: &mut Candidate, spare: &mut Candidate) -> bool {
         let near_enough = NEAR_ENOUGH * self.judge.context.spec().width;
+        let tolerated = if self.judge.avoider.has_siren { SLIGHT_DANGER } else { GRAVE_DANGER };
         for share in SHARES {
             let step = share * (self.preferred - self.present);
             if step.abs() < near_enough {
                 break;
             }
-            let swerve = self.swerve(self.present + step, false);
-            let vigour = PULLING_OVER_SHARE * self.judge.context.core.ability.cornering;
-            self.judge.assess_closely(spare, Swerve { vigour, ..swerve });
-            let tolerated = if self.judge.avoider.has_siren { SLIGHT_DANGER } else { GRAVE_DANGER };
-            if spare.danger <= best.danger.clamp(tolerated, 2.0 * GRAVE_DANGER)
-                && spare.verdict.wall_at >= best.verdict.wall_at.min(spare.way.last().distance)
-            {
+            self.judge.assess_closely(spare, self.swerve(self.present + step, false));
+            let is_clear_of_walls = spare.verdict.wall_at >= best.verdict.wall_at.min(spare.way.last().distance);
+            if is_clear_of_walls && spare.danger <= best.danger.clamp(tolerated, MOST_DANGER) {
                 std::mem::swap(best, spare);
                 self.present = best.shift();
                 break;
             }
         }
         // A car that is about to stand has no business overtaking.
-        let is_stopping = self.judge.avoider.is_making_way();
-        best.danger < if is_stopping { crate::avoid::verdict::MASKED } else { SLIGHT_DANGER }
+        let is_stopping = self.judge.avoider.is_making_way() && !best.verdict.is_blocked;
+        best.danger < if is_stopping { MASKED } else { SLIGHT_DANGER }
     }
 }

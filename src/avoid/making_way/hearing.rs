@@ -3,9 +3,9 @@
 use crate::avoid::Avoidance;
 use crate::context::Context;
 use crate::control::{Course, Intent};
-use crate::geometry::Pose;
+use crate::geometry::{Pose, Vec2};
 use crate::path::Station;
-use crate::traffic::{ALIGNED, Abreast, Actor, Siren};
+use crate::traffic::{ALIGNED, Abreast, Actor, Reason, Siren};
 
 /// A car is in a siren's street within this many of the two cars' mean widths of its way, or of a sedan's if that is more.
 const STREET_WIDTHS: f32 = 4.5;
@@ -14,6 +14,8 @@ const SEDAN_WIDTH: f32 = 1.8;
 const ON_WAY_WIDTHS: f32 = 1.3;
 /// It waits this many of the siren's widths further back, as that may be driving down the middle.
 const SETBACK_WIDTHS: f32 = 2.0;
+/// It does not take more than this share of its braking to stop for that.
+const BRAKING_SHARE: f32 = 0.7;
 /// It reads its own way for this many seconds and lengths, in steps of this many of its widths.
 const FORESIGHT_SECONDS: f32 = 3.5;
 const FORESIGHT_LENGTHS: f32 = 4.0;
@@ -66,12 +68,6 @@ impl Listener<'_> {
         (passed..earshot).contains(&abreast.along).then_some(abreast)
     }
 
-    /// The same for the point that is `ahead` metres along its line.
-    pub fn abreast_at(&self, ahead: f32) -> Option<(Pose, Abreast)> {
-        let station = self.station(ahead);
-        Some((station.pose, self.abreast_of(&station.pose, station.height)?))
-    }
-
     /// Where the siren will pass, if the car is going along its street in either direction.
     pub fn in_its_street(&self) -> Option<Abreast> {
         let (body, here) = (self.context.actor().body.centre, &self.course.place.station);
@@ -81,11 +77,16 @@ impl Listener<'_> {
         (is_along && abreast.apart < self.street_reach()).then_some(abreast)
     }
 
-    /// Whether the point that is `ahead` metres along its line is on the siren's way; and if so, whether across it.
-    fn on_its_way(&self, ahead: f32) -> Option<bool> {
-        let (pose, abreast) = self.abreast_at(ahead)?;
-        (abreast.apart < ON_WAY_WIDTHS * self.mean_width())
-            .then(|| abreast.pose.facing.dot(&pose.facing).abs() < ALIGNED)
+    /// The direction of the siren's way, if the point that is `ahead` metres along its line is on that.
+    fn on_its_way(&self, ahead: f32) -> Option<Vec2> {
+        let station = self.station(ahead);
+        let abreast = self.abreast_of(&station.pose, station.height)?;
+        (abreast.apart < ON_WAY_WIDTHS * self.mean_width()).then_some(abreast.pose.facing)
+    }
+
+    /// Whether its line runs across `direction` after `ahead` metres.
+    fn runs_across(&self, direction: Vec2, ahead: f32) -> bool {
+        self.station(ahead).pose.facing.dot(&direction).abs() < ALIGNED
     }
 
     fn steps(&self, from: f32, to: f32) -> impl Iterator<Item = f32> + use<> {
@@ -95,16 +96,18 @@ impl Listener<'_> {
 
     /// The metres that it can drive before its nose enters the siren's way, if it is not on that already.
     fn entry(&self) -> Option<f32> {
-        let (nose, is_in_street) = (self.context.spec().axle_to_nose(), self.in_its_street().is_some());
+        let nose = self.context.spec().axle_to_nose();
         let mut ahead = self.steps(0.0, foresight(self.context).min(self.intent.stop) + nose);
-        let (entry, is_across) = ahead.find_map(|ahead| Some((ahead, self.on_its_way(ahead)?)))?;
-        (entry > nose && (is_across || !is_in_street)).then_some(entry - nose)
+        let (entry, direction) = ahead.find_map(|ahead| Some((ahead, self.on_its_way(ahead)?)))?;
+        // One that joins it from a side street may have turned by then.
+        let crosses = self.runs_across(direction, entry) || self.runs_across(direction, 0.0);
+        (entry > nose && crosses).then_some(entry - nose)
     }
 
     /// Where to wait for the siren to cross, unless it is too late to keep out of its way.
     pub fn line_before_crossing(&self) -> Option<f32> {
         let speed = self.context.actor().speed;
-        let pulling_up = 0.5 * speed * speed / self.context.core.ability.braking;
+        let pulling_up = 0.5 * speed * speed / (BRAKING_SHARE * self.context.core.ability.braking);
         let entry = self.entry().filter(|&entry| entry > pulling_up)?;
         Some((entry - SETBACK_WIDTHS * 2.0 * self.car.body.half.y).max(pulling_up))
     }
@@ -113,7 +116,13 @@ impl Listener<'_> {
     pub fn would_stand_across(&self, stop: f32) -> bool {
         let spec = self.context.spec();
         self.steps(stop - spec.rear_overhang, stop + spec.axle_to_nose())
-            .any(|ahead| self.on_its_way(ahead) == Some(true))
+            .any(|ahead| self.on_its_way(ahead).is_some_and(|direction| self.runs_across(direction, ahead)))
+    }
+
+    /// Whether something that will not move is in the way to its stop.
+    pub fn is_obstructed(&self) -> bool {
+        let reason = self.context.mind.hindrance.map(|hindrance| hindrance.wait.reason);
+        matches!(reason, Some(Reason::Stays | Reason::Stalled))
     }
 
     /// Whether the siren stands waiting for this car, or for somebody who does.

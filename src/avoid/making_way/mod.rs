@@ -33,6 +33,8 @@ pub(super) struct MakingWay {
     is_held: bool,
     /// The line to pull over from, for orders that give only an aim.
     line: Option<Arc<Line>>,
+    /// The line along which its place was measured.
+    measured_on: Option<Arc<Line>>,
     /// Seconds for which it has stood, and for which it must still drive on.
     waited: f32,
     clearing: f32,
@@ -40,7 +42,16 @@ pub(super) struct MakingWay {
 
 impl MakingWay {
     fn new(siren: DriverId) -> Self {
-        Self { siren, shift: None, stop: None, is_held: false, line: None, waited: 0.0, clearing: 0.0 }
+        Self {
+            siren,
+            shift: None,
+            stop: None,
+            is_held: false,
+            line: None,
+            measured_on: None,
+            waited: 0.0,
+            clearing: 0.0,
+        }
     }
 
     pub fn shift(&self) -> Option<f32> {
@@ -49,10 +60,6 @@ impl MakingWay {
 
     pub fn wait(&self) -> Option<Wait> {
         self.is_held.then_some(Wait { by: Obstruction::Driver(self.siren), reason: Reason::Siren })
-    }
-
-    fn drive_on(&mut self) {
-        (self.stop, self.line) = (None, None);
     }
 
     fn advance(&mut self, context: &Context) {
@@ -64,17 +71,23 @@ impl MakingWay {
 
     /// Decides where to wait, unless it has a place that is still good.
     fn reconsider(&mut self, listener: &Listener) {
-        if listener.holds_it_up() || self.stop.is_some_and(|stop| listener.would_stand_across(stop)) {
+        if self.stop.is_some_and(|stop| listener.would_stand_across(stop)) || listener.holds_it_up() {
             self.clearing = CLEARING_SECONDS;
         }
-        let may_stop = self.clearing <= 0.0 && self.waited < LONGEST_WAIT;
-        if !may_stop {
-            self.drive_on();
+        let is_patient = self.waited < LONGEST_WAIT;
+        let may_stop = is_patient && self.clearing <= 0.0;
+        let measured_on = self.measured_on.replace(listener.course.line.clone());
+        let is_rerouted =
+            self.stop != Some(0.0) && measured_on.is_some_and(|line| !Arc::ptr_eq(&line, &listener.course.line));
+        if !may_stop || self.stop.is_none() || is_rerouted || listener.is_obstructed() {
+            (self.stop, self.shift, self.line) = (None, None, None);
         }
-        if self.stop.is_none() {
-            let place = listener.place_to_pull_over();
-            self.shift = place.map(|place| place.shift);
-            self.stop = place.and_then(|place| place.stop).filter(|_| may_stop);
+        if self.shift.is_none()
+            && is_patient
+            && !listener.is_obstructed()
+            && let Some(place) = listener.place_to_pull_over()
+        {
+            (self.shift, self.stop) = (Some(place.shift), may_stop.then_some(place.stop));
         }
         if let Some(line) = listener.line_before_crossing().filter(|_| may_stop) {
             self.stop = Some(self.stop.map_or(line, |stop| stop.min(line)));
@@ -84,7 +97,8 @@ impl MakingWay {
         } else if self.stop.is_some() && self.shift.is_some() {
             self.line = Some(listener.course.line.clone());
         } else {
-            self.shift = None;
+            // An aim needs a line only to pull over from, so nothing was measured.
+            (self.shift, self.measured_on) = (None, None);
         }
     }
 
@@ -123,7 +137,8 @@ impl Avoider {
             _ => return self.making_way = None,
         };
         self.making_way.iter_mut().for_each(|making_way| making_way.advance(context));
-        if self.until_look <= context.step() {
+        // A Rapier world answers no query before its first step.
+        if self.until_look <= context.step() && context.time() > 0.0 {
             self.listen(context, intent);
         }
         self.making_way.iter_mut().for_each(|making_way| making_way.apply(context, intent));
@@ -168,4 +183,4 @@ impl Avoider {
     }
 }
 
-shifts!(MakingWay: line);
+shifts!(MakingWay: line, measured_on);

@@ -8,7 +8,10 @@ use crate::traffic::{ALIGNED, Actor, breadths};
 
 /// A car pulls over within this many seconds at its present speed, and at least this many turning radii.
 const RUN_SECONDS: f32 = 2.2;
-const RUN_RADII: f32 = 2.5;
+const RUN_RADII: f32 = 3.0;
+/// It first finishes a turn: until it heads along its line within this cosine, and no bend is within this many radii.
+const STRAIGHT: f32 = 0.95;
+const CORNER_RADII: f32 = 3.0;
 /// It counts on this share of its braking, as it is steering too.
 const BRAKING_SHARE: f32 = 0.5;
 /// It leaves this many times its clearance to the kerb, and this many turning radii ahead in which to pull out.
@@ -19,17 +22,19 @@ const AMPLE_GAP: f32 = 0.7;
 const LEAST_GAP: f32 = 0.2;
 /// A car that is clear of the way already still moves over by this many of its widths, to open the middle.
 const LEAST_WIDTHS: f32 = 1.0;
+/// Oncoming cars count within this many times as far as the siren is heard.
+const ONCOMING_EARSHOTS: f32 = 2.5;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Place {
     /// Metres to the left of its line.
     pub shift: f32,
-    /// The metres to where it can stand; none if the siren could not get by there.
-    pub stop: Option<f32>,
+    /// The metres to where it can stand.
+    pub stop: f32,
 }
 
 impl Listener<'_> {
-    /// Where to pull over to, if the car is in the siren's street.
+    /// Where to pull over to, if the car is in the siren's street and that could then get by.
     pub fn place_to_pull_over(&self) -> Option<Place> {
         let abreast = self.in_its_street()?;
         let (spec, me, side) = (self.context.spec(), self.context.actor(), self.settings.side.sign());
@@ -38,6 +43,11 @@ impl Listener<'_> {
         let spacing = 0.5 * spec.length;
         let count = ((run + spec.axle_to_nose() + PULLING_OUT_RADII * spec.turning_radius()) / spacing) as usize;
         let stations = Vec::from_iter((0..=count).map(|index| self.station(index as f32 * spacing)));
+        let is_turning = me.body.centre.facing.dot(&stations[0].pose.facing) < STRAIGHT
+            || stations.iter().any(|station| station.curvature.abs() * CORNER_RADII * spec.turning_radius() > 1.0);
+        if is_turning {
+            return None;
+        }
         let reach = self.street_reach();
         let parked = self.parked_cars(count as f32 * spacing + reach);
         let rooms = breadths(&self.context.prober(), &stations, &parked, (spacing, reach));
@@ -67,7 +77,7 @@ impl Listener<'_> {
         let can_pass = flank + far_side - self.oncoming_lane(far_side) > (1.0 + LEAST_GAP) * their_width
             && way + 0.5 * their_width - flank < self.siren.leeway;
         let is_good = (can_pass || is_beyond) && !self.would_stand_across(run);
-        Some(Place { shift: side * offset, stop: is_good.then_some(run) })
+        is_good.then_some(Place { shift: side * offset, stop: run })
     }
 
     /// As much of `offset` as its road's edges allow.
@@ -99,7 +109,7 @@ impl Listener<'_> {
     /// to stop would only shut the street.
     fn oncoming_lane(&self, far_side: f32) -> f32 {
         let (me, Course { line, place }, mut widest) = (self.context.actor(), self.course, 0.0_f32);
-        self.context.world.traffic.near(me, me.body.centre.at, self.siren.earshot, |other| {
+        self.context.world.traffic.near(me, me.body.centre.at, ONCOMING_EARSHOTS * self.siren.earshot, |other| {
             if other.driver.is_none() || other.is_fixture() || other.siren.is_some() || !self.is_level_with(other) {
                 return;
             }
