@@ -20,6 +20,8 @@ const BRAKING_SHARE: f32 = 0.7;
 const FORESIGHT_SECONDS: f32 = 3.5;
 const FORESIGHT_LENGTHS: f32 = 4.0;
 const STEP_WIDTHS: f32 = 0.75;
+/// Bounds the work for a car that has been flung.
+pub(super) const MOST_STEPS: usize = 256;
 
 /// The metres of its own way that a car compares with a siren's.
 pub(super) fn foresight(context: &Context) -> f32 {
@@ -91,7 +93,7 @@ impl Listener<'_> {
 
     fn steps(&self, from: f32, to: f32) -> impl Iterator<Item = f32> + use<> {
         let step = STEP_WIDTHS * self.context.spec().width;
-        (0..=((to - from) / step) as usize).map(move |index| from + index as f32 * step)
+        (0..=((to - from) / step) as usize).take(MOST_STEPS).map(move |index| from + index as f32 * step)
     }
 
     /// The metres that it can drive before its nose enters the siren's way, if it is not on that already.

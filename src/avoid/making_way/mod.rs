@@ -118,15 +118,7 @@ impl Avoider {
 
     /// Fits a behaviour's proposal to its own siren or to those that the car hears, if it `is_free` to.
     pub fn make_way(&mut self, context: &Context, proposal: &mut Proposal, is_free: bool) {
-        match proposal {
-            Proposal::Drive(intent) if is_free && self.has_siren && self.settings.swerving && intent.gear() > 0.0 => {
-                if self.until_look <= context.step() {
-                    self.line_past = line_past(context, intent, self.line_past.take());
-                }
-                line_up(context, intent, self.line_past.as_ref());
-            }
-            _ => self.line_past = None,
-        }
+        self.line_up_to_pass(context, proposal, is_free);
         let heeds = is_free && self.heeds_sirens(context);
         let intent = match proposal {
             Proposal::Drive(intent) if heeds && intent.gear() > 0.0 => intent,
@@ -142,6 +134,18 @@ impl Avoider {
             self.listen(context, intent);
         }
         self.making_way.iter_mut().for_each(|making_way| making_way.apply(context, intent));
+    }
+
+    fn line_up_to_pass(&mut self, context: &Context, proposal: &mut Proposal, is_free: bool) {
+        match proposal {
+            Proposal::Drive(intent) if is_free && self.has_siren && self.settings.swerving && intent.gear() > 0.0 => {
+                if self.until_look <= context.step() {
+                    self.line_past = line_past(context, intent, self.line_past.take());
+                }
+                line_up(context, intent, self.line_past.as_ref());
+            }
+            _ => self.line_past = None,
+        }
     }
 
     pub(super) fn heeds_sirens(&self, context: &Context) -> bool {

@@ -1,6 +1,6 @@
 //! Finds a place beside a siren's way where a car can stand and leave it room.
 
-use super::hearing::Listener;
+use super::hearing::{Listener, MOST_STEPS};
 use crate::control::{Aim, Course};
 use crate::geometry::Rect;
 use crate::path::Station;
@@ -42,6 +42,9 @@ impl Listener<'_> {
             (RUN_SECONDS * me.speed).max(RUN_RADII * spec.turning_radius()).max(me.braking_distance() / BRAKING_SHARE);
         let spacing = 0.5 * spec.length;
         let count = ((run + spec.axle_to_nose() + PULLING_OUT_RADII * spec.turning_radius()) / spacing) as usize;
+        if count > MOST_STEPS {
+            return None;
+        }
         let stations = Vec::from_iter((0..=count).map(|index| self.station(index as f32 * spacing)));
         let is_turning = me.body.centre.facing.dot(&stations[0].pose.facing) < STRAIGHT
             || stations.iter().any(|station| station.curvature.abs() * CORNER_RADII * spec.turning_radius() > 1.0);
