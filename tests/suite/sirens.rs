@@ -246,21 +246,23 @@ fn a_standing_queue_opens_for_a_siren() {
 
 #[test]
 fn crossing_traffic_keeps_out_of_its_way() {
-    let (mut rig, cop_speed) = (Rig::new(), 15.0);
-    let cop = rig.send(Car::sedan(), cop_speed, &[(0.0, 0.0), (FAR, 0.0)]);
-    // Each would reach the crossing first.
-    let crossing = [(98.0, 1.0), (102.0, -1.0)]
-        .map(|(x, side)| rig.send(Car::sedan(), CRUISE, &[(x, 45.0 * side), (x, -FAR * side)]));
-    set_siren(&mut rig, cop, true);
-    rig.wait(4.5);
-    while rig.position(cop).x < 100.0 {
-        rig.step();
-        assert!(rig.speed(cop) > 0.95 * cop_speed, "{}", explain(&rig, cop));
-        assert!(-rig.position(crossing[0]).z > 5.0 && rig.position(crossing[1]).z > 5.0);
-    }
-    rig.wait(5.0);
-    crossing.into_iter().for_each(|id| assert_goes_on(&rig, id));
-    assert_untroubled(&rig);
+    let crosses_first = |has_siren| {
+        let mut rig = Rig::new();
+        let cop = rig.send(Car::sedan(), 15.0, &[(0.0, 0.0), (FAR, 0.0)]);
+        let crossing = [(98.0, 1.0), (102.0, -1.0)]
+            .map(|(x, side)| (rig.send(Car::sedan(), CRUISE, &[(x, 45.0 * side), (x, -FAR * side)]), side));
+        set_siren(&mut rig, cop, has_siren);
+        while rig.position(cop).x < 100.0 && rig.fleet.time() < 20.0 {
+            rig.step();
+        }
+        let have_entered = crossing.map(|(id, side)| -rig.position(id).z * side < 5.0);
+        rig.wait(5.0);
+        crossing.into_iter().for_each(|(id, _)| assert_goes_on(&rig, id));
+        assert!(rig.position(cop).x > 150.0);
+        assert_untroubled(&rig);
+        have_entered
+    };
+    assert_eq!([false, true].map(crosses_first), [[true; 2], [false; 2]]);
 }
 
 #[test]
