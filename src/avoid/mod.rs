@@ -4,6 +4,7 @@ mod claiming;
 mod fan;
 mod judge;
 mod look;
+mod making_way;
 mod map;
 mod meeting;
 mod modules;
@@ -23,12 +24,13 @@ pub use settings::Avoidance;
 use thin_vec::ThinVec;
 
 use crate::context::{Context, Proposal, Status};
-use crate::control::{Core, Quarry, Swerve};
+use crate::control::{Core, Swerve};
 use crate::geometry::{OriginShift, Shift, Vec2};
 use crate::path::Line;
-use crate::traffic::{DriverId, Obstruction, Request, Trajectory, Zone};
+use crate::traffic::{DriverId, Obstruction, Request, Trajectory, Wait};
 use crate::vehicle::{Motion, VehicleSpec};
 use judge::Senses;
+use making_way::MakingWay;
 use passage::Passage;
 use roundabout::Knots;
 use verdict::{Booking, Findings};
@@ -69,15 +71,25 @@ enum Subject {
 }
 
 /// What a look came to.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 struct Decision {
     subject: Subject,
     swerve: Option<Swerve>,
     found: Findings,
     danger: f32,
-    speed_cap: Option<f32>,
-    quarry: Option<Quarry>,
-    is_shunting: bool,
+    speed_cap: f32,
+}
+
+impl Default for Decision {
+    fn default() -> Self {
+        Self {
+            subject: Subject::Nothing,
+            swerve: None,
+            found: Findings::default(),
+            danger: 0.0,
+            speed_cap: f32::INFINITY,
+        }
+    }
 }
 
 /// Where a driver stands with the arbiter.
@@ -100,6 +112,7 @@ pub(crate) struct Avoider {
     pub modules: ThinVec<Arc<dyn ContextModule>>,
     /// Drivers whose cars it does not avoid.
     pub exempt: ThinVec<DriverId>,
+    pub has_siren: bool,
     pub inspected: bool,
     /// The last decision's map, if it is `inspected`.
     pub map: Option<Box<ContextMap>>,
@@ -114,6 +127,9 @@ pub(crate) struct Avoider {
     claim_before: Option<Obstruction>,
     passage: Passage,
     knots: Knots,
+    making_way: Option<Box<MakingWay>>,
+    /// The line on which it passes those who make way for it, if its orders give only an aim.
+    line_past: Option<Arc<Line>>,
     /// The speed that it has eased off to for a crossing.
     eased: f32,
     /// Seconds until the next look, and until the next comparison of ways.
@@ -167,7 +183,8 @@ impl Avoider {
         if let Subject::Line(line) = &self.taken.subject { Some(line) } else { None }
     }
 
-    pub fn zone(&self) -> Option<Zone> {
+    /// From where to where along its way the next zone runs.
+    pub fn zone(&self) -> Option<(f32, f32)> {
         self.taken.found.zone
     }
 
@@ -185,6 +202,16 @@ impl Avoider {
         self.passage.wait().is_some()
     }
 
+    /// The siren that it is stopping for.
+    fn siren_wait(&self) -> Option<Wait> {
+        self.making_way.as_ref()?.wait()
+    }
+
+    /// Whether it has a place to wait for a siren, or is on its way there.
+    pub fn is_making_way(&self) -> bool {
+        self.siren_wait().is_some()
+    }
+
     pub fn is_going_round(&self) -> bool {
         self.knots.ring().is_some()
     }
@@ -197,6 +224,7 @@ impl Avoider {
     /// Drops all that it had found, after a teleport or while somebody else drives.
     pub fn forget(&mut self) {
         (self.taken, self.standing, self.claim_before) = (Decision::default(), Standing::Granted, None);
+        (self.making_way, self.line_past) = (None, None);
     }
 
     /// Drops its part in roundabouts and lanes, for new orders.
@@ -239,6 +267,8 @@ impl Shift for Avoider {
         }
         self.passage.shift(by);
         self.knots.shift(by);
+        self.making_way.shift(by);
+        self.line_past.shift(by);
         self.map = None;
     }
 }

@@ -2,6 +2,7 @@
 
 mod making_room;
 mod sensing;
+mod siren;
 mod thinking;
 
 use std::any::Any;
@@ -136,7 +137,7 @@ impl Driver {
         Readout {
             working: self.core.working,
             hindrance: self.mind.hindrance,
-            awaits_turn: self.avoider.awaits_turn(),
+            stops_for_another: self.avoider.awaits_turn() || self.avoider.is_making_way(),
             aim: self.intent.as_ref().map(Intent::aim),
             grip: self.core.grip_found(),
         }
@@ -364,7 +365,7 @@ impl Driver {
         self.priority = priority;
     }
 
-    pub(crate) fn zone(&self) -> Option<crate::traffic::Zone> {
+    pub(crate) fn zone(&self) -> Option<(f32, f32)> {
         self.avoider.zone()
     }
 

@@ -23,6 +23,8 @@ pub(crate) struct Traffic {
     pub widest: f32,
     pub widest_turn: f32,
     pub cooperating: usize,
+    /// The slots of the cars that have their sirens on.
+    pub sirens: Vec<usize>,
     pub congestion: Arc<Congestion>,
 }
 
@@ -54,6 +56,7 @@ impl Traffic {
     fn sort(&mut self) {
         self.widest_turn = 0.0;
         self.callers.clear();
+        self.sirens.clear();
         let (mut reach, mut widest, mut cooperating) = (Vec2::zeros(), 0.0_f32, 0);
         let present =
             self.actors.iter().zip(&mut self.areas).enumerate().filter(|(_, (actor, _))| actor.role != Role::Absent);
@@ -66,6 +69,9 @@ impl Traffic {
                 self.widest_turn = self.widest_turn.max(actor.turning_radius);
             }
             self.callers.extend(actor.call.as_ref().and_then(|call| call.subject).map(|_| index));
+            if actor.siren.is_some() {
+                self.sirens.push(index);
+            }
             (index, at)
         }));
         (self.reach, self.widest, self.cooperating) = (reach, widest, cooperating);
