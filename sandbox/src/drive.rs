@@ -47,6 +47,13 @@ pub(crate) enum WrittenDrive {
     Priority(Fields),
     Strength(Fields),
     Sequence(Fields),
+    Tail(Fields),
+    Alongside(Fields),
+    BrakeCheck(Fields),
+    Ram(Fields),
+    Pit(Fields),
+    Squad(Fields),
+    Sight(Fields),
 }
 
 /// A car's orders, checked and with their files read.
@@ -95,6 +102,13 @@ impl WrittenDrive {
             Self::Priority(fields) => steering("priority", fields),
             Self::Strength(fields) => steering("strength", fields),
             Self::Sequence(fields) => steering("sequence", fields),
+            Self::Tail(fields) => steering("tail", fields),
+            Self::Alongside(fields) => steering("alongside", fields),
+            Self::BrakeCheck(fields) => steering("brake_check", fields),
+            Self::Ram(fields) => steering("ram", fields),
+            Self::Pit(fields) => steering("pit", fields),
+            Self::Squad(fields) => steering("squad", fields),
+            Self::Sight(fields) => steering("sight", fields),
         }
     }
 }

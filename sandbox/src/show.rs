@@ -59,6 +59,33 @@ impl Show {
         self.names.set(car, name.into());
     }
 
+    /// Gives the user the wheel of a car, with the camera behind it. With no window, the car keeps to its orders.
+    pub fn hand_over(&mut self, car: DriverId, fleet: &mut Fleet) {
+        #[cfg(feature = "viewer")]
+        if let Some(window) = &mut self.window {
+            window.hand_over(car, fleet);
+        }
+        let _ = (car, fleet);
+    }
+
+    /// Prints a line, and shows it in the window for a while.
+    pub fn say(&mut self, text: impl Into<String>) {
+        let text = text.into();
+        let _ = writeln!(std::io::stdout(), "{text}");
+        #[cfg(feature = "viewer")]
+        if let Some(window) = &mut self.window {
+            window.say(text);
+        }
+    }
+
+    /// Whether it has a window, and so somebody who watches.
+    pub fn has_window(&self) -> bool {
+        #[cfg(feature = "viewer")]
+        return self.window.is_some();
+        #[cfg(not(feature = "viewer"))]
+        false
+    }
+
     /// Call it after each step of the world. A window holds the loop to real time, or for as long as it is paused,
     /// and makes the user's changes to the world and the fleet. Closing it ends the program.
     pub fn frame(&mut self, world: &mut PhysicsWorld, fleet: &mut Fleet) {

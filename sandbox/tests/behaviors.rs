@@ -41,12 +41,30 @@ fn nested_parts_take_their_settings() {
 }
 
 #[test]
+fn police_orders_are_read_and_close_on_their_target() {
+    let moves = ["tail", "alongside", "brake_check", "ram", "pit", "squad"]
+        .map(|name| json!({ name: { "car": "other", "speed": 8 } }));
+    let watchful = json!({ "sight": { "car": "other", "field_of_view": 360, "part": moves[3] } });
+    for drive in moves.iter().chain([&watchful]) {
+        let mut simulation = simulation(drive).unwrap();
+        while simulation.time() < 10.0 {
+            simulation.step().unwrap();
+        }
+        let [cop, other] = [0, 1].map(|index| simulation.cars()[index].state().position());
+        assert!((cop - other).norm() < 22.0, "{drive}: {cop}");
+    }
+}
+
+#[test]
 fn bad_orders_are_refused_by_place_and_cause() {
     let deep = (0..20).fold(json!({ "park": {} }), |part, _| json!({ "strength": { "part": part } }));
     for (drive, cause) in [
         (json!({ "pursue": { "car": "nobody" } }), "there is no car `nobody`"),
         (json!({ "pursue": {} }), "pursue: give either a `car` or a `target`"),
-        (json!({ "follow_leader": { "car": "other", "gap": -1 } }), "follow_leader: gap: must be from 0"),
+        (json!({ "follow_leader": { "car": "other", "gap": -1e9 } }), "follow_leader: gap: must be from"),
+        (json!({ "pit": { "car": "other", "side": "up" } }), "pit: side: unknown variant"),
+        (json!({ "sight": { "car": "other" } }), "sight: needs a `part`"),
+        (json!({ "evade": { "car": "other", "others": ["nobody"] } }), "others: there is no car `nobody`"),
         (json!({ "flock": { "rnage": 1 } }), "unknown field `rnage`"),
         (json!({ "wander": { "outline": [[0, 0], [1, 1]] } }), "outline: needs from 3"),
         (json!({ "blend": { "parts": [{ "move": {}, "weight": -2 }] } }), "parts[0]: weight"),

@@ -146,6 +146,8 @@ pub(crate) struct Mind {
     pub is_fussy: bool,
     /// Its car is up against its target, so how that moves says nothing of its tyres.
     pub is_jostled: bool,
+    /// It is running from something in this tick, and so stops for no siren.
+    pub is_fleeing: bool,
     pub racing: Option<Box<Racing>>,
     /// What it will tell others who have the same target or leader.
     pub call: Option<Box<Call>>,

@@ -53,6 +53,14 @@ impl<'a, 'c> Vantage<'a, 'c> {
         self.wall(direction, reach).map_or(reach, |wall| wall.distance)
     }
 
+    /// The metres, up to `reach`, to the wall itself, which a navmesh knows only roughly.
+    #[cfg(feature = "navmesh")]
+    pub fn exact_run(&self, direction: Vec2, reach: f32) -> f32 {
+        let rough = self.wall(direction, reach).map_or(reach, |wall| wall.distance + wall.inset);
+        let near = rough + 0.5 * self.context.spec().width;
+        along_the_ground(self.context, self.ground, direction, near).map_or(rough, |wall| wall.distance)
+    }
+
     /// The metres, up to `reach`, that the middle of the car could move sideways in `direction`.
     pub fn room(&self, direction: Vec2, reach: f32) -> f32 {
         let half = 0.5 * self.context.spec().width;

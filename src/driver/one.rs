@@ -81,6 +81,7 @@ impl Driver {
             pushing: Default::default(),
             is_fussy: false,
             is_jostled: false,
+            is_fleeing: false,
             racing: None,
             call: None,
         };

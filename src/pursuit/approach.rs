@@ -127,9 +127,10 @@ impl Pursuit {
                 Some(shadow.keep(seen, self.wake.as_ref().map_or(0.0, |wake| wake.loss()), &post, context))
             }
             Approach::TurningRound(turn) => Some(turn.advance(context).with_speed(post.speed).into()),
-            Approach::Route(dash) => {
-                Some(dash.advance(context, post.speed)).filter(|way| !matches!(way, Proposal::Stop(Status::Arrived)))
-            }
+            Approach::Route(dash) => Some(match dash.advance(context, post.speed) {
+                Proposal::Stop(Status::Arrived) => Proposal::Stop(Status::Waiting),
+                proposal => proposal,
+            }),
             Approach::Parking(dash, _) => Some(match dash.advance(context, post.speed) {
                 Proposal::Stop(status) if status.is_finished() => Proposal::Stop(Status::Waiting),
                 proposal => proposal,

@@ -69,7 +69,10 @@ impl Shadow {
     pub fn new(wake: &Wake, seen: &Sighting, post: &Post, context: &Context) -> Option<Self> {
         let (spec, pace, speed) = (context.spec(), length(seen.plan_velocity), context.motion.speed.max(0.0));
         let (car, apart) = (Pose { at: context.at(), facing: context.facing() }, length(seen.at() - context.at()));
-        let back = wake.trail.locate(car, spec.turning_radius()).back;
+        let (berth, head) = (wake.trail.locate(car, spec.turning_radius()), wake.trail.head());
+        let is_off_trail = (berth.left - post.at.y).abs().min(berth.left.abs()) > JOINING_LENGTHS * spec.length;
+        // It may still be on a way that the target is only now turning into.
+        let back = if is_off_trail && head.local(car.at).x > 0.0 { -apart } else { berth.back };
         let ahead = if back < 0.0 { apart } else { -back };
         if back > LONGEST_WAY.0 * apart + LONGEST_WAY.1 * spec.length {
             return None;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
+use wheelman::chase::{Sight, Squad, Tactic};
 use wheelman::*;
 
 use super::{Drive, WrittenDrive};
@@ -68,6 +69,11 @@ fn read<T: DeserializeOwned>(value: Value) -> Checked<T> {
     })
 }
 
+fn named(cast: &Cast, name: &str) -> Checked<Target> {
+    let unknown = || format!("there is no car `{:.40}`", name.escape_debug().to_string());
+    cast.get(name).map(|&id| id.into()).ok_or_else(unknown)
+}
+
 fn said<T>(result: Result<T>) -> Checked<T> {
     result.map_err(|cause| cause.to_string())
 }
@@ -93,12 +99,9 @@ impl Fields {
         let (car, point) = (self.take::<String>("car")?, self.take::<Coordinates<3>>("target")?);
         let settings = self.settings()?;
         match (car, point) {
-            (Some(name), None) => Ok(Steering::new(move |cast, _| {
-                let id = cast
-                    .get(&*name)
-                    .ok_or_else(|| format!("car: there is no car `{:.40}`", name.escape_debug().to_string()))?;
-                Ok(with(new(Target::from(*id)), settings).into())
-            })),
+            (Some(name), None) => {
+                Ok(Steering::new(move |cast, _| Ok(with(new(named(cast, &name).at("car")?), settings).into())))
+            }
             (None, Some(Coordinates(point))) => {
                 let steering = Steering::new(move |_, _| Ok(with(new(point.into()), settings).into()));
                 Ok(Steering { places: vec![point.into()], ..steering })
@@ -192,6 +195,33 @@ impl Fields {
         Ok(Steering { parts: vec![part], ..Steering::new(make) })
     }
 
+    fn evade(mut self) -> Checked<Steering> {
+        let others = self.take::<Vec<String>>("others")?.unwrap_or_default();
+        within("the number of others", others.len(), 0..=MAX_PARTS)?;
+        let first = self.aimed(Evade::new, Evade::with_settings)?;
+        let make_first = first.make.clone();
+        let make = move |cast: &Cast, parts: &[Drive]| {
+            let mut orders = make_first(cast, parts)?;
+            if let Some(evade) = orders.downcast_mut::<Evade>() {
+                for name in &others {
+                    *evade = evade.clone().and_from(named(cast, name).at("others")?);
+                }
+            }
+            Ok(orders)
+        };
+        Ok(Steering { make: Arc::new(make), ..first })
+    }
+
+    fn sight(mut self, files: &mut Files, depth: usize) -> Checked<Steering> {
+        let part = self.take::<Self>("part")?.ok_or("needs a `part`")?.part(files, depth).at("part")?;
+        let (name, settings) = (self.take::<String>("car")?.ok_or("needs a `car`")?, self.settings()?);
+        let make = move |cast: &Cast, parts: &[Drive]| {
+            let (target, part) = (named(cast, &name).at("car")?, parts[0].behavior(cast).at("part")?);
+            Ok(Sight::new(target, part).with_settings(settings).into())
+        };
+        Ok(Steering { parts: vec![part], ..Steering::new(make) })
+    }
+
     /// The orders that are written under `name`, inside `depth` combinators.
     pub fn resolve(mut self, name: &str, files: &mut Files, depth: usize) -> Checked<Steering> {
         let has_region = ["outline", "centre"].iter().any(|&field| self.0.contains_key(field));
@@ -201,8 +231,15 @@ impl Fields {
                 "flee" => self.aimed(Flee::new, Flee::with_settings),
                 "arrive" => self.aimed(Arrive::new, Arrive::with_settings),
                 "pursue" => self.aimed(Pursue::new, Pursue::with_settings),
-                "evade" => self.aimed(Evade::new, Evade::with_settings),
                 "follow_leader" => self.aimed(FollowLeader::new, FollowLeader::with_settings),
+                "tail" => self.aimed(Tactic::tail, Tactic::with_settings),
+                "alongside" => self.aimed(Tactic::alongside, Tactic::with_settings),
+                "brake_check" => self.aimed(Tactic::brake_check, Tactic::with_settings),
+                "ram" => self.aimed(Tactic::ram, Tactic::with_settings),
+                "pit" => self.aimed(Tactic::pit, Tactic::with_settings),
+                "squad" => self.aimed(Squad::new, Squad::with_settings),
+                "sight" => self.sight(files, depth),
+                "evade" => self.evade(),
                 "move" => self.plain(Move::with_settings),
                 "slow" => self.plain(Slow::with_settings),
                 "wander" if has_region => self.regional(AreaWander::new, AreaWander::with_settings),
@@ -245,8 +282,13 @@ impl Fields {
                 }
                 _ => Err("is not a behaviour".into()),
             };
-        let (navigates, flocks) =
-            (matches!(name, "pursue" | "evade"), matches!(name, "flock" | "cohesion" | "alignment"));
+        let (navigates, flocks) = (
+            matches!(
+                name,
+                "pursue" | "evade" | "tail" | "alongside" | "brake_check" | "ram" | "pit" | "squad" | "sight"
+            ),
+            matches!(name, "flock" | "cohesion" | "alignment"),
+        );
         Ok(Steering { navigates, flocks, ..steering? })
     }
 }

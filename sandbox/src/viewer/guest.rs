@@ -31,6 +31,14 @@ impl Guest {
         self.viewer.session.names.set(car, name);
     }
 
+    pub fn hand_over(&mut self, car: DriverId, fleet: &mut Fleet) {
+        self.viewer.session.hand_over(car, fleet);
+    }
+
+    pub fn say(&mut self, text: String) {
+        self.viewer.session.say(text);
+    }
+
     /// Draws until the next step is due.
     pub fn frame(&mut self, world: &mut PhysicsWorld, fleet: &mut Fleet) {
         let mut has_drawn = false;

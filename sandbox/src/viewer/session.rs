@@ -252,6 +252,16 @@ impl Session {
         }
     }
 
+    /// Selects a car, takes its wheel and puts the camera behind it.
+    pub fn hand_over(&mut self, car: DriverId, fleet: &mut Fleet) {
+        if self.wheel.is_some() {
+            self.toggle_wheel(fleet);
+        }
+        (self.selected, self.wants_overview) = (Some(car), false);
+        self.toggle_wheel(fleet);
+        self.chase(fleet);
+    }
+
     /// Works the controls of the car whose wheel the user has, for one step.
     pub fn steer(&mut self, fleet: &mut Fleet, held: Held, step: f32) {
         let Some((id, turned)) = &mut self.wheel else { return };

@@ -272,6 +272,7 @@ impl Evade {
             self.running = None;
             return Proposal::NoOpinion;
         }
+        context.mind.is_fleeing = true;
         let urgency = alarm(distance, trigger).max(LEAST_URGENCY);
         #[cfg(feature = "navmesh")]
         if self.region.is_none() {

@@ -44,7 +44,10 @@ impl Behavior for Flee {
         };
         match alarm(length(away), self.settings.trigger) {
             0.0 => Proposal::NoOpinion,
-            urgency => context.heading_for(away, self.settings.speed).with_urgency(urgency).into(),
+            urgency => {
+                context.mind.is_fleeing = true;
+                context.heading_for(away, self.settings.speed).with_urgency(urgency).into()
+            }
         }
     }
 

@@ -1,9 +1,7 @@
 //! One driver's siren: the switch, and the way that it asks the others to clear.
 
 use super::Driver;
-use crate::behavior::{Behavior, Evade, Flee, Pursue};
-use crate::context::Target;
-use crate::control::{Aim, Course, Quarry};
+use crate::control::{Aim, Course};
 use crate::geometry::{Pose, Up};
 use crate::traffic::Actor;
 
@@ -38,7 +36,9 @@ impl Driver {
         let (spec, scale) = (&self.core.spec, self.core.ability.speed_scale);
         siren.halted = if actor.speed < HALTED_SPEED * scale { siren.halted + step } else { 0.0 };
         let intent = self.intent.as_ref().filter(|_| self.manual.is_none());
-        siren.quarry = intent.and_then(|intent| intent.quarry).or_else(|| pursued(&*self.behavior));
+        // A pursuer's intent names no quarry while it is on a route.
+        let pursued = actor.call.as_ref().filter(|call| call.place.is_none()).and_then(|call| call.subject);
+        siren.quarry = intent.and_then(|intent| intent.quarry).or(pursued);
         siren.leeway = if self.avoider.settings.swerving || self.manual.is_some() { f32::INFINITY } else { 0.0 };
         let earshot = EARSHOT_SECONDS * actor.speed.max(LEAST_SPEED * scale);
         let end = intent.map_or(f32::INFINITY, |intent| intent.stop.max(0.0)) + OVERRUN_LENGTHS * spec.length;
@@ -72,16 +72,4 @@ impl Driver {
         }
         actor.siren = Some(siren);
     }
-}
-
-/// A pursuer's intent names no quarry while it is on a route round something.
-fn pursued(orders: &dyn Behavior) -> Option<Quarry> {
-    match orders.downcast_ref::<Pursue>()?.target() {
-        Target::Driver(id) => Some(Quarry::Car(id.slot)),
-        _ => None,
-    }
-}
-
-pub(super) fn is_fleeing(orders: &dyn Behavior) -> bool {
-    orders.downcast_ref::<Flee>().is_some() || orders.downcast_ref::<Evade>().is_some()
 }

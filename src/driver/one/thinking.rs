@@ -77,6 +77,7 @@ impl Driver {
             *left > 0.0
         });
         let share = self.slowed_to();
+        self.mind.is_fleeing = false;
         let mut context =
             Context { world, core: &self.core, state: &self.state, motion: &self.motion, mind: &mut self.mind };
         let mut proposal = match self.behavior.propose(&mut context) {
@@ -93,7 +94,7 @@ impl Driver {
             self.avoider.look_ahead(&context, &mut proposal);
         }
         if self.avoider.may_make_way(&context) {
-            let is_free = !self.recovery.is_diverting() && !super::siren::is_fleeing(&*self.behavior);
+            let is_free = !self.recovery.is_diverting() && !context.mind.is_fleeing;
             self.avoider.make_way(&context, &mut proposal, is_free);
         }
         let may_struggle = self.avoider.settings.recovery && !self.avoider.awaits_turn();

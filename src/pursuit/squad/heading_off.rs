@@ -191,7 +191,11 @@ fn across(way: &Way, context: &Context) -> Option<RoadBlock> {
     };
     let (left, right) = walls(Pose { at: way.at.xy(), facing: way.heading })?;
     let facing = left_of(left.normal - right.normal).try_normalize(0.0)?;
-    let span = |pose: Pose| walls(pose).map(|(left, right)| (left.distance + left.inset, right.distance + right.inset));
+    let span = |pose: Pose| {
+        let (vantage, reach) = (Vantage::at(context, pose.at.push(height)), WIDEST_LENGTHS * size);
+        let [left, right] = [1.0, -1.0].map(|side| vantage.exact_run(left_of(pose.facing) * side, reach));
+        (left.max(right) < reach).then_some((left, right))
+    };
     let street = Pose { at: way.at.xy(), facing };
     let (left, right) = span(street)?;
     let (centre, width) = (Pose { at: street.offset(0.0, 0.5 * (left - right)), facing }, left + right);

@@ -13,7 +13,7 @@ const SLANT: f32 = 0.75;
 const PARKING: (f32, f32) = (0.12, 0.1);
 /// In widths: the least and the most from car to car, and from a car to the wall.
 const GAP_WIDTHS: (f32, f32) = (0.35, 1.15);
-const EDGE_WIDTHS: (f32, f32) = (0.2, 0.82);
+const EDGE_WIDTHS: (f32, f32) = (0.2, 0.78);
 /// A car waits this many lengths short, while the one before it parks.
 const WAITING_LENGTHS: f32 = 3.0;
 

@@ -3,6 +3,7 @@
 mod formations;
 mod getaways;
 mod pursuit;
+mod saving;
 mod sight;
 mod squads;
 mod tactics;
