@@ -19,6 +19,7 @@ pages! {
     terrain: "docs/terrain.md",
     avoidance: "docs/avoidance.md",
     behaviors: "docs/behaviors.md",
+    police: "docs/police.md",
     racing: "docs/racing.md",
     saving: "docs/saving.md",
     viewer: "docs/viewer.md",

@@ -2,10 +2,12 @@
 
 use super::{Journey, Orders};
 use crate::context::{Context, Fault, Proposal, Slowing, Status, Target};
-use crate::geometry::{Pose, Vec3, shifts};
+use crate::geometry::{Pose, Vec3, length, shifts};
 
 /// A place that is only driven towards is reached within this many lengths.
 const PASSING_LENGTHS: f32 = 2.0;
+/// A car that has been moved from its pose by this many times the tolerance parks again.
+const SHOVED: f32 = 3.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Dash {
@@ -54,6 +56,10 @@ impl Dash {
         let Some(aim) = self.orders.aim(context) else { return Proposal::Stop(Status::Waiting) };
         if !aim.is_sane() {
             return Proposal::Stop(Status::Faulted(Fault::BadIntent));
+        }
+        let is_shoved = length((aim.at - context.motion.centre).xy()) > SHOVED * self.orders.tolerance;
+        if self.orders.stops && self.journey.has_arrived() && is_shoved && context.actor().is_standing() {
+            self.journey = Journey::default();
         }
         match self.journey.advance(&self.orders, &aim, context) {
             Proposal::Drive(intent) => Slowing::to_speed(speed).apply(intent, context).into(),

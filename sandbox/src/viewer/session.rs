@@ -179,7 +179,7 @@ impl Session {
                     .chain(self.poses.values().map(|pose| pose.translation)),
             );
         }
-        if is_first && fleet.len() <= MOST_CARS_TO_CHASE {
+        if is_first && (fleet.len() <= MOST_CARS_TO_CHASE || self.wheel.is_some()) {
             self.chase(fleet);
         }
         if let Some(&pose) = self.selected.and_then(|id| self.poses.get(&id)) {
@@ -257,7 +257,7 @@ impl Session {
         if self.wheel.is_some() {
             self.toggle_wheel(fleet);
         }
-        (self.selected, self.wants_overview) = (Some(car), false);
+        self.selected = Some(car);
         self.toggle_wheel(fleet);
         self.chase(fleet);
     }

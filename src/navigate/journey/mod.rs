@@ -124,6 +124,10 @@ impl Journey {
         if let State::Resting(Rest { status: Status::Arrived, aim, .. }) = self.state { Some(aim) } else { None }
     }
 
+    pub fn has_arrived(&self) -> bool {
+        self.arrival().is_some()
+    }
+
     pub fn has_stopped_trying(&self) -> bool {
         matches!(self.state, State::Resting(_))
     }

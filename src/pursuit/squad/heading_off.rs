@@ -171,14 +171,20 @@ fn site(
         let free = squad(seen, context).filter(|(.., duty)| !matches!(duty, Duty::Follow | Duty::Box(_)));
         let is_ahead = |at: Vec2| length(way.at.xy() - at) < length(way.at.xy() - seen.at());
         let places = free.map(|(car, ..)| car.body.centre.at).filter(|&at| is_ahead(at));
-        places.filter(|at| WINDING * length(way.at.xy() - at) / cruise + PARKING_TIME < way.seconds).count()
+        places.filter(|at| WINDING * length(way.at.xy() - at) / cruise + PARKING_TIME < way.seconds).collect::<Vec<_>>()
     };
     let certain = ways.iter().filter(|way| way.odds > BLOCK_ODDS.0 && lead(way) > PARKING_TIME);
     // Those with time to spare come first.
     let mut certain: Vec<&Way> = certain.collect();
     certain.sort_by(|a, b| lead(b).min(2.0 * PARKING_TIME).total_cmp(&lead(a).min(2.0 * PARKING_TIME)));
     let mut sites = certain.into_iter().take(MOST_SITES);
-    sites.find_map(|way| across(way, context).filter(|block| usize::from(block.cars) <= 1 + helpers(way)))
+    sites.find_map(|way| {
+        let (block, mut cars) = (across(way, context)?, helpers(way));
+        cars.push(context.at());
+        let street = Pose::new(block.centre.xy(), block.heading);
+        let beyond = cars.iter().filter(|&&at| street.local(at).x > 0.0).count();
+        (usize::from(block.cars) <= cars.len()).then_some(RoadBlock { faces_target: 2 * beyond > cars.len(), ..block })
+    })
 }
 
 /// The block that would shut a plain street at `way`.
@@ -209,7 +215,7 @@ fn across(way: &Way, context: &Context) -> Option<RoadBlock> {
         heading: centre.heading(),
         width,
         cars,
-        faces_target: centre.local(context.at()).x > 0.0,
+        faces_target: false,
         slot: 0,
     })
 }
