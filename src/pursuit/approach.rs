@@ -25,6 +25,9 @@ const NEAR: (f32, f32) = (1.5, 4.0);
 const CROWDING: (f32, f32) = (15.0, 4.0);
 /// It gets out of the way of a target that it will meet within this many seconds more than it needs to stop.
 const MEETING_TIME: f32 = 2.5;
+/// It lets by another pursuer who will be there within this many seconds, and this many lengths to the side.
+const TURNING_TIME: f32 = 5.0;
+const STREET_LENGTHS: f32 = 4.0;
 /// Behind another pursuer it leaves this many lengths, centre to centre, and this many seconds.
 const FILE_SPACING: (f32, f32) = (1.6, 0.7);
 /// It parks by a standing target to within this many widths and radians.
@@ -44,7 +47,9 @@ enum Approach {
     #[default]
     Straight,
     Shadow(Box<Shadow>),
-    /// After a target that has gone by.
+    /// For the pursuers behind a target that has gone by.
+    Waiting,
+    /// After it.
     TurningRound(AboutTurn),
     Route(Box<Dash>),
     /// Into a post, which is at this place, by a target that stands.
@@ -116,6 +121,10 @@ impl Pursuit {
     pub fn drive(&mut self, seen: &Sighting, mut post: Post, context: &mut Context) -> Proposal {
         if post.closing != Closing::Escort {
             self.take_turn(seen, &mut post, context);
+            if self.bearings().is_some() {
+                // What the target kicks up is no reason to let it go.
+                context.mind.pushing.scatter();
+            }
         }
         if context.mind.custody != Custody::Diverted && context.is_due(&mut self.until_choice, CHOICE_INTERVAL) {
             self.choose(seen, &post, context);
@@ -126,6 +135,7 @@ impl Pursuit {
             Approach::Shadow(shadow) => {
                 Some(shadow.keep(seen, self.wake.as_ref().map_or(0.0, |wake| wake.loss()), &post, context))
             }
+            Approach::Waiting => Some(Proposal::Stop(Status::Waiting)),
             Approach::TurningRound(turn) => Some(turn.advance(context).with_speed(post.speed).into()),
             Approach::Route(dash) => Some(match dash.advance(context, post.speed) {
                 Proposal::Stop(Status::Arrived) => Proposal::Stop(Status::Waiting),
@@ -202,6 +212,7 @@ impl Pursuit {
                     Approach::Parking(Box::new(dash), at)
                 }
                 (None, _) if is_open => Approach::Straight,
+                (None, _) if is_met_by_a_pursuer(seen, context) => Approach::Waiting,
                 (None, _) if let Some(turn) = AboutTurn::after(&wake.trail, context) => Approach::TurningRound(turn),
                 (None, Approach::Route(dash)) => Approach::Route(dash),
                 (None, _) => Approach::Route(Box::new(Dash::after(seen.target()))),
@@ -214,6 +225,16 @@ impl Pursuit {
             context.mind.progress = None;
         }
     }
+}
+
+/// Whether one who is on the target's tail is about to come by, so that this is no time to turn round.
+fn is_met_by_a_pursuer(seen: &Sighting, context: &Context) -> bool {
+    let (pose, spec) = (context.motion.pose, context.spec());
+    context.fellows(seen.quarry()).filter(|(_, call)| call.behind.is_some()).any(|(car, _)| {
+        let (place, coming) = (pose.local(car.body.centre.at), -car.velocity.dot(&pose.facing));
+        let is_in_the_street = place.y.abs() < spec.length * STREET_LENGTHS && place.x > -spec.length;
+        is_in_the_street && coming > SLOW_SPEED * context.core.ability.speed_scale && place.x < TURNING_TIME * coming
+    })
 }
 
 /// Whether there is room to turn any way at a place.
@@ -239,7 +260,7 @@ shifts!(Pursuit: wake, approach, detour);
 impl crate::geometry::Shift for Approach {
     fn shift(&mut self, by: &mut crate::geometry::OriginShift) {
         match self {
-            Self::Straight => {}
+            Self::Straight | Self::Waiting => {}
             Self::Shadow(shadow) => shadow.shift(by),
             Self::TurningRound(turn) => turn.shift(by),
             Self::Route(dash) => dash.shift(by),

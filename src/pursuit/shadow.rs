@@ -134,13 +134,14 @@ impl Shadow {
         let most = post.at.y.abs().max(bearings.passing_lane() * if self.is_oncoming { 2.0 } else { 1.0 });
         let verges = [most, -most].map(|most| Verge::of(&self.spine, most, context));
         let (from, to) = match self.is_oncoming {
-            true => (self.car - context.actor().stopping_distance(), self.car),
+            true => (self.car - context.actor().braking_distance(), self.car),
             false => (self.car, self.car + FORESIGHT.0 * pace + bearings.touching.x),
         };
         bearings.room = verges.each_ref().map(|verge| verge.least(from, to));
         let lane = if self.is_oncoming {
-            let keeps_side =
-                bearings.is_abreast(bearings.room_on(bearings.at.y)) && bearings.at.y.abs() > 0.5 * bearings.size.y;
+            // It does not cross in front of the target, unless it is hardly off that one's way.
+            let keeps_side = bearings.at.y.abs()
+                > if bearings.is_abreast(bearings.room_on(bearings.at.y)) { 0.25 } else { 1.0 } * bearings.size.y;
             most.copysign(if keeps_side { bearings.at.y } else { bearings.room[0] - bearings.room[1] })
         } else {
             bearings.step_towards(post.at).y
@@ -209,7 +210,9 @@ impl Shadow {
         /// Until it is clear, a sedan keeps up this many m/s.
         const SHUNTING_SPEED: f32 = 7.0;
         let (place, ability) = (self.place(context), &context.core.ability);
-        let is_aside = place.offset.abs() < 0.25 * context.spec().width;
+        // The target's left is the car's right.
+        let short = place.offset * self.lane.unwrap_or(0.0).signum();
+        let is_aside = short < 0.25 * context.spec().width;
         let speed = if is_aside { 0.0 } else { SHUNTING_SPEED * ability.speed_scale };
         if is_aside && context.motion.speed < STANDING_SPEED {
             return Proposal::Stop(Status::Waiting);

@@ -27,6 +27,9 @@ pub(crate) struct Call {
 pub(crate) enum Duty {
     Follow,
     BackUp,
+    /// It waits behind a road block that has no need of it.
+    #[cfg_attr(not(feature = "navmesh"), expect(dead_code, reason = "ways are found on a mesh"))]
+    StandBy,
     #[cfg_attr(not(feature = "navmesh"), expect(dead_code, reason = "ways are found on a mesh"))]
     CutOff(Vec3),
     Block(RoadBlock),
@@ -72,7 +75,7 @@ impl Shift for Duty {
         match self {
             Self::CutOff(at) | Self::Search(at) => by.in_plan(at),
             Self::Block(block) => block.shift(by),
-            Self::Follow | Self::BackUp | Self::Box(_) => {}
+            Self::Follow | Self::BackUp | Self::StandBy | Self::Box(_) => {}
         }
     }
 }

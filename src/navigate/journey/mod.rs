@@ -96,6 +96,7 @@ pub(crate) struct Journey {
     planning: Planning,
     doors: Doors,
     next_queue_look: f64,
+    next_try: f64,
     /// A route has led into something that it did not know of.
     was_led_astray: bool,
     /// The goal's heading, if it had one, when the car last planned.
@@ -267,7 +268,7 @@ impl Journey {
                 intent.stop = intent.stop.min(remaining - splice.remaining - 0.5 * context.spec().width);
             }
             None if matches!(self.planning, Planning::AfterStopping) => {
-                let share = if orders.hurries { 1.0 } else { PULLING_UP };
+                let share = if orders.hurries || route.aim != aim.at { 1.0 } else { PULLING_UP };
                 route.spoil_from(speed * speed / (2.0 * share * braking));
             }
             _ => {}

@@ -17,6 +17,8 @@ const GOAL_MOVE: f32 = 0.1;
 /// The pause before another try doubles with each failure, up to this many times.
 const MOST_DOUBLINGS: i32 = 3;
 const QUEUE_LOOK_SECONDS: f64 = 1.0;
+/// A car that is too fast for a route to a moving goal tries again this often as it slows, in seconds.
+const SLOWING_RETRY_SECONDS: f64 = 0.25;
 /// How long a car waits for the last few tiles of a mesh before it takes "no route" for an answer, in seconds.
 const BAKING_PATIENCE: f64 = 3.0;
 /// How long a car looks for a way round others that are held up too, in seconds.
@@ -62,15 +64,19 @@ impl Journey {
     pub(super) fn consider_planning(&mut self, orders: &Orders, aim: &Aim, context: &mut Context) {
         let is_needed = self.needs_a_route(orders, aim, context) || matches!(self.planning, Planning::AfterStopping);
         let is_rolling_back = context.motion.speed < 0.0 && !is_at_rest(context);
+        // A turn that was too sharp a moment ago may not be now, and a goal that moves will not wait for a stop.
+        let is_chasing = orders.hurries || self.goal().is_some_and(|goal| goal != aim.at);
+        let may_try_again = is_chasing && context.time() > self.next_try && context.motion.speed > 0.0;
         let purpose = match (&self.planning, is_needed) {
             (Planning::Busy(attempt), true) if !attempt.planner.purpose.is_optional() => return,
-            (Planning::AfterStopping, _) if !is_at_rest(context) => return,
+            (Planning::AfterStopping, _) if !is_at_rest(context) && !may_try_again => return,
             (_, true) if is_rolling_back => return self.planning = Planning::AfterStopping,
             (_, true) => Some(Purpose::Needed),
             (Planning::Idle, _) if !is_rolling_back => self.improvement(orders, aim, context),
             _ => None,
         };
         if let Some(purpose) = purpose {
+            self.next_try = context.time() + SLOWING_RETRY_SECONDS;
             let planner = Planner::new(aim.clone(), purpose, self.was_led_astray);
             let attempt = Attempt { planner, edition: orders.edition(context), began: context.time(), doubted: None };
             (self.planning, self.heading) = (Planning::Busy(Box::new(attempt)), Some(orders.heading));

@@ -77,6 +77,10 @@ pub(super) fn duty(member: &mut Member, seen: &Sighting, briefing: &Briefing, co
             return Some(Duty::Block(block));
         }
     }
+    let is_beyond = |block: RoadBlock| Pose::new(block.centre.xy(), block.heading).local(context.at()).x > 0.0;
+    if squad(seen, context).any(|(.., duty)| matches!(duty, Duty::Block(block) if is_beyond(block))) {
+        return Some(Duty::StandBy);
+    }
     let present = if let Some(Duty::CutOff(at)) = member.duty { Some(at) } else { None };
     let others = squad(seen, context).filter(|(.., duty)| matches!(duty, Duty::CutOff(_)));
     let others: Vec<Vec2> = others.map(|(car, ..)| car.body.centre.at + car.velocity * LEAD_TIME).collect();

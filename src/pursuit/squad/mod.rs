@@ -82,7 +82,7 @@ impl Member {
     pub fn role(&self) -> Option<SquadRole> {
         self.duty.map(|duty| match duty {
             Duty::Follow => SquadRole::Follower,
-            Duty::BackUp | Duty::Search(_) => SquadRole::Backup,
+            Duty::BackUp | Duty::StandBy | Duty::Search(_) => SquadRole::Backup,
             Duty::CutOff(_) => SquadRole::CutOff,
             Duty::Block(_) => SquadRole::RoadBlock,
             Duty::Box(_) => SquadRole::Box,
@@ -142,7 +142,8 @@ impl Member {
     /// Whether nobody is better placed to follow.
     fn is_follower(&self, seen: &Sighting, context: &Context) -> bool {
         let rank = |car: &Actor, call: &Call| {
-            let is_free = !matches!(call.duty, Some(Duty::Block(_))) && call.behind.is_none_or(|behind| behind > 0.0);
+            let is_free = !matches!(call.duty, Some(Duty::Block(_) | Duty::StandBy))
+                && call.behind.is_none_or(|behind| behind > 0.0);
             let share = if call.duty == Some(Duty::Follow) { FOLLOWERS_SHARE } else { 1.0 };
             (!is_free, share * lag(car, call.behind, seen), car.driver)
         };
@@ -176,6 +177,10 @@ impl Member {
             Duty::CutOff(_) if let Some(dash) = self.dash.as_mut() => {
                 self.pursuit.break_off();
                 return (unfinished(dash.advance(context, speed)), false);
+            }
+            Duty::StandBy => {
+                self.pursuit.break_off();
+                return (Proposal::Stop(Status::Waiting), false);
             }
             Duty::Box(flank) => {
                 let (post, is_set) =
