@@ -59,13 +59,15 @@ pub enum ChaseEvent {
     Succeeded(TacticKind),
     /// Its move has not.
     Failed(TacticKind, TacticFailure),
+    /// Its PIT has made contact. Success or failure follows.
+    Struck,
     /// It has taken this role in its squad.
     Assigned(SquadRole),
     /// Every car of its road block is in place. Only one of them says so.
     RoadBlockFormed,
     /// The target stands, and is shut in. Only one of the squad says so.
     BoxedIn,
-    /// A target that was shut in is moving again.
+    /// A target that was shut in is moving again, or is free to.
     BrokeOut,
     /// It has the target in sight, or has been told where that is.
     Spotted,

@@ -73,6 +73,10 @@ impl Core {
         bound(ability.stopping(intent.stop, intent.gear()), Bound::Stop);
         bound(self.ground, Bound::Ground);
         bound(restraint.pace, Bound::Restraint);
+        // A car that cannot keep to its restraint must brake as for that, whatever asks for less speed still.
+        if !restraint.spares_grip && speed > restraint.pace.speed + self.tuning.speed_band {
+            least.1 = Bound::Restraint;
+        }
         least
     }
 }

@@ -27,6 +27,11 @@ impl Dash {
         Self::new(Orders { stops: false, ..Orders::new(target) })
     }
 
+    /// To rest within so many metres of a target.
+    pub fn up_to(target: Target, tolerance: f32) -> Self {
+        Self::new(Orders { tolerance, ..Orders::new(target) })
+    }
+
     /// Past a point of the ground.
     pub fn past(point: Vec3, context: &Context) -> Self {
         let mut dash = Self::after(context.up().world(point).into());
@@ -58,7 +63,7 @@ impl Dash {
             return Proposal::Stop(Status::Faulted(Fault::BadIntent));
         }
         let is_shoved = length((aim.at - context.motion.centre).xy()) > SHOVED * self.orders.tolerance;
-        if self.orders.stops && self.journey.has_arrived() && is_shoved && context.actor().is_standing() {
+        if self.orders.heading.is_some() && self.journey.has_arrived() && is_shoved && context.actor().is_standing() {
             self.journey = Journey::default();
         }
         match self.journey.advance(&self.orders, &aim, context) {

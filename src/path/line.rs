@@ -129,7 +129,7 @@ impl Line {
         self.is_paced = true;
     }
 
-    pub(super) fn scale_speeds(&mut self, share: f32) {
+    pub fn scale_speeds(&mut self, share: f32) {
         self.stations.iter_mut().for_each(|station| station.speed *= share);
     }
 

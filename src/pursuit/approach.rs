@@ -2,6 +2,7 @@
 
 use super::about_turn::AboutTurn;
 use super::intercept::intercept;
+use super::parking::Parking;
 use super::post::Bearings;
 use super::shadow::Shadow;
 use super::wake::{STANDING_SPEED, Wake};
@@ -29,12 +30,12 @@ const MEETING_TIME: f32 = 2.5;
 const TURNING_TIME: f32 = 5.0;
 const STREET_LENGTHS: f32 = 4.0;
 /// Behind another pursuer it leaves this many lengths, centre to centre, and this many seconds.
-const FILE_SPACING: (f32, f32) = (1.6, 0.7);
-/// It parks by a standing target to within this many widths and radians.
-const PARKING: (f32, f32) = (0.3, 0.2);
+const FILE_SPACING: (f32, f32) = (2.2, 0.6);
+/// A target that moves is unreachable once it has been so for this many seconds: it may only be in the air.
+const UNREACHABLE_TIME: f32 = 3.0;
 /// Within this many widths of its target it may be touching that.
 const JOSTLING_WIDTHS: f32 = 0.15;
-/// It is in place within this many lengths and widths, this share of the way to the target, and for a sedan this many m/s.
+/// It is in place within this many lengths and widths (twice those at rest), this share of the way to the target, and for a sedan this many m/s.
 const IN_PLACE: (f32, f32) = (0.5, 0.45);
 const IN_PLACE_SHARE: f32 = 0.1;
 const KEEPING_PACE: f32 = 2.0;
@@ -52,8 +53,7 @@ enum Approach {
     /// After it.
     TurningRound(AboutTurn),
     Route(Box<Dash>),
-    /// Into a post, which is at this place, by a target that stands.
-    Parking(Box<Dash>, Vec2),
+    Parking(Box<Parking>),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -64,6 +64,9 @@ pub(crate) struct Pursuit {
     until_choice: f32,
     /// The furthest ahead that it predicts, in seconds.
     pub foresight: Option<f32>,
+    /// With no way to the target it is `Unreachable`, and not just `Waiting`.
+    pub says_when_cut_off: bool,
+    cut_off_for: f32,
 }
 
 impl Pursuit {
@@ -110,7 +113,7 @@ impl Pursuit {
     pub fn is_at(&self, post: Vec2, seen: &Sighting, context: &Context) -> bool {
         let (off, spec, pace) = (self.place(seen, context) - post, context.spec(), length(seen.plan_velocity));
         off.x.abs() < IN_PLACE.0 * spec.length + IN_PLACE_SHARE * post.x.abs()
-            && off.y.abs() < IN_PLACE.1 * spec.width
+            && off.y.abs() < IN_PLACE.1 * spec.width * if pace < STANDING_SPEED { 2.0 } else { 1.0 }
             && (context.motion.speed.abs() - pace).abs() < KEEPING_PACE * context.core.ability.speed_scale
             && (self.bearings().is_some()
                 || pace < STANDING_SPEED && seen.shares_floor(context)
@@ -141,12 +144,16 @@ impl Pursuit {
                 Proposal::Stop(Status::Arrived) => Proposal::Stop(Status::Waiting),
                 proposal => proposal,
             }),
-            Approach::Parking(dash, _) => Some(match dash.advance(context, post.speed) {
-                Proposal::Stop(status) if status.is_finished() => Proposal::Stop(Status::Waiting),
-                proposal => proposal,
-            }),
+            Approach::Parking(parking) => Some(parking.advance(seen, post.speed, context)),
             Approach::Straight => self.detour.advance(context, seen, post.speed),
         };
+        let is_cut_off = matches!(proposal, Some(Proposal::Stop(status)) if status.is_held_up());
+        self.cut_off_for = if is_cut_off { self.cut_off_for + context.step() } else { 0.0 };
+        let may_say_so = self.says_when_cut_off
+            && (self.cut_off_for > UNREACHABLE_TIME || length(seen.plan_velocity) < STANDING_SPEED);
+        if is_cut_off && !may_say_so {
+            return Proposal::Stop(Status::Waiting);
+        }
         proposal.unwrap_or_else(|| {
             let intent = intercept(seen, &post, foresight, context);
             let is_held =
@@ -191,32 +198,32 @@ impl Pursuit {
         let (head, at) = (wake.trail.head(), wake.trail.head().offset(post.at.x, post.at.y));
         let is_usable = |shadow: &Shadow| match shadow.is_oncoming {
             true => meets_soon && pace >= STANDING_SPEED && !(is_open && post.closing == Closing::Ram),
-            // It cannot drop back to a post by a target that stands.
-            false => pace >= STANDING_SPEED || shadow.can_reach(post),
+            // By a target that stands, a post takes a manoeuvre unless the car is already rolling into it.
+            false => {
+                pace >= STANDING_SPEED
+                    || shadow.can_reach(post) && (!context.actor().is_standing() || self.is_at(post.at, seen, context))
+            }
         };
-        let approach =
-            match (Shadow::new(wake, seen, post, context).filter(is_usable), std::mem::take(&mut self.approach)) {
-                (_, Approach::Parking(dash, goal))
-                    if pace < STANDING_SPEED && length(goal - at) < PARKING.0 * spec.width =>
-                {
-                    Approach::Parking(dash, goal)
-                }
-                (Some(shadow), _) => Approach::Shadow(Box::new(shadow)),
-                (None, _) if pace < STANDING_SPEED => {
-                    // Of a box it only matters that the place is taken.
-                    let way =
-                        if length(at - context.at()) < spec.length { context.facing() } else { at - context.at() };
-                    let is_turned = post.closing != Closing::Escort && head.facing.dot(&way) < 0.0;
-                    let pose = Pose { at, ..if is_turned { head.reversed() } else { head } };
-                    let dash = Dash::to_pose((pose, seen.height), (PARKING.0 * spec.width, PARKING.1), context);
-                    Approach::Parking(Box::new(dash), at)
-                }
-                (None, _) if is_open => Approach::Straight,
-                (None, _) if is_met_by_a_pursuer(seen, context) => Approach::Waiting,
-                (None, _) if let Some(turn) = AboutTurn::after(&wake.trail, context) => Approach::TurningRound(turn),
-                (None, Approach::Route(dash)) => Approach::Route(dash),
-                (None, _) => Approach::Route(Box::new(Dash::after(seen.target()))),
-            };
+        let shadow = Shadow::new(wake, seen, post, context).filter(is_usable);
+        let approach = match (shadow, std::mem::take(&mut self.approach)) {
+            (_, Approach::Parking(parking)) if pace < STANDING_SPEED && parking.is_for(at, context) => {
+                Approach::Parking(parking)
+            }
+            (Some(shadow), _) => Approach::Shadow(Box::new(shadow)),
+            (None, _) if pace < STANDING_SPEED => Approach::Parking(Box::new(Parking::new(
+                (Pose { at, ..head }, seen.height),
+                post.closing == Closing::Escort,
+                context,
+            ))),
+            (None, _) if is_open => Approach::Straight,
+            (None, _) if is_met_by_a_pursuer(seen, context) => Approach::Waiting,
+            (None, _) if let Some(turn) = AboutTurn::after(&wake.trail, context) => Approach::TurningRound(turn),
+            (None, Approach::Route(mut dash)) => {
+                dash.set_target(seen.target());
+                Approach::Route(dash)
+            }
+            (None, _) => Approach::Route(Box::new(Dash::after(seen.target()))),
+        };
         self.approach = approach;
         if !matches!(self.approach, Approach::Straight) {
             self.detour = Detour::default();
@@ -264,10 +271,7 @@ impl crate::geometry::Shift for Approach {
             Self::Shadow(shadow) => shadow.shift(by),
             Self::TurningRound(turn) => turn.shift(by),
             Self::Route(dash) => dash.shift(by),
-            Self::Parking(dash, at) => {
-                dash.shift(by);
-                by.on_map(at);
-            }
+            Self::Parking(parking) => parking.shift(by),
         }
     }
 }

@@ -9,6 +9,7 @@ mod formation;
 mod getaway;
 mod intercept;
 mod lanes;
+mod parking;
 mod pit;
 mod post;
 mod ramming;

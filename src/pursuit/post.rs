@@ -12,7 +12,7 @@ const ABREAST_WIDTHS: f32 = 0.15;
 /// How a car closes on its post.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Closing {
-    /// As one of a formation: avoidance keeps it clear of the leader, whose own way it knows.
+    /// In company: avoidance keeps it clear of the target, and it reads any way that the target has published.
     Escort,
     /// So that it can stop if the target does, and take any turn that the target takes.
     Hold,

@@ -33,6 +33,8 @@ const SHADOWING_SHARE: f32 = 0.72;
 const OVERSPEED: f32 = 5.0;
 /// The target could turn off on a radius of this many of the car's own.
 const TURNING_RADII: f32 = 3.0;
+/// A sweep is shaped for the speed that the car has, so its bends must not slow that.
+const SWEEP_SPEED_FACTOR: f32 = 2.0;
 /// The line is drawn again for a lane that is this many widths from the last.
 const LANE_WIDTHS: f32 = 0.1;
 
@@ -176,6 +178,7 @@ impl Shadow {
         };
         let astern = ASTERN_LENGTHS * context.spec().length;
         self.draw(&(-(astern / stride) as i32..=(metres / stride) as i32).map(place).collect::<Vec<_>>(), context);
+        Arc::make_mut(&mut self.line).scale_speeds(SWEEP_SPEED_FACTOR);
         self.lane = None;
     }
 

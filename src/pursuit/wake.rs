@@ -42,7 +42,9 @@ shifts!(Wake: of, trail);
 impl Wake {
     /// Brings `kept` up to date, and tells whether it had to be begun again.
     pub fn follow(kept: &mut Option<Box<Self>>, seen: &Sighting, context: &Context) -> bool {
-        kept.take_if(|kept| kept.of != seen.target() || context.time() > kept.seen_at + LONGEST_BLINK);
+        kept.take_if(|kept| {
+            !kept.of.is_within(Target::SMALL_MOVE, seen.target()) || context.time() > kept.seen_at + LONGEST_BLINK
+        });
         let (before, axis) = (kept.as_ref().map(|kept| kept.trail.head().facing), seen.footprint.centre.facing);
         let facing = match before {
             _ if length(seen.plan_velocity) > STANDING_SPEED => seen.plan_velocity.normalize(),
@@ -62,7 +64,7 @@ impl Wake {
                 slowing: 0.0,
             })
         });
-        wake.seen_at = seen_at;
+        (wake.of, wake.seen_at) = (seen.target(), seen_at);
         let turned = before.map_or(0.0, |before| before.perp(&facing)) / context.step();
         let (slowed, share) = (std::mem::replace(&mut wake.pace, pace) - pace, (context.step() / MEMORY).min(1.0));
         wake.turning += (turned - wake.turning) * share;

@@ -161,9 +161,10 @@ impl Actor {
         self.groups.meets(&other.groups) && !is_pushed && !(other.driver.is_none() && is_own())
     }
 
-    /// Whether it is part of the scenery, for now: parked, abandoned, or stalled for good.
+    /// Whether it is part of the scenery, for now: parked, abandoned, at its post, or stalled for good.
     pub fn is_fixture(&self) -> bool {
-        self.is_standing() && (self.role != Role::Cooperating || self.idling > STALLING_TIME)
+        let is_posted = || self.call.as_ref().is_some_and(|call| call.is_set);
+        self.is_standing() && (self.role != Role::Cooperating || self.idling > STALLING_TIME || is_posted())
     }
 
     /// Whether it stands, and has no way to go just now.

@@ -21,13 +21,15 @@ pub(crate) struct Call {
     pub duty: Option<Duty>,
     /// It is in its place for that.
     pub is_set: bool,
+    /// The subject is boxed in.
+    pub holds: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Duty {
     Follow,
     BackUp,
-    /// It waits behind a road block that has no need of it.
+    /// It waits by a box or a road block that has no need of it.
     #[cfg_attr(not(feature = "navmesh"), expect(dead_code, reason = "ways are found on a mesh"))]
     StandBy,
     #[cfg_attr(not(feature = "navmesh"), expect(dead_code, reason = "ways are found on a mesh"))]

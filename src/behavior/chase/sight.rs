@@ -122,7 +122,7 @@ impl Sight {
 
 impl Behavior for Sight {
     fn propose(&mut self, context: &mut Context) -> Proposal {
-        let seen = match self.target.find(context) {
+        let seen = match self.target.follow(context) {
             Ok(seen) => seen,
             Err(why) => {
                 (self.contact, self.sees) = (None, false);
@@ -169,10 +169,14 @@ impl Behavior for Sight {
 
     /// New orders for the same target do not make it forget where that is.
     fn amends(&self, current: &mut dyn Behavior) -> bool {
-        let Some(current) = current.downcast_mut::<Self>().filter(|current| current.target == self.target) else {
+        let Some(current) = current
+            .downcast_mut::<Self>()
+            .filter(|current| current.target().is_within(Target::SMALL_MOVE, self.target()))
+        else {
             return false;
         };
         current.settings = self.settings;
+        current.target.set(self.target());
         if !self.part.repeats(current.part()) && !self.part.amends(current.part_mut()) {
             current.part = self.part.clone();
         }

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::behavior::Behavior;
 use crate::behavior::steering::tracked::Tracked;
-use crate::behavior::steering::{FLAT_OUT, repeats_by, settings_of, target_of};
+use crate::behavior::steering::{FLAT_OUT, amends_target, repeats_by, settings_of, target_of};
 use crate::context::{Context, Proposal, SquadRole, Target};
 use crate::pursuit::{Briefing, Member};
 use crate::settings::any;
@@ -53,7 +53,7 @@ impl Squad {
 impl Behavior for Squad {
     fn propose(&mut self, context: &mut Context) -> Proposal {
         let SquadSettings { speed, box_speed, road_blocks, ram } = self.settings;
-        match self.target.find(context) {
+        match self.target.follow(context) {
             Ok(seen) => self.progress.advance(&seen, &Briefing { speed, box_speed, road_blocks, rams: ram }, context),
             Err(why) => {
                 self.progress = Member::default();
@@ -63,6 +63,8 @@ impl Behavior for Squad {
     }
 
     repeats_by!(target, settings);
+
+    amends_target!();
 
     shifts_origin_of!(target, progress);
 }

@@ -6,7 +6,7 @@ use crate::behavior::steering::tracked::Tracked;
 use crate::behavior::steering::{FARTHEST, FLAT_OUT, settings_of};
 use crate::context::{ChaseEvent, Context, Proposal, Sighting, Status, TacticFailure, TacticKind, Target, Unreachable};
 use crate::geometry::{Side, length};
-use crate::pursuit::{BrakeCheck, Closing, Pit, Post, Pursuit, STANDING_SPEED, TOUCHING};
+use crate::pursuit::{BrakeCheck, Closing, Pit, Post, Pursuit, Ramming, STANDING_SPEED, TOUCHING};
 use crate::settings::any;
 
 /// A place is taken up once it has been kept for this many seconds.
@@ -39,6 +39,8 @@ pub struct Tactic {
 struct Progress {
     /// Seconds since it began, or was last in place.
     trying: f32,
+    /// There has been something to do, so orders that are given again do not succeed again at once.
+    has_begun: bool,
     succeeded: bool,
     failed: bool,
     /// It has told of its target being removed.
@@ -52,6 +54,7 @@ struct Working {
     /// 1 for the target's left.
     side: Option<f32>,
     brake_check: BrakeCheck,
+    ramming: Ramming,
     pit: Pit,
 }
 
@@ -129,15 +132,29 @@ impl Tactic {
     fn advance(&mut self, seen: &Sighting, context: &mut Context) -> Result<Proposal, bool> {
         let TacticSettings { speed, distance, room, side, .. } = self.settings;
         let (pace, side, working) = (length(seen.plan_velocity), side.map(Side::sign), &mut self.working);
+        let (progress, is_touching) = (&mut self.progress, seen.gap(context) <= TOUCHING && seen.shares_floor(context));
         let hold = |at| Post { at, closing: Closing::Hold, speed };
         let post = match self.kind {
-            TacticKind::Pit => return working.pit.advance(&mut self.pursuit, seen, (side, speed), context),
-            TacticKind::Ram if seen.gap(context) <= TOUCHING && seen.shares_floor(context) => return Err(true),
-            TacticKind::Ram => Post { closing: Closing::Ram, ..hold(Post::astern(0.0, seen, context)) },
+            // A blow that was under way when the game was saved is not made again.
+            TacticKind::Pit if progress.has_begun && !working.pit.has_struck() => return Err(Pit::has_spun(seen)),
+            TacticKind::Pit => {
+                let step = working.pit.advance(&mut self.pursuit, seen, (side, speed), context);
+                progress.has_begun = working.pit.has_struck();
+                return step;
+            }
+            TacticKind::Ram if is_touching && progress.has_begun => return Err(true),
+            TacticKind::Ram => {
+                progress.has_begun |= !is_touching;
+                working.ramming.post(seen, speed, context)
+            }
             TacticKind::BrakeCheck => {
                 let was_braking = working.brake_check.is_braking();
                 let post = working.brake_check.post(&self.pursuit, seen, speed, true, context);
-                if was_braking && (pace < STANDING_SPEED || self.pursuit.place(seen, context).x < 0.0) {
+                progress.has_begun |= pace >= STANDING_SPEED || !working.brake_check.is_braking();
+                if was_braking
+                    && progress.has_begun
+                    && (pace < STANDING_SPEED || self.pursuit.place(seen, context).x < 0.0)
+                {
                     return Err(pace < STANDING_SPEED);
                 }
                 post
@@ -150,7 +167,8 @@ impl Tactic {
                 working.side =
                     working.side.filter(has_room).or(self.pursuit.bearings().map(|bearings| bearings.side_for(lane)));
                 let side = side.or(working.side).unwrap_or_else(|| self.pursuit.place(seen, context).y);
-                hold(Post::abreast(room.copysign(side), seen, context))
+                context.call(seen.quarry());
+                Post { closing: Closing::Escort, ..hold(Post::abreast(room.copysign(side), seen, context)) }
             }
         };
         if matches!(self.kind, TacticKind::Tail | TacticKind::Alongside) {
@@ -170,7 +188,7 @@ impl Behavior for Tactic {
         if let Some(status) = self.outcome() {
             return Proposal::Stop(status);
         }
-        let seen = match self.target.find(context) {
+        let seen = match self.target.follow(context) {
             Ok(seen) => seen,
             Err(why) => {
                 if why == Status::Unreachable(Unreachable::TargetGone)
@@ -199,6 +217,14 @@ impl Behavior for Tactic {
             (current.kind, current.target, current.settings) == (self.kind, self.target, self.settings)
                 && !current.progress.failed
         })
+    }
+
+    fn amends(&self, current: &mut dyn Behavior) -> bool {
+        let is_alike = |current: &&mut Self| {
+            (current.kind, current.settings, current.progress.failed) == (self.kind, self.settings, false)
+                && current.target().is_within(Target::SMALL_MOVE, self.target())
+        };
+        current.downcast_mut::<Self>().filter(is_alike).map(|current| current.target.set(self.target())).is_some()
     }
 
     shifts_origin_of!(target, pursuit);

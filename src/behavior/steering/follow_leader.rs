@@ -79,7 +79,11 @@ impl FollowLeader {
     }
 
     fn updated_trail(&mut self, context: &Context, leader: &Sighting) -> Trail {
-        let kept = self.trail.take().filter(|(of, _)| *of == self.target.get()).map(|(_, trail)| trail);
+        let kept = self
+            .trail
+            .take()
+            .filter(|(of, _)| of.is_within(Target::SMALL_MOVE, self.target.get()))
+            .map(|(_, trail)| trail);
         let facing = match &kept {
             _ if leader.driver.is_some() => leader.footprint.centre.facing,
             _ if length(leader.plan_velocity) > STANDING_SPEED => leader.plan_velocity.normalize(),
@@ -168,7 +172,7 @@ impl FollowLeader {
 
 impl Behavior for FollowLeader {
     fn propose(&mut self, context: &mut Context) -> Proposal {
-        let leader = match self.target.find(context) {
+        let leader = match self.target.follow(context) {
             Ok(leader) => leader,
             Err(why) => return Proposal::Stop(why),
         };
@@ -188,6 +192,8 @@ impl Behavior for FollowLeader {
     }
 
     repeats_by!(target, settings);
+
+    amends_target!();
 
     fn shift_origin(&mut self, by: &mut crate::world::OriginShift) {
         self.target.shift(by);

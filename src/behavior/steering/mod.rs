@@ -82,7 +82,7 @@ macro_rules! amends_target {
     };
 }
 
-pub(super) use {repeats_by, settings_of, target_of};
+pub(super) use {amends_target, repeats_by, settings_of, target_of};
 
 mod alignment;
 mod area_wander;

@@ -81,7 +81,7 @@ impl Behavior for Pursue {
             let at = Post::astern(shadowing + (HOLDING_SHARE * distance).max(distance - 1.0), &target, context);
             Post { at, closing: if relentless { Closing::Hold } else { Closing::Catch }, speed }
         };
-        self.pursuit.foresight = Some(self.settings.look_ahead_time);
+        (self.pursuit.foresight, self.pursuit.says_when_cut_off) = (Some(self.settings.look_ahead_time), true);
         self.pursuit.watch(&target, context);
         self.pursuit.drive(&target, post, context)
     }

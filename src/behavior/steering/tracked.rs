@@ -3,10 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use crate::context::{Context, EventKind, Fault, Proposal, Sighting, Status, Target, Unreachable};
-use crate::geometry::{checked_point, shifts};
+use crate::geometry::{Point, Vec2, checked_point, shifts};
 
 /// Seconds between looks at which floor it is on.
 const FLOOR_INTERVAL: f64 = 0.3;
+/// The moves of a point are averaged over this many seconds. It has stopped after a pause of this many, at the most.
+const DRIFT_MEMORY: f32 = 0.1;
+const LONGEST_PAUSE: f32 = 1.0;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -18,6 +21,18 @@ pub(in crate::behavior) struct Tracked {
     /// It was on another floor when last looked at, and the time of the next look.
     #[serde(skip)]
     elsewhere: (bool, f64),
+    #[serde(skip)]
+    drift: Option<Drift>,
+}
+
+/// The last move of a point that the game keeps moving.
+#[derive(Clone, Copy, Debug)]
+struct Drift {
+    to: Point,
+    at: f64,
+    /// Since the move before.
+    seconds: f32,
+    velocity: Vec2,
 }
 
 impl PartialEq for Tracked {
@@ -28,7 +43,7 @@ impl PartialEq for Tracked {
 
 impl Tracked {
     pub fn new(target: impl Into<Target>) -> Self {
-        Self { target: target.into(), gone: false, elsewhere: (false, 0.0) }
+        Self { target: target.into(), gone: false, elsewhere: (false, 0.0), drift: None }
     }
 
     pub fn get(&self) -> Target {
@@ -37,7 +52,10 @@ impl Tracked {
 
     pub fn set(&mut self, target: Target) {
         if target != self.target {
-            *self = Self::new(target);
+            *self = Self {
+                drift: self.drift.filter(|_| self.target.is_within(Target::SMALL_MOVE, target)),
+                ..Self::new(target)
+            };
         }
     }
 
@@ -51,6 +69,24 @@ impl Tracked {
             context.emit(EventKind::TargetGone);
         }
         found.ok_or(Status::Unreachable(Unreachable::TargetGone))
+    }
+
+    /// The same, where a point that the game keeps moving has the velocity of its moves.
+    pub fn follow(&mut self, context: &mut Context) -> Result<Sighting, Status> {
+        let (mut seen, now) = (self.find(context)?, context.time());
+        if let Target::Point(to) = self.target {
+            let drift = self.drift.get_or_insert(Drift { to, at: now, seconds: 0.0, velocity: Vec2::zeros() });
+            let seconds = (now - drift.at) as f32;
+            if to != drift.to && seconds > 0.0 {
+                let velocity = context.up().plan(to - drift.to).xy() / seconds;
+                let velocity = drift.velocity.lerp(&velocity, (seconds / DRIFT_MEMORY).min(1.0));
+                *drift = Drift { to, at: now, seconds, velocity };
+            } else if seconds > (2.0 * drift.seconds).min(LONGEST_PAUSE) {
+                drift.velocity = Vec2::zeros();
+            }
+            seen.plan_velocity = drift.velocity;
+        }
+        Ok(seen)
     }
 
     /// Whether the target, which is where it was `seen`, is on a floor above or below the car's.
@@ -67,4 +103,5 @@ pub(in crate::behavior) fn without_threat(why: Status) -> Proposal {
     if matches!(why, Status::Faulted(_)) { Proposal::Stop(why) } else { Proposal::NoOpinion }
 }
 
-shifts!(Tracked: target);
+shifts!(Tracked: target, drift);
+shifts!(Drift: to);

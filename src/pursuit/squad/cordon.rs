@@ -3,7 +3,7 @@
 use super::{lag, squad};
 use crate::context::vantage::Vantage;
 use crate::context::{ChaseEvent, Context, Sighting};
-use crate::geometry::{Pose, Vec2, left_of, length};
+use crate::geometry::{Pose, Rect, Vec2, left_of, length};
 use crate::pursuit::{BrakeCheck, Closing, Post, Pursuit, STANDING_SPEED};
 use crate::traffic::{Actor, Call, Duty, Flank};
 
@@ -12,7 +12,7 @@ const SIDE_WIDTHS: f32 = 0.5;
 const REAR_LENGTHS: f32 = 0.3;
 /// A car keeps its side of the box once it is within this many lengths.
 const COMMITTED_LENGTHS: f32 = 6.0;
-/// The front car waits this many seconds for the others before it brakes.
+/// A car waits this many seconds for the others, or twice as many by a target that stands.
 const PATIENCE: f32 = 10.0;
 /// A target is held once it has stood for this many seconds, and until it does this many m/s, for a sedan.
 const HOLDING_TIME: f32 = 1.0;
@@ -26,9 +26,16 @@ pub(super) struct Cordon {
     /// The seconds for which the car has been in place in front, and for which the target has stood.
     waited: f32,
     stood: f32,
+    /// And for which a box that was closed has had an end open.
+    open_for: f32,
+    has_heard: bool,
 }
 
 impl Flank {
+    fn is_end(self) -> bool {
+        matches!(self, Self::Front | Self::Rear)
+    }
+
     fn towards(self, target: Pose) -> Vec2 {
         match self {
             Self::Front => target.facing,
@@ -39,19 +46,34 @@ impl Flank {
     }
 }
 
-/// Whether a wall or a road block does for a car on that flank.
+/// Whether a wall, a road block or some other standing car does for a car on that flank.
 fn is_shut(flank: Flank, pursuit: &Pursuit, seen: &Sighting, context: &Context) -> bool {
     let (head, spec) = (pursuit.head(seen), context.spec());
     let direction = flank.towards(head);
-    let half = 0.5 * if matches!(flank, Flank::Front | Flank::Rear) { seen.length() } else { seen.width() };
+    let half = 0.5 * if flank.is_end() { seen.length() } else { seen.width() };
     let is_block = |(car, call, duty): (&Actor, &Call, Duty)| {
         let ahead = head.local(car.body.centre.at);
         matches!(duty, Duty::Block(_)) && call.is_set && ahead.x > 0.0 && length(ahead) < BLOCK_LENGTHS * spec.length
     };
+    let (mut is_taken, gap) = (
+        false,
+        Rect {
+            centre: Pose { at: head.at + direction * (half + spec.width), ..head },
+            half: Vec2::repeat(0.4 * spec.width),
+        },
+    );
+    context.world.traffic.near(context.actor(), gap.centre.at, 3.0 * spec.length, |car| {
+        let is_outsider = car.call.as_ref().is_none_or(|call| call.duty.is_none()) && !car.is_among(seen.quarry(), &[]);
+        is_taken |= is_outsider
+            && car.is_standing()
+            && (car.low - seen.height).abs() < spec.height
+            && car.body.gap_to(&gap) <= 0.0;
+    });
     let reach = (WALL_WIDTHS - 0.5) * spec.width;
     let inside = if seen.driver.is_some() { 0.0 } else { 1.01 * half };
     Vantage::at(context, (head.at + direction * inside).push(seen.height)).room(direction, reach + half - inside)
         < reach + half - inside
+        || is_taken
         || flank == Flank::Front && squad(seen, context).any(is_block)
 }
 
@@ -99,7 +121,8 @@ pub(super) fn flank(pursuit: &Pursuit, seen: &Sighting, context: &Context) -> Op
             .min_by(|a, b| {
                 let away =
                     |(car, flank): &(&Actor, Flank)| length(head.at + flank.towards(head) * size - car.body.centre.at);
-                away(a).total_cmp(&away(b))
+                // Both ends come first, as a car for either may have to get by where the sides will be.
+                b.1.is_end().cmp(&a.1.is_end()).then(away(a).total_cmp(&away(b)))
             })
         {
             free.retain(|(other, _)| other.driver != car.driver);
@@ -147,7 +170,23 @@ impl Cordon {
         (post, is_set)
     }
 
-    /// Keeps `is_held` up to date. The first of the squad reports a change.
+    /// Whether the car must leave its `flank` free for one that has still to get past a standing target.
+    pub fn holds_back(&self, flank: Flank, pursuit: &Pursuit, seen: &Sighting, context: &Context) -> bool {
+        let (head, size) = (pursuit.head(seen), context.spec().length);
+        let away = length(context.at() - head.at);
+        let has_to_pass = |(car, _, duty): (&Actor, &Call, Duty)| {
+            let place = car.body.centre.at - head.at;
+            matches!(duty, Duty::Box(end) if end.is_end() && end.towards(head).dot(&place) < 0.5 * size)
+                && length(place) < away + size
+        };
+        !flank.is_end()
+            && self.stood > 0.0
+            && self.stood < 2.0 * PATIENCE
+            && (1.5 * size..COMMITTED_LENGTHS * size + context.actor().stopping_distance()).contains(&away)
+            && squad(seen, context).any(has_to_pass)
+    }
+
+    /// Keeps `is_held` up to date. The first of the squad decides, and reports a change.
     pub fn report(
         &mut self,
         is_held: &mut bool,
@@ -158,20 +197,27 @@ impl Cordon {
     ) {
         let pace = length(seen.plan_velocity);
         self.stood = if pace < STANDING_SPEED { self.stood + context.step() } else { 0.0 };
+        if !std::mem::replace(&mut self.has_heard, true) {
+            *is_held |= squad(seen, context).any(|(_, call, _)| call.holds);
+        }
+        if let Some((_, first, _)) = squad(seen, context).next().filter(|(car, ..)| car.driver < Some(context.id())) {
+            return *is_held = first.holds;
+        }
         let all = || squad(seen, context).map(|(_, call, duty)| (duty, call.is_set)).chain([own]);
         let is_closed =
             |flank| all().any(|duty| duty == (Duty::Box(flank), true)) || is_shut(flank, pursuit, seen, context);
+        let is_shut_in =
+            (*is_held || self.stood > HOLDING_TIME) && [Flank::Front, Flank::Rear].into_iter().all(is_closed);
+        self.open_for = if is_shut_in || !*is_held { 0.0 } else { self.open_for + context.step() };
         let is_now = match *is_held {
-            true => pace < BREAKING_OUT_SPEED * context.core.ability.speed_scale,
+            true => pace < BREAKING_OUT_SPEED * context.core.ability.speed_scale && self.open_for < PATIENCE,
             false => {
-                self.stood > HOLDING_TIME
+                is_shut_in
                     && (self.stood > 2.0 * PATIENCE
                         || all().all(|(duty, is_set)| is_set || !matches!(duty, Duty::Box(_))))
-                    && [Flank::Front, Flank::Rear].into_iter().all(is_closed)
             }
         };
-        let is_first = squad(seen, context).all(|(car, ..)| car.driver > Some(context.id()));
-        if std::mem::replace(is_held, is_now) != is_now && is_first {
+        if std::mem::replace(is_held, is_now) != is_now {
             context.report(if is_now { ChaseEvent::BoxedIn } else { ChaseEvent::BrokeOut });
         }
     }

@@ -1,11 +1,12 @@
 //! Getting ahead of a target: to a road block where it must pass, or else to a place where it may.
 
 use super::road_block::cars_for;
-use super::{BLOCKING_LENGTHS, Briefing, Member, squad};
+use super::{BLOCKING_LENGTHS, Briefing, Member, SLOW_TIME, squad};
 use crate::context::vantage::Vantage;
 use crate::context::{Context, Sighting};
 use crate::geometry::{Pose, Rect, Vec2, left_of, length};
 use crate::navmesh::Obstruction;
+use crate::pursuit::STANDING_SPEED;
 use crate::pursuit::runner::Runner;
 use crate::pursuit::ways::{MARK_LENGTHS, Way, likely_ways};
 use crate::traffic::{Duty, RoadBlock};
@@ -52,6 +53,9 @@ pub(super) fn duty(member: &mut Member, seen: &Sighting, briefing: &Briefing, co
         member.dash = None;
         return Some(Duty::CutOff(context.motion.centre));
     }
+    if member.block.is_none() && member.slow_for > SLOW_TIME && length(place) < BLOCKING_LENGTHS * size {
+        return (length(seen.plan_velocity) < STANDING_SPEED).then_some(Duty::StandBy);
+    }
     let pace = length(seen.plan_velocity).max(LEAST_PACE * scale);
     let ways = likely_ways(&Runner::of(seen, head.facing, pace, HORIZON, context)?, context);
     let kept = member.block.filter(|block| briefing.road_blocks && is_wanted(block, &ways, seen, context));
@@ -64,11 +68,15 @@ pub(super) fn duty(member: &mut Member, seen: &Sighting, briefing: &Briefing, co
         half: Vec2::new(0.0, SHUT_LENGTHS * size),
     };
     let route = member.dash.as_deref().filter(|_| member.block.is_none());
-    let blocks = squad(seen, context).filter_map(|(car, call, duty)| {
-        (call.is_set && matches!(duty, Duty::Block(_))).then(|| Obstruction::rect(car.body, car.low))
-    });
+    let blocks = squad(seen, context).filter(|(_, call, duty)| call.is_set && matches!(duty, Duty::Block(_)));
+    let blocks = blocks.map(|(car, ..)| Obstruction::rect(car.body, car.low));
     let shut: Vec<_> = blocks.chain([Obstruction::rect(street, seen.height)]).collect();
     let own = Runner::own(route, cruise, HORIZON, &shut, context)?;
+    let start = head.local(own.spread.places[0].at.xy());
+    if place.x < 0.0 && start.x > -seen.length() && place.y.abs().max(start.y.abs()) < SHUT_LENGTHS * size {
+        // It has no choice of way before it is up with the target.
+        return None;
+    }
     let arrival = |way: &Way| own.spread.find(way.at).map(|place| (place, own.time(place.cost)));
     if briefing.road_blocks {
         let lead = |way: &Way| arrival(way).map_or(0.0, |(_, time)| way.seconds - time);

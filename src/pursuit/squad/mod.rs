@@ -109,9 +109,9 @@ impl Member {
         }
         let duty = self.duty.or(self.block.map(Duty::Block)).unwrap_or(Duty::BackUp);
         let (proposal, is_set) = self.carry_out(duty, seen, briefing, context);
-        let call = context.call(seen.quarry());
-        (call.duty, call.is_set) = (Some(duty), is_set);
         self.cordon.report(&mut self.is_held, (duty, is_set), &self.pursuit, seen, context);
+        let call = context.call(seen.quarry());
+        (call.duty, call.is_set, call.holds) = (Some(duty), is_set, self.is_held);
         if let Duty::Block(block) = duty {
             road_block::report(&mut self.is_blocked, (&block, is_set), seen, context);
         }
@@ -179,6 +179,10 @@ impl Member {
                 return (unfinished(dash.advance(context, speed)), false);
             }
             Duty::StandBy => {
+                self.pursuit.break_off();
+                return (Proposal::Stop(Status::Waiting), false);
+            }
+            Duty::Box(flank) if self.cordon.holds_back(flank, &self.pursuit, seen, context) => {
                 self.pursuit.break_off();
                 return (Proposal::Stop(Status::Waiting), false);
             }

@@ -57,3 +57,13 @@ fn a_formation_closes_to_single_file_for_a_gate_and_opens_again() {
         chase.assert_untouched(is_player);
     }
 }
+
+#[test]
+fn a_follower_whose_place_is_in_a_wall_waits_near_its_leader() {
+    let mut chase = Chase::town(3);
+    let leader = chase.player(&[(230.0, 3.0), (247.0, 3.0)], 0.0);
+    let car = chase.car((0.0, 80.0, 0.0), FollowLeader::new(leader).with_gap(0.0).unwrap().with_offset(20.0).unwrap());
+    chase.run(40.0);
+    assert!(chase.apart(car, leader) < 25.0, "{}", chase.at(car));
+    chase.assert_untouched(());
+}

@@ -29,7 +29,7 @@ fn within(rng: &mut fastrand::Rng, from: f32, to: f32) -> f32 {
     from + rng.f32() * (to - from)
 }
 
-/// A script at the wheel, which steers for the next corner and stops at the last.
+/// A script at the wheel, which steers for the next corner and stops at the last. With none, it leaves the car to its driver.
 #[derive(Clone)]
 struct Player {
     id: DriverId,
@@ -92,7 +92,7 @@ impl Chase {
     }
 
     fn steer_player(&mut self) {
-        let Some(mut player) = self.player.take() else { return };
+        let Some(mut player) = self.player.take_if(|player| !player.corners.is_empty()) else { return };
         let (here, nose, speed) = (self.at(player.id), self.nose(player.id), self.rig.speed(player.id));
         let corners = &mut player.corners;
         let left = |corners: &[Spot]| (corners[1] - here).dot(&(corners[1] - corners[0]).normalize());
@@ -102,7 +102,9 @@ impl Chase {
         let aim = corners[1] + (corners[1] - corners[0]).normalize() * (5.0 + 0.5 * speed - left(corners)) - here;
         let there = if corners.len() > 2 { 8.0_f32 } else { 0.0 };
         let wanted = (there * there + 12.0 * (left(corners) - 10.0).max(0.0)).sqrt().min(player.speed);
-        let wanted = if nose.dot(&aim.normalize()) < 0.95 { wanted.min(8.0) } else { wanted };
+        // It does not brake in a slide, which would spin it by itself.
+        let is_cornering = nose.dot(&aim.normalize()) < 0.95 && (here - corners[0]).norm() < 15.0;
+        let wanted = if is_cornering { wanted.min(8.0) } else { wanted };
         let steer = (2.0 * nose.perp(&aim) / aim.norm_squared() * 2.6).atan() / 0.6;
         let pedal = if wanted > 0.0 { wanted - speed } else { -1.0 };
         self.rig.fleet.driver_mut(player.id).unwrap().take_wheel(Controls::new(steer, pedal.max(0.0), -pedal));

@@ -112,3 +112,23 @@ fn a_squad_heads_off_a_player_who_turns_at_random() {
     }
     assert!(headed_off >= 3, "{headed_off} of 4");
 }
+
+#[test]
+fn a_player_who_stops_dead_ahead_of_a_file_of_cops_is_boxed_in_once_whoever_comes_and_goes() {
+    for (seed, mut rng) in seeds(3) {
+        let mut chase = Chase::street(600.0, within(&mut rng, 10.0, 14.0));
+        let player = chase.player(&[(0.0, 0.0), (590.0, 0.0)], 15.0);
+        let cops = [-20.0, -40.0, -60.0, -80.0].map(|x| chase.car((x, 0.0, 0.0), Squad::new(player)));
+        chase.run(within(&mut rng, 8.0, 14.0).into());
+        chase.player.as_mut().unwrap().speed = 0.0;
+        assert!(chase.awaits(ChaseEvent::BoxedIn, 40.0), "seed {seed}");
+        // A newcomer is the first of the squad, by its id.
+        chase.order(cops[0], Park);
+        chase.run(0.5);
+        chase.order(cops[0], Squad::new(player));
+        chase.run(15.0);
+        let news = chase.events().into_iter().filter(|event| !matches!(event, ChaseEvent::Assigned(_)));
+        assert_eq!(news.collect::<Vec<_>>(), [ChaseEvent::BoxedIn], "seed {seed}");
+        chase.assert_untouched(seed);
+    }
+}

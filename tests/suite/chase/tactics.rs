@@ -19,6 +19,13 @@ fn behind(
     (chase, cop, player)
 }
 
+fn leave_to_its_driver(chase: &mut Chase, id: DriverId) {
+    let player = chase.player.as_mut().unwrap();
+    let (lane, speed) = (std::mem::take(&mut player.corners)[0].y, player.speed);
+    chase.order(id, crate::rig::follow(&[(0.0, lane), (1390.0, lane)]));
+    chase.rig.fleet.driver_mut(id).unwrap().tuning_mut().set_max_speed(speed).unwrap();
+}
+
 #[test]
 fn a_tail_keeps_its_distance_and_stops_short_of_an_emergency_stop() {
     let tail = |player| Tactic::tail(player).with_distance(20.0).unwrap();
@@ -82,15 +89,62 @@ fn a_ram_is_reported_when_it_strikes() {
 
 #[test]
 fn a_pit_spins_its_target() {
-    for (seed, mut rng) in seeds(6) {
+    for (seed, mut rng) in seeds(9) {
         let speed = within(&mut rng, 14.0, 26.0);
         let (mut chase, cop, player) = behind(&mut rng, 16.0, speed, Tactic::pit);
-        assert!(chase.until(45.0, |chase| chase.struck.is_some() || !chase.events().is_empty()), "seed {seed}");
-        let (least, _) = chase.range(3.0, |chase| chase.nose(player).x);
+        // One target steers back for its lane, and one is a driver of ours who is startled for a moment.
+        let (steers, is_ours) = (seed % 3 == 0, seed % 3 == 1);
+        if is_ours {
+            leave_to_its_driver(&mut chase, player);
+        }
+        assert!(chase.awaits(ChaseEvent::Struck, 45.0), "seed {seed}");
+        if !steers {
+            chase.player.as_mut().unwrap().corners.clear();
+            chase.rig.fleet.driver_mut(player).unwrap().take_wheel(Controls::new(0.0, 0.0, 0.0));
+        }
+        let (first, _) = chase.range(1.0, |chase| chase.nose(player).x);
+        if is_ours {
+            chase.rig.fleet.driver_mut(player).unwrap().give_back_wheel();
+        }
+        let least = chase.range(2.0, |chase| chase.nose(player).x).0.min(first);
         assert!(least < 0.0, "seed {seed}: it turned by {}°", least.acos().to_degrees());
-        assert_eq!(chase.events(), [ChaseEvent::Succeeded(TacticKind::Pit)], "seed {seed}");
+        assert_eq!(chase.events(), [ChaseEvent::Struck, ChaseEvent::Succeeded(TacticKind::Pit)], "seed {seed}");
         assert!(chase.crashed.is_none() && chase.nose(cop).x > 0.7, "seed {seed}");
     }
+}
+
+#[test]
+fn a_pit_that_is_caught_in_time_has_failed() {
+    let (mut chase, _, player) = behind(&mut fastrand::Rng::with_seed(0), 16.0, 22.0, Tactic::pit);
+    leave_to_its_driver(&mut chase, player);
+    assert!(chase.awaits(ChaseEvent::Failed(TacticKind::Pit, TacticFailure::Evaded), 45.0));
+    assert!(chase.events()[0] == ChaseEvent::Struck && chase.nose(player).x > 0.8);
+}
+
+#[test]
+fn orders_that_are_given_on_every_tick_succeed_once_for_one_deed() {
+    for kind in [TacticKind::Ram, TacticKind::BrakeCheck] {
+        let (mut chase, cop, player) = behind(&mut fastrand::Rng::with_seed(0), 14.0, 0.0, Tactic::tail);
+        for _ in 0..25 * 60 {
+            chase.order(cop, Tactic::new(kind, player));
+            chase.step();
+        }
+        // A ram knocks its target away, and so strikes again.
+        let (events, most) = (chase.events(), if kind == TacticKind::Ram { 5 } else { 1 });
+        assert!((1..=most).contains(&events.len()) && events[0] == ChaseEvent::Succeeded(kind), "{events:?}");
+    }
+}
+
+#[test]
+fn a_point_that_the_game_moves_is_a_target_like_any_other() {
+    let mut chase = Chase::street(700.0, 14.0);
+    let cop = chase.car((-30.0, 0.0, 0.0), Park);
+    for tick in 0..25 * 60_u16 {
+        chase.order(cop, Tactic::alongside(at(0.2 * f32::from(tick), 0.0)));
+        chase.step();
+    }
+    assert_eq!(chase.events(), [ChaseEvent::Succeeded(TacticKind::Alongside)]);
+    assert!((chase.at(cop).x - 300.0).abs() < 1.5, "{}", chase.at(cop));
 }
 
 #[test]
