@@ -80,3 +80,21 @@ impl Core {
         least
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::VehicleSpec;
+
+    #[test]
+    fn a_restraint_that_is_overrun_is_braked_for_even_if_the_intent_is_slower_still() {
+        let (core, intent) = (Core::new(VehicleSpec::sedan()), Intent::towards([100.0, 0.0, 0.0], 2.0));
+        let aim = Aim::at_bearing(&core.ability, 0.0, 20.0);
+        let bound = |most: f32| {
+            let pace = Pace::steady(most);
+            let restraint = Restraint { swerve: None, pace, spares_grip: false, holds_line: false, has_room: false };
+            core.allowed(&intent, &restraint, &aim, 20.0).1
+        };
+        assert_eq!([bound(10.0), bound(25.0)], [Bound::Restraint, Bound::Cruise]);
+    }
+}

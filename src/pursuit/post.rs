@@ -89,7 +89,8 @@ impl Bearings {
     pub fn step_towards(&self, post: Vec2) -> Vec2 {
         let (at, clear) = (self.at, self.touching.x + CUTTING_IN_LENGTHS * self.size.x);
         let (is_beside, is_level) = (self.is_abreast(at.y), at.x.abs() < clear);
-        if self.is_clear_for(post) && !(is_beside && is_level) && (post.x.abs() >= clear || !self.is_abreast(post.y)) {
+        let would_cut_in = is_beside && is_level && at.x.abs() < post.x.abs().max(self.touching.x);
+        if self.is_clear_for(post) && !would_cut_in && (post.x.abs() >= clear || !self.is_abreast(post.y)) {
             return post;
         }
         let own_side = 1.0_f32.copysign(at.y);

@@ -17,6 +17,10 @@ const PATIENCE: f32 = 10.0;
 /// A target is held once it has stood for this many seconds, and until it does this many m/s, for a sedan.
 const HOLDING_TIME: f32 = 1.0;
 const BREAKING_OUT_SPEED: f32 = 2.0;
+/// With its ends shut for this many seconds, it is held even if the sides are not yet taken.
+const SHUTTING_TIME: f32 = 2.0;
+/// A car shuts an end within this many of its lengths.
+const END_LENGTHS: f32 = 0.6;
 /// A wall shuts a side within this many widths of the target, and a road block the front within this many lengths.
 const WALL_WIDTHS: f32 = 1.7;
 const BLOCK_LENGTHS: f32 = 8.0;
@@ -26,8 +30,9 @@ pub(super) struct Cordon {
     /// The seconds for which the car has been in place in front, and for which the target has stood.
     waited: f32,
     stood: f32,
-    /// And for which a box that was closed has had an end open.
+    /// And for which a box that was closed has had an end open, or both ends have been shut.
     open_for: f32,
+    shut_for: f32,
     has_heard: bool,
 }
 
@@ -204,16 +209,27 @@ impl Cordon {
             return *is_held = first.holds;
         }
         let all = || squad(seen, context).map(|(_, call, duty)| (duty, call.is_set)).chain([own]);
-        let is_closed =
-            |flank| all().any(|duty| duty == (Duty::Box(flank), true)) || is_shut(flank, pursuit, seen, context);
+        let is_closed = |end: Flank| {
+            let (head, spec) = (pursuit.head(seen), context.spec());
+            let half = Vec2::new(0.5 * END_LENGTHS * spec.length, 0.25 * seen.width());
+            let gap = Rect {
+                centre: Pose { at: head.at + end.towards(head) * (0.5 * seen.length() + half.x), ..head },
+                half,
+            };
+            let mut cars = squad(seen, context).map(|(car, ..)| car).chain([context.actor()]);
+            all().any(|duty| duty == (Duty::Box(end), true))
+                || cars.any(|car| (car.low - seen.height).abs() < spec.height && car.body.gap_to(&gap) <= 0.0)
+                || is_shut(end, pursuit, seen, context)
+        };
         let is_shut_in =
             (*is_held || self.stood > HOLDING_TIME) && [Flank::Front, Flank::Rear].into_iter().all(is_closed);
         self.open_for = if is_shut_in || !*is_held { 0.0 } else { self.open_for + context.step() };
+        self.shut_for = if is_shut_in { self.shut_for + context.step() } else { 0.0 };
         let is_now = match *is_held {
             true => pace < BREAKING_OUT_SPEED * context.core.ability.speed_scale && self.open_for < PATIENCE,
             false => {
                 is_shut_in
-                    && (self.stood > 2.0 * PATIENCE
+                    && (self.shut_for > SHUTTING_TIME
                         || all().all(|(duty, is_set)| is_set || !matches!(duty, Duty::Box(_))))
             }
         };

@@ -3,9 +3,11 @@
 mod cordon;
 #[cfg(feature = "navmesh")]
 mod heading_off;
+mod pen;
 mod road_block;
 
 use cordon::Cordon;
+use pen::Pen;
 
 use super::{BrakeCheck, Closing, Post, Pursuit, Ramming};
 use crate::context::{ChaseEvent, Context, Custody, Proposal, Sighting, SquadRole, Status};
@@ -55,6 +57,8 @@ pub(crate) struct Member {
     #[serde(skip)]
     cordon: Cordon,
     #[serde(skip)]
+    pen: Pen,
+    #[serde(skip)]
     ramming: Ramming,
     #[serde(skip)]
     brake_check: BrakeCheck,
@@ -62,7 +66,7 @@ pub(crate) struct Member {
     until_review: f32,
 }
 
-shifts!(Member: block, duty, pursuit, dash);
+shifts!(Member: block, duty, pursuit, dash, pen);
 
 /// The others of the squad, and their duties.
 fn squad<'a>(
@@ -94,6 +98,7 @@ impl Member {
     }
 
     pub fn advance(&mut self, seen: &Sighting, briefing: &Briefing, context: &mut Context) -> Proposal {
+        let seen = &self.pen.steadied(seen, self.slow_for > SLOW_TIME, context);
         self.pursuit.watch(seen, context);
         let limit = briefing.box_speed * if self.slow_for > SLOW_TIME { NO_LONGER_SLOW } else { 1.0 };
         self.slow_for = if length(seen.plan_velocity) < limit { self.slow_for + context.step() } else { 0.0 };

@@ -21,8 +21,7 @@ type Spot = Vector2<f32>;
 const PITCH: f32 = 80.0;
 
 fn seeds(count: u64) -> impl Iterator<Item = (u64, fastrand::Rng)> {
-    let first = 0;
-    (first..first + count).map(|seed| (seed, fastrand::Rng::with_seed(seed)))
+    (0..count).map(|seed| (seed, fastrand::Rng::with_seed(seed)))
 }
 
 fn within(rng: &mut fastrand::Rng, from: f32, to: f32) -> f32 {

@@ -47,3 +47,20 @@ fn a_pursuer_that_is_met_head_on_lets_its_target_by_and_turns_round_at_once() {
         chase.assert_untouched(seed);
     }
 }
+
+#[test]
+fn go_to_keeps_up_with_a_goal_that_is_moved_on_every_tick_and_never_stops_to_plan() {
+    let mut chase = Chase::town(3);
+    let player = chase.player(&ZIGZAG, 22.0);
+    let cop = chase.rig.add(Car::sedan().speed(20.0), 40.0, Park);
+    let (mut slowest, mut furthest) = (f32::MAX, 0.0_f32);
+    while chase.rig.fleet.time() < 30.0 {
+        chase.order(cop, wheelman::GoTo::new(chase.rig.position(player)));
+        chase.step();
+        if chase.rig.fleet.time() > 6.0 {
+            (slowest, furthest) = (slowest.min(chase.rig.speed(cop)), furthest.max(chase.apart(cop, player)));
+        }
+    }
+    assert!(slowest > 2.0 && furthest < 45.0, "{slowest} m/s and {furthest} m");
+    chase.assert_untouched(());
+}

@@ -132,3 +132,18 @@ fn a_player_who_stops_dead_ahead_of_a_file_of_cops_is_boxed_in_once_whoever_come
         chase.assert_untouched(seed);
     }
 }
+
+#[test]
+fn a_thief_who_shunts_about_for_a_way_out_is_boxed_in() {
+    let is_caught = |mut rng: fastrand::Rng| {
+        let mut chase = Chase::town(3);
+        let thief = chase.car((100.0, 80.0 + within(&mut rng, -3.0, 3.0), 0.0), Park);
+        let starts = [1.0, 2.0, 3.0, 4.0].map(|n| (100.0 - 20.0 * n, 80.0 + within(&mut rng, -4.0, 4.0), 0.0));
+        let cops = starts.map(|start| chase.car(start, Squad::new(thief)));
+        let escape = cops[1..].iter().fold(wheelman::Evade::new(cops[0]), |escape, &cop| escape.and_from(cop));
+        chase.order(thief, escape.with_speed(6.0).unwrap().with_trigger(500.0).unwrap());
+        chase.awaits(ChaseEvent::BoxedIn, 120.0)
+    };
+    let caught = seeds(8).filter(|(_, rng)| is_caught(rng.clone())).count();
+    assert!(caught >= 6, "{caught} of 8");
+}
