@@ -215,12 +215,11 @@ impl Shadow {
         let (place, ability) = (self.place(context), &context.core.ability);
         // The target's left is the car's right.
         let short = place.offset * self.lane.unwrap_or(0.0).signum();
-        let is_aside = short < 0.25 * context.spec().width;
-        let speed = if is_aside { 0.0 } else { SHUNTING_SPEED * ability.speed_scale };
-        if is_aside && context.motion.speed < STANDING_SPEED {
+        if short < 0.25 * context.spec().width {
+            // It pulls up on the way that it has: to steer for the lane from beyond would only take from its brakes.
             return Proposal::Stop(Status::Waiting);
         }
-        context.follow(&self.line, place, f32::INFINITY).with_speed(speed).into()
+        context.follow(&self.line, place, f32::INFINITY).with_speed(SHUNTING_SPEED * ability.speed_scale).into()
     }
 
     /// `loss` is the m/s that the target is about to lose: one that brakes may be about to turn.
