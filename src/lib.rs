@@ -76,4 +76,4 @@ pub use geometry::{Bounds, Point, Region, Side, Up, Vector};
 pub use path::{Path, PathShape, Waypoint};
 pub use scene::{Body, BodyId, Ray, RayHit, Scene, Solids};
 pub use traffic::DriverId;
-pub use vehicle::{Controls, VehicleSpec, VehicleState};
+pub use vehicle::{Controls, Trailer, TrailerSpec, VehicleSpec, VehicleState};

@@ -52,6 +52,7 @@ impl Arrivals {
                 continue;
             }
             let id = fleet.add(car(world).spawn(world).at(entrant.place())?, Park);
+            entrant.trailer.map(|spec| fleet.tow(id, spec, world)).transpose().at(entrant.place())?;
             let driver = fleet.driver_mut(id).at(entrant.place())?;
             (*driver.curve_mut(), *driver.tuning_mut()) = (entrant.curve.clone(), entrant.tuning);
             *driver.avoidance_mut() = entrant.avoidance;

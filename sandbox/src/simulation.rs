@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use wheelman::rapier::Fleet;
 use wheelman::rapier::rapier3d::prelude::PhysicsWorld;
-use wheelman::{Controls, Driver, DriverId, EventKind, Status, Up, VehicleState};
+use wheelman::{Controls, Driver, DriverId, EventKind, Status, Trailer, Up, VehicleState};
 
 use crate::arrivals::Arrivals;
 use crate::error::{Error, Result};
@@ -206,6 +206,7 @@ pub struct CarRun {
     pub(crate) id: Option<DriverId>,
     pub(crate) presence: Presence,
     state: VehicleState,
+    trailer: Option<Trailer>,
     controls: Controls,
     status: Status,
     appeared_at: Option<f64>,
@@ -224,6 +225,7 @@ impl CarRun {
             id: None,
             presence: Presence::Pending,
             state: VehicleState::new(entrant.at, Up::Y.direction(entrant.heading), Up::Y.vector()),
+            trailer: None,
             controls: Controls::STOP,
             status: Status::Waiting,
             appeared_at: None,
@@ -245,6 +247,7 @@ impl CarRun {
         self.appeared_at.get_or_insert(time);
         self.distance += f64::from(moved);
         (self.state, self.controls, self.status) = (*driver.state(), driver.controls(), driver.status());
+        self.trailer = driver.trailers().first().copied();
         self.top_speed = self.top_speed.max(self.state.speed().abs());
         self.finished_at = self.status.is_finished().then(|| self.finished_at.unwrap_or(time));
     }
@@ -262,6 +265,11 @@ impl CarRun {
     /// Where it is and how it moves.
     pub fn state(&self) -> &VehicleState {
         &self.state
+    }
+
+    /// What it tows.
+    pub fn trailer(&self) -> Option<&Trailer> {
+        self.trailer.as_ref()
     }
 
     /// Its driver's inputs.

@@ -94,7 +94,7 @@ impl Avoider {
     /// What the core must keep to in this tick, on top of `intent`.
     #[inline]
     pub fn restraint(&mut self, core: &Core, motion: &Motion, intent: &Intent, step: f32) -> Restraint {
-        let (speed, Decision { swerve, found, speed_cap, .. }) = (motion.speed * intent.gear(), &self.taken);
+        let (speed, Decision { swerve, found, speed_cap, .. }) = (intent.pace_of(motion), &self.taken);
         let mut pace = Pace::steady(speed_cap.min(swerve.map_or(f32::INFINITY, |swerve| swerve.speed)));
         // Easing off early lets a crossing car by with far less braking than waiting for it would take.
         let timely = found.timely_speed.max(LEAST_EASED_SPEED * core.ability.speed_scale);

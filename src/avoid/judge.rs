@@ -1,6 +1,6 @@
 //! Senses round a car once, and then scores any number of candidates against it.
 
-use super::meeting::{Party, meet};
+use super::meeting::{Party, meet, meet_with_trailers};
 use super::obstacles::Surroundings;
 use super::rollout::{append_sequel, roll};
 use super::verdict::Verdict;
@@ -76,8 +76,8 @@ impl<'a> Judge<'a> {
         let stopping = speed * avoider.delay() + 0.5 * speed * speed / Avoider::braking(context.core, context.motion);
         let horizon = (expected * avoider.settings.horizon)
             .max(STOPPING_FACTOR * stopping + spec.length)
-            .max(lengths * spec.length);
-        let exact = intent.course.as_ref().is_some_and(|course| course.line.exact);
+            .max(lengths * spec.length + 2.0 * context.actor().tail());
+        let exact = intent.is_pivot() || intent.course.as_ref().is_some_and(|course| course.line.exact);
         let makes_way = avoider.heeds_sirens(context);
         senses.area = Area::EMPTY;
         Self {
@@ -115,7 +115,8 @@ impl<'a> Judge<'a> {
 
     /// Makes sure that all within `spread` metres of `way` has been sensed.
     pub fn sense(&mut self, way: &Trajectory, spread: f32) {
-        let needed = way.area.grown(self.context.spec().width);
+        let needed = way.towed.iter().fold(way.area, |area, towed| area.joined(&towed.area));
+        let needed = needed.grown(self.context.spec().width);
         if self.senses.area.joined(&needed) == self.senses.area {
             return;
         }
@@ -244,7 +245,9 @@ impl<'a> Judge<'a> {
             verdict.stop_within(0.0, 0.0, SCENERY);
         }
         let first_leg = way.last().distance;
-        if let Some(course) = self.intent.course.as_ref().filter(|_| verdict.wall_at.is_infinite()) {
+        if let Some(course) =
+            self.intent.course.as_ref().filter(|_| verdict.wall_at.is_infinite() && way.towed.is_empty())
+        {
             append_sequel(course, &mut candidate.way);
             self.sense(&candidate.way, 0.0);
         }
@@ -265,6 +268,9 @@ impl<'a> Judge<'a> {
         let is_swerve = swerve.is_some_and(|swerve| swerve.shift != 0.0);
         let others = neighbours.iter().map(|&index| &party.traffic.actors[index]);
         let others = others.filter(|other| is_swerve || !party.actor.races(other));
+        if !party.way.towed.is_empty() {
+            others.clone().for_each(|other| meet_with_trailers(&party, other, &mut verdict));
+        }
         zones.extend(others.filter_map(|other| meet(&party, other, &mut verdict)));
         verdict.crossings = zones.len();
         self.book(party.way, &mut verdict);

@@ -22,6 +22,8 @@ const CLOSE_LOOK_SHARE: f32 = 0.35;
 /// limits in radians.
 const SWING_WIDTHS: f32 = 0.5;
 const SWING: (f32, f32) = (0.04, 0.32);
+/// Stands for a turn on the spot to the left, beside the gears 1 and -1.
+const PIVOTING_GEAR: f32 = 2.0;
 
 impl Avoider {
     fn is_due(&mut self, step: f32) -> bool {
@@ -55,7 +57,7 @@ impl Avoider {
     /// Looks round if it is time to, and tells whether it must hear from the arbiter before it drives `intent`.
     #[inline]
     pub fn review(&mut self, context: &mut Context, intent: &Intent, workspace: &mut Workspace) -> bool {
-        let (speed, step) = (context.motion.speed * intent.gear(), context.step());
+        let (speed, step) = (intent.pace_of(context.motion), context.step());
         if speed < -WRONG_WAY {
             self.stand(context);
             return matches!(self.standing, Standing::Asking(..));
@@ -85,8 +87,9 @@ impl Avoider {
             let direction = towards.try_normalize(0.0).unwrap_or(Vec2::x());
             let angle =
                 (SWING_WIDTHS * context.spec().width / context.actor().stopping_distance()).clamp(SWING.0, SWING.1);
-            let is_same = matches!(self.taken.subject, Subject::Aim { direction: before, gear } if gear == intent.gear() && before.dot(&direction) >= 1.0 - 0.5 * angle * angle);
-            return (!is_same).then_some(Subject::Aim { direction, gear: intent.gear() });
+            let now = if intent.is_pivot() { PIVOTING_GEAR.copysign(intent.pivot) } else { intent.gear() };
+            let is_same = matches!(self.taken.subject, Subject::Aim { direction: before, gear } if gear == now && before.dot(&direction) >= 1.0 - 0.5 * angle * angle);
+            return (!is_same).then_some(Subject::Aim { direction, gear: now });
         };
         let is_same = matches!(&self.taken.subject, Subject::Line(line) if Arc::ptr_eq(line, &course.line));
         (!is_same).then(|| Subject::Line(course.line.clone()))
@@ -107,7 +110,7 @@ impl Avoider {
             (Some(Subject::Line(_)), Subject::Line(_)) => intent.course.as_ref().is_some_and(is_aside),
             _ => false,
         };
-        if carries_on {
+        if carries_on && !intent.is_pivot() {
             (judge.swerve, judge.danger) = (self.taken.swerve, self.taken.danger);
         }
         let liberty = match self.standing {
@@ -161,7 +164,8 @@ impl Avoider {
         let booking = Booking {
             quarry: intent.quarry,
             is_shunting: intent.course.as_ref().is_some_and(|course| !course.line.sequel.is_empty())
-                && best.way.last().distance > intent.stop + me.body.half.y,
+                && best.way.last().distance > intent.stop + me.body.half.y
+                || intent.is_pivot(),
             ..(&best.verdict).into()
         };
         self.draft.copy_from(&best.way);

@@ -243,6 +243,7 @@ impl Avoider {
     #[inline]
     pub fn look_ahead(&mut self, context: &Context, proposal: &mut Proposal) {
         match proposal {
+            Proposal::Drive(intent) if intent.is_pivot() => self.knots = Knots::default(),
             Proposal::Drive(intent) if self.settings.traffic => {
                 let may_join = self.has_crossings() && self.settings.swerving;
                 self.knots.review(context, intent, may_join, self.settings.side.sign());

@@ -59,7 +59,7 @@ impl Surroundings {
 
     /// How far along `way` the car comes within `margin` of a wall, unless that `is_harmless` at that distance.
     pub fn first_wall(&self, way: &Trajectory, margin: f32, is_harmless: impl Fn(&Wall, f32) -> bool) -> Option<f32> {
-        first_of(&self.survey.walls, way, margin, is_harmless)
+        way.units().filter_map(|way| first_of(&self.survey.walls, way, margin, &is_harmless)).reduce(f32::min)
     }
 
     /// The same for things that it can push aside.

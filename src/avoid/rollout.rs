@@ -4,6 +4,7 @@ use crate::context::Context;
 use crate::control::{Aim, Core, Course, Intent, Swerve, curvature_reached};
 use crate::geometry::{Pose, Vec2, left_of, length, unit};
 use crate::traffic::Trajectory;
+use crate::vehicle::Folds;
 
 const MOST_STEPS: usize = 72;
 /// A step turns by about this many radians at most.
@@ -30,6 +31,8 @@ const LEAST_SPARE: f32 = 0.5;
 const SUDDEN_SHARE: f32 = 0.8;
 /// A delay of less than this many lengths is not worth a step.
 const LEAST_DELAY: f32 = 0.1;
+/// A trailer is backed in steps of this share of its reach.
+const BACKING_STEP: f32 = 0.08;
 /// Keeps times finite for a car that is told to stand, in m/s.
 const LEAST_SPEED: f32 = 0.3;
 
@@ -67,6 +70,8 @@ struct Roller<'a> {
     /// It is on its line or bearing, so there is nothing to simulate.
     settled: bool,
     off_road: bool,
+    /// Of its trailers, at each step so far; empty if it has none.
+    folds: Vec<Folds>,
 }
 
 /// Fills `out` with where the car would go over `horizon` metres if nothing slowed it.
@@ -77,6 +82,10 @@ pub(super) fn roll(
     horizon: f32,
     out: &mut Trajectory,
 ) -> Rolled {
+    if intent.is_pivot() {
+        pivot(context, intent, out);
+        return Rolled { on_road_for: f32::INFINITY };
+    }
     let (spec, ability) = (context.spec(), &context.core.ability);
     let mut roller = Roller::new(context, intent, swerve);
     // A stop that comes too suddenly is overrun, and that way must be clear too.
@@ -92,13 +101,15 @@ pub(super) fn roll(
     let unheeding = (roller.speed * ability.pedal_lag).min(0.5 * end);
     if unheeding > LEAST_DELAY * spec.length {
         roller.carry_on(unheeding);
+        roller.drag(unheeding, travel.facing);
         (distance, time) = (unheeding, unheeding / roller.speed);
         out.push(Pose { at: roller.pose.offset(lead, 0.0), ..roller.pose }, distance, time, roller.height);
     }
     while distance < end - 1.0e-3 && out.steps.len() < MOST_STEPS {
-        let before = roller.speed;
+        let (before, facing) = (roller.speed, roller.pose.facing);
         let finest = if is_cramped { (CRAMPED_STEP.0 * spec.length).max(CRAMPED_STEP.1 * distance) } else { end };
         let (stride, allowed) = roller.step((end - distance).min(finest));
+        roller.drag(stride, facing);
         distance += stride;
         let allowed =
             allowed.min(ability.cruise(intent)).min(ability.stopping(intent.stop - distance, roller.gear).speed);
@@ -121,7 +132,25 @@ pub(super) fn roll(
     }
     out.stops = distance >= intent.stop - 1.0e-2;
     out.seal();
+    if !roller.folds.is_empty() {
+        out.tow(&context.core.train, (spec.axle_to_centre(), roller.gear), roller.folds.into_iter());
+    }
     rolled
+}
+
+/// Fills `out` with a turn on the spot, and with what it would overrun if it had to stop at once.
+fn pivot(context: &Context, intent: &Intent, out: &mut Trajectory) {
+    let (spec, motion, speed) = (context.spec(), context.motion, intent.speed.max(LEAST_SPEED));
+    let overrun = 0.5 * intent.pace_of(motion).max(0.0).powi(2) / context.core.ability.full_braking;
+    let metres = intent.stop.max(overrun);
+    let steps = (metres / spec.lever() / STEP_TURN).ceil().max(1.0);
+    out.begin(Vec2::new(0.5 * spec.length, 0.5 * spec.width));
+    for distance in (0..=steps as usize).map(|step| metres * step as f32 / steps) {
+        let pose = Pose::new(motion.pose.at, motion.pose.heading() + (distance / spec.lever()).copysign(intent.pivot));
+        out.push(spec.footprint(&pose).centre, distance, distance / speed, motion.centre.z);
+    }
+    out.stops = true;
+    out.seal();
 }
 
 /// Adds the shunting that follows, if `way` runs to the end of its line.
@@ -191,6 +220,7 @@ impl<'a> Roller<'a> {
             gear,
             settled: false,
             off_road: false,
+            folds: Vec::from_iter((!context.core.train.is_empty()).then_some(context.core.train.folds)),
         };
         roller.curvature = curvature_reached(roller.core, &roller.aim(&pose, 0.0).0, speed);
         // At rest it waits for the wheel to come round before it sets off.
@@ -209,6 +239,15 @@ impl<'a> Roller<'a> {
         }
     }
 
+    /// Brings its trailers along, after `metres` that began with this `facing`.
+    #[inline]
+    fn drag(&mut self, metres: f32, facing: Vec2) {
+        if let Some(&folds) = self.folds.last() {
+            let turn = -self.pose.angle_to(facing);
+            self.folds.push(self.core.train.rolled(folds, self.gear * metres, turn));
+        }
+    }
+
     /// The speed that the steering is shaped for.
     fn shape_speed(&self) -> f32 {
         self.speed.max(self.swerve.filter(|_| !self.settled).map_or(0.0, |swerve| swerve.speed))
@@ -218,7 +257,8 @@ impl<'a> Roller<'a> {
     #[inline]
     fn aim(&mut self, pose: &Pose, ahead: f32) -> (Aim, f32) {
         let (ability, speed, width) = (&self.core.ability, self.shape_speed(), self.core.spec.width);
-        let (aim, allowed) = match &mut self.guide {
+        let mut on_line = None;
+        let (mut aim, allowed) = match &mut self.guide {
             Guide::Point(point, tightest) => {
                 let aim = Aim::at_point(ability, pose, *point, speed).no_tighter_than(*tightest);
                 if length(*point - pose.at) < ahead + width {
@@ -241,9 +281,15 @@ impl<'a> Roller<'a> {
                     || -place.offset > station.right.max(width) - 0.5 * width;
                 (*along, self.height) = (place.along, station.height + *lift);
                 let aim = Aim::on_line(ability, line, &place, pose.facing, offset, speed, vigour);
+                on_line = (!self.folds.is_empty()).then_some((&**line, place));
                 (aim, self.core.pace_on(line, place.along, aim.stretch).speed)
             }
         };
+        if let Some(&folds) = self.folds.last() {
+            let fold = self.core.train.rolled(folds, self.gear * ahead, ahead * self.curvature)[0];
+            aim = self.core.towing(aim, (pose, fold), on_line.as_ref().map(|(line, place)| (*line, place)), self.gear);
+            self.settled &= self.gear > 0.0;
+        }
         let shaped_for =
             self.swerve.filter(|_| aim.error.abs() > SETTLED_ANGLE).map_or(f32::INFINITY, |swerve| swerve.speed);
         (aim, allowed.min(self.core.speed_for(&aim, self.gear)).min(shaped_for))
@@ -253,6 +299,8 @@ impl<'a> Roller<'a> {
     #[inline]
     fn step(&mut self, most: f32) -> (f32, f32) {
         let (spec, ability) = (&self.core.spec, &self.core.ability);
+        let backed = self.core.train.specs.first().filter(|_| self.gear < 0.0);
+        let most = backed.map_or(most, |trailer| most.min(BACKING_STEP * trailer.reach));
         let long = (SETTLED_STEP_TIME * self.speed).max(SETTLED_STEP_LENGTHS * spec.length).min(most);
         if let (true, Guide::Line { course: Course { line, .. }, along, lift }) = (self.settled, &mut self.guide) {
             let bend = line

@@ -148,6 +148,8 @@ pub(crate) struct Mind {
     pub is_jostled: bool,
     /// It is running from something in this tick, and so stops for no siren.
     pub is_fleeing: bool,
+    /// Its trailers have changed since its last tick, so that no route holds.
+    pub is_recoupled: bool,
     pub racing: Option<Box<Racing>>,
     /// What it will tell others who have the same target or leader.
     pub call: Option<Box<Call>>,

@@ -3,6 +3,7 @@ use std::sync::Arc;
 use super::Pace;
 use crate::geometry::{Point, WORLD_LIMIT, shifts};
 use crate::path::{Line, Place};
+use crate::vehicle::{Motion, VehicleSpec};
 
 /// A line, and where the car's rear axle is on it.
 #[derive(Clone, Debug)]
@@ -34,6 +35,8 @@ pub struct Intent {
     pub(crate) quarry: Option<Quarry>,
     /// The tightest bend with which it turns towards its aim, in 1/m. A swerve may be tighter.
     pub(crate) tightest: f32,
+    /// The radians to the left by which it turns on the spot. `speed` and `stop` are then those of its corners.
+    pub(crate) pivot: f32,
 }
 
 impl Intent {
@@ -48,6 +51,7 @@ impl Intent {
             course: None,
             quarry: None,
             tightest: f32::INFINITY,
+            pivot: 0.0,
         }
     }
 
@@ -100,6 +104,23 @@ impl Intent {
     #[inline]
     pub(crate) fn gear(&self) -> f32 {
         1.0_f32.copysign(self.speed)
+    }
+
+    /// A turn on the spot by `angle`, in place of this.
+    pub(crate) fn pivoting(self, angle: f32, spec: &VehicleSpec) -> Self {
+        let (speed, stop) = (self.speed.abs().min(spec.pivot_rate * spec.lever()), angle.abs() * spec.lever());
+        Self { speed, stop, pivot: angle, course: None, curvature: 0.0, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn is_pivot(&self) -> bool {
+        self.pivot != 0.0
+    }
+
+    /// The m/s at which a car is doing this; negative the wrong way.
+    #[inline]
+    pub(crate) fn pace_of(&self, motion: &Motion) -> f32 {
+        if self.is_pivot() { motion.swing * self.pivot.signum() } else { motion.speed * self.gear() }
     }
 
     /// The same way, for a car whose rear axle has moved on to `at`.

@@ -9,6 +9,8 @@ mod outlook;
 mod pedals;
 mod speeds;
 mod steering;
+mod towing;
+mod tracks;
 mod traction;
 mod tuning;
 
@@ -23,7 +25,9 @@ pub use tuning::{PedalMode, SteeringMode, Tuning};
 use crate::curve::Curve;
 use crate::geometry::{Up, shifts, tan};
 use crate::path::profile::support;
-use crate::vehicle::{Controls, EARTH_GRAVITY, Experience, Handling, Model, Motion, Setting, Surfaces, VehicleSpec};
+use crate::vehicle::{
+    Controls, EARTH_GRAVITY, Experience, Handling, Model, Motion, Setting, Surfaces, Train, VehicleSpec,
+};
 use feet::Moment;
 use outlook::{Footing, Outlook};
 use steering::{Hands, Steered};
@@ -120,6 +124,10 @@ pub(crate) struct Core {
     pub ability: Ability,
     pub working: Working,
     pub known: Experience,
+    pub train: Train,
+    sway: towing::Sway,
+    /// How much harder than usual its tracks are being worked, to get them turning on the spot: 0 to 1.
+    breakaway: f32,
     outlook: Outlook,
     footing: Footing,
     ground: Pace,
@@ -144,6 +152,9 @@ impl Core {
             ability: Ability::new(&spec, &tuning, &known, 0.0, 1.0),
             working: Working::default(),
             known,
+            train: Train::default(),
+            sway: Default::default(),
+            breakaway: 0.0,
             outlook: Outlook::default(),
             footing: Footing { stated: 1.0, ahead: 1.0 },
             ground: Pace::FREE,
@@ -184,7 +195,10 @@ impl Core {
     }
 
     /// Takes in how the car answered `controls`.
-    pub fn observe(&mut self, motion: &Motion, controls: Controls, way: Way, gravity: f32, step: f32) {
+    pub fn observe(&mut self, motion: &Motion, mut controls: Controls, way: Way, gravity: f32, step: f32) {
+        if self.spec.is_tracked() {
+            controls.set_steer(self.steer);
+        }
         if gravity != self.model().gravity() {
             let spec = *self.model().spec();
             self.known.model.rebase(&spec, gravity);
@@ -235,7 +249,7 @@ impl Core {
 
     /// Takes the wheel over where somebody else has left it.
     pub fn inherit(&mut self, controls: Controls) {
-        (self.steer, self.is_tracking) = (controls.steer(), false);
+        (self.steer, self.is_tracking) = (if self.spec.is_tracked() { 0.0 } else { controls.steer() }, false);
     }
 
     /// How fast the wheel may turn, in locks a second.
@@ -253,30 +267,40 @@ impl Core {
     pub fn halt(&mut self, motion: &Motion, step: f32) -> Controls {
         self.is_tracking = false;
         self.working = Working { pedal: -1.0, bound: Bound::Stop, ..Working::default() };
-        Controls::new(self.steer, 0.0, self.unlocked(1.0, motion, Need::Urgent, step))
+        Controls::new(self.steering_input(motion), 0.0, self.unlocked(1.0, motion, Need::Urgent, step))
     }
 
     pub fn drive(&mut self, intent: &Intent, restraint: &Restraint, motion: &Motion, up: Up, step: f32) -> Controls {
+        if intent.is_pivot() {
+            return self.pivot(intent, restraint, motion, step);
+        }
         let gear = intent.gear();
         let speed = motion.speed * gear;
-        let aim = guide::aim(self, intent, restraint.swerve.as_ref(), motion, up);
+        let mut aim = guide::aim(self, intent, restraint.swerve.as_ref(), motion, up);
+        if !self.train.is_empty() {
+            let pose = if gear < 0.0 { motion.pose.reversed() } else { motion.pose };
+            let line = intent.course.as_ref().map(|course| (&*course.line, &course.place));
+            aim = self.towing(aim, (&pose, self.train.folds[0]), line, gear);
+        }
         let (mut pace, bound) = self.allowed(intent, restraint, &aim, speed);
         if bound == Bound::Stop {
             pace = self.creeping(pace, intent.stop, motion, step);
         }
         let must_stop =
             bound == Bound::Restraint && !restraint.holds_line && speed > pace.speed + self.tuning.speed_band;
-        let Steered { input: curve_input, steer: wanted, shortfall } =
-            if self.spec.handbrake > 0.0 || self.slide.is_some() {
-                let is_cramped = intent.course.as_ref().is_some_and(|course| course.line.exact);
-                let may_slide = gear > 0.0 && restraint.has_room && !is_cramped && self.spec.handbrake > 0.0;
-                self.review_slide(&aim, motion, may_slide.then_some(pace.speed), intent.course.as_ref(), step);
-                let sliding = self.steering_in_slide(&aim, motion);
-                let sliding = sliding.map(|input| Steered { input, steer: self.curve.sample(input), shortfall: 0.0 });
-                sliding.unwrap_or_else(|| steering::steer(self, &aim, motion, gear, must_stop))
-            } else {
-                steering::steer(self, &aim, motion, gear, must_stop)
-            };
+        let Steered { input: curve_input, steer: wanted, shortfall } = if self.spec.handbrake > 0.0
+            || self.slide.is_some()
+        {
+            let is_cramped = intent.course.as_ref().is_some_and(|course| course.line.exact);
+            let may_slide =
+                gear > 0.0 && self.train.is_empty() && restraint.has_room && !is_cramped && self.spec.handbrake > 0.0;
+            self.review_slide(&aim, motion, may_slide.then_some(pace.speed), intent.course.as_ref(), step);
+            let sliding = self.steering_in_slide(&aim, motion);
+            let sliding = sliding.map(|input| Steered { input, steer: self.curve.sample(input), shortfall: 0.0 });
+            sliding.unwrap_or_else(|| steering::steer(self, &aim, motion, gear, must_stop))
+        } else {
+            steering::steer(self, &aim, motion, gear, must_stop)
+        };
         if !self.model().is_plain() {
             self.hands.follow(&self.known, (&aim, motion), shortfall / self.ability.grip, step);
             self.known.hunting.observe(shortfall * speed / self.ability.grip, step);
@@ -296,7 +320,7 @@ impl Core {
         let moment = Moment { intent, restraint, aim: &aim, motion, pace, bound, shortfall, step };
         let (pedal, throttle, brake) = self.work_pedals(moment);
         self.working = Working { curve_input, allowed_speed: pace.speed * gear, pedal, bound };
-        Controls::new(steer, throttle * gear, brake)
+        Controls::new(self.steering_input(motion), throttle * gear, brake)
             .with_handbrake(self.slide.as_ref().map_or(0.0, |slide| slide.handbrake))
     }
 }

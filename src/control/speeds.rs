@@ -40,7 +40,7 @@ impl Core {
     #[inline]
     pub fn speed_for(&self, aim: &Aim, gear: f32) -> f32 {
         let demand = self.ability.demand(aim, gear);
-        let by_grip = (self.ability.cornering / demand).sqrt();
+        let by_grip = (self.ability.cornering / demand).sqrt().min(self.towing_speed(gear));
         by_grip.min(self.model().fastest_within_lock(demand.min(aim.curvature_wanted().abs())))
     }
 

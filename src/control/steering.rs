@@ -167,5 +167,6 @@ pub(crate) fn curvature_reached(core: &Core, aim: &Aim, speed: f32) -> f32 {
         SteeringMode::Classic => wanted,
     };
     let most = there.curvature.min(there.cornering * core.known.underfoot * core.ability.support / (speed * speed));
+    let most = most.min(core.model().most_yaw_rate() / speed);
     curvature.clamp(-most, most)
 }

@@ -4,6 +4,7 @@ mod making_room;
 mod sensing;
 mod siren;
 mod thinking;
+mod towing;
 
 use std::any::Any;
 use std::sync::Arc;
@@ -22,7 +23,7 @@ use crate::recover::Recovery;
 use crate::ride::Scout;
 use crate::scene::{Groups, Observer};
 use crate::traffic::DriverId;
-use crate::vehicle::{Controls, GRAVITY_SCALES, Handling, Motion, VehicleSpec, VehicleState};
+use crate::vehicle::{Controls, GRAVITY_SCALES, Handling, Motion, Trailer, VehicleSpec, VehicleState};
 
 /// Its multiples spread evenly over 0..1, however many are taken.
 const GOLDEN_RATIO: f32 = 0.618_034;
@@ -43,6 +44,7 @@ pub struct Driver {
     behavior: Box<dyn Behavior>,
     state: VehicleState,
     motion: Motion,
+    trailers: ThinVec<Trailer>,
     pub(crate) fault: Option<Fault>,
     /// What its car collides with in traffic. For the scenery, see the mind's observer.
     groups: Groups,
@@ -82,6 +84,7 @@ impl Driver {
             is_fussy: false,
             is_jostled: false,
             is_fleeing: false,
+            is_recoupled: false,
             racing: None,
             call: None,
         };
@@ -97,6 +100,7 @@ impl Driver {
             behavior,
             state,
             motion: Motion::default(),
+            trailers: ThinVec::new(),
             fault: None,
             groups: Groups::ALL,
             manual: None,
@@ -394,6 +398,7 @@ impl Driver {
         self.scout.shift(by);
         self.state.shift(by);
         self.motion.shift(by);
+        self.trailers.shift(by);
         self.intent.shift(by);
         self.mind.racing.shift(by);
         self.mind.call.shift(by);

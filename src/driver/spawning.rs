@@ -120,6 +120,18 @@ impl Drivers {
         let taken = cars.into_iter().any(|(spec, motion)| {
             near(&spec.footprint(&motion.pose)) && level(motion.centre.z, motion.centre.z + spec.height)
         });
+        let mut towed = self
+            .iter()
+            .filter(|driver| Some(driver.id()) != own && groups.meets(&driver.groups()))
+            .flat_map(Driver::trailers);
+        let taken = taken
+            || towed.any(|trailer| {
+                let (spec, at, facing) =
+                    (trailer.spec(), up.plan(trailer.state().position().coords), up.plan(trailer.state().forward()));
+                let centre = Pose::new(at.xy(), facing.y.atan2(facing.x));
+                near(&Rect { centre, half: 0.5 * Vec2::new(spec.length, spec.width) })
+                    && level(at.z, at.z + spec.height)
+            });
         let body_id = own.and_then(|id| self.driver(id).ok()?.mind.observer.body);
         let is_still_there = |driver: &Driver| {
             now(driver)

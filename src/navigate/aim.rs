@@ -4,6 +4,7 @@ use super::Orders;
 use crate::context::{Context, Target};
 use crate::geometry::{Pose, Rect, Vec3, WORLD_LIMIT, length, unit};
 use crate::plan::Goal;
+use crate::vehicle::sharpest;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Aim {
@@ -54,7 +55,9 @@ impl Aim {
     }
 
     pub fn is_reached(&self, context: &Context) -> bool {
-        self.goal.is_met(context.spec(), &context.motion.pose, 1.0) && self.is_level(context)
+        self.goal.is_met(context.spec(), &context.motion.pose, 1.0)
+            && sharpest(&context.core.train.folds) <= self.goal.most_fold(1.0)
+            && self.is_level(context)
     }
 
     /// How far short of the end of its route the car may stop. It goes well inside a wide tolerance, but need not

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::planner::Splice;
 use crate::context::Context;
 use crate::control::Intent;
-use crate::geometry::{Area, Pose, Vec2, Wall, length, shifts};
+use crate::geometry::{Area, Pose, Vec2, Wall, length, shifts, wrap};
 use crate::path::{Line, Place, Station};
 use crate::plan::{Leg, Sample};
 use crate::traffic::{Actor, Obstruction};
@@ -14,6 +14,8 @@ use crate::vehicle::VehicleSpec;
 /// Figures are for a sedan. A leg is done within this many metres of its end, at under this many m/s.
 const STOP_WINDOW: f32 = 0.03;
 const STOPPED_SPEED: f32 = 0.08;
+/// A turn on the spot is done within this many radians.
+const PIVOT_WINDOW: f32 = 0.01;
 /// A car that comes to rest this many metres short of the end has done the leg too, after this many seconds.
 const SHORT_STOP: f32 = 0.25;
 const SHORT_STOP_TIME: f32 = 0.4;
@@ -93,7 +95,7 @@ impl Itinerary {
     pub(super) fn splice_at(&self, remaining: f32, kept: f32) -> Option<Splice> {
         /// Samples to each point of a corridor.
         const STRIDE: usize = 8;
-        let leg = self.legs.last().filter(|leg| !leg.reverse && remaining < self.remaining())?;
+        let leg = self.legs.last().filter(|leg| leg.is_forwards() && remaining < self.remaining())?;
         let index =
             (leg.samples.len() - 1).checked_sub((remaining / leg.spacing) as usize).filter(|&index| index > 0)?;
         let rest = &leg.samples[index..];
@@ -107,7 +109,7 @@ impl Itinerary {
         let end = last.samples.len() - (splice.remaining / last.spacing).round() as usize;
         let passed = if before.is_empty() { ((self.along / last.spacing) as usize).min(end - 2) } else { 0 };
         let (mut samples, mut onward) = (last.samples[passed..end].to_vec(), onward.into_iter().peekable());
-        samples.extend(onward.next_if(|leg| !leg.reverse).iter().flat_map(|leg| &leg.samples[1..]));
+        samples.extend(onward.next_if(Leg::is_forwards).iter().flat_map(|leg| &leg.samples[1..]));
         let joined = Leg::through(false, &samples, 1.001 * last.spacing);
         let legs = before.iter().cloned().chain([joined]).chain(onward).collect();
         Some(Self { along: self.along - passed as f32 * last.spacing, ..Self::new(legs, self.rolls_on) })
@@ -131,6 +133,9 @@ impl Itinerary {
     pub fn catch_up(&mut self, context: &Context) -> bool {
         let (spec, motion) = (context.spec(), context.motion);
         let Some(leg) = self.legs.first() else { return true };
+        if leg.is_pivot() {
+            return length(leg.end().pose.at - motion.pose.at) < SHORT_STOP * spec.scale();
+        }
         let away = |sample: &Sample| length(sample.pose.at - motion.pose.at);
         let passed = leg.samples.windows(2).take_while(|pair| away(&pair[1]) < away(&pair[0])).count();
         self.along = passed as f32 * leg.spacing;
@@ -168,7 +173,7 @@ impl Itinerary {
     }
 
     fn present_line(&mut self, context: &Context) -> Option<&Line> {
-        let leg = self.legs.get(self.leg)?;
+        let leg = self.legs.get(self.leg).filter(|leg| !leg.is_pivot())?;
         Some(self.line.get_or_insert_with(|| {
             let mut line = line_of(leg, context);
             line.sequel = sequel(&self.legs[self.leg + 1..], context.spec());
@@ -177,6 +182,9 @@ impl Itinerary {
     }
 
     pub fn advance(&mut self, context: &Context) -> Stride {
+        if self.legs.get(self.leg).is_some_and(Leg::is_pivot) {
+            return self.pivot(context);
+        }
         let (spec, motion, ability) = (context.spec(), context.motion, &context.core.ability);
         let expected = self.along + motion.speed.abs() * context.step();
         let Some(line) = self.present_line(context) else { return Stride::Done };
@@ -192,10 +200,37 @@ impl Itinerary {
         }
         let scale = spec.scale().min(1.0);
         if is_still && (stop < STOP_WINDOW * scale || stop < SHORT_STOP * scale && self.standing > SHORT_STOP_TIME) {
-            (self.leg, self.line, self.along, self.standing) = (self.leg + 1, None, 0.0, 0.0);
-            return self.advance(context);
+            return self.next_leg(context);
         }
         self.follow(context, place, stop)
+    }
+
+    fn next_leg(&mut self, context: &Context) -> Stride {
+        (self.leg, self.line, self.along, self.standing) = (self.leg + 1, None, 0.0, 0.0);
+        self.advance(context)
+    }
+
+    fn pivot(&mut self, context: &Context) -> Stride {
+        let (spec, motion, leg) = (context.spec(), context.motion, &self.legs[self.leg]);
+        let (end, expected) = (leg.end(), leg.pivot - (self.along / spec.lever()).copysign(leg.pivot));
+        let angle = expected + wrap(motion.pose.angle_to(end.pose.facing) - expected);
+        self.along = (leg.length() - angle * leg.pivot.signum() * spec.lever()).max(0.0);
+        let is_still = motion.swing.abs() < STOPPED_SPEED * context.core.ability.speed_scale;
+        self.standing = if is_still { self.standing + context.step() } else { 0.0 };
+        if is_still && angle.abs() < PIVOT_WINDOW {
+            return self.next_leg(context);
+        }
+        if length(end.pose.at - motion.pose.at) > DRIFT * spec.scale() || self.is_thwarted(context) {
+            return Stride::Adrift;
+        }
+        let aim = context.up().point(end.pose.offset(spec.length, 0.0), end.height);
+        let angle = angle.abs().max(f32::EPSILON).copysign(angle);
+        Stride::Drive(Intent::towards(aim, context.max_speed()).pivoting(angle, spec))
+    }
+
+    fn is_thwarted(&self, context: &Context) -> bool {
+        let by_scenery = context.mind.hindrance.is_some_and(|hindrance| hindrance.wait.by == Obstruction::Scenery);
+        by_scenery && self.standing > THWARTED_TIME
     }
 
     fn follow(&mut self, context: &Context, place: Place, stop: f32) -> Stride {
@@ -207,11 +242,9 @@ impl Itinerary {
         let is_cramped = gap < EXACT_GAP * spec.scale().sqrt();
         let exact = leg.reverse || is_cramped;
         let leeway = if exact { gap.max(0.0) + DRIFT * spec.scale() } else { DETOUR_LENGTHS * spec.length };
-        let by_scenery = context.mind.hindrance.is_some_and(|hindrance| hindrance.wait.by == Obstruction::Scenery);
+        let is_thwarted = self.is_thwarted(context);
         let Some(line) = &mut self.line else { return Stride::Adrift };
-        if place.offset.abs() > leeway && (line.exact || !exact || is_cramped)
-            || by_scenery && self.standing > THWARTED_TIME
-        {
+        if place.offset.abs() > leeway && (line.exact || !exact || is_cramped) || is_thwarted {
             return Stride::Adrift;
         }
         // A car that is still on its way round something stays free until it is back.
@@ -274,6 +307,9 @@ fn line_of(leg: &Leg, context: &Context) -> Line {
     };
     let mut line = Line::new(leg.samples.iter().enumerate().map(station).collect(), leg.spacing, false, model);
     line.reverse = leg.reverse;
+    if leg.reverse && !context.core.train.is_empty() {
+        line.folds.extend(leg.samples.iter().map(|sample| sample.fold));
+    }
     line
 }
 

@@ -99,11 +99,14 @@ impl Manoeuvre {
                 Stage::Over(outcome) => return outcome.clone(),
                 Stage::Stopping if self.plans == MOST_PLANS => Stage::Over(Manoeuvring::Failed),
                 Stage::Stopping => {
-                    if motion.speed.abs() > PLANNING_SPEED * context.core.ability.speed_scale || *context.work() == 0 {
+                    if motion.speed.abs().max(motion.swing.abs()) > PLANNING_SPEED * context.core.ability.speed_scale
+                        || *context.work() == 0
+                    {
                         return Manoeuvring::Planning;
                     }
                     self.plans += 1;
                     let (area, height) = (ManoeuvreSearch::area(spec, &motion.pose, &self.goal), motion.centre.z);
+                    let area = area.grown(context.core.train.length());
                     let mut walls = Survey::around(&context.prober(), area, motion);
                     walls.extend(&self.limits);
                     add_cars(context, &area, Actor::is_fixture, &mut walls);
@@ -115,6 +118,7 @@ impl Manoeuvre {
                     let effort = if self.courtesy == Courtesy::Shown { Effort::Quick } else { self.effort };
                     spend(context.work(), SURVEY_WORK.0 + SURVEY_WORK.1 * walls.len() as u32);
                     let search = ManoeuvreSearch::new(spec, motion.pose, height, self.goal.clone(), walls, area);
+                    let search = search.towing(&context.core.train, context.model().at(0.0).curvature);
                     Stage::Searching(Box::new(search.with_effort(effort)))
                 }
                 Stage::Searching(search) => match search.advance(context.work()) {

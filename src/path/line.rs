@@ -1,5 +1,7 @@
 //! A smooth line with evenly spaced stations: what a car really follows, whoever planned it.
 
+use thin_vec::ThinVec;
+
 use super::profile::{self, Basis};
 use crate::geometry::{OriginShift, Pose, Shift, Vec2, Vec3, length, shifts};
 use crate::vehicle::Model;
@@ -95,6 +97,8 @@ pub(crate) struct Line {
     pub is_sketch: bool,
     /// Where the car's centre goes next if it changes gear at the end: facing the way of travel, with its height.
     pub sequel: Vec<(Pose, f32)>,
+    /// The fold of a trailer that is to be backed along it, at each station; or none, for one that is kept straight.
+    pub folds: ThinVec<f32>,
 }
 
 impl Line {
@@ -119,6 +123,7 @@ impl Line {
             exact: false,
             is_sketch: false,
             sequel: Vec::new(),
+            folds: ThinVec::new(),
         }
     }
 
@@ -214,6 +219,13 @@ impl Line {
     pub fn curvature_at(&self, along: f32) -> f32 {
         let (a, b, share) = self.span(along);
         if (0.0..=1.0).contains(&share) { a.curvature + (b.curvature - a.curvature) * share } else { 0.0 }
+    }
+
+    pub fn fold_at(&self, along: f32) -> f32 {
+        let Some(last) = self.folds.len().checked_sub(1) else { return 0.0 };
+        let position = (along * self.per_metre).clamp(0.0, last as f32);
+        let (a, b) = (self.folds[position as usize], self.folds[(position as usize + 1).min(last)]);
+        a + (b - a) * position.fract()
     }
 
     /// The speed allowed at `along` for a car whose grip allows `pace` times the planned speeds, and the

@@ -116,7 +116,7 @@ impl<'a> Limits<'a> {
         };
         let least = allowed(self.cornering, self.yaw_acceleration);
         let speed = model.fastest(least, |speed| allowed(model.at(speed).cornering, model.yaw_acceleration(speed)));
-        if !model.knows(Quantity::Lock) {
+        if !model.knows(Quantity::Lock) && !model.spec().is_tracked() {
             return (speed, lie.slope);
         }
         // The nose must turn further than the bend while that tightens.

@@ -43,7 +43,7 @@ pub(crate) fn inch_out(spec: &VehicleSpec, (start, height): (Pose, f32), gear: f
         free.filter(|&(_, gap)| gap > now.max(0.0) + LEAST_GAIN * scale).map(move |(roll, gap)| (roll, gap + bonus))
     });
     let (roll, _) = tries.reduce(|best, next| if next.1 > best.1 { next } else { best })?;
-    let mut leg = Leg::along(start, height, &[roll], stride).pop()?;
+    let mut leg = Leg::along(spec, start, height, &[roll], stride).pop()?;
     leg.samples.iter_mut().for_each(|sample| sample.gap = gap(&sample.pose));
     Some(leg)
 }

@@ -1,4 +1,5 @@
 use super::shots::Roll;
+use crate::VehicleSpec;
 use crate::geometry::{Pose, length, shifts};
 
 /// A place along a [`Leg`].
@@ -13,12 +14,16 @@ pub(crate) struct Sample {
     pub gap: f32,
     /// It is between the ends of a jump.
     pub is_flown: bool,
+    /// Of its first trailer.
+    pub fold: f32,
 }
 
 /// A stretch driven in one direction. The car stops between one leg and the next.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Leg {
     pub reverse: bool,
+    /// The radians to the left by which it turns on the spot, if it does that. Its metres are then those of the corners.
+    pub pivot: f32,
     /// The distance from each sample to the next, in metres.
     pub spacing: f32,
     /// At least two.
@@ -58,44 +63,52 @@ impl Leg {
                 curvature,
                 gap: a.gap.min(b.gap),
                 is_flown: a.is_flown || b.is_flown,
+                fold: mix(a.fold, b.fold),
             }
         };
-        Self { reverse, spacing: (spacing as f32).max(f32::EPSILON), samples: (0..=steps).map(sample).collect() }
+        Self {
+            reverse,
+            pivot: 0.0,
+            spacing: (spacing as f32).max(f32::EPSILON),
+            samples: (0..=steps).map(sample).collect(),
+        }
     }
 
     /// The legs that `rolls` make from `start`, with samples at most `spacing` apart. Their gaps are left at 0.
-    pub(super) fn along(start: Pose, height: f32, rolls: &[Roll], spacing: f32) -> Vec<Self> {
+    pub(super) fn along(spec: &VehicleSpec, start: Pose, height: f32, rolls: &[Roll], spacing: f32) -> Vec<Self> {
         let mut from = start;
         let leg = |rolls: &[Roll]| {
-            let length: f32 = rolls.iter().map(|roll| roll.distance.abs()).sum();
-            let steps = (length / spacing).ceil().max(2.0) as usize;
-            let spacing = length / steps as f32;
+            let (length, is_pivot) = (rolls.iter().map(|roll| roll.distance.abs()).sum::<f32>(), rolls[0].is_pivot());
+            let pivot = if is_pivot { rolls.iter().map(Roll::turn).sum() } else { 0.0 };
+            let metres = if is_pivot { f32::abs(pivot) * spec.lever() } else { length };
+            let steps = (metres / spacing).ceil().max(2.0) as usize;
+            let stride = length / steps as f32;
+            let sample = |pose: Pose, roll: &Roll| {
+                let curvature = if is_pivot { 0.0 } else { roll.curvature };
+                Sample { pose, height, curvature, gap: 0.0, is_flown: false, fold: 0.0 }
+            };
             let mut samples = Vec::with_capacity(steps + 1);
             let mut passed = 0.0;
             for roll in rolls {
-                while samples.len() < steps && samples.len() as f32 * spacing < passed + roll.distance.abs() {
-                    let into = (samples.len() as f32 * spacing - passed).copysign(roll.distance);
-                    samples.push(Sample {
-                        pose: from.rolled(into, roll.curvature),
-                        height,
-                        curvature: roll.curvature,
-                        gap: 0.0,
-                        is_flown: false,
-                    });
+                while samples.len() < steps && samples.len() as f32 * stride < passed + roll.distance.abs() {
+                    let into = (samples.len() as f32 * stride - passed).copysign(roll.distance);
+                    samples.push(sample(from.rolled(into, roll.curvature), roll));
                 }
                 passed += roll.distance.abs();
                 from = roll.from(&from);
             }
-            samples.push(Sample {
-                pose: from,
-                height,
-                curvature: rolls[rolls.len() - 1].curvature,
-                gap: 0.0,
-                is_flown: false,
-            });
-            Self { reverse: rolls[0].distance < 0.0, spacing, samples }
+            samples.push(sample(from, &rolls[rolls.len() - 1]));
+            Self { reverse: rolls[0].gear() == -1, pivot, spacing: metres / steps as f32, samples }
         };
         rolls.chunk_by(|a, b| a.gear() == b.gear()).map(leg).collect()
+    }
+
+    pub fn is_pivot(&self) -> bool {
+        self.pivot != 0.0
+    }
+
+    pub fn is_forwards(&self) -> bool {
+        !self.reverse && !self.is_pivot()
     }
 }
 

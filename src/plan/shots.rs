@@ -8,6 +8,11 @@ use crate::geometry::{Pose, Vec2, length, wrap};
 
 /// Rounding may leave a piece this far below zero, in turning radii.
 const ROUNDING: f32 = 1.0e-4;
+/// In 1/m.
+const PIVOT_CURVATURE: f32 = 1.0e4;
+/// A turn on the spot by less than this many radians, or a straight of less than this many metres, is left out.
+const LEAST_PIVOT: f32 = 0.004;
+const LEAST_STRAIGHT: f32 = 0.02;
 const LEFT: f32 = 1.0;
 const STRAIGHT: f32 = 0.0;
 const RIGHT: f32 = -1.0;
@@ -21,10 +26,26 @@ pub(super) struct Roll {
 }
 
 impl Roll {
-    /// 1 forwards, -1 in reverse, 0 for no move.
+    /// A turn on the spot, by so many radians to the left: an arc too small to see.
+    pub fn pivot(angle: f32) -> Self {
+        Self { distance: angle / PIVOT_CURVATURE, curvature: PIVOT_CURVATURE }
+    }
+
+    #[inline]
+    pub fn is_pivot(&self) -> bool {
+        self.curvature == PIVOT_CURVATURE
+    }
+
+    /// The radians by which it turns to the left.
+    #[inline]
+    pub fn turn(&self) -> f32 {
+        self.distance * self.curvature
+    }
+
+    /// 1 forwards, -1 in reverse, 2 and -2 for turning on the spot, 0 for no move.
     #[inline]
     pub fn gear(&self) -> i8 {
-        i8::from(self.distance > 0.0) - i8::from(self.distance < 0.0)
+        (i8::from(self.distance > 0.0) - i8::from(self.distance < 0.0)) << u8::from(self.is_pivot())
     }
 
     #[inline]
@@ -212,6 +233,24 @@ pub(super) fn towards_point(from: &Pose, point: Vec2, ahead: f32, radius: f32, m
                 visit(Shot::new(radius, [(side, turn), (STRAIGHT, tangent - ahead / radius)].into_iter()));
             }
         }
+    }
+}
+
+/// Visits the ways, each a turn on the spot, a straight and a turn to any `facing`, that bring the spot `ahead` of the
+/// axle onto `point`.
+pub(super) fn pivoting(from: &Pose, (point, ahead): (Vec2, f32), facing: Option<Vec2>, mut visit: impl FnMut(Shot)) {
+    let (span, distance) = (point - from.at, length(point - from.at));
+    for gear in [1.0, -1.0] {
+        let first = if distance < LEAST_STRAIGHT { 0.0 } else { from.angle_to(span * gear) };
+        let last = facing.map_or(0.0, |facing| wrap(from.angle_to(facing) - first));
+        let straight = Roll { distance: gear * distance - ahead, curvature: 0.0 };
+        let mut shot = Shot::default();
+        for roll in [Roll::pivot(first), straight, Roll::pivot(last)] {
+            if roll.turn().abs() > LEAST_PIVOT || roll.distance.abs() >= LEAST_STRAIGHT {
+                (shot.rolls[shot.count], shot.count) = (roll, shot.count + 1);
+            }
+        }
+        visit(shot);
     }
 }
 

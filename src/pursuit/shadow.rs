@@ -212,11 +212,13 @@ impl Shadow {
     pub fn let_by(&mut self, context: &Context) -> Proposal {
         /// Until it is clear, a sedan keeps up this many m/s.
         const SHUNTING_SPEED: f32 = 7.0;
+        /// Above this many it brakes first.
+        const SWERVING_SPEED: f32 = 18.0;
         let (place, ability) = (self.place(context), &context.core.ability);
         // The target's left is the car's right.
         let short = place.offset * self.lane.unwrap_or(0.0).signum();
-        if short < 0.25 * context.spec().width {
-            // It pulls up on the way that it has: to steer for the lane from beyond would only take from its brakes.
+        // The way that it has is known to be clear and to bear its speed, and steering would take from its brakes.
+        if short < 0.25 * context.spec().width || context.motion.speed > SWERVING_SPEED * ability.speed_scale {
             return Proposal::Stop(Status::Waiting);
         }
         context.follow(&self.line, place, f32::INFINITY).with_speed(SHUNTING_SPEED * ability.speed_scale).into()

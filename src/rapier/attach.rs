@@ -34,6 +34,7 @@ pub struct Attachment<'a> {
     controller: &'a DynamicRayCastVehicleController,
     forward: Option<Vector>,
     steered: Option<Vec<usize>>,
+    rear_steered: Option<Vec<usize>>,
     driven: Option<Vec<usize>>,
     lock: f32,
     engine_force: Option<f32>,
@@ -50,6 +51,7 @@ impl<'a> Attachment<'a> {
             controller,
             forward: None,
             steered: None,
+            rear_steered: None,
             driven: None,
             lock,
             engine_force: None,
@@ -68,6 +70,12 @@ impl<'a> Attachment<'a> {
     /// The indices of the wheels that steer. They must be ahead of those that don't.
     pub fn steered(self, wheels: impl IntoIterator<Item = usize>) -> Self {
         Self { steered: Some(wheels.into_iter().collect()), ..self }
+    }
+
+    /// The indices of wheels at the back that steer the other way. Alone, they make a forklift; with
+    /// [`steered`](Self::steered) ones, four-wheel steering.
+    pub fn rear_steered(self, wheels: impl IntoIterator<Item = usize>) -> Self {
+        Self { rear_steered: Some(wheels.into_iter().collect()), ..self }
     }
 
     /// The indices of the wheels that the engine drives.
@@ -114,9 +122,27 @@ impl<'a> Attachment<'a> {
         let gravity = crate::vehicle::checked_gravity(world.gravity.norm())? * gravity_scale(&body);
         let layout = Layout::read(self, &body, &world, gravity)?;
         let is_front = |index: usize| layout.wheels[index].x > layout.front() - SAME_AXLE * layout.extent.extents().x;
-        let steered = self.chosen("steered wheels", self.steered.as_deref(), is_front)?;
+        let behind = self.chosen("rear-steered wheels", self.rear_steered.as_deref(), |_| false)?;
+        let ahead = self.chosen("steered wheels", self.steered.as_deref(), |index| {
+            self.rear_steered.is_none() && is_front(index)
+        })?;
         let driven = self.chosen("driven wheels", self.driven.as_deref(), |_| true)?;
-        let rear = mean(layout.wheels.iter().zip(&steered).filter(|(_, steers)| !**steers).map(|(wheel, _)| wheel.x));
+        let steered: Vec<bool> = ahead.iter().zip(&behind).map(|(ahead, behind)| ahead | behind).collect();
+        let all_steer = self.rear_steered.is_some() && !steered.contains(&false);
+        let unsteered = layout.wheels.iter().zip(&steered).filter(|(_, steers)| all_steer || !**steers);
+        let rear = mean(unsteered.map(|(wheel, _)| wheel.x));
+        let are_beyond = |chosen: &[bool], side: f32| {
+            layout.wheels.iter().zip(chosen).all(|(wheel, chosen)| !chosen || side * (wheel.x - rear) > 0.0)
+        };
+        if !are_beyond(&ahead, 1.0) {
+            return Err(Error::invalid(
+                "steered wheels",
+                "must be ahead of wheels that do not steer; is `forward` right?",
+            ));
+        }
+        if !are_beyond(&behind, -1.0) {
+            return Err(Error::invalid("rear-steered wheels", "must be behind the others; is `forward` right?"));
+        }
         let roles = self.roles(&layout, &steered, &driven, rear);
         let spec = self.spec(&layout, &roles, body.mass(), gravity, rear)?;
         let middle = layout.extent.center();
@@ -150,23 +176,22 @@ impl<'a> Attachment<'a> {
 
     fn spec(&self, layout: &Layout, roles: &[WheelRole], mass: f32, gravity: f32, rear: f32) -> Result<VehicleSpec> {
         let steered = || roles.iter().filter_map(|role| role.steers_at);
-        if !steered().all(|(ahead, _)| ahead > 0.0) {
-            return Err(Error::invalid(
-                "steered wheels",
-                "must be ahead of wheels that do not steer; is `forward` right?",
-            ));
-        }
         let tangent = in_range("lock", self.lock, 0.02..=1.4)?.tan();
         // The inner wheel reaches the lock first.
         let curvature =
-            steered().map(|(ahead, left)| tangent / (ahead + left.abs() * tangent)).fold(f32::MAX, f32::min);
-        let wheelbase = steered().map(|(ahead, _)| ahead).fold(0.0, f32::max);
+            steered().map(|(ahead, left)| tangent / (ahead.abs() + left.abs() * tangent)).fold(f32::MAX, f32::min);
+        let wheelbase = steered().map(|(ahead, _)| ahead.abs()).fold(0.0, f32::max);
         let slip = self.controller.wheels().iter().map(|wheel| wheel.friction_slip).fold(f32::MAX, f32::min);
         let grip = self.grip.unwrap_or((GRIP_RESERVE * slip).min(MOST_ASSUMED_GRIP));
+        let hindmost = if self.rear_steered.is_some() {
+            layout.wheels.iter().map(|wheel| wheel.x).fold(rear, f32::min)
+        } else {
+            rear
+        };
         let tipping =
             |lever: f32| TIPPING_RESERVE * lever.abs() / (layout.centre_of_mass.z - layout.ground).max(f32::EPSILON);
         let traction = grip * roles.iter().filter(|role| role.drive > 0.0).count() as f32 / roles.len() as f32;
-        let drive = DEFAULT_DRIVE.min(traction).min(tipping(layout.centre_of_mass.x - rear));
+        let drive = DEFAULT_DRIVE.min(traction).min(tipping(layout.centre_of_mass.x - hindmost));
         let braking = DEFAULT_BRAKING.min(grip).min(tipping(layout.front() - layout.centre_of_mass.x));
         let size = layout.extent.extents();
         let radius = self.controller.wheels().iter().map(|wheel| wheel.radius).fold(f32::MAX, f32::min);

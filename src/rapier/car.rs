@@ -35,12 +35,15 @@ const PITCH_GYRATION: f32 = 0.085;
 /// `friction_slip` over the spec's grip. With equal grip at both ends, a car spins.
 const FRONT_GRIP: f32 = 1.01;
 const REAR_GRIP: f32 = 1.24 * FRONT_GRIP;
+/// A tank stands on this share of its length, and its turning follows the input within this many seconds.
+const TRACK_BASE: f32 = 0.8;
+const TURNING_LAG: f32 = 0.05;
 const FRONT_DRIVE_SHARE: f32 = 0.4;
 const FRONT_BRAKE_SHARE: f32 = 0.65;
 /// Rapier's side grip is tuned for this many steps a second.
 pub(super) const SIDE_GRIP_RATE: f32 = 60.0;
 
-/// A four-wheeled car that matches its [`VehicleSpec`], to spawn into a world.
+/// A four-wheeled car or a tank that matches its [`VehicleSpec`], to spawn into a world.
 ///
 /// Its body's origin is on the ground under the centre of its footprint, with +X forward and +Y up. The world's
 /// gravity says which way is up.
@@ -54,6 +57,8 @@ pub struct Car {
     exact: Option<VehicleState>,
     collision_groups: InteractionGroups,
     solver_groups: InteractionGroups,
+    /// For a trailer: the metres of its nose that lie over its tug, and meet nothing.
+    pub(super) overlap: f32,
 }
 
 impl Car {
@@ -68,6 +73,7 @@ impl Car {
             exact: None,
             collision_groups: all,
             solver_groups: all,
+            overlap: 0.0,
         }
     }
 
@@ -84,6 +90,16 @@ impl Car {
     /// A [`VehicleSpec::kart`].
     pub fn kart() -> Self {
         Self::new(VehicleSpec::kart())
+    }
+
+    /// A [`VehicleSpec::tractor`].
+    pub fn tractor() -> Self {
+        Self::new(VehicleSpec::tractor())
+    }
+
+    /// A [`VehicleSpec::tank`].
+    pub fn tank() -> Self {
+        Self::new(VehicleSpec::tank())
     }
 
     /// Standing level on this point of the ground.
@@ -151,6 +167,9 @@ impl Car {
         if spec.rear_overhang + spec.wheelbase > 1.001 * spec.length {
             return Err(Error::invalid("wheelbase", "with rear_overhang, it must fit within the length"));
         }
+        if spec.is_tracked() && spec.rear_overhang < 0.1 * spec.length {
+            return Err(Error::invalid("rear_overhang", "on tracks it runs to the point of turning, near the middle"));
+        }
         let up = checked_up(gravity, None)?;
         let state = self.state(up);
         let (forward, roof) = (Vec3::from(state.forward()), Vec3::from(state.roof()));
@@ -169,24 +188,49 @@ impl Car {
         let chassis = bodies.insert(body.can_sleep(false));
         let tall = spec.scale().powf(HEIGHT_EXPONENT);
         colliders.insert_with_parent(self.hull(tall), chassis, bodies);
+        if self.overlap > 0.0 {
+            let nose = self.block(0.5 * spec.length - self.overlap, 0.5 * spec.length, tall).0;
+            colliders.insert_with_parent(
+                nose.collision_groups(InteractionGroups::none()).density(0.0),
+                chassis,
+                bodies,
+            );
+        }
         let mut controller = DynamicRayCastVehicleController::new(chassis);
         let wheels = self.fit_wheels(&mut controller, tall, weight);
+        // Tracks hold it sideways by themselves.
+        let side_stiffness = if spec.is_tracked() { 0.0 } else { self.side_stiffness(tall) };
         Ok(Vehicle {
             chassis,
             frame: ChassisFrame { ground: Vec3::ZERO, forward: Vec3::X, roof: Vec3::Y },
-            running: Running::Own { wheels, controller, surface_grip: 1.0, side_stiffness: self.side_stiffness(tall) },
+            running: Running::Own { wheels, controller, surface_grip: 1.0, side_stiffness },
             spec: *spec,
             state: Some(state),
         })
     }
 
+    /// The part of its body between two distances ahead of its middle, and the centre of that.
+    fn block(&self, from: f32, to: f32, tall: f32) -> (ColliderBuilder, Vec3) {
+        let (spec, floor) = (&self.spec, (GROUND_CLEARANCE * tall).min(0.5 * self.spec.height));
+        let centre = Vec3::new(0.5 * (from + to), 0.5 * (floor + spec.height), 0.0);
+        (
+            ColliderBuilder::cuboid(0.5 * (to - from), 0.5 * (spec.height - floor), 0.5 * spec.width)
+                .translation(centre),
+            centre,
+        )
+    }
+
+    /// How far its front and its rear wheels are ahead of the "rear axle".
+    fn axles(&self) -> [f32; 2] {
+        let (spec, half) = (&self.spec, TRACK_BASE * self.spec.wheelbase.min(self.spec.rear_overhang));
+        if spec.is_tracked() { [half, -half] } else { [spec.wheelbase, 0.0] }
+    }
+
     fn hull(&self, tall: f32) -> ColliderBuilder {
-        let spec = &self.spec;
-        let floor = (GROUND_CLEARANCE * tall).min(0.5 * spec.height);
-        let centre = Vec3::Y * (0.5 * (floor + spec.height));
-        let centre_of_mass = Vec3::new(0.5 * spec.wheelbase - spec.axle_to_centre(), CENTRE_OF_MASS_HEIGHT * tall, 0.0);
-        ColliderBuilder::cuboid(0.5 * spec.length, 0.5 * (spec.height - floor), 0.5 * spec.width)
-            .translation(centre)
+        let (spec, [front, rear]) = (&self.spec, self.axles());
+        let (block, centre) = self.block(-0.5 * spec.length, 0.5 * spec.length - self.overlap, tall);
+        let centre_of_mass = Vec3::new(0.5 * (front + rear) - spec.axle_to_centre(), CENTRE_OF_MASS_HEIGHT * tall, 0.0);
+        block
             .collision_groups(self.collision_groups)
             .solver_groups(self.solver_groups)
             .mass_properties(MassProperties::new(centre_of_mass - centre, spec.mass, self.inertia()))
@@ -220,12 +264,12 @@ impl Car {
         let mount = (WHEEL_RADIUS + SPRING_LENGTH - sag) * tall;
         let half_track = 0.5 * TRACK_SHARE * spec.width;
         let fit = |(front, left): (bool, f32)| {
-            let ahead = if front { spec.wheelbase } else { 0.0 };
+            let ahead = self.axles()[usize::from(!front)];
             let at = Vec3::new(ahead - spec.axle_to_centre(), mount, -left);
             controller.add_wheel(at, Vec3::NEG_Y, Vec3::Z, SPRING_LENGTH * tall, WHEEL_RADIUS * tall, &tuning);
             let share = |of_front: f32| 0.5 * if front { of_front } else { 1.0 - of_front };
             WheelRole {
-                steers_at: front.then_some((ahead, left)),
+                steers_at: (front && !spec.is_tracked()).then_some((ahead, left)),
                 drive: share(FRONT_DRIVE_SHARE),
                 brake: share(FRONT_BRAKE_SHARE),
                 sense: 1.0,
@@ -269,4 +313,23 @@ pub(super) fn add_friction(
         impulse += Vec3::from(side) * (spec.mass * hold * step);
     }
     body.apply_impulse(impulse, false);
+}
+
+/// What tracks do that ray-cast wheels cannot, as far as `grip` m/s² allow: they hold a tank sideways and turn it.
+pub(super) fn work_tracks(
+    body: &mut RigidBody,
+    (spec, state): (&VehicleSpec, &VehicleState),
+    steer: f32,
+    grip: f32,
+    step: f32,
+) {
+    let (left, (sliding, turning)) = (Vec3::from(state.roof().cross(&state.forward())), state.skid());
+    let most = grip * step;
+    let sliding = sliding - turning * spec.axle_to_centre();
+    // The turn of this step swings the nose, and the tracks swing its travel with it.
+    let held = (turning * state.speed() * step - sliding).clamp(-most, most);
+    let (gyration, lever) = (YAW_GYRATION * spec.length.powi(2), 0.25 * spec.length);
+    let swung = (steer * spec.pivot_rate - turning) * (step / TURNING_LAG).min(0.5) * gyration;
+    body.apply_impulse(left * (spec.mass * held), false);
+    body.apply_torque_impulse(Vec3::from(state.roof()) * (spec.mass * swung.clamp(-most * lever, most * lever)), false);
 }

@@ -42,6 +42,11 @@ impl Fleet {
             let cars = batch.iter_mut().flatten().zip(&mut drivers).filter(|(_, driver)| driver.fault.is_none());
             cars.for_each(|(mount, driver)| mount.apply(driver, &mut world));
         }
+        self.trailers.0.retain(|&body, _| world.bodies.contains(body.into()));
+        for (&body, trailer) in &mut self.trailers.0 {
+            let driver = self.bodies.slot_of(body.into()).and_then(|slot| self.drivers.in_slot(slot));
+            trailer.apply(driver.map_or(1.0, |driver| driver.controls().brake()), &mut world);
+        }
     }
 
     /// Runs Rapier's `update_vehicle` for every [`Car`](super::Car).
@@ -54,7 +59,15 @@ impl Fleet {
                 self.update_vehicle(controller, (&driver.observer(), carrier), &mut world);
             }
         }
-        self.mounts = mounts;
+        let mut trailers = std::mem::take(&mut self.trailers);
+        for own in trailers.0.values_mut().filter_map(|trailer| trailer.own.as_mut()) {
+            let slot = self.bodies.slot_of(own.chassis);
+            let observer = slot.and_then(|slot| self.drivers.in_slot(slot)).map(Driver::observer).unwrap_or_default();
+            if let Running::Own { controller, .. } = &mut own.running {
+                self.update_vehicle(controller, (&observer, None), &mut world);
+            }
+        }
+        (self.mounts, self.trailers) = (mounts, trailers);
     }
 
     /// Writes a driver's controls to the controller that its [`Attachment`](super::Attachment) was read from. Call

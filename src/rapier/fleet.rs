@@ -10,6 +10,7 @@ use super::mount::Mount;
 use super::movers::Movers;
 use super::owners::{Belonging, CarBodies};
 use super::sense::{RapierScene, Recency, index};
+use super::trailers::Trailers;
 use super::vehicle::Running;
 use super::{Classifier, Vehicle, WorldMut, WorldView, checked_up, up_against};
 use crate::behavior::Behavior;
@@ -32,6 +33,7 @@ pub struct Fleet {
     /// By the driver's slot.
     pub(super) mounts: Vec<Option<Mount>>,
     pub(super) bodies: CarBodies,
+    pub(super) trailers: Trailers,
     /// The number of joints when every car was last surveyed, and the slot whose turn is next.
     joints_seen: usize,
     surveyed: usize,
@@ -145,8 +147,13 @@ impl Fleet {
         Ok(old)
     }
 
-    /// Takes a driver away, and its chassis out of the world.
+    /// Takes a driver away, and its chassis and any ready-made trailers out of the world.
     pub fn despawn(&mut self, id: DriverId, world: &mut PhysicsWorld) -> Result<()> {
+        let is_own =
+            |&body: &RigidBodyHandle| self.trailers.0.get(&body.into()).is_some_and(|known| known.own.is_some());
+        for trailer in self.trailers(id)?.filter(is_own) {
+            world.remove_body(trailer);
+        }
         world.remove_body(self.remove(id)?.chassis);
         Ok(())
     }
@@ -256,6 +263,11 @@ impl Fleet {
             .decide(&Tick::new(world.step).with_gravity(world.gravity.norm()).with_scene(&scene).with_game(game))
     }
 
+    /// Has every car's joints read in the next tick.
+    pub(super) fn survey_soon(&mut self) {
+        self.joints_seen = usize::MAX;
+    }
+
     /// Reads the joints and groups of new cars and of a few others, or of `all`.
     pub(super) fn survey_cars(&mut self, world: &WorldView, all: bool) {
         let joints = world.joints.map_or(0, |(impulse, multibody)| {
@@ -273,7 +285,7 @@ impl Fleet {
             std::mem::take(&mut self.newcomers).into_iter().chain((self.surveyed..).take(due).map(|turn| turn % count))
         {
             if let (Some(mount), Some(driver)) = (&mut self.mounts[slot], self.drivers.in_slot_mut(slot)) {
-                mount.survey(driver, &mut self.bodies, world);
+                mount.survey(driver, &mut self.bodies, &self.trailers, world);
             }
         }
         self.surveyed = (self.surveyed + due) % count.max(1);

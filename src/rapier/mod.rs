@@ -7,6 +7,7 @@ mod carrier;
 mod classify;
 mod driving;
 mod fleet;
+mod hitching;
 #[cfg(feature = "navmesh")]
 mod level;
 mod mount;
@@ -20,6 +21,7 @@ mod restoring;
 mod sense;
 mod solids;
 mod things;
+mod trailers;
 mod vehicle;
 mod wheels;
 mod world;

@@ -5,11 +5,12 @@ use rapier3d::math::{Pose, Vector as Vec3};
 use rapier3d::prelude::{Collider, RigidBody, RigidBodyHandle};
 use thin_vec::ThinVec;
 
-use super::car::{add_friction, set_tyres};
+use super::car::{add_friction, set_tyres, work_tracks};
 use super::carrier::{Carrier, ground_under};
 use super::owners::{Belonging, CarBodies};
 use super::sense::RapierScene;
 use super::things::{Thing, groups_of, id_of};
+use super::trailers::{Coupling, Trailers};
 use super::vehicle::{Running, gravity_scale};
 use super::{ChassisFrame, Vehicle, WorldMut, WorldView};
 use crate::context::Fault;
@@ -34,6 +35,8 @@ pub(super) struct Mount {
     pub running: Running,
     /// The bodies that are jointed to it.
     parts: ThinVec<RigidBodyHandle>,
+    /// Those of them that its driver tows, nearest first.
+    pub train: ThinVec<Coupling>,
     /// It is known whether its groups hold for the scenery too.
     is_settled: bool,
     carrier: Option<Box<Carrier>>,
@@ -79,7 +82,7 @@ pub(super) fn is_grounded(controller: &DynamicRayCastVehicleController) -> bool 
 
 impl Mount {
     pub fn new(Vehicle { chassis, frame, running, .. }: Vehicle) -> Self {
-        Self { chassis, frame, running, parts: ThinVec::new(), is_settled: false, carrier: None }
+        Self { chassis, frame, running, parts: ThinVec::new(), train: ThinVec::new(), is_settled: false, carrier: None }
     }
 
     pub fn into_vehicle(self, spec: VehicleSpec, state: VehicleState, cars: &mut CarBodies) -> Vehicle {
@@ -88,7 +91,7 @@ impl Mount {
     }
 
     /// Finds afresh which bodies are its own, and what it collides with.
-    pub fn survey(&mut self, driver: &mut Driver, cars: &mut CarBodies, world: &WorldView) {
+    pub fn survey(&mut self, driver: &mut Driver, cars: &mut CarBodies, trailers: &Trailers, world: &WorldView) {
         self.parts.drain(..).for_each(|part| cars.remove(part));
         let Some(chassis) = world.bodies.get(self.chassis) else { return };
         let own = Belonging::Car(driver.id().slot);
@@ -105,6 +108,8 @@ impl Mount {
             cars.set(part, if is_within { own } else { Belonging::Towed(self.chassis) });
             groups = groups.into_iter().chain(solid(body).filter(|_| is_within)).reduce(Groups::joined);
         }
+        self.train = trailers.behind((self.chassis, frame, spec.axle_to_centre()), &self.parts, world);
+        self.train.iter().for_each(|coupling| cars.set(coupling.body, own));
         let groups = groups.unwrap_or_default();
         if !self.is_settled || driver.groups() != groups {
             driver.set_groups(groups);
@@ -160,6 +165,10 @@ impl Mount {
             state = self.ride(driver, state, scene);
         }
         driver.set_state(state);
+        if !(self.train.is_empty() && driver.trailers().is_empty()) {
+            let trailers = self.train.iter().map_while(|coupling| coupling.read(&scene.world));
+            driver.set_trailers(&trailers.collect::<Vec<_>>())?;
+        }
         driver.set_gravity_scale(gravity_scale(body))
     }
 
@@ -212,7 +221,13 @@ impl Mount {
         let Some(body) = world.bodies.get_mut(self.chassis) else { return };
         let gravity = world.gravity * gravity_scale(body);
         match &self.running {
-            Running::Own { wheels, .. } => add_friction(body, wheels, (spec, state), gravity, world.step),
+            Running::Own { wheels, surface_grip, .. } => {
+                add_friction(body, wheels, (spec, state), gravity, world.step);
+                if spec.is_tracked() && state.is_grounded() {
+                    let grip = spec.grip * surface_grip * (-gravity.dot(&state.roof())).max(0.0);
+                    work_tracks(body, (spec, state), driver.controls().steer(), grip, world.step);
+                }
+            }
             // Reverse does not wake a body, and a sleeping one stores up its springs' impulses and then leaps.
             _ => body.wake_up(true),
         }

@@ -88,6 +88,8 @@ impl Recovery {
         } else {
             0.0
         };
+        // A retreat is planned for the tug alone.
+        let busy = busy + if context.core.train.is_empty() { 0.0 } else { BUSY_LENGTHS.0 };
         (busy + self.recent_retreats(context.time()) as f32) * context.spec().length
     }
 

@@ -85,7 +85,8 @@ impl Retreat {
                 && course.place.offset.abs() < spec.length
         };
         let (course, scenery) = (course.filter(is_along), Scenery::default());
-        let start = Sample { pose: motion.pose, height: motion.centre.z, curvature: 0.0, gap: GAP, is_flown: false };
+        let start =
+            Sample { pose: motion.pose, height: motion.centre.z, curvature: 0.0, gap: GAP, is_flown: false, fold: 0.0 };
         let mut search = Search {
             context,
             course,
@@ -192,6 +193,7 @@ impl Search<'_, '_> {
                 curvature,
                 gap: GAP * Avoider::size(self.context.spec()),
                 is_flown: false,
+                fold: 0.0,
             });
         }
         is_free

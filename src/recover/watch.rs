@@ -41,6 +41,7 @@ pub(super) struct Watch {
 pub(super) fn headway(context: &Context, intent: &Intent) -> f32 {
     let motion = context.motion;
     match &intent.course {
+        _ if intent.is_pivot() => intent.pace_of(motion),
         Some(course) => {
             // Closing on a line that is far off is headway too.
             let velocity = course.place.station.pose.local_direction(motion.velocity);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use thin_vec::ThinVec;
 
-use super::{Announcement, Call, Lane, Leave, Predecessors, Siren, Trajectory, Wait};
+use super::{Announcement, Call, Lane, Leave, Predecessors, Siren, Tow, Trajectory, Wait};
 use crate::control::Quarry;
 use crate::geometry::{OriginShift, Rect, Shift, Vec2, shifts};
 use crate::scene::{BodyId, Groups, Push};
@@ -120,6 +120,9 @@ pub(crate) struct Actor {
     pub siren: Option<Box<Siren>>,
     /// It is pulling over or waiting for a siren.
     pub is_making_way: bool,
+    pub tow: Option<Box<Tow>>,
+    /// It is a trailer of its driver's.
+    pub is_towed: bool,
 }
 
 impl Actor {
@@ -158,7 +161,8 @@ impl Actor {
         let is_own = || other.body_id == self.partner || other.partner.is_some() && other.partner == self.body_id;
         let is_pushed =
             self.pushing.moves(other.mass, other.size) && (other.driver.is_none() || other.role == Role::Parked);
-        self.groups.meets(&other.groups) && !is_pushed && !(other.driver.is_none() && is_own())
+        let is_same_rig = (self.is_towed || other.is_towed) && self.driver == other.driver;
+        self.groups.meets(&other.groups) && !is_pushed && !is_same_rig && !(other.driver.is_none() && is_own())
     }
 
     /// Whether it is part of the scenery, for now: parked, abandoned, at its post, or stalled for good.
@@ -234,5 +238,6 @@ impl Shift for Actor {
         self.ring.shift(by);
         self.lane.shift(by);
         self.racer.shift(by);
+        self.tow.shift(by);
     }
 }

@@ -73,30 +73,32 @@ impl Traffic {
     }
 
     fn weigh(&self, slot: usize, way: &Trajectory, request: Request) -> Answer {
-        let me = &self.actors[slot];
-        let claim = Claim { car: me, way, from: 0.0, to: request.wanted.max(request.least) };
-        if claim.to == 0.0 {
+        let (mut room, mut holder) = (request.wanted.max(request.least), None);
+        if room == 0.0 {
             return Answer::Granted(0.0, None);
         }
-        let (mut room, mut holder) = (claim.to, None);
-        self.others(slot, &claim, |other| {
-            let error = if request.is_change { CHANGE_ERROR * me.speed } else { 0.0 };
-            let margin = margin(me, other.car) + error;
-            let mut behind = room_beside(&claim, other, margin);
-            // Braking at once, it comes later to the same ground.
-            if behind < request.least && request.least < claim.to {
-                behind = room_beside(&Claim { to: request.least, ..claim }, other, margin).min(request.least);
-            }
-            let is_bearing_down = other.car.role == Role::Heedless && behind == 0.0 && !other.car.is_standing();
-            let must_get_clear = is_bearing_down
-                || !request.is_change
-                    && behind <= request.least
-                    && is_following(&claim, other)
-                    && !other.car.is_standing();
-            if behind < room && !must_get_clear {
-                (room, holder) = (behind, Some(Obstruction::of(other.car)));
-            }
-        });
+        for (index, way) in std::iter::once(slot).chain(self.trailers_of(slot)).zip(way.units()) {
+            let me = &self.actors[index];
+            let claim = Claim { car: me, way, from: 0.0, to: request.wanted.max(request.least) };
+            self.others(slot, &claim, |other| {
+                let error = if request.is_change { CHANGE_ERROR * me.speed } else { 0.0 };
+                let margin = margin(me, other.car) + error;
+                let mut behind = room_beside(&claim, other, margin);
+                // Braking at once, it comes later to the same ground.
+                if behind < request.least && request.least < claim.to {
+                    behind = room_beside(&Claim { to: request.least, ..claim }, other, margin).min(request.least);
+                }
+                let is_bearing_down = other.car.role == Role::Heedless && behind == 0.0 && !other.car.is_standing();
+                let must_get_clear = is_bearing_down
+                    || !request.is_change
+                        && behind <= request.least
+                        && is_following(&claim, other)
+                        && !other.car.is_standing();
+                if behind < room && !must_get_clear {
+                    (room, holder) = (behind, Some(Obstruction::of(other.car)));
+                }
+            });
+        }
         match holder {
             Some(holder) if room < request.least && request.is_change => Answer::Refused(holder),
             Some(holder) if room < request.least => Answer::Breached(holder),

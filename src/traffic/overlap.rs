@@ -110,6 +110,7 @@ pub(crate) fn overlap(way: &Trajectory, slab: Slab, other: &Actor, reach: f32, m
     let cosine = |(i, j): (usize, usize)| mine(i).sweep.centre.facing.dot(&theirs(j).sweep.centre.facing);
     let (a, b) = (mine(meeting.0), theirs(meeting.1));
     let along = (a.pose.facing + b.pose.facing).try_normalize(0.1).unwrap_or(a.pose.facing);
+    let they_leave = they_leave + other.tail();
     Some(Overlap {
         mine: Passage { enters, leaves, stays: leaves >= way.last().distance - margin },
         theirs: Passage {

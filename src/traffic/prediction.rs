@@ -90,6 +90,9 @@ impl Actor {
     }
 
     pub(super) fn mirror(&mut self, body: &Body, piece: Piece) {
+        if self.is_towed {
+            *self = Self::default();
+        }
         (self.role, self.driver, self.body_id) = (Role::Heedless, None, Some(body.id()));
         (self.groups, self.partner, self.mass, self.size) = (body.groups, body.tug, body.mass, body.longest_side());
         ((self.body, self.low, self.high), self.velocity) = (piece.shadow, piece.velocity);

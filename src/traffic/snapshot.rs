@@ -10,7 +10,7 @@ use crate::scene::Scene;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Traffic {
-    /// One for each driver's slot, and then the moving bodies.
+    /// One for each driver's slot, then their trailers, and then the moving bodies.
     pub actors: Vec<Actor>,
     /// The area that each actor's trajectory covers, apart from the actors so that it stays in cache.
     areas: Vec<Area>,
@@ -41,6 +41,16 @@ impl Traffic {
     /// Takes in the scene's moving bodies after the first `drivers` actors, and indexes them all.
     pub fn index(&mut self, drivers: usize, scene: &dyn Scene, up: Up) {
         let mut count = drivers;
+        for slot in 0..drivers {
+            let Actor { tow: Some(tow), role: Role::Cooperating | Role::Heedless | Role::Parked, .. } =
+                &mut self.actors[slot]
+            else {
+                continue;
+            };
+            (tow.first, count) = (count, count + tow.bodies.len());
+            self.actors.resize_with(self.actors.len().max(count), Actor::default);
+            self.show_trailers(slot);
+        }
         scene.moving_bodies(&mut |body| {
             for piece in pieces(&body, up).filter(|_| body.is_sane()) {
                 count += 1;
@@ -78,10 +88,13 @@ impl Traffic {
     }
 
     /// Takes in an actor's new trajectory, for the rest of this tick.
-    pub(super) fn reindex(&mut self, index: usize) {
-        let actor = &self.actors[index];
-        self.areas[index] = actor.trajectory.area.joined(&actor.body.area());
-        self.reach = self.reach.sup(&reach_of(&self.areas[index], actor.body.centre.at));
+    pub(super) fn reindex(&mut self, slot: usize) {
+        self.show_trailers(slot);
+        for index in self.trailers_of(slot).chain([slot]) {
+            let actor = &self.actors[index];
+            self.areas[index] = actor.trajectory.area.joined(&actor.body.area());
+            self.reach = self.reach.sup(&reach_of(&self.areas[index], actor.body.centre.at));
+        }
     }
 
     /// Visits, by index, each actor that is in `area` or means to enter it.
@@ -98,7 +111,7 @@ impl Traffic {
     /// The same as [`within`](Self::within), less those that cannot be in the way of `car`.
     pub fn near<'a>(&'a self, car: &Actor, at: Vec2, range: f32, mut visit: impl FnMut(&'a Actor)) {
         self.within(at, range, |other| {
-            if other.driver == car.driver || car.minds(other) {
+            if other.driver == car.driver && !other.is_towed || car.minds(other) {
                 visit(other);
             }
         });

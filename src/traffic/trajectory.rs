@@ -1,5 +1,7 @@
 //! The way that something is expected to go.
 
+use thin_vec::ThinVec;
+
 use crate::geometry::{Area, Pose, Rect, Vec2, length, shifts};
 
 /// One moment of a [`Trajectory`], and the move to the next.
@@ -27,11 +29,14 @@ pub(crate) struct Trajectory {
     pub area: Area,
     /// It ends because the mover means to stop there, not because it looked no further.
     pub stops: bool,
+    /// The ways of its trailers, step for step and at the same distances.
+    pub towed: ThinVec<Trajectory>,
 }
 
 impl Trajectory {
     pub fn begin(&mut self, half: Vec2) {
         self.steps.clear();
+        self.towed.clear();
         (self.half, self.stops) = (half, false);
     }
 
@@ -84,6 +89,9 @@ impl Trajectory {
         self.steps.reserve_exact(other.steps.len().next_multiple_of(2));
         self.steps.extend_from_slice(&other.steps);
         (self.half, self.hull, self.area, self.stops) = (other.half, other.hull, other.area, other.stops);
+        if !(self.towed.is_empty() && other.towed.is_empty()) {
+            self.towed.clone_from(&other.towed);
+        }
     }
 
     #[inline]
@@ -160,7 +168,7 @@ impl Trajectory {
 }
 
 shifts!(Step: pose, sweep; heights height);
-shifts!(Trajectory: steps, hull, area);
+shifts!(Trajectory: steps, hull, area, towed);
 
 #[cfg(test)]
 mod tests {

@@ -36,7 +36,20 @@ impl Controls {
         self.handbrake
     }
 
-    /// From -1 (full lock right) to 1 (full lock left).
+    /// The inputs of the left and the right track, each from -1 to 1. Turning comes before driving.
+    ///
+    /// ```
+    /// assert_eq!(wheelman::Controls::new(1.0, 0.0, 0.0).tracks(), [-1.0, 1.0]);
+    /// assert_eq!(wheelman::Controls::new(0.25, 1.0, 0.0).tracks(), [0.5, 1.0]);
+    /// ```
+    pub fn tracks(&self) -> [f32; 2] {
+        let spare = 1.0 - self.steer.abs();
+        let drive = self.throttle.clamp(-spare, spare);
+        [drive - self.steer, drive + self.steer]
+    }
+
+    /// From -1 (full lock right) to 1 (full lock left). On tracks it is the share of the
+    /// [`pivot_rate`](crate::VehicleSpec::pivot_rate) at which the nose turns left, in any gear and at rest.
     pub fn steer(&self) -> f32 {
         self.steer
     }

@@ -14,6 +14,8 @@ mod slippery;
 mod spec;
 mod state;
 mod surface;
+mod trailer;
+mod train;
 
 pub use controls::Controls;
 pub(crate) use experience::{Experience, Setting};
@@ -30,6 +32,8 @@ pub(crate) use state::Motion;
 pub use state::VehicleState;
 pub(crate) use surface::{SURFACE_GRIPS, Surfaces};
 pub use surface::{Surface, SurfaceId};
+pub use trailer::{Trailer, TrailerSpec};
+pub(crate) use train::{Burden, Folds, MOST_TRAILERS, Train, sharpest};
 
 /// The strength of a world's gravity in m/s², unless no world in metres could have it.
 pub(crate) fn checked_gravity(gravity: f32) -> crate::Result<f32> {

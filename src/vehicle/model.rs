@@ -1,7 +1,7 @@
 //! The one model of a vehicle, which answers for the core, rollouts, profiles, racing lines and planners.
 
 use super::by_speed::{Between, KNOTS, MANOEUVRING_KNOT, knot_speed};
-use super::{Handling, Quantity, VehicleSpec};
+use super::{Burden, Handling, Quantity, VehicleSpec};
 use crate::geometry::{atan, tan};
 
 /// The speed at which a sedan's figures are taken where one must do for all, in m/s.
@@ -14,6 +14,8 @@ const DRIVING_ASPECT: f32 = 0.95;
 const LEAST_SPARE: f32 = 0.25;
 /// Where steering fades with speed, a bend is planned on this share of it. The rest is for corrections.
 const LOCK_SHARE: f32 = 0.95;
+/// And on tracks, on this share of the turning that they give.
+const TURNING_SHARE: f32 = 0.85;
 /// A lock that has faded by less than this share is as good as it is at a crawl.
 const LOCK_TOLERANCE: f32 = 0.04;
 /// Planners see the lock in steps of this factor, so that like cars that are learning share their routes.
@@ -94,6 +96,9 @@ pub(crate) struct Model {
     pace: f32,
     /// By the spec alone, at rest.
     plain: Capability,
+    /// What it tows, and its own mass with that.
+    burden: Option<Box<Burden>>,
+    mass: f32,
     /// `None` while the spec says it all.
     tables: Option<Box<Tables>>,
     /// Counts the changes that are worth planning speeds again for.
@@ -117,7 +122,16 @@ impl Model {
             brakes: spec.brake_force / spec.mass,
             braking: spec.braking(gravity),
         };
-        Self { spec: *spec, gravity, pace: spec.pace(), plain, tables: None, revision: 0 }
+        Self {
+            spec: *spec,
+            gravity,
+            pace: spec.pace(),
+            plain,
+            burden: None,
+            mass: spec.mass,
+            tables: None,
+            revision: 0,
+        }
     }
 
     /// The same with what `handling` says in place of anything that was known.
@@ -146,8 +160,23 @@ impl Model {
 
     /// Takes another spec or weight, and keeps what is known in proportion.
     pub fn rebase(&mut self, spec: &VehicleSpec, gravity: f32) {
+        let burden = self.burden.take();
         *self =
             Self { tables: self.tables.take(), revision: self.revision.wrapping_add(1), ..Self::new(spec, gravity) };
+        let Some(burden) = burden else { return };
+        self.mass += burden.mass;
+        let plain = &mut self.plain;
+        plain.cornering = plain.cornering.min(burden.grip * gravity);
+        (plain.engine, plain.brakes) =
+            (spec.engine_force / self.mass, (spec.brake_force + burden.brake_force) / self.mass);
+        plain.braking = plain.braking.min(plain.brakes);
+        self.burden = Some(burden);
+    }
+
+    /// Takes on trailers, or is rid of them.
+    pub fn tow(&mut self, burden: Option<Burden>) {
+        self.burden = burden.map(Box::new);
+        self.rebase(&{ self.spec }, self.gravity);
     }
 
     /// What a share of 1 is.
@@ -155,7 +184,7 @@ impl Model {
         match quantity {
             Quantity::Lock => self.spec.max_steer,
             Quantity::Grip => self.spec.grip,
-            Quantity::Engine => self.spec.drive_force(speed) / self.spec.mass,
+            Quantity::Engine => self.spec.drive_force(speed) / self.mass,
             Quantity::Brakes => self.plain.brakes,
             _ => 1.0,
         }
@@ -202,12 +231,17 @@ impl Model {
         &self.spec
     }
 
-    /// The spec with the lock that the vehicle really has at a crawl: the shape that routes are fitted to.
+    /// The spec with the lock that the vehicle really has at a crawl, or that its trailers leave it: the shape that routes are fitted to.
     pub fn shape(&self) -> VehicleSpec {
         let share = self.shares(Quantity::Lock)[MANOEUVRING_KNOT];
         let stepped = LOCK_STEP.powf((share.log(LOCK_STEP) + 0.2).floor());
         let share = if self.source(Quantity::Lock) == Source::Learnt { stepped } else { share };
-        VehicleSpec { max_steer: Quantity::Lock.clamp(share * self.spec.max_steer), ..self.spec }
+        let own = VehicleSpec { max_steer: Quantity::Lock.clamp(share * self.spec.max_steer), ..self.spec };
+        self.burden.as_ref().map_or(own, |burden| VehicleSpec {
+            max_steer: own.max_steer.min((own.wheelbase / burden.turning_radius).atan()),
+            height: own.height.max(burden.height),
+            ..own
+        })
     }
 
     /// In m/s².
@@ -229,7 +263,7 @@ impl Model {
 
     #[inline]
     pub fn at(&self, speed: f32) -> Capability {
-        let engine = self.spec.drive_force(speed) / self.spec.mass;
+        let engine = self.spec.drive_force(speed) / self.mass;
         match &self.tables {
             None => Capability { engine, ..self.plain },
             Some(tables) => self.tabled(tables, Between::knots(speed), engine),
@@ -295,7 +329,7 @@ impl Model {
     /// In m/s².
     #[inline]
     pub fn drag(&self, speed: f32) -> f32 {
-        self.spec.drag * speed * speed / self.spec.mass
+        self.spec.drag * speed * speed / self.mass
     }
 
     /// The speed on the level at which drag uses up the engine, in m/s.
@@ -303,7 +337,14 @@ impl Model {
         let by_spec = self.spec.top_speed();
         let more = Between::knots(by_spec).read(|knot| self.shares(Quantity::Engine)[knot]);
         // A weaker engine finds its own top speed; only a stronger one must not be held to the spec's.
-        by_spec * ((more / ENGINE_STEP).floor() * ENGINE_STEP).max(1.0).sqrt()
+        let own = by_spec * ((more / ENGINE_STEP).floor() * ENGINE_STEP).max(1.0).sqrt();
+        self.burden.as_ref().map_or(own, |burden| own.min(burden.top_speed))
+    }
+
+    /// The fastest that it turns, in rad/s, apart from its lock and grip.
+    #[inline]
+    pub fn most_yaw_rate(&self) -> f32 {
+        if self.spec.is_tracked() { self.spec.pivot_rate } else { f32::INFINITY }
     }
 
     /// About the fastest that it can change its rate of turning at `speed`, in rad/s².
@@ -345,6 +386,9 @@ impl Model {
     /// The highest speed at which its steering still makes a bend of this curvature, in m/s.
     #[inline]
     pub fn fastest_within_lock(&self, curvature: f32) -> f32 {
+        if self.spec.is_tracked() {
+            return TURNING_SHARE * self.spec.pivot_rate / curvature;
+        }
         let Some(tables) = self.tables.as_ref().filter(|_| self.knows(Quantity::Lock)) else { return f32::INFINITY };
         let locks = &tables.shares[Quantity::Lock as usize];
         let needed = atan(self.spec.wheelbase * curvature / LOCK_SHARE) / self.plain.lock;

@@ -1,5 +1,5 @@
 use crate::geometry::{Pose, Rect, Vec2};
-use crate::settings::{Degrees, settings};
+use crate::settings::{Degrees, any, settings};
 
 /// In m/s².
 pub(crate) const EARTH_GRAVITY: f32 = 9.81;
@@ -19,12 +19,18 @@ settings! {
         width: f32 = 1.8, 0.02..=20.0;
         /// From the ground to the roof, in metres.
         height: f32 = 1.4, 0.01..=20.0;
-        /// From the rear axle to the steered one, in metres.
+        /// From the rear axle to the steered one, in metres. Where rear wheels steer, the "rear axle" is the point that
+        /// does not move sideways in a bend.
         wheelbase: f32 = 2.6, 0.02..=40.0;
         /// From the back of the footprint to the rear axle, in metres.
         rear_overhang: f32 = 0.8, 0.0..=50.0;
         /// The angle at full lock of a wheel in the middle of the steered axle, in radians (degrees in files).
         max_steer: f32 = 34.4_f32.to_radians(), Degrees(1.0..=80.0);
+        /// For a vehicle that steers by its tracks, the fastest that it turns, in rad/s (degrees in files); else 0.
+        /// Its "rear axle" is the point that it turns about, and its lock gives the tightest bend that it rolls round.
+        pivot_rate: f32 = 0.0, Degrees(0.0..=720.0);
+        /// It leans into bends, as a motorbike does, and the game keeps its balance.
+        leans: bool = false, any();
         /// The steady cornering limit, as a multiple of gravity.
         grip: f32 = 1.04, 0.01..=20.0;
         /// Lengthwise grip over sideways grip: 2 for Rapier's ray-cast wheels, 1 for plain friction.
@@ -78,6 +84,11 @@ impl VehicleSpec {
         }
     }
 
+    /// A 6 m, 8 t tractor unit, for a [semi-trailer](crate::TrailerSpec::semi).
+    pub fn tractor() -> Self {
+        Self { length: 6.0, wheelbase: 3.8, rear_overhang: 0.9, ..Self::truck() }
+    }
+
     /// A 1.9 m, 180 kg go-kart.
     pub fn kart() -> Self {
         Self {
@@ -96,6 +107,38 @@ impl VehicleSpec {
             max_step: 0.1,
             ..Self::default()
         }
+    }
+
+    /// A 6.5 m, 20 t tank, which turns on the spot.
+    pub fn tank() -> Self {
+        Self {
+            length: 6.5,
+            width: 3.4,
+            height: 2.4,
+            wheelbase: 3.25,
+            rear_overhang: 3.25,
+            max_steer: 45.0_f32.to_radians(),
+            pivot_rate: 45.0_f32.to_radians(),
+            grip: 0.7,
+            mass: 20_000.0,
+            engine_force: 80_000.0,
+            power: 400.0e3,
+            brake_force: 0.7 * 20_000.0 * EARTH_GRAVITY,
+            drag: 120.0,
+            max_step: 0.3,
+            ..Self::default()
+        }
+    }
+
+    /// Whether it steers by its tracks, or by skidding its wheels.
+    #[inline]
+    pub fn is_tracked(&self) -> bool {
+        self.pivot_rate > 0.0
+    }
+
+    /// From the rear axle to the furthest corner. A turn on the spot is measured by how far that goes.
+    pub(crate) fn lever(&self) -> f32 {
+        self.rear_overhang.max(self.axle_to_nose()).hypot(0.5 * self.width)
     }
 
     /// The highest kerb, in metres. A car that states none still has springs and some room under it.

@@ -5,6 +5,8 @@ use crate::geometry::{Point, Pose, Up, Vec2, Vec3, Vector, WORLD_LIMIT, length, 
 const SANE_RATE: f32 = 1.0e4;
 /// The heading of a car whose nose has less than this cosine with the level says little.
 const LEAST_LEVEL: f32 = 0.5;
+/// The cosine of the most that a motorbike leans without having fallen: 70°.
+const MOST_LEAN_COSINE: f32 = 0.34;
 
 /// Where a vehicle is and how it moves, in world coordinates.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -96,8 +98,28 @@ impl VehicleState {
         (self.velocity - self.ground_velocity).dot(&self.forward)
     }
 
+    /// Over the ground: the speed to the left in m/s, and the turning to the left in rad/s.
+    #[cfg(feature = "rapier")]
+    pub(crate) fn skid(&self) -> (f32, f32) {
+        let sideways = (self.velocity - self.ground_velocity).dot(&self.roof.cross(&self.forward));
+        (sideways, (self.angular_velocity - self.ground_spin).dot(&self.roof))
+    }
+
+    /// A motorbike without its lean, unless it is lying on its side.
+    fn righted(&self, up: Up) -> Self {
+        let upright = (up.vector() - self.forward * self.forward.dot(&up.vector())).try_normalize(LEAST_LEVEL);
+        let Some(roof) = upright.filter(|roof| roof.dot(&self.roof) > MOST_LEAN_COSINE) else { return *self };
+        let turning = (self.angular_velocity - self.ground_spin).dot(&roof);
+        Self { roof, angular_velocity: self.ground_spin + roof * turning, ..*self }
+    }
+
     /// The same in the plan frame, or `None` if it holds a number that no vehicle could have.
+    #[inline]
     pub(crate) fn motion(&self, up: Up, spec: &VehicleSpec) -> Option<Motion> {
+        if spec.leans { self.righted(up).as_motion(up, spec) } else { self.as_motion(up, spec) }
+    }
+
+    fn as_motion(&self, up: Up, spec: &VehicleSpec) -> Option<Motion> {
         let (over_ground, spin) = (self.velocity - self.ground_velocity, self.angular_velocity - self.ground_spin);
         let within = |v: &Vector, limit: f32| v.dot(v) <= 3.0 * limit * limit;
         let sane = within(&self.position.coords, WORLD_LIMIT)
@@ -124,6 +146,7 @@ impl VehicleState {
             speed: self.speed(),
             slide: sideways - about_roof * spec.axle_to_centre(),
             yaw_rate,
+            swing: if spec.is_tracked() { yaw_rate * spec.lever() } else { 0.0 },
             roll_rate: spin.dot(&self.forward),
             climb: forward.z,
             roof: up.plan(self.roof),
@@ -147,6 +170,8 @@ pub(crate) struct Motion {
     /// The rear axle's speed to the left.
     pub slide: f32,
     pub yaw_rate: f32,
+    /// On tracks, the speed that turning to the left gives its corners; else 0.
+    pub swing: f32,
     /// Positive as it leans to the right, out of a left-hand bend.
     pub roll_rate: f32,
     /// The sine of the nose's pitch.

@@ -1,7 +1,7 @@
 use std::io::Write;
 use std::num::NonZeroU64;
 
-use wheelman::Up;
+use wheelman::{Trailer, Up};
 
 use super::OutputFile;
 use crate::error::Result;
@@ -16,8 +16,8 @@ const HUGE: f64 = 1.0e12;
 pub struct Trace {
     file: OutputFile,
     every: NonZeroU64,
-    /// The cars' names, as cells.
-    names: Vec<String>,
+    /// The names of the cars and of their trailers, as cells.
+    names: Vec<[String; 2]>,
     rows: Vec<u8>,
 }
 
@@ -31,26 +31,29 @@ impl Trace {
     /// Writes the rows that are due. Call it at time 0 and after each step.
     pub fn record(&mut self, simulation: &Simulation) -> Result<()> {
         let is_due = simulation.steps() % self.every == 0 || simulation.is_over();
-        self.names.extend(simulation.cars().iter().skip(self.names.len()).map(|car| text_cell(car.name())));
+        let new = simulation.cars().iter().skip(self.names.len());
+        self.names.extend(new.map(|car| [text_cell(car.name()), text_cell(&format!("{}/trailer", car.name()))]));
         let rows = &mut self.rows;
         rows.clear();
-        for (car, name) in simulation.cars().iter().zip(&self.names) {
+        for (car, names) in simulation.cars().iter().zip(&self.names) {
             let is_due = is_due || car.appeared_at() == Some(simulation.time());
             if !(car.presence == Presence::Leaving || (is_due && car.presence == Presence::Here)) {
                 continue;
             }
-            let (state, controls) = (car.state(), car.controls());
-            let (at, heading) = (state.position(), Up::Y.heading(state.forward()).to_degrees());
-            number_cell::<6>(rows, simulation.time());
-            rows.extend(name.as_bytes());
-            for value in [at.x, at.y, at.z] {
-                number_cell::<5>(rows, value.into());
+            let controls = car.controls();
+            for (state, name) in std::iter::once(car.state()).chain(car.trailer().map(Trailer::state)).zip(names) {
+                let (at, heading) = (state.position(), Up::Y.heading(state.forward()).to_degrees());
+                number_cell::<6>(rows, simulation.time());
+                rows.extend(name.as_bytes());
+                for value in [at.x, at.y, at.z] {
+                    number_cell::<5>(rows, value.into());
+                }
+                for value in [heading, state.speed(), controls.steer(), controls.throttle(), controls.brake()] {
+                    number_cell::<4>(rows, value.into());
+                }
+                // Writing to memory cannot fail.
+                let _ = writeln!(rows, "{}", car.status());
             }
-            for value in [heading, state.speed(), controls.steer(), controls.throttle(), controls.brake()] {
-                number_cell::<4>(rows, value.into());
-            }
-            // Writing to memory cannot fail.
-            let _ = writeln!(rows, "{}", car.status());
         }
         self.file.write(rows)
     }

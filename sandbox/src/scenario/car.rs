@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use wheelman::{Avoidance, Curve, Point, Tuning, VehicleSpec};
+use wheelman::{Avoidance, Curve, Point, TrailerSpec, Tuning, VehicleSpec};
 
 use super::incident::{self, Incident, WrittenKick, WrittenStun};
 use super::{MAX_DEGREES, MAX_SPEED};
@@ -31,6 +31,7 @@ pub(crate) struct Entrant {
     pub despawn: bool,
     pub siren: bool,
     pub spec: VehicleSpec,
+    pub trailer: Option<TrailerSpec>,
     pub curve: Curve,
     pub tuning: Tuning,
     pub avoidance: Avoidance,
@@ -70,6 +71,7 @@ pub(super) struct WrittenCar {
     appears: Option<f64>,
     wave: Option<Wave>,
     vehicle: Option<NameOr<Map<String, Value>>>,
+    trailer: Option<NameOr<TrailerSpec>>,
     curve: Option<NameOr<Curve>>,
     tuning: Option<NameOr<Tuning>>,
     avoidance: Option<NameOr<Avoidance>>,
@@ -131,6 +133,15 @@ impl WrittenCar {
                 Some(NameOr::Name(name)) => model(&name).at("vehicle")?,
                 Some(NameOr::Value(fields)) => customised(fields).at("vehicle")?,
             },
+            trailer: match self.trailer {
+                None => None,
+                Some(NameOr::Value(spec)) => Some(spec.checked().at("trailer")?),
+                Some(NameOr::Name(name)) if name == "semi" => Some(TrailerSpec::semi()),
+                Some(NameOr::Name(name)) if name == "caravan" => Some(TrailerSpec::caravan()),
+                Some(NameOr::Name(name)) => {
+                    return Err(format!("trailer: no preset `{name}`: there are semi, caravan"));
+                }
+            },
             curve: match self.curve {
                 None => Curve::default(),
                 Some(NameOr::Name(name)) => files.curve(&name)?,
@@ -156,7 +167,9 @@ fn model(name: &str) -> Checked<VehicleSpec> {
         "sedan" => Ok(VehicleSpec::sedan()),
         "truck" => Ok(VehicleSpec::truck()),
         "kart" => Ok(VehicleSpec::kart()),
-        _ => Err(format!("no model `{name}`: there are sedan, truck, kart")),
+        "tractor" => Ok(VehicleSpec::tractor()),
+        "tank" => Ok(VehicleSpec::tank()),
+        _ => Err(format!("no model `{name}`: there are sedan, truck, kart, tractor, tank")),
     }
 }
 

@@ -25,6 +25,7 @@ pub(super) fn entrant(path: Path) -> wheelman::Result<(Entrant, f64)> {
     let pace = points.iter().filter_map(|point| point.speed_limit()).fold(SLOWEST_PACE, f32::min);
     let one_way = path.length() / pace + points.iter().filter_map(|point| point.wait()).sum::<f32>();
     let car = Entrant {
+        trailer: None,
         name: "car".into(),
         entry: 0,
         appears: None,

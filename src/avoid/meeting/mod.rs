@@ -94,7 +94,9 @@ pub(super) fn meet(me: &Party, other: &Actor, verdict: &mut Verdict) -> Option<Z
     if me.actor.is_chased_by(other) {
         return None;
     }
-    let overlap = overlap(me.way, me.slab, other, f32::INFINITY, margin)?;
+    let mut overlap = overlap(me.way, me.slab, other, f32::INFINITY, margin)?;
+    overlap.mine.leaves += me.actor.tail();
+    overlap.mine.stays |= me.actor.tow.is_some() && overlap.mine.leaves > me.way.last().distance;
     let merges = overlap.alignment > ALIGNED && !is_shunting && !other.orbits;
     match meeting.order(&overlap, merges) {
         Order::Ours => meeting.go_first(&overlap, merges),
@@ -112,6 +114,20 @@ pub(super) fn meet(me: &Party, other: &Actor, verdict: &mut Verdict) -> Option<Z
         owner: Some(Obstruction::of(other)),
         is_outranked: !merges && me.actor.outranks(other),
     })
+}
+
+/// Keeps trailers off `other` if it stands. Who goes first is their tug's business, and the arbiter sees to the rest.
+pub(super) fn meet_with_trailers(me: &Party, other: &Actor, verdict: &mut Verdict) {
+    for way in me.way.towed.iter().filter(|_| other.is_standing()) {
+        let me = &Party { way, standoff: me.standoff.min(way.half.y), ..*me };
+        let width = way.half.y + other.body.half.y;
+        let mut meeting = Meeting { me, other, margin: me.margin, width, contact: None, verdict };
+        match meeting.body_contact() {
+            Some(contact) if other.is_resting() => meeting.stands(contact),
+            Some(contact) => meeting.stops_for_body(contact),
+            None => {}
+        }
+    }
 }
 
 impl Meeting<'_> {

@@ -36,6 +36,7 @@ impl<'a> Context<'a> {
             let distance = length(way);
             let belongs = actor.driver.is_some() && actor.tag == self.tag() && actor.role != Role::Parked;
             if actor.driver != Some(self.id())
+                && !actor.is_towed
                 && (belongs || !view.same_tag)
                 && way.dot(&self.facing()) >= least_cosine * distance
                 && (actor.low - self.motion.centre.z).abs() <= self.spec().height + LEVEL_SLOPE * distance

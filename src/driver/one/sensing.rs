@@ -7,7 +7,7 @@ use super::Driver;
 use crate::avoid::Avoider;
 use crate::behavior::FollowPath;
 use crate::context::{Fault, Racing, Status};
-use crate::control::{Course, Way};
+use crate::control::{Course, Intent, Way};
 use crate::geometry::{OriginShift, Shift, Up, Vector, length};
 use crate::traffic::{Actor, Reason, Role};
 
@@ -57,7 +57,8 @@ impl Driver {
             actor.racer = std::mem::replace(&mut **racing, Racing { count, ..Racing::default() }).announcement;
             actor.racer.take_if(|_| jumped);
         }
-        let rolled = length(motion.pose.at - self.motion.pose.at);
+        let swing = if self.intent.as_ref().is_some_and(Intent::is_pivot) { motion.swing.abs() } else { 0.0 };
+        let (speed, rolled) = (speed.max(swing), length(motion.pose.at - self.motion.pose.at).max(swing * step));
         actor.travelled += rolled;
         self.mind.racing.iter_mut().flat_map(|racing| &mut racing.count).for_each(|count| count.away += rolled);
         actor.delayed = actor.delayed * (1.0 - rolled / self.core.spec.length).max(0.0)
@@ -105,6 +106,9 @@ impl Driver {
         }
         if jumped || self.manual.is_some() {
             self.avoider.forget();
+        }
+        if !self.trailers.is_empty() || actor.tow.is_some() {
+            self.sense_trailers(actor, up, step);
         }
         actor.is_making_way = self.avoider.is_making_way();
         if self.siren() || actor.siren.is_some() {

@@ -84,6 +84,13 @@ impl Driver {
             Proposal::Drive(intent) if !intent.is_sane() => Proposal::Stop(Status::Faulted(Fault::BadIntent)),
             proposal => proposal,
         };
+        context.mind.is_recoupled = false;
+        if self.core.spec.is_tracked()
+            && let Proposal::Drive(intent) = proposal
+        {
+            let was_pivoting = self.intent.as_ref().is_some_and(Intent::is_pivot);
+            proposal = self.core.facing_first(intent, was_pivoting, &self.motion, world.up).into();
+        }
         // A stun leaves turns and manoeuvres as they are, to go on with afterwards.
         let is_stunned = share == 0.0 && !matches!(proposal, Proposal::Stop(status) if status.is_finished());
         let most =
@@ -170,5 +177,5 @@ fn slow_down(proposal: &mut Proposal, most: f32) {
 
 /// The way that a moving car was on, which is known to be clear, from where it is now.
 fn kept_up(last: Option<Intent>, motion: &Motion) -> Option<Intent> {
-    last.filter(|last| motion.speed * last.gear() > PULLING_UP_SPEED).map(|last| last.seen_from(motion.pose.at))
+    last.filter(|last| last.pace_of(motion) > PULLING_UP_SPEED).map(|last| last.seen_from(motion.pose.at))
 }

@@ -14,7 +14,7 @@ use crate::driver::Driver;
 use crate::geometry::Vector;
 use crate::scene::BodyId;
 use crate::traffic::DriverId;
-use crate::vehicle::{Controls, Handling, Patch, Slippery, VehicleSpec, VehicleState};
+use crate::vehicle::{Controls, Handling, Patch, Slippery, Trailer, TrailerSpec, VehicleSpec, VehicleState};
 
 /// One driver of a [`SavedGame`](crate::SavedGame): enough to tell which car it had, or to make that car again.
 #[derive(Clone, Copy, Debug)]
@@ -38,11 +38,12 @@ impl SavedDriver<'_> {
 
     /// Its car's state when it last decided: one step before the world's, if that has been stepped since.
     pub fn state(&self) -> VehicleState {
-        let State { vectors, grounded } = self.0.state;
-        let [position, forward, roof, velocity, spin] =
-            vectors.map(|vector| vector.map_or(Vector::repeat(f32::NAN), Vector::from));
-        let state = VehicleState::new(position, forward, roof);
-        state.with_velocity(velocity).with_angular_velocity(spin).with_grounded(grounded)
+        self.0.state.restored()
+    }
+
+    /// What it towed, nearest first, at the same moment.
+    pub fn trailers(&self) -> Vec<Trailer> {
+        self.0.trailers.iter().map(|(spec, state)| Trailer::new(*spec, state.restored())).collect()
     }
 
     #[cfg(feature = "rapier")]
@@ -60,6 +61,8 @@ pub(super) struct Record {
     chassis: Option<BodyId>,
     state: State,
     spec: VehicleSpec,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    trailers: Vec<(TrailerSpec, State)>,
     #[serde(default)]
     experience: Experience,
     tuning: Tuning,
@@ -147,6 +150,13 @@ struct State {
 }
 
 impl State {
+    fn restored(&self) -> VehicleState {
+        let [position, forward, roof, velocity, spin] =
+            self.vectors.map(|vector| vector.map_or(Vector::repeat(f32::NAN), Vector::from));
+        let state = VehicleState::new(position, forward, roof);
+        state.with_velocity(velocity).with_angular_velocity(spin).with_grounded(self.grounded)
+    }
+
     fn of(state: &VehicleState) -> Self {
         let all = [state.position().coords, state.forward(), state.roof(), state.velocity(), state.angular_velocity()];
         let vectors = all.map(|vector| vector.iter().all(|part| part.is_finite()).then(|| vector.into()));
@@ -187,6 +197,7 @@ impl Record {
             chassis: driver.mind.observer.body,
             state: State::of(driver.state()),
             spec: *driver.spec(),
+            trailers: driver.trailers().iter().map(|trailer| (*trailer.spec(), State::of(trailer.state()))).collect(),
             experience: Experience::of(driver),
             tuning: *driver.tuning(),
             curve,
@@ -218,6 +229,7 @@ impl Record {
             driver.add_context_module(module?.clone());
         }
         self.experience.give_to(&mut driver).map_err(|cause| format!("experience: {cause}"))?;
+        driver.set_trailers(&SavedDriver(self).trailers()).map_err(|cause| format!("trailers: {cause}"))?;
         driver.set_tag(self.tag);
         driver.set_priority(self.priority);
         driver.set_siren(self.siren);

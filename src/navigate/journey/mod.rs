@@ -187,7 +187,7 @@ impl Journey {
         if custody.is_regained() {
             // After backing off for traffic the route is as good as ever, and a jam would otherwise starve the planners.
             let holds = |route: &Route| route.good_until.is_none() && route.itinerary.can_be_rejoined(context);
-            if !self.route().is_some_and(holds) && self.arrival().is_none() {
+            if (context.mind.is_recoupled || !self.route().is_some_and(holds)) && self.arrival().is_none() {
                 self.state = State::Unrouted;
             }
             self.planning = Planning::Idle;

@@ -70,7 +70,14 @@ pub(super) fn carry_over(legs: &mut Vec<Leg>, from: Vec3, leap: &Leap, sensed: &
             true => leap.lip.z + (leap.landing.z - leap.lip.z) * (along + spacing).min(landing) / landing,
             false => sensed.height(at.push(height), budget),
         };
-        samples.push(Sample { pose: Pose { at, facing }, height, curvature: 0.0, gap: ROOM * spec.width, is_flown });
+        samples.push(Sample {
+            pose: Pose { at, facing },
+            height,
+            curvature: 0.0,
+            gap: ROOM * spec.width,
+            is_flown,
+            fold: 0.0,
+        });
     }
     legs.push(Leg::through(false, &samples, spacing));
 }

@@ -329,7 +329,7 @@ impl Planner {
     }
 
     fn trip(&self, context: &Context) -> Trip {
-        let motion = context.motion;
+        let (motion, train) = (context.motion, &context.core.train);
         let (start, speed, yaw_rate) = match self.purpose.splice() {
             Some(Splice { at, .. }) => {
                 let speed = SPLICING_SPEED * context.core.ability.speed_scale;
@@ -344,6 +344,7 @@ impl Planner {
             yaw_rate,
             max_speed: context.max_speed(),
             model: context.model().clone(),
+            train: train.folded(self.purpose.splice().map_or(train.folds, |splice| train.like(splice.at.fold))),
             berths: crowd::berths(context, &self.aim),
             goal: self.run_up(context).or(self.stand_in.clone()).unwrap_or_else(|| self.aim.goal.clone()),
         }
@@ -420,7 +421,7 @@ impl Planner {
         // A search round snags is the last one over again.
         self.searches -= u32::from(self.snagged.is_some());
         let wider = 8.0 * spec.length * (self.searches * self.searches) as f32;
-        let area = ManoeuvreSearch::area(spec, &motion.pose, &self.aim.goal).grown(wider);
+        let area = ManoeuvreSearch::area(spec, &motion.pose, &self.aim.goal).grown(wider + context.core.train.length());
         self.searches += 1;
         #[cfg(feature = "navmesh")]
         self.leap.take();
@@ -438,6 +439,7 @@ impl Planner {
         sensed.add_stayers(&area, &ground, &mut walls);
         sensed.add_snags(&area, &ground, &mut walls);
         let search = ManoeuvreSearch::new(spec, motion.pose, motion.centre.z, self.aim.goal.clone(), walls, area);
+        let search = search.towing(&context.core.train, context.model().at(0.0).curvature);
         Ok(Stage::Searching(Box::new(search.weighing(&sensed.patches(area, motion.centre, budget), budget))))
     }
 
@@ -465,7 +467,7 @@ impl Planner {
 }
 
 pub(super) fn is_at_rest(context: &Context) -> bool {
-    context.motion.speed.abs() < PLANNING_SPEED * context.core.ability.speed_scale
+    context.motion.speed.abs().max(context.motion.swing.abs()) < PLANNING_SPEED * context.core.ability.speed_scale
 }
 
 /// Whether one point is too far above the other for any slope to join them.

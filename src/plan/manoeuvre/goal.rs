@@ -6,6 +6,9 @@ use crate::plan::shots::Roll;
 /// The share of a tolerance that a plan may use up. The rest is for the follower.
 pub(super) const TOLERANCE_SHARE: f32 = 0.5;
 
+/// A line is joined with trailers that are folded by at most this many radians.
+const JOINING_FOLD: f32 = 0.35;
+
 /// Where a manoeuvre ends.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Goal {
@@ -30,6 +33,15 @@ impl Goal {
             }
             Self::Point { at, tolerance } => length(centre(pose) - at) <= share * tolerance,
             Self::Join(_) => false,
+        }
+    }
+
+    /// The radians by which a trailer may be folded there, within a `share` of the tolerances.
+    pub fn most_fold(&self, share: f32) -> f32 {
+        match self {
+            Self::Pose { heading_tolerance, .. } => share * heading_tolerance,
+            Self::Point { .. } => f32::INFINITY,
+            Self::Join(_) => JOINING_FOLD,
         }
     }
 

@@ -1,6 +1,7 @@
 //! Choosing among the shots between two poses, and using them to shorten a way that was found.
 
 use super::space::Space;
+use super::towing::Whole;
 use crate::geometry::{Pose, Vec2};
 use crate::plan::shots::{self, Roll, Shot};
 use crate::plan::spend;
@@ -35,7 +36,12 @@ impl Shortlist {
         spend(budget, SHOTS_WORK);
         Self::gather(space, from.1, to.1, |visit| {
             shots::dubins(&from.0, &to.0, space.radius(), &mut *visit);
-            shots::reeds_shepp(&from.0, &to.0, space.radius(), visit);
+            if space.spec.is_tracked() {
+                shots::pivoting(&from.0, (to.0.at, 0.0), Some(to.0.facing), &mut *visit);
+            }
+            if space.train.can_reverse() {
+                shots::reeds_shepp(&from.0, &to.0, space.radius(), visit);
+            }
         })
     }
 
@@ -43,6 +49,9 @@ impl Shortlist {
     pub fn towards(space: &Space, from: (Pose, Roll), point: Vec2, budget: &mut u32) -> Self {
         spend(budget, SHOTS_WORK / 4);
         Self::gather(space, from.1, Roll::default(), |visit| {
+            if space.spec.is_tracked() {
+                shots::pivoting(&from.0, (point, space.spec.axle_to_centre()), None, &mut *visit);
+            }
             shots::towards_point(&from.0, point, space.spec.axle_to_centre(), space.radius(), visit);
         })
     }
@@ -51,13 +60,25 @@ impl Shortlist {
         self.0[0].0
     }
 
-    /// The cheapest that is free and costs less than `limit`, walls counted.
-    pub fn best_free(&self, space: &Space, from: &Pose, mut limit: f32, budget: &mut u32) -> Option<(f32, Shot)> {
+    /// The cheapest that is free and costs less than `limit`, walls counted. With trailers, that depends on the `whole`
+    /// way that a shot would be part of.
+    pub fn best_free(
+        &self,
+        space: &Space,
+        from: &Pose,
+        mut limit: f32,
+        whole: impl Fn(&Shot) -> Whole,
+        budget: &mut u32,
+    ) -> Option<(f32, Shot)> {
         let mut best = None;
         for &(cost, shot) in &self.0 {
+            let mut cramped = || match space.train.is_empty() {
+                true => space.trace(from, shot.rolls(), limit - cost, budget),
+                false => space.looks_free(from, shot.rolls(), budget).then(|| space.tow(&whole(&shot), budget))?,
+            };
             if cost < limit
                 && !has_a_twitch(space, shot.rolls())
-                && let Some(cramped) = space.trace(from, shot.rolls(), limit - cost, budget)
+                && let Some(cramped) = cramped().filter(|cramped| space.train.is_empty() || cost + cramped < limit)
             {
                 limit = cost + cramped;
                 best = Some((limit, shot));
@@ -71,7 +92,8 @@ impl Shortlist {
 fn has_a_twitch(space: &Space, rolls: &[Roll]) -> bool {
     let shortest = 0.5 * space.tier.shortest * space.spec.scale();
     let legs = || rolls.chunk_by(|a, b| a.gear() == b.gear());
-    legs().count() > 1 && legs().any(|leg| leg.iter().map(|roll| roll.distance.abs()).sum::<f32>() < shortest)
+    legs().count() > 1
+        && legs().any(|leg| !leg[0].is_pivot() && leg.iter().map(|roll| roll.distance.abs()).sum::<f32>() < shortest)
 }
 
 /// Replaces runs of moves with cheaper shots, from the start onwards.
@@ -80,6 +102,7 @@ pub(super) struct Polish {
     pub rolls: Vec<Roll>,
     /// The moves that the car makes before the first and after the last.
     beyond: (Roll, Roll),
+    start: Pose,
     /// The run being tried begins at this move, and this pose.
     first: usize,
     from: Pose,
@@ -91,7 +114,7 @@ impl Polish {
     const LONGEST_RUN: usize = 24;
 
     pub fn new(start: Pose, rolls: Vec<Roll>, beyond: (Roll, Roll)) -> Self {
-        Self { rolls, beyond, first: 0, from: start, span: 0 }
+        Self { rolls, beyond, start, first: 0, from: start, span: 0 }
     }
 
     /// Works while the budget lasts, and tells whether it has finished.
@@ -126,8 +149,17 @@ impl Polish {
         if list.least_cost() > open + space.spec.length {
             return false;
         }
-        let cramped = space.trace(&self.from, run, f32::MAX, budget).unwrap_or(0.0);
-        let Some((_, shot)) = list.best_free(space, &self.from, open + cramped, budget) else { return false };
+        let whole = |rolls: &[Roll]| Whole {
+            start: self.start,
+            rolls: [&self.rolls[..range.start], rolls, &self.rolls[range.end..]].concat(),
+        };
+        let cramped = match space.train.is_empty() {
+            true => space.trace(&self.from, run, f32::MAX, budget),
+            false => space.tow(&whole(run), budget),
+        };
+        let found =
+            list.best_free(space, &self.from, open + cramped.unwrap_or(0.0), |shot| whole(shot.rolls()), budget);
+        let Some((_, shot)) = found else { return false };
         self.rolls.splice(range, shot.rolls().iter().copied());
         true
     }

@@ -11,6 +11,7 @@ mod link;
 mod space;
 #[cfg(test)]
 pub(super) mod tests;
+mod towing;
 mod tree;
 
 use std::task::Poll;
@@ -21,12 +22,14 @@ use going::Going;
 pub(crate) use going::Patch;
 use link::{Polish, Shortlist};
 use space::{Space, TIERS};
+use towing::Whole;
 use tree::Tree;
 
 use super::Leg;
 use super::shots::{Roll, Shot};
 use crate::VehicleSpec;
 use crate::geometry::{Area, Pose, Vec2, WORLD_LIMIT, Wall, length};
+use crate::vehicle::{Folds, Train, sharpest};
 
 /// Between the samples of a sedan's legs, in metres.
 const SPACING: f32 = 0.2;
@@ -149,6 +152,16 @@ impl ManoeuvreSearch {
         Self { effort, ..self }
     }
 
+    /// With trailers, behind a tug whose curvature at full lock is `lock`. Its area needs their length more.
+    pub fn towing(mut self, train: &Train, lock: f32) -> Self {
+        let space = &mut self.space;
+        let planned = train.specs.iter().map(|spec| spec.most_fold(lock)).fold(f32::MAX, f32::min);
+        (space.most_fold, space.final_fold) =
+            (planned.max(sharpest(&train.folds) + 0.01), self.goal.most_fold(goal::TOLERANCE_SHARE));
+        (space.train, space.area) = (train.clone(), space.area.grown(-0.5 * train.length()));
+        self
+    }
+
     /// Keeps off this ground where that is cheaper.
     pub fn weighing(mut self, patches: &[Patch], budget: &mut u32) -> Self {
         self.space.going = Going::new(patches, &self.space.area, self.space.spec.width, budget);
@@ -183,7 +196,10 @@ impl ManoeuvreSearch {
     }
 
     fn place_ends(&mut self, budget: &mut u32) -> Stage {
-        if self.goal.is_met(&self.space.spec, &self.start.0, goal::TOLERANCE_SHARE) {
+        let folds = self.space.train.folds;
+        if self.goal.is_met(&self.space.spec, &self.start.0, goal::TOLERANCE_SHARE)
+            && sharpest(&folds) <= self.space.final_fold
+        {
             return self.finish(&[], budget);
         }
         (self.end_indices, self.ends) = self.goal.poses(&self.space, budget).into_iter().unzip();
@@ -193,7 +209,8 @@ impl ManoeuvreSearch {
         if self.ends.is_empty() && !matches!(self.goal, Goal::Point { .. }) || !is_sane {
             return Stage::Done(Err(NoWay::GoalObstructed));
         }
-        let gaps = self.ends.iter().chain([&self.start]).map(|(pose, ..)| (*pose, self.space.gap(pose, budget)));
+        let ends = self.ends.iter().map(|end| (end.0, Folds::default())).chain([(self.start.0, folds)]);
+        let gaps = ends.map(|(pose, folds)| (pose, self.space.folded_gap(&pose, folds, budget)));
         self.space.cramped_ends = gaps.filter(|(_, gap)| *gap < 1.25 * self.space.margin_of(&TIERS[0])).collect();
         self.begin_tier(0, budget);
         Stage::Shooting(0)
@@ -340,7 +357,8 @@ impl ManoeuvreSearch {
         let node = &self.trees[FROM_START].nodes[from as usize];
         let outside = node.cost + to.map_or(0.0, |to| self.trees[FROM_GOAL].nodes[to as usize].cost);
         let limit = self.best.as_ref().map_or(f32::MAX, |way| way.cost) - outside;
-        if let Some((cost, shot)) = list.best_free(&self.space, &node.pose, limit, budget) {
+        let whole = |shot: &Shot| Whole { start: self.start.0, rolls: self.way_by(from, shot, to).0 };
+        if let Some((cost, shot)) = list.best_free(&self.space, &node.pose, limit, whole, budget) {
             self.record(outside + cost, from, shot, to);
         }
     }
@@ -350,25 +368,30 @@ impl ManoeuvreSearch {
         if self.space.going.is_some() { SECOND_THOUGHTS.1 } else { SECOND_THOUGHTS.0 }
     }
 
-    fn record(&mut self, cost: f32, from: u32, shot: Shot, to: Option<u32>) {
-        if self.best.as_ref().is_some_and(|way| way.cost <= cost) {
-            return;
-        }
+    /// All the moves of the way that has this link, and the goal tree's root that it ends at.
+    fn way_by(&self, from: u32, shot: &Shot, to: Option<u32>) -> (Vec<Roll>, usize) {
         let (mut rolls, _) = self.trees[FROM_START].lineage(from);
         rolls.reverse();
         rolls.extend(shot.rolls());
         let (rest, root) = to.map(|to| self.trees[FROM_GOAL].lineage(to)).unwrap_or_default();
         rolls.extend(rest);
+        (rolls, root)
+    }
+
+    fn record(&mut self, cost: f32, from: u32, shot: Shot, to: Option<u32>) {
+        if self.best.as_ref().is_some_and(|way| way.cost <= cost) {
+            return;
+        }
+        let (rolls, root) = self.way_by(from, &shot, to);
         if self.best.replace(Way { cost, rolls, root }).is_none() {
             self.deadline = self.expansions + self.expansions / 2 + self.second_thoughts();
         }
     }
 
     fn finish(&self, rolls: &[Roll], budget: &mut u32) -> Stage {
-        let mut legs = Leg::along(self.start.0, self.height, rolls, SPACING * self.space.spec.scale());
-        for sample in legs.iter_mut().flat_map(|leg| &mut leg.samples) {
-            sample.gap = self.space.gap(&sample.pose, budget);
-        }
+        let spec = &self.space.spec;
+        let mut legs = Leg::along(spec, self.start.0, self.height, rolls, SPACING * spec.scale());
+        self.space.measure(&mut legs, rolls, budget);
         let joins = self.best.as_ref().and_then(|way| self.end_indices.get(way.root)).copied().unwrap_or(0);
         Stage::Done(Ok(Manoeuvre { legs, joins }))
     }

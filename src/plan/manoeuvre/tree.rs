@@ -9,6 +9,7 @@ use super::space::Space;
 use crate::geometry::{Pose, Vec2, length};
 use crate::plan::shots::Roll;
 use crate::plan::spend;
+use crate::vehicle::Folds;
 
 /// Trusting the estimate more than the cost so far finds a way much sooner; polishing wins back the length. The
 /// other queues trust it far more, and get out of places that the first would flood: one heeds only the walls, for
@@ -26,6 +27,11 @@ const FINE_LENGTHS: f32 = 0.8;
 const MOVES: [(f32, f32); 5] = [(0.0, 1.0), (1.0, 1.0), (-1.0, 1.0), (0.45, 1.0), (-0.45, 1.0)];
 /// Tried as well alongside a wall, where any more steering would swing the tail into it.
 const PEELING_MOVES: [(f32, f32); 2] = [(0.06, 3.0), (-0.06, 3.0)];
+
+/// On tracks it also turns on the spot, by this many radians to either side.
+const PIVOT: f32 = std::f32::consts::FRAC_PI_8;
+/// Folds within this many radians of each other count as one.
+const FOLD_CELL: f32 = 0.14;
 
 /// The keys are already well spread, and the maps are never iterated.
 #[derive(Default)]
@@ -54,6 +60,7 @@ pub(super) struct Node {
     /// leaves.
     pub roll: Roll,
     pub cost: f32,
+    pub folds: Folds,
     gap: f32,
     /// A root is its own parent.
     parent: u32,
@@ -87,6 +94,11 @@ fn key(space: &Space, pose: &Pose, cell: f32, lever: f32) -> u64 {
     (at.x as i64 as u64 & 0xf_ffff) << 40 | (at.y as i64 as u64 & 0xf_ffff) << 20 | (heading & 0xffff) << 4
 }
 
+/// The bits of a key that tell folds apart, above any that a heading takes.
+fn fold_key(folds: &Folds) -> u64 {
+    ((folds[0] / FOLD_CELL).round() as i64 as u64 & 0xf) << 60
+}
+
 fn landmark_key(space: &Space, pose: &Pose) -> u64 {
     key(space, pose, 0.4 * space.radius(), space.radius())
 }
@@ -102,8 +114,9 @@ impl Tree {
     ) -> Self {
         let mut tree = Self { backwards, wanted, ..Self::default() };
         for &(pose, roll, cost) in roots {
-            let (gap, parent) = (space.gap(&pose, budget), tree.nodes.len() as u32);
-            tree.nodes.push(Node { pose, roll, cost, gap, parent, estimated: false, closed: false });
+            let folds = if backwards { Folds::default() } else { space.train.folds };
+            let (gap, parent) = (space.folded_gap(&pose, folds, budget), tree.nodes.len() as u32);
+            tree.nodes.push(Node { pose, roll, cost, folds, gap, parent, estimated: false, closed: false });
             tree.queue(parent, [0.0; GREED.len()]);
         }
         tree
@@ -160,24 +173,31 @@ impl Tree {
         let near_root = length(from.pose.at - self.nodes[0].pose.at) < FINE_LENGTHS * space.spec.length;
         let peeling = if near_root && from.gap < 1.5 * space.margin_of(&space.tier) { &PEELING_MOVES[..] } else { &[] };
         for gear in [1.0, -1.0] {
-            for &(steer, strides) in MOVES.iter().chain(peeling) {
-                let tried = Roll { distance: gear * stride * strides, curvature: steer / radius };
+            let rolls = MOVES.iter().chain(peeling);
+            let rolls =
+                rolls.map(|&(steer, strides)| Roll { distance: gear * stride * strides, curvature: steer / radius });
+            for tried in rolls.chain(space.spec.is_tracked().then(|| Roll::pivot(gear * PIVOT))) {
+                if self.as_driven(tried).gear() == -1 && !space.train.can_reverse() {
+                    continue;
+                }
                 spend(budget, 1);
-                let full = tried.from(&from.pose);
+                let (full, folds) =
+                    (tried.from(&from.pose), space.train.rolled(from.folds, tried.distance, tried.turn()));
                 let least = from.cost + stride + space.joint_cost(from.roll, self.as_driven(tried));
-                let holder = self.cells.get(&(key(space, &full, coarse, radius) | u64::from(gear > 0.0)));
+                let holder =
+                    self.cells.get(&(key(space, &full, coarse, radius) | fold_key(&folds) | u64::from(gear > 0.0)));
                 if !near_root && holder.is_some_and(|&holder| self.nodes[holder as usize].cost <= least + 0.5 * stride)
                 {
                     continue;
                 }
-                let sweep = space.sweep(&from.pose, from.gap, tried, budget);
+                let sweep = space.sweep((&from.pose, from.folds), from.gap, tried, budget);
                 spend(budget, 1);
-                if sweep.distance.abs() < (space.tier.shortest * scale).min(stride) {
+                let grown = Roll { distance: sweep.distance, ..tried };
+                if space.extent(grown) < (space.tier.shortest * scale).min(stride) {
                     continue;
                 }
-                let grown = Roll { distance: sweep.distance, ..tried };
                 let (pose, roll) = (grown.from(&from.pose), self.as_driven(grown));
-                let step = space.joint_cost(from.roll, roll) + Space::roll_cost(roll);
+                let step = space.joint_cost(from.roll, roll) + space.roll_cost(roll);
                 let cost = from.cost + step + sweep.cramped;
                 let fine = sweep.gap < 0.5 * space.comfort();
                 let (cell, lever) = match (fine, near_root) {
@@ -186,6 +206,7 @@ impl Tree {
                     (false, _) => (coarse, radius),
                 };
                 let key = key(space, &pose, cell, lever)
+                    | fold_key(&sweep.folds)
                     | u64::from(fine && near_root) << 2
                     | u64::from(fine) << 1
                     | u64::from(gear > 0.0);
@@ -198,7 +219,16 @@ impl Tree {
                     rival.closed = true;
                     *holder = node;
                 }
-                self.nodes.push(Node { pose, roll, cost, gap: sweep.gap, parent, estimated: false, closed: false });
+                self.nodes.push(Node {
+                    pose,
+                    roll,
+                    cost,
+                    folds: sweep.folds,
+                    gap: sweep.gap,
+                    parent,
+                    estimated: false,
+                    closed: false,
+                });
                 let round_walls = flood.distance(space.spec.footprint(&pose).centre.at);
                 let askew = self.wanted.map_or(0.0, |facing| pose.angle_to(facing).abs());
                 self.queue(

@@ -9,6 +9,7 @@ mod contacts;
 mod corridor;
 #[cfg(test)]
 mod tests;
+mod towing;
 mod trip;
 
 use std::ops::Range;
@@ -21,6 +22,7 @@ pub(crate) use trip::Trip;
 
 use super::{Effort, Goal, Leg, Manoeuvre, ManoeuvreSearch, NoWay, Sample, spend};
 use crate::geometry::{Vec2, Vec3, length};
+use crate::vehicle::Folds;
 
 /// Between the samples of a sedan's route, in metres.
 const SPACING: f32 = 0.4;
@@ -76,6 +78,9 @@ struct Checked {
     along: f32,
     /// How far it is from being drivable; zero if it is.
     flaw: f32,
+    /// Its gap and flaw without trailers, and the folds of those.
+    alone: (f32, f32),
+    folds: Folds,
 }
 
 /// The fitting of a route, which can be carried on over many ticks.
@@ -90,8 +95,8 @@ pub(crate) struct RouteFit {
     spacing: f32,
     /// The line before this sample has gone into `runs`.
     spliced: usize,
-    /// Whether each is in reverse, and its samples, not yet evenly spaced.
-    runs: Vec<(bool, Vec<Sample>)>,
+    /// Legs whose samples are not yet evenly spaced.
+    runs: Vec<Leg>,
     legs: Vec<Leg>,
     /// The legs that swerve round something at full lock, and might do it more gently.
     rough: Vec<usize>,
@@ -163,7 +168,10 @@ impl RouteFit {
                     false => Stage::Relaxing(band),
                 },
                 Stage::Checking(band) if !self.check(&band, surroundings, budget) => Stage::Checking(band),
-                Stage::Checking(_) => Stage::Splicing,
+                Stage::Checking(_) => {
+                    self.drag(0, self.trip.train.folds, budget);
+                    Stage::Splicing
+                }
                 Stage::Splicing => self.splice(surroundings, budget),
                 Stage::Smoothing(index, None) => self.smooth(index),
                 Stage::Smoothing(index, Some(mut fit)) => match fit.advance(surroundings, budget) {
@@ -219,8 +227,8 @@ impl RouteFit {
             let flaw = (1.0 - gap / (LEAST_GAP * spec.scale().sqrt())).max(0.0)
                 + (knot.curvature.abs() / trip.most_curvature(done) - lock).max(0.0)
                 + if misses_an_end || !knot.curvature.is_finite() { f32::EPSILON } else { 0.0 };
-            let sample = Sample { pose: knot.pose, height, curvature: knot.curvature, gap, is_flown: false };
-            self.line.push(Checked { sample, along: knot.along, flaw });
+            let sample = Sample { pose: knot.pose, height, curvature: knot.curvature, gap, is_flown: false, fold: 0.0 };
+            self.line.push(Checked { sample, along: knot.along, flaw, alone: (gap, flaw), folds: Folds::default() });
             spend(budget, 1);
         }
         true
@@ -239,7 +247,9 @@ impl RouteFit {
             return self.finish(budget);
         };
         let short_of_it = first.saturating_sub(self.samples_in(JOINS[0]));
-        if short_of_it > self.spliced && self.trip.goal.is_met(spec, &self.line[short_of_it].sample.pose, 0.5) {
+        let is_there =
+            |at: &Sample| self.trip.goal.is_met(spec, &at.pose, 0.5) && at.fold.abs() <= self.trip.goal.most_fold(0.5);
+        if short_of_it > self.spliced && is_there(&self.line[short_of_it].sample) {
             self.take_line(short_of_it);
             return self.finish(budget);
         }
@@ -249,7 +259,8 @@ impl RouteFit {
         while let Some(next) = flawed(last + 1..last + clear_run + 1) {
             last = next;
         }
-        let from = first.saturating_sub(self.samples_in(RUN_UP)).max(self.spliced);
+        let tail = self.trip.train.length();
+        let from = first.saturating_sub(self.samples_in(RUN_UP) + (tail / self.spacing) as usize).max(self.spliced);
         if (from as f32) * self.spacing < self.trip.slowing_distance() {
             return Stage::Done(Err(Misfit::TooFast));
         }
@@ -263,11 +274,12 @@ impl RouteFit {
         let start = if from == 0 { self.trip.start } else { self.line[from].sample.pose };
         let stretch = &self.line[from..=joins.last().copied().unwrap_or(count - 1)];
         let passed = crate::geometry::Area::around(stretch.iter().map(|checked| checked.sample.pose.at));
-        let area = ManoeuvreSearch::area(spec, &start, &goal).joined(&passed.grown(2.0 * spec.length));
+        let area = ManoeuvreSearch::area(spec, &start, &goal).joined(&passed.grown(2.0 * spec.length)).grown(tail);
         let ground = self.corridor.ground(spec, stretch[0].along, stretch[stretch.len() - 1].along);
         let walls = surroundings.walls(area, &ground, budget);
         let effort = if from == 0 || joins.is_empty() { Effort::Thorough } else { effort };
         let search = ManoeuvreSearch::new(spec, start, stretch[0].sample.height, goal, walls, area).with_effort(effort);
+        let search = search.towing(&self.trip.train.folded(self.line[from].folds), self.trip.model.at(0.0).curvature);
         let search = search.weighing(&surroundings.patches(area, ground[0], budget), budget);
         let search = Box::new(if from == 0 { search } else { search.rolling() });
         Stage::Mending { search, from, joins, flaw: first..last + 1 }
@@ -295,18 +307,19 @@ impl RouteFit {
             Err(why) => return self.misfit(flaw, why),
         };
         self.take_line(from);
-        let mut height = self.line[from].sample.height;
+        let (mut height, fold) = (self.line[from].sample.height, way.legs.last().map_or(0.0, |leg| leg.end().fold));
         for mut leg in way.legs {
             for sample in &mut leg.samples {
                 height = surroundings.height(sample.pose.at.push(height), budget);
                 sample.height = height;
             }
             let is_long = leg.length() > SMOOTHED_RADII * self.trip.spec.turning_radius();
-            self.extend(leg.reverse, leg.samples);
+            self.extend(leg);
             self.rough.extend(is_long.then_some(self.runs.len() - 1));
         }
         let Some(&join) = joins.get(way.joins) else { return self.finish(budget) };
         self.spliced = join;
+        self.drag(join, self.trip.train.like(fold), budget);
         Stage::Splicing
     }
 
@@ -317,28 +330,35 @@ impl RouteFit {
 
     fn take_line(&mut self, up_to: usize) {
         if up_to > self.spliced {
-            self.extend(false, self.line[self.spliced..=up_to].iter().map(|checked| checked.sample).collect());
+            let samples = self.line[self.spliced..=up_to].iter().map(|checked| checked.sample).collect();
+            self.extend(Leg { reverse: false, pivot: 0.0, spacing: self.spacing, samples });
         }
     }
 
-    fn extend(&mut self, reverse: bool, samples: Vec<Sample>) {
+    fn extend(&mut self, leg: Leg) {
         match self.runs.last_mut() {
-            Some((gear, run)) if *gear == reverse => run.extend(&samples[1..]),
-            _ => self.runs.push((reverse, samples)),
+            Some(run) if run.reverse == leg.reverse && !run.is_pivot() && !leg.is_pivot() => {
+                run.samples.extend(&leg.samples[1..])
+            }
+            _ => self.runs.push(leg),
         }
     }
 
     fn finish(&mut self, budget: &mut u32) -> Stage {
         spend(budget, self.line.len() as u32 / 2);
         let spacing = SPACING * self.trip.spec.scale();
-        self.legs = self.runs.iter().map(|(reverse, run)| Leg::through(*reverse, run, spacing)).collect();
+        let even =
+            |run: &Leg| if run.is_pivot() { run.clone() } else { Leg::through(run.reverse, &run.samples, spacing) };
+        self.legs = self.runs.iter().map(even).collect();
         Stage::Smoothing(0, None)
     }
 
     fn smooth(&mut self, index: usize) -> Stage {
         let Some(leg) = self.legs.get(index) else { return Stage::Done(Ok(std::mem::take(&mut self.legs))) };
         let spec = &self.trip.spec;
-        if leg.reverse || !self.rough.contains(&index) || leg.length() < SMOOTHED_RADII * spec.turning_radius() {
+        // Another line would leave a trailer at another fold.
+        let is_rough = leg.is_forwards() && self.trip.train.is_empty() && self.rough.contains(&index);
+        if !is_rough || leg.length() < SMOOTHED_RADII * spec.turning_radius() {
             return Stage::Smoothing(index + 1, None);
         }
         let (pose, tolerance) = (leg.end().pose, 0.02 * spec.length);

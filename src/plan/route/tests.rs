@@ -38,6 +38,7 @@ fn trip(spec: VehicleSpec, start: Pose, (x, y): (f32, f32)) -> Trip {
         yaw_rate: None,
         max_speed: 12.0,
         model: crate::vehicle::Model::new(&spec, 9.81),
+        train: Default::default(),
         berths: [0.0; 2],
         goal,
     }

@@ -1,7 +1,7 @@
 use crate::VehicleSpec;
 use crate::geometry::Pose;
 use crate::plan::Goal;
-use crate::vehicle::Model;
+use crate::vehicle::{Model, Train};
 
 /// The shares of its grip and of its brakes that a moving car may need to take up a new route.
 const CORNERING_SHARE: f32 = 0.8;
@@ -24,6 +24,8 @@ pub(crate) struct Trip {
     pub yaw_rate: Option<f32>,
     pub max_speed: f32,
     pub model: Model,
+    /// As it is at the start.
+    pub train: Train,
     /// The extra metres that it leaves for other cars, on its left and on its right, even at corners.
     pub berths: [f32; 2],
     /// A pose or a point.
@@ -53,7 +55,8 @@ impl Trip {
     /// The tightest bend that it can take after braking for `done` metres.
     pub(super) fn most_curvature(&self, done: f32) -> f32 {
         let square = (self.speed * self.speed - 2.0 * self.braking() * done).max(f32::EPSILON);
-        (self.cornering() / square).min(self.spec.turning_radius().recip()).min(self.model.at(square.sqrt()).curvature)
+        let by_steering = self.model.at(square.sqrt()).curvature.min(self.model.most_yaw_rate() / square.sqrt());
+        (self.cornering() / square).min(self.spec.turning_radius().recip()).min(by_steering)
     }
 
     /// The curvatures that it can have swung to after `done` metres, while that still limits it.
