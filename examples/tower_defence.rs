@@ -1,5 +1,5 @@
-//! A small tower defence. Waves of karts, sedans and trucks make for a base, some by a fixed road and the rest by any
-//! way that they can find across a field, while a scripted player spends its bounty on towers.
+//! A small tower defence. Waves of karts, sedans, trucks and tanks make for a base, some by a fixed road and the rest by
+//! any way that they can find across a field, while a scripted player spends its bounty on towers.
 //!
 //!     cargo run --release --example tower_defence
 
@@ -98,10 +98,15 @@ fn middle(bounds: Bounds) -> Point {
 
 /// Each wave is larger than the last, and every third enemy takes the road.
 fn recruits() -> VecDeque<Recruit> {
-    let kinds = [("kart", Car::kart(), 13.0, 2), ("sedan", Car::sedan(), 10.0, 4), ("truck", Car::truck(), 7.0, 8)];
+    let kinds = [
+        ("kart", Car::kart(), 13.0, 2),
+        ("sedan", Car::sedan(), 10.0, 4),
+        ("truck", Car::truck(), 7.0, 8),
+        ("tank", Car::tank(), 6.0, 12),
+    ];
     let places = (0..WAVES).flat_map(|wave| (0..6 + 2 * wave).map(move |place| (wave, place)));
     let recruit = |(wave, place): (u32, u32)| {
-        let (name, car, speed, health) = kinds[[0, 1, 1, 2][place as usize % 4]];
+        let (name, car, speed, health) = kinds[[0, 1, 1, 2, 3, 1][place as usize % 6]];
         let (due, by_road) = (f64::from(wave) * WAVE_INTERVAL + f64::from(place) * SPAWN_INTERVAL, place % 3 == 2);
         let car = car.at(if by_road { ROAD[0].into() } else { FIELD_GATE });
         Recruit { due, name, car, speed, health, by_road }
@@ -114,7 +119,7 @@ impl Game {
         let mut game = Self { gold: 3 * TOWER_COST, ..Self::default() };
         game.add_solid(block([[-1.0, -47.0], [156.0, 31.0]], -1.0));
         WALLS.iter().for_each(|&wall| game.add_solid(block(wall, 3.0)));
-        for spec in [VehicleSpec::kart(), VehicleSpec::sedan(), VehicleSpec::truck()] {
+        for spec in [VehicleSpec::kart(), VehicleSpec::sedan(), VehicleSpec::truck(), VehicleSpec::tank()] {
             game.fleet.bake_navmesh(&game.world, spec)?;
         }
         Ok(game)

@@ -19,6 +19,7 @@ pages! {
     terrain: "docs/terrain.md",
     avoidance: "docs/avoidance.md",
     behaviors: "docs/behaviors.md",
+    rigs: "docs/rigs.md",
     police: "docs/police.md",
     racing: "docs/racing.md",
     saving: "docs/saving.md",

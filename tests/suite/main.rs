@@ -43,7 +43,11 @@ mod saving;
 #[cfg(all(feature = "rapier", feature = "navmesh"))]
 mod sirens;
 #[cfg(all(feature = "rapier", feature = "navmesh"))]
+mod tanks;
+#[cfg(all(feature = "rapier", feature = "navmesh"))]
 mod traffic;
+#[cfg(all(feature = "rapier", feature = "navmesh"))]
+mod trailers;
 #[cfg(feature = "rapier")]
 mod vehicles;
 #[cfg(all(feature = "rapier", feature = "navmesh", feature = "racing"))]

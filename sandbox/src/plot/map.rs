@@ -1,6 +1,6 @@
 //! The scene from above, with the driven lines coloured by speed.
 
-use wheelman::{Path, PathShape, Point, Vector, VehicleSpec, VehicleState};
+use wheelman::{Path, PathShape, Point, Trailer, Vector, VehicleSpec, VehicleState};
 
 use super::Sample;
 use super::chart::{round_step, ticks};
@@ -66,6 +66,7 @@ impl Map {
         let cars = simulation.cars().iter().zip(&scenario.cars).enumerate();
         for (index, (car, entrant)) in cars.filter(|(_, (car, _))| car.appeared_at().is_some()) {
             let name = (tracks.len() <= SERIES.len()).then(|| car.name());
+            car.trailer().into_iter().for_each(|trailer| self.draw_trailer(svg, index, trailer));
             self.draw_car(svg, index, entrant.at, (car.state(), &entrant.spec), name);
         }
         self.end(svg, top_speed);
@@ -166,6 +167,15 @@ impl Map {
             svg.line(points, &speed_colour(band(&run[0])), width);
             joint = run.last();
         }
+    }
+
+    pub fn draw_trailer(&self, svg: &mut Svg, index: usize, trailer: &Trailer) {
+        let (colour, state, spec) = (SERIES.get(index).unwrap_or(&INK), trailer.state(), trailer.spec());
+        let (nose, side) =
+            (state.forward() * 0.5 * spec.length(), state.roof().cross(&state.forward()) * 0.5 * spec.width());
+        let corners =
+            [nose + side, side - nose, -nose - side, nose - side].map(|way| self.pixel(state.position() + way));
+        svg.shape("polygon", corners, &format!("fill='{colour}' fill-opacity='0.6' stroke='white' stroke-width='0.6'"));
     }
 
     /// A ring where the car began, and its footprint where it ended.
