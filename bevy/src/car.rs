@@ -17,7 +17,7 @@ pub struct CarSpec(pub VehicleSpec);
 #[derive(Component)]
 pub(crate) struct ReadyMade;
 
-/// The body, collider, wheels and [`CarSpec`] of a four-wheeled car that matches `spec`, sprung for Earth's gravity.
+/// The body, collider, wheels and [`CarSpec`] of a car or a tank that matches `spec`, sprung for Earth's gravity.
 ///
 /// Its origin is on the ground under its centre, and like all in Bevy it faces -Z with +Y up. It has no air resistance.
 pub fn car(spec: VehicleSpec) -> wheelman::Result<impl Bundle> {

@@ -6,11 +6,11 @@ use std::ops::Deref;
 use bevy::math::DVec3;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use bevy_rapier3d::prelude::RapierContextSimulation;
+use bevy_rapier3d::prelude::{RapierContextSimulation, RapierRigidBodyHandle};
 use wheelman::handling::{Surface, SurfaceId};
-use wheelman::rapier::{Classifier, Fleet};
+use wheelman::rapier::{ChassisFrame, Classifier, Fleet};
 use wheelman::world::OriginShift;
-use wheelman::{Driver, DriverId, Up};
+use wheelman::{Driver, DriverId, TrailerSpec, Up};
 
 use crate::seat::Seat;
 
@@ -48,6 +48,11 @@ impl DriverFleet {
     /// Every driver, to change.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Driver> {
         self.fleet.iter_mut()
+    }
+
+    /// See [`Fleet::add_trailer`]. The body is that of the trailer's entity, and the game works its wheels.
+    pub fn add_trailer(&mut self, body: &RapierRigidBodyHandle, spec: TrailerSpec, frame: ChassisFrame) -> wheelman::Result<()> {
+        self.fleet.add_trailer(body.0, spec, frame)
     }
 
     /// See [`Fleet::add_surface`].

@@ -108,6 +108,7 @@ pub(crate) fn apply(
             // Wheels that the driver does not steer are the game's to turn.
             for (raw, wheel) in raw.wheels_mut().iter_mut().zip(&*wheels) {
                 (raw.steering, raw.friction_slip) = (wheel.steering, wheel.tuning.friction_slip);
+                raw.side_friction_stiffness = wheel.tuning.side_friction_stiffness;
             }
             // It fails for the one update in which a new chassis has not been measured yet.
             if fleet.apply_to(id, raw, world.view()).is_ok() {
@@ -115,6 +116,7 @@ pub(crate) fn apply(
                 for (wheel, raw) in wheels.iter_mut().zip(raw.wheels()) {
                     (wheel.engine_force, wheel.brake, wheel.steering) = (raw.engine_force, raw.brake, raw.steering);
                     wheel.tuning.friction_slip = raw.friction_slip;
+                    wheel.tuning.side_friction_stiffness = raw.side_friction_stiffness;
                 }
             }
         }

@@ -20,6 +20,8 @@ pub use intent::Intent;
 pub(crate) use intent::{Course, Quarry, Relief};
 pub use pedals::{classic_tangent, general_tangent};
 pub(crate) use steering::curvature_reached;
+#[cfg(feature = "rapier")]
+pub(crate) use tracks::steering_input;
 pub use tuning::{PedalMode, SteeringMode, Tuning};
 
 use crate::curve::Curve;

@@ -41,6 +41,7 @@ pub struct Attachment<'a> {
     brake_force: Option<f32>,
     grip: Option<f32>,
     handbrake: f32,
+    pivot_rate: f32,
 }
 
 impl<'a> Attachment<'a> {
@@ -58,6 +59,7 @@ impl<'a> Attachment<'a> {
             brake_force: None,
             grip: None,
             handbrake: 0.0,
+            pivot_rate: 0.0,
         }
     }
 
@@ -111,6 +113,12 @@ impl<'a> Attachment<'a> {
         Self { handbrake: share, ..self }
     }
 
+    /// Makes it a tank that turns about the middle of its wheels at up to so many rad/s. Its wheels lose their side
+    /// friction, and [`Fleet::apply`](super::Fleet::apply) holds and turns the chassis as tracks would.
+    pub fn tracked(self, pivot_rate: f32) -> Self {
+        Self { pivot_rate, ..self }
+    }
+
     /// Measures the vehicle. The world need not have been stepped.
     pub fn build<'w>(&self, world: impl Into<WorldView<'w>>) -> Result<Vehicle> {
         let world = world.into();
@@ -128,7 +136,7 @@ impl<'a> Attachment<'a> {
         })?;
         let driven = self.chosen("driven wheels", self.driven.as_deref(), |_| true)?;
         let steered: Vec<bool> = ahead.iter().zip(&behind).map(|(ahead, behind)| ahead | behind).collect();
-        let all_steer = self.rear_steered.is_some() && !steered.contains(&false);
+        let all_steer = self.pivot_rate > 0.0 || self.rear_steered.is_some() && !steered.contains(&false);
         let unsteered = layout.wheels.iter().zip(&steered).filter(|(_, steers)| all_steer || !**steers);
         let rear = mean(unsteered.map(|(wheel, _)| wheel.x));
         let are_beyond = |chosen: &[bool], side: f32| {
@@ -183,7 +191,7 @@ impl<'a> Attachment<'a> {
         let wheelbase = steered().map(|(ahead, _)| ahead.abs()).fold(0.0, f32::max);
         let slip = self.controller.wheels().iter().map(|wheel| wheel.friction_slip).fold(f32::MAX, f32::min);
         let grip = self.grip.unwrap_or((GRIP_RESERVE * slip).min(MOST_ASSUMED_GRIP));
-        let hindmost = if self.rear_steered.is_some() {
+        let hindmost = if self.rear_steered.is_some() || self.pivot_rate > 0.0 {
             layout.wheels.iter().map(|wheel| wheel.x).fold(rear, f32::min)
         } else {
             rear
@@ -202,6 +210,7 @@ impl<'a> Attachment<'a> {
             .with_wheelbase(wheelbase)?
             .with_rear_overhang(rear - layout.extent.mins.x)?
             .with_max_steer((curvature * wheelbase).atan())?
+            .with_pivot_rate(self.pivot_rate)?
             .with_grip(grip)?
             .with_handbrake(self.handbrake)?
             .with_mass(mass)?

@@ -328,8 +328,10 @@ pub(super) fn work_tracks(
     let sliding = sliding - turning * spec.axle_to_centre();
     // The turn of this step swings the nose, and the tracks swing its travel with it.
     let held = (turning * state.speed() * step - sliding).clamp(-most, most);
-    let (gyration, lever) = (YAW_GYRATION * spec.length.powi(2), 0.25 * spec.length);
+    let roof = Vec3::from(state.roof());
+    let inertia = roof.dot(body.mass_properties().effective_angular_inertia() * roof);
+    let (gyration, lever) = (inertia / spec.mass, 0.25 * spec.length);
     let swung = (steer * spec.pivot_rate - turning) * (step / TURNING_LAG).min(0.5) * gyration;
     body.apply_impulse(left * (spec.mass * held), false);
-    body.apply_torque_impulse(Vec3::from(state.roof()) * (spec.mass * swung.clamp(-most * lever, most * lever)), false);
+    body.apply_torque_impulse(roof * (spec.mass * swung.clamp(-most * lever, most * lever)), false);
 }

@@ -220,16 +220,21 @@ impl Mount {
         }
         let Some(body) = world.bodies.get_mut(self.chassis) else { return };
         let gravity = world.gravity * gravity_scale(body);
-        match &self.running {
+        let surface_grip = match &self.running {
             Running::Own { wheels, surface_grip, .. } => {
                 add_friction(body, wheels, (spec, state), gravity, world.step);
-                if spec.is_tracked() && state.is_grounded() {
-                    let grip = spec.grip * surface_grip * (-gravity.dot(&state.roof())).max(0.0);
-                    work_tracks(body, (spec, state), driver.controls().steer(), grip, world.step);
-                }
+                *surface_grip
             }
             // Reverse does not wake a body, and a sleeping one stores up its springs' impulses and then leaps.
-            _ => body.wake_up(true),
+            Running::Attached { .. } => {
+                body.wake_up(true);
+                1.0
+            }
+            Running::Custom { .. } => return body.wake_up(true),
+        };
+        if spec.is_tracked() && state.is_grounded() {
+            let grip = spec.grip * surface_grip * (-gravity.dot(&state.roof())).max(0.0);
+            work_tracks(body, (spec, state), driver.controls().steer(), grip, world.step);
         }
     }
 

@@ -69,7 +69,9 @@ impl Wheels {
         let resistance = self.resistance((brakes, drive), (controller.chassis, spec, state), world);
         let is_carried = state.ground_velocity() != crate::Vector::zeros();
         for (wheel, role) in controller.wheels_mut().iter_mut().zip(&self.roles) {
-            if let Some((ahead, left)) = role.steers_at {
+            if spec.is_tracked() {
+                (wheel.steering, wheel.side_friction_stiffness) = (0.0, 0.0);
+            } else if let Some((ahead, left)) = role.steers_at {
                 // Each wheel follows its own circle: at one angle they would scrub, and widen the turn.
                 wheel.steering = atan2(ahead * curvature, 1.0 - left * curvature);
             }

@@ -41,7 +41,6 @@ pub(super) struct Watch {
 pub(super) fn headway(context: &Context, intent: &Intent) -> f32 {
     let motion = context.motion;
     match &intent.course {
-        _ if intent.is_pivot() => intent.pace_of(motion),
         Some(course) => {
             // Closing on a line that is far off is headway too.
             let velocity = course.place.station.pose.local_direction(motion.velocity);
@@ -61,7 +60,8 @@ impl Watch {
         self.gained += headway(context, intent) * step;
         let progress = PROGRESS_LENGTHS * spec.length;
         let idle = intent.speed.abs().min(context.max_speed()) < IDLE_SPEED || intent.stop < 0.3 * progress;
-        if self.gained > progress || idle || context.core.is_sliding() {
+        let is_pivoting = motion.swing.abs() > IDLE_SPEED && motion.speed.abs() < IDLE_SPEED;
+        if self.gained > progress || idle || is_pivoting || context.core.is_sliding() {
             *self = Self::default();
             return None;
         }

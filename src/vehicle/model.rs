@@ -24,6 +24,8 @@ const LOCK_STEP: f32 = 1.05;
 const ENGINE_STEP: f32 = 0.125;
 /// The front axle's share of the grip, times its lever in wheelbases, over the squared gyration in lengths.
 const AGILITY: f32 = 2.1;
+/// The same for tracks, which turn it with all their grip.
+const TRACKS_AGILITY: f32 = 5.0;
 /// A vehicle swings from straight into its hardest turn in no fewer than this many of its lags.
 const SWING_LAGS: f32 = 1.5;
 
@@ -351,7 +353,8 @@ impl Model {
     #[inline]
     pub fn yaw_acceleration(&self, speed: f32) -> f32 {
         let here = self.at(speed);
-        let by_tyres = AGILITY * here.cornering * self.spec.wheelbase / (self.spec.length * self.spec.length);
+        let agility = if self.spec.is_tracked() { TRACKS_AGILITY } else { AGILITY };
+        let by_tyres = agility * here.cornering * self.spec.wheelbase / (self.spec.length * self.spec.length);
         if self.is_plain() {
             return by_tyres;
         }

@@ -86,7 +86,7 @@ impl VehicleSpec {
 
     /// A 6 m, 8 t tractor unit, for a [semi-trailer](crate::TrailerSpec::semi).
     pub fn tractor() -> Self {
-        Self { length: 6.0, wheelbase: 3.8, rear_overhang: 0.9, ..Self::truck() }
+        Self { length: 6.0, wheelbase: 3.8, rear_overhang: 0.9, engine_force: 45_000.0, ..Self::truck() }
     }
 
     /// A 1.9 m, 180 kg go-kart.

@@ -4,8 +4,8 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use wheelman::nalgebra::{UnitQuaternion, Vector3};
 use wheelman::rapier::rapier3d::control::{DynamicRayCastVehicleController, WheelTuning};
-use wheelman::rapier::rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder, Vector};
-use wheelman::rapier::{Attachment, Car};
+use wheelman::rapier::rapier3d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder, Vector};
+use wheelman::rapier::{Attachment, Car, ChassisFrame, Fleet, Vehicle, calibrate};
 use wheelman::{Drivers, FollowPath, GoTo, Park, Seek, Status, Tick, Up, VehicleSpec, VehicleState};
 
 use crate::rig::{Rig, at, follow, off_oval, oval, path};
@@ -127,4 +127,61 @@ fn a_motorbike_is_driven_alike_however_it_leans_until_it_lies_down() {
         lap[lap.len() - 1].0
     };
     assert!((ride(1.0) - ride(0.0)).norm() < 0.5);
+}
+
+#[test]
+fn a_games_ray_cast_vehicle_parks_on_tracks() {
+    assert!(radius_after_parking(|attachment| attachment.tracked(1.0)) < 3.0);
+}
+
+#[test]
+fn a_games_own_tank_is_driven_by_the_forces_of_two_tracks() {
+    let (mut rig, spec) = (Rig::new(), VehicleSpec::tank());
+    let body = RigidBodyBuilder::dynamic().translation(Vector::Y * 1.5).enabled_translations(true, false, true);
+    let chassis = rig.world.bodies.insert(body.enabled_rotations(false, true, false));
+    rig.world.colliders.insert_with_parent(
+        ColliderBuilder::cuboid(3.25, 0.9, 1.7).mass(spec.mass()),
+        chassis,
+        &mut rig.world.bodies,
+    );
+    let frame = ChassisFrame::new([0.0, -1.5, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]).unwrap();
+    let id = rig.fleet.add(Vehicle::new(chassis, spec, frame), GoTo::new(at(-25.0, 12.0)).with_heading(0.0));
+    rig.fleet.driver_mut(id).unwrap().tuning_mut().set_max_speed(6.0).unwrap();
+    while rig.fleet.time() < 40.0 && rig.status(id) != Status::Arrived {
+        rig.fleet.drive(&mut rig.world).unwrap();
+        let (controls, body) = (rig.fleet.driver(id).unwrap().controls(), &mut rig.world.bodies[chassis]);
+        let ([left, right], nose, step) = (controls.tracks(), *body.rotation() * Vector::X, 1.0 / 60.0);
+        let (speed, turning) = (body.linvel().dot(nose), body.angvel().y);
+        let braking = (-speed / step).clamp(-6.8 * controls.brake(), 6.8 * controls.brake());
+        body.set_linvel(nose * (speed + (2.0 * (left + right) + braking) * step), true);
+        // Scrubbing takes a quarter of the tracks' difference, and more as it turns.
+        let free = turning + (2.0 * (right - left) - 3.8 * turning) * step;
+        body.set_angvel(Vector::Y * (free - free.clamp(-step, step)), true);
+        rig.step_world();
+    }
+    assert_eq!(rig.status(id), Status::Arrived, "at {}", rig.position(id));
+}
+
+#[test]
+fn a_tank_is_calibrated_and_still_turns_on_the_spot() {
+    let step =
+        |(): &mut (), world: &mut PhysicsWorld, fleet: &mut Fleet, _| fleet.drive(&mut *world).map(|()| world.step());
+    let found = calibrate(|world| Ok((Car::tank().spawn(world)?, ())), step).unwrap();
+    let mut rig = Rig::new();
+    let id = rig.add(Car::tank(), 10.0, GoTo::new(at(-40.0, 20.0)).with_heading(0.0));
+    found.apply(rig.fleet.driver_mut(id).unwrap());
+    rig.watch(25.0, |rig| assert!(rig.position(id).x < 1.0));
+    assert_eq!(rig.status(id), Status::Arrived);
+}
+
+#[test]
+fn a_tank_that_overshoots_in_a_street_pulls_up_straight_and_comes_back() {
+    for half in [4.0, 4.5, 5.0] {
+        let mut rig = Rig::new();
+        rig.wall((-50.0, half), (150.0, half + 1.0));
+        rig.wall((-50.0, -half - 1.0), (150.0, -half));
+        let id = rig.add(Car::tank(), 15.0, Seek::new(at(50.0, 0.0)));
+        rig.watch(25.0, |rig| assert_eq!(rig.touched, None, "{half}"));
+        assert!((rig.position(id).x - 50.0).abs() < 20.0 && rig.status(id) != Status::Blocked, "{half}");
+    }
 }

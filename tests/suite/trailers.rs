@@ -166,3 +166,29 @@ fn impossible_geometry_names_its_field() {
     let error = Car::new(VehicleSpec::tank().with_rear_overhang(0.0).unwrap()).spawn(&mut rig.world).unwrap_err();
     assert!(error.to_string().contains("rear_overhang"));
 }
+
+#[test]
+fn a_driver_slows_for_a_trailer_that_sways() {
+    let speed_with = |kick: f32| {
+        let mut rig = Rig::new();
+        let id = rig.add(Car::sedan().speed(20.0), 20.0, follow(&[(0.0, 0.0), (400.0, 0.0)]));
+        let trailer = rig.fleet.tow(id, TrailerSpec::caravan(), &mut rig.world).unwrap();
+        rig.watch(6.0, |rig| {
+            // Its tyres have let go, as on a badly loaded one.
+            let (swing, body) = (kick * (5.0 * rig.fleet.time() as f32).cos(), &mut rig.world.bodies[trailer]);
+            body.apply_impulse([0.0, 0.0, swing].into(), true);
+        });
+        rig.speed(id)
+    };
+    let (calm, swaying) = (speed_with(0.0), speed_with(350.0));
+    assert!(calm > 19.5 && swaying < 17.0, "{calm} and {swaying}");
+}
+
+#[test]
+fn a_tank_that_tows_goes_round_instead_of_turning_on_the_spot() {
+    let mut rig = Rig::new();
+    let id = rig.add(Car::tank(), 8.0, Seek::new(at(-80.0, 0.0)));
+    rig.fleet.tow(id, TrailerSpec::caravan().with_hitch(-3.5).unwrap(), &mut rig.world).unwrap();
+    rig.watch(15.0, |rig| assert!(fold(rig, id) < 72.0));
+    assert!(rig.position(id).x < -20.0);
+}

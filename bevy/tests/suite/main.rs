@@ -7,5 +7,6 @@ mod game;
 mod gizmos;
 mod lifecycle;
 mod navigation;
+mod rigs;
 mod stepping;
 mod worlds;

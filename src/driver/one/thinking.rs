@@ -85,12 +85,6 @@ impl Driver {
             proposal => proposal,
         };
         context.mind.is_recoupled = false;
-        if self.core.spec.is_tracked()
-            && let Proposal::Drive(intent) = proposal
-        {
-            let was_pivoting = self.intent.as_ref().is_some_and(Intent::is_pivot);
-            proposal = self.core.facing_first(intent, was_pivoting, &self.motion, world.up).into();
-        }
         // A stun leaves turns and manoeuvres as they are, to go on with afterwards.
         let is_stunned = share == 0.0 && !matches!(proposal, Proposal::Stop(status) if status.is_finished());
         let most =
@@ -118,6 +112,10 @@ impl Driver {
         };
         let pulling_up = || kept_up(self.intent.clone(), context.motion).map(|intent| intent.with_stop_in(0.0));
         let (intent, status) = match proposal {
+            Proposal::Drive(intent) if self.core.can_pivot() && !self.recovery.is_diverting() => {
+                let was_pivoting = self.intent.as_ref().is_some_and(Intent::is_pivot);
+                (Some(self.core.facing_first(intent, was_pivoting, context.motion, world.up)), status)
+            }
             Proposal::Drive(intent) => (Some(intent), status),
             Proposal::Stop(status @ (Status::Overturned | Status::Lost | Status::Faulted(_))) => (None, status),
             Proposal::Stop(status) => (pulling_up(), status),

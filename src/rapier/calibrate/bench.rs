@@ -153,7 +153,8 @@ impl<'a> Bench<'a> {
     }
 
     /// One step with these inputs.
-    pub fn press(&mut self, controls: Controls) -> Result<()> {
+    pub fn press(&mut self, mut controls: Controls) -> Result<()> {
+        controls.set_steer(crate::control::steering_input(&self.spec, controls.steer(), f32::INFINITY, &self.motion));
         self.driver()?.take_wheel(controls);
         self.advance()
     }
