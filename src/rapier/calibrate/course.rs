@@ -92,7 +92,9 @@ impl Course {
             (Model::new(spec, bench.gravity).with_handling(&found.handling), spec.length / POINTS_PER_LENGTH);
         let mut pose = Pose { at: bench.motion.centre.xy(), ..bench.motion.pose };
         let (mut points, mut speed, mut used) = (vec![pose.at], 0.1 * highest, 0.0_f32);
-        let tightest = (TIGHTEST_RADII * model.shape().turning_radius()).recip();
+        // Points half a length apart cannot draw the bends that tracks could take.
+        let radius = model.shape().turning_radius().max(if spec.is_tracked() { spec.length } else { 0.0 });
+        let tightest = (TIGHTEST_RADII * radius).recip();
         for (share, bend, mut left) in STRETCHES {
             let (target, mut spent) = (share * highest, 0.0);
             while left >= 0.0 && spent < LONGEST_STRETCH {
