@@ -51,7 +51,12 @@ impl DriverFleet {
     }
 
     /// See [`Fleet::add_trailer`]. The body is that of the trailer's entity, and the game works its wheels.
-    pub fn add_trailer(&mut self, body: &RapierRigidBodyHandle, spec: TrailerSpec, frame: ChassisFrame) -> wheelman::Result<()> {
+    pub fn add_trailer(
+        &mut self,
+        body: &RapierRigidBodyHandle,
+        spec: TrailerSpec,
+        frame: ChassisFrame,
+    ) -> wheelman::Result<()> {
         self.fleet.add_trailer(body.0, spec, frame)
     }
 

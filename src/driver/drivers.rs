@@ -16,7 +16,7 @@ const DEFAULT_PLANNING_BUDGET: u32 = 20_000;
 /// Makes room for one more. Doubling would leave up to half of a large fleet's memory unused.
 pub(crate) fn reserve_a_slot<T>(slots: &mut Vec<T>) {
     if slots.len() == slots.capacity() {
-        slots.reserve_exact(1 + slots.len() / 8);
+        slots.reserve_exact(1 + slots.len() / 32);
     }
 }
 

@@ -103,7 +103,9 @@ impl Fleet {
         if joints.is_empty() {
             return Err(Error::invalid("trailer", "is held by a multibody joint, which you must remove yourself"));
         }
-        joints.into_iter().for_each(|joint| drop(world.impulse_joints.remove(joint, true)));
+        for joint in joints {
+            world.impulse_joints.remove(joint, true);
+        }
         self.survey_cars(&(&*world).into(), true);
         Ok(Some(trailer))
     }

@@ -162,7 +162,7 @@ impl Actor {
         let is_pushed =
             self.pushing.moves(other.mass, other.size) && (other.driver.is_none() || other.role == Role::Parked);
         let is_same_rig = (self.is_towed || other.is_towed) && self.driver == other.driver;
-        self.groups.meets(&other.groups) && !is_pushed && !is_same_rig && !(other.driver.is_none() && is_own())
+        self.groups.meets(&other.groups) && !(is_pushed || is_same_rig || other.driver.is_none() && is_own())
     }
 
     /// Whether it is part of the scenery, for now: parked, abandoned, at its post, or stalled for good.

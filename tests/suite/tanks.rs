@@ -168,7 +168,7 @@ fn a_tank_is_calibrated_and_still_turns_on_the_spot() {
         |(): &mut (), world: &mut PhysicsWorld, fleet: &mut Fleet, _| fleet.drive(&mut *world).map(|()| world.step());
     let found = calibrate(|world| Ok((Car::tank().spawn(world)?, ())), step).unwrap();
     let mut rig = Rig::new();
-    let id = rig.add(Car::tank(), 10.0, GoTo::new(at(-40.0, 20.0)).with_heading(0.0));
+    let id = rig.add(Car::tank(), 10.0, GoTo::new(at(-60.0, 0.0)).with_heading(PI));
     found.apply(rig.fleet.driver_mut(id).unwrap());
     rig.watch(25.0, |rig| assert!(rig.position(id).x < 1.0));
     assert_eq!(rig.status(id), Status::Arrived);

@@ -25,7 +25,8 @@ fn a_tank_turns_on_the_spot() {
 fn a_jointed_trailer_is_towed() {
     let mut game = Game::new();
     let tug = game.sedan([0.0, 0.0], Vec3::NEG_Z, AiDriver::new(GoTo::new([20.0, 0.0, -30.0])));
-    let joint = SphericalJointBuilder::new().local_anchor1(Vec3::new(0.0, 0.4, 2.3)).local_anchor2(Vec3::new(0.0, 0.0, -3.25));
+    let joint =
+        SphericalJointBuilder::new().local_anchor1(Vec3::new(0.0, 0.4, 2.3)).local_anchor2(Vec3::new(0.0, 0.0, -3.25));
     let sledge = (RigidBody::Dynamic, Collider::cuboid(1.0, 0.4, 2.25), ColliderMassProperties::Mass(100.0));
     let trailer = game.spawn((sledge, Transform::from_xyz(0.0, 0.4, 5.55), ImpulseJoint::new(tug, joint)));
     game.run_for(0.1);
