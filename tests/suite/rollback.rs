@@ -170,3 +170,19 @@ fn any_number_of_threads_gives_the_same_motion() {
         assert_eq!(run(threads).iter().zip(&alone).position(|(a, b)| a != b), None, "on {threads} threads");
     }
 }
+
+#[test]
+fn a_rig_and_a_tank_replay_bit_for_bit() {
+    let mut rig = Rig::new();
+    let lorry = rig.add(Car::tractor(), 6.0, GoTo::new(at(-25.0, 3.0)).with_heading(0.0));
+    rig.fleet.tow(lorry, wheelman::TrailerSpec::semi(), &mut rig.world).unwrap();
+    rig.add(Car::tank().at(at(0.0, -20.0)), 8.0, GoTo::new(at(-40.0, -20.0)).with_heading(3.0));
+    rig.watch(2.0, |_| {});
+    let mut other = copy(&rig);
+    for _ in 0..600 {
+        rig.step();
+        other.step();
+        assert!(frame(&rig.fleet) == frame(&other.fleet));
+    }
+    assert!(rig.position(lorry).x < -5.0);
+}

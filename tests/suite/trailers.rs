@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use wheelman::rapier::rapier3d::prelude::SphericalJointBuilder;
 use wheelman::rapier::{Car, ChassisFrame, Fleet};
-use wheelman::{Behavior, DriverId, GoTo, Park, Registry, Seek, Status, TrailerSpec, VehicleSpec};
+use wheelman::{Behavior, DriverId, GoTo, Park, Registry, SavedGame, Seek, Status, TrailerSpec, VehicleSpec};
 
 use crate::rig::{Rig, at, follow};
 
@@ -131,25 +131,39 @@ fn the_measures_of_a_games_own_trailer_are_read_from_its_joint() {
     assert!((spec.hitch() + 1.2).abs() < 1.0e-3 && (spec.reach() - 3.85).abs() < 1.0e-3, "{spec:?}");
 }
 
-#[test]
-fn a_rig_goes_on_from_a_saved_game_and_from_a_rollback() {
+fn restored(saved: &SavedGame) -> Rig {
     let mut rig = Rig::new();
-    let id = semi(&mut rig, (0.0, 0.0, 0.0), GoTo::new(at(20.0, 50.0)));
-    rig.watch(6.0, |_| {});
-    let (saved, mut again) = (rig.fleet.to_saved(&Registry::new()).unwrap(), Rig::new());
-    again.fleet = Fleet::restore(&saved, &Registry::new(), |driver| {
-        Car::new(*driver.spec()).in_state(driver.state()).spawn(&mut again.world)
+    let Rig { world, fleet, .. } = &mut rig;
+    *fleet = Fleet::restore(saved, &Registry::new(), |driver| {
+        Car::new(*driver.spec()).in_state(driver.state()).spawn(world)
     })
     .unwrap();
-    for trailer in saved.drivers().flat_map(|driver| driver.trailers()) {
-        let body = again.fleet.spawn_trailer(*trailer.spec(), *trailer.state(), &mut again.world).unwrap();
-        again.fleet.hitch(id, body, &mut again.world).unwrap();
+    for driver in saved.drivers() {
+        for trailer in driver.trailers() {
+            let body = fleet.spawn_trailer(*trailer.spec(), *trailer.state(), world).unwrap();
+            fleet.hitch(driver.id(), body, world).unwrap();
+        }
     }
-    again.step();
-    assert!((fold(&again, id) - fold(&rig, id)).abs() < 1.0 && fold(&rig, id) > 5.0);
-    arrives(&mut again, &[id], 40.0);
-    rig.fleet = rig.fleet.clone();
-    arrives(&mut rig, &[id], 40.0);
+    rig.step();
+    rig
+}
+
+#[test]
+fn a_rig_and_a_tank_go_on_from_a_saved_game() {
+    let mut rig = Rig::new();
+    let lorry = semi(&mut rig, (0.0, 0.0, 0.0), GoTo::new(at(20.0, 50.0)));
+    let tank = rig.add(Car::tank().at(at(0.0, -30.0)), 8.0, GoTo::new(at(-40.0, -30.0)).with_heading(PI));
+    rig.watch(3.0, |_| {});
+    let saved = rig.fleet.to_saved(&Registry::new()).unwrap();
+    let mut again = restored(&saved);
+    assert!((fold(&again, lorry) - fold(&rig, lorry)).abs() < 1.0 && fold(&rig, lorry) > 5.0);
+    arrives(&mut again, &[lorry, tank], 40.0);
+
+    // The file is never rewritten.
+    let file = [env!("CARGO_MANIFEST_DIR"), "tests", "fixtures", "saved-rigs-v1.json"].join("/");
+    let mut old = restored(&SavedGame::load(file).unwrap());
+    assert!(fold(&old, lorry) > 5.0 && old.fleet.driver(tank).unwrap().spec().is_tracked());
+    arrives(&mut old, &[lorry, tank], 40.0);
 }
 
 #[test]
