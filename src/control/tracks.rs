@@ -41,12 +41,6 @@ impl Core {
         steering_input(self.model().spec(), self.steer, self.ability.grip, motion)
     }
 
-    /// Whether it can turn on the spot. With a trailer it would run into that.
-    #[inline]
-    pub fn can_pivot(&self) -> bool {
-        self.spec.is_tracked() && self.train.is_empty()
-    }
-
     /// `intent`, or a turn on the spot towards it if the vehicle stands and faces well away. For a point behind it, it
     /// first pulls up straight.
     pub fn facing_first(&self, intent: Intent, was_pivoting: bool, motion: &Motion, up: Up) -> Intent {

@@ -3,6 +3,7 @@
 use std::task::Poll;
 
 use super::itinerary::{Itinerary, Stride, add_cars};
+use super::planner::is_at_rest;
 use crate::context::Context;
 use crate::control::Intent;
 use crate::geometry::{OriginShift, Shift, Wall};
@@ -10,8 +11,6 @@ use crate::plan::{Effort, Goal, ManoeuvreSearch, spend};
 use crate::scene::Survey;
 use crate::traffic::Actor;
 
-/// A sedan plans once it is slower than this many m/s.
-const PLANNING_SPEED: f32 = 0.15;
 /// It gives up after drifting off this many plans.
 const MOST_PLANS: u32 = 8;
 /// The work of a survey, and of each wall that it finds.
@@ -99,9 +98,7 @@ impl Manoeuvre {
                 Stage::Over(outcome) => return outcome.clone(),
                 Stage::Stopping if self.plans == MOST_PLANS => Stage::Over(Manoeuvring::Failed),
                 Stage::Stopping => {
-                    if motion.speed.abs().max(motion.swing.abs()) > PLANNING_SPEED * context.core.ability.speed_scale
-                        || *context.work() == 0
-                    {
+                    if !is_at_rest(context) || *context.work() == 0 {
                         return Manoeuvring::Planning;
                     }
                     self.plans += 1;
@@ -118,7 +115,7 @@ impl Manoeuvre {
                     let effort = if self.courtesy == Courtesy::Shown { Effort::Quick } else { self.effort };
                     spend(context.work(), SURVEY_WORK.0 + SURVEY_WORK.1 * walls.len() as u32);
                     let search = ManoeuvreSearch::new(spec, motion.pose, height, self.goal.clone(), walls, area);
-                    let search = search.towing(&context.core.train, context.model().at(0.0).curvature);
+                    let search = search.towing(&context.core.train, context.model());
                     Stage::Searching(Box::new(search.with_effort(effort)))
                 }
                 Stage::Searching(search) => match search.advance(context.work()) {

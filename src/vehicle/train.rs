@@ -2,7 +2,7 @@
 
 use thin_vec::ThinVec;
 
-use super::{TrailerSpec, VehicleSpec};
+use super::{Model, TrailerSpec, VehicleSpec};
 use crate::geometry::{Pose, Rect, Vec2, left_of};
 
 pub(crate) const MOST_TRAILERS: usize = 4;
@@ -72,6 +72,17 @@ impl Train {
     /// One wheel cannot keep two trailers from folding.
     pub fn can_reverse(&self) -> bool {
         self.specs.len() < 2
+    }
+
+    /// Whether its `tug` can turn on the spot. With a trailer it would run into that.
+    #[inline]
+    pub fn lets_pivot(&self, tug: &VehicleSpec) -> bool {
+        tug.is_tracked() && self.is_empty()
+    }
+
+    /// The most that a plan may fold any of them; `None` if there are none.
+    pub fn most_fold(&self, tug: &Model) -> Option<f32> {
+        self.specs.iter().map(|spec| spec.most_fold(tug.at(0.0).curvature)).reduce(f32::min)
     }
 
     /// From the tug's rear axle to the last tail, in line.

@@ -112,7 +112,7 @@ impl Driver {
         };
         let pulling_up = || kept_up(self.intent.clone(), context.motion).map(|intent| intent.with_stop_in(0.0));
         let (intent, status) = match proposal {
-            Proposal::Drive(intent) if self.core.can_pivot() && !self.recovery.is_diverting() => {
+            Proposal::Drive(intent) if self.core.train.lets_pivot(&self.core.spec) && !self.recovery.is_diverting() => {
                 let was_pivoting = self.intent.as_ref().is_some_and(Intent::is_pivot);
                 (Some(self.core.facing_first(intent, was_pivoting, context.motion, world.up)), status)
             }

@@ -40,7 +40,7 @@ const SEARCH_LENGTHS: (f32, f32) = (25.0, 120.0);
 /// With no mesh, the search is tried over this many areas, each wider than the last.
 const MOST_SEARCHES: u32 = 3;
 /// A sedan is at rest, for planning a manoeuvre, under this many m/s.
-pub(super) const PLANNING_SPEED: f32 = 0.15;
+const PLANNING_SPEED: f32 = 0.15;
 /// A route that carries on from another is shaped for a sedan to begin it at this many m/s, at the least.
 const SPLICING_SPEED: f32 = 4.0;
 /// Standing cars are looked for this many car lengths round the start and the goal.
@@ -439,7 +439,7 @@ impl Planner {
         sensed.add_stayers(&area, &ground, &mut walls);
         sensed.add_snags(&area, &ground, &mut walls);
         let search = ManoeuvreSearch::new(spec, motion.pose, motion.centre.z, self.aim.goal.clone(), walls, area);
-        let search = search.towing(&context.core.train, context.model().at(0.0).curvature);
+        let search = search.towing(&context.core.train, context.model());
         Ok(Stage::Searching(Box::new(search.weighing(&sensed.patches(area, motion.centre, budget), budget))))
     }
 

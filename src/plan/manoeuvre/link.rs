@@ -36,7 +36,7 @@ impl Shortlist {
         spend(budget, SHOTS_WORK);
         Self::gather(space, from.1, to.1, |visit| {
             shots::dubins(&from.0, &to.0, space.radius(), &mut *visit);
-            if space.can_pivot() {
+            if space.train.lets_pivot(&space.spec) {
                 shots::pivoting(&from.0, (to.0.at, 0.0), Some(to.0.facing), &mut *visit);
             }
             if space.train.can_reverse() {
@@ -49,7 +49,7 @@ impl Shortlist {
     pub fn towards(space: &Space, from: (Pose, Roll), point: Vec2, budget: &mut u32) -> Self {
         spend(budget, SHOTS_WORK / 4);
         Self::gather(space, from.1, Roll::default(), |visit| {
-            if space.can_pivot() {
+            if space.train.lets_pivot(&space.spec) {
                 shots::pivoting(&from.0, (point, space.spec.axle_to_centre()), None, &mut *visit);
             }
             shots::towards_point(&from.0, point, space.spec.axle_to_centre(), space.radius(), visit);

@@ -29,7 +29,7 @@ use super::Leg;
 use super::shots::{Roll, Shot};
 use crate::VehicleSpec;
 use crate::geometry::{Area, Pose, Vec2, WORLD_LIMIT, Wall, length};
-use crate::vehicle::{Folds, Train, sharpest};
+use crate::vehicle::{Folds, Model, Train, sharpest};
 
 /// Between the samples of a sedan's legs, in metres.
 const SPACING: f32 = 0.2;
@@ -152,10 +152,10 @@ impl ManoeuvreSearch {
         Self { effort, ..self }
     }
 
-    /// With trailers, behind a tug whose curvature at full lock is `lock`. Its area needs their length more.
-    pub fn towing(mut self, train: &Train, lock: f32) -> Self {
+    /// With trailers, behind a `tug`. Its area needs their length more.
+    pub fn towing(mut self, train: &Train, tug: &Model) -> Self {
         let space = &mut self.space;
-        let planned = train.specs.iter().map(|spec| spec.most_fold(lock)).fold(f32::MAX, f32::min);
+        let planned = train.most_fold(tug).unwrap_or(f32::MAX);
         (space.most_fold, space.final_fold) =
             (planned.max(sharpest(&train.folds) + 0.01), self.goal.most_fold(goal::TOLERANCE_SHARE));
         (space.train, space.area) = (train.clone(), space.area.grown(-0.5 * train.length()));

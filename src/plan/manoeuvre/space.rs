@@ -111,10 +111,6 @@ impl Space {
         self.spec.turning_radius() / self.tier.lock
     }
 
-    pub fn can_pivot(&self) -> bool {
-        self.spec.is_tracked() && self.train.is_empty()
-    }
-
     pub fn comfort(&self) -> f32 {
         COMFORT * self.spec.scale()
     }

@@ -176,7 +176,7 @@ impl Tree {
             let rolls = MOVES.iter().chain(peeling);
             let rolls =
                 rolls.map(|&(steer, strides)| Roll { distance: gear * stride * strides, curvature: steer / radius });
-            for tried in rolls.chain(space.can_pivot().then(|| Roll::pivot(gear * PIVOT))) {
+            for tried in rolls.chain(space.train.lets_pivot(&space.spec).then(|| Roll::pivot(gear * PIVOT))) {
                 if self.as_driven(tried).gear() == -1 && !space.train.can_reverse() {
                     continue;
                 }

@@ -279,7 +279,7 @@ impl RouteFit {
         let walls = surroundings.walls(area, &ground, budget);
         let effort = if from == 0 || joins.is_empty() { Effort::Thorough } else { effort };
         let search = ManoeuvreSearch::new(spec, start, stretch[0].sample.height, goal, walls, area).with_effort(effort);
-        let search = search.towing(&self.trip.train.folded(self.line[from].folds), self.trip.model.at(0.0).curvature);
+        let search = search.towing(&self.trip.train.folded(self.line[from].folds), &self.trip.model);
         let search = search.weighing(&surroundings.patches(area, ground[0], budget), budget);
         let search = Box::new(if from == 0 { search } else { search.rolling() });
         Stage::Mending { search, from, joins, flaw: first..last + 1 }

@@ -11,8 +11,7 @@ impl RouteFit {
     /// Notes their gaps and flaws from the sample `from` on, where they have these `folds`.
     pub(super) fn drag(&mut self, from: usize, mut folds: Folds, budget: &mut u32) {
         let (spec, train, count) = (&self.trip.spec, &self.trip.train, self.line.len());
-        let lock = self.trip.model.at(0.0).curvature;
-        let Some(most) = train.specs.iter().map(|trailer| trailer.most_fold(lock)).reduce(f32::min) else { return };
+        let Some(most) = train.most_fold(&self.trip.model) else { return };
         let mut before = None;
         for (index, checked) in self.line.iter_mut().enumerate().skip(from) {
             let pose = checked.sample.pose;
