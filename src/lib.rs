@@ -6,6 +6,7 @@
 //! | drive with any other physics | [`Drivers`] and [`Scene`] |
 //! | give orders | [`FollowPath`], [`GoTo`], [`Pursue`] and the other [`Behavior`]s |
 //! | order police moves, squads and searches | [`chase`] |
+//! | fill a town with traffic | `roads`, with the feature of that name |
 //! | change how a car handles | [`Tuning`], [`Curve`] and [`Avoidance`], on its [`Driver`] |
 //! | learn what happened | [`Status`], [`Event`], [`Readout`] and [`debug`] |
 //!
@@ -24,6 +25,8 @@ mod control;
 mod curve;
 mod driver;
 mod navigate;
+#[cfg(feature = "roads")]
+mod network;
 mod path;
 mod plan;
 mod pursuit;
@@ -31,6 +34,8 @@ mod pursuit;
 mod racecraft;
 mod recover;
 mod ride;
+#[cfg(feature = "roads")]
+mod roadcraft;
 mod scene;
 mod traffic;
 mod vehicle;
@@ -47,6 +52,8 @@ pub mod navmesh;
 pub mod racing;
 #[cfg(feature = "rapier")]
 pub mod rapier;
+#[cfg(feature = "roads")]
+pub mod roads;
 pub mod world;
 
 pub use nalgebra;

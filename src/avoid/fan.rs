@@ -99,6 +99,10 @@ pub(super) fn choose(
         fan.consult_modules(best, map);
         return false;
     }
+    if fan.judge.context.mind.queues() && fan.present == 0.0 && best.danger < super::verdict::MASKED {
+        fan.consult_modules(best, map);
+        return false;
+    }
     if fan.judge.swerve.is_some() && fan.preferred == 0.0 {
         // The way back is a swerve too, which keeps its shape if the car has to brake on it.
         let is_far = |course: &Course| course.place.offset.abs() > BACK_ON_LINE * fan.judge.context.spec().width;

@@ -13,6 +13,8 @@ mod chase;
 mod combine;
 mod follow_path;
 mod go_to;
+#[cfg(feature = "roads")]
+mod motoring;
 mod park;
 #[cfg(feature = "racing")]
 mod race;
@@ -27,6 +29,8 @@ pub use combine::{
 };
 pub use follow_path::FollowPath;
 pub use go_to::GoTo;
+#[cfg(feature = "roads")]
+pub use motoring::{Roam, Travel};
 pub use park::Park;
 #[cfg(feature = "racing")]
 pub use race::{Race, Racer};

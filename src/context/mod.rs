@@ -43,6 +43,8 @@ pub(crate) struct World<'a> {
     pub traffic: &'a Traffic,
     #[cfg(feature = "navmesh")]
     pub navmeshes: &'a NavMeshes,
+#[cfg(feature = "roads")]
+pub roads: Option<&'a crate::network::RoadNetwork>,
     pub game: &'a (dyn Any + Sync),
     pub up: Up,
     pub surfaces: &'a Surfaces,
@@ -153,6 +155,20 @@ pub(crate) struct Mind {
     pub racing: Option<Box<Racing>>,
     /// What it will tell others who have the same target or leader.
     pub call: Option<Box<Call>>,
+    /// What it will show to other road users.
+#[cfg(feature = "roads")]
+pub road: Option<Box<crate::traffic::RoadUser>>,
+}
+
+impl Mind {
+    /// Whether it takes what stands in its way for part of a queue on a road.
+    #[inline]
+    pub fn queues(&self) -> bool {
+        #[cfg(feature = "roads")]
+        return self.road.as_ref().is_some_and(|road| road.is_patient && road.is_in_lane);
+        #[cfg(not(feature = "roads"))]
+        false
+    }
 }
 
 /// What a [`Behavior`](crate::Behavior) may know in one tick.

@@ -87,6 +87,8 @@ pub enum Unreachable {
     TargetGone,
     /// The target of a [`Tactic`](crate::chase::Tactic) has got away from it.
     GotAway,
+    /// Its orders need roads, and the drivers have been given none.
+    NoRoads,
 }
 
 /// What is wrong with a driver's inputs.

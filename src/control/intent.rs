@@ -28,6 +28,8 @@ pub struct Intent {
     pub(crate) curvature: f32,
     /// Signed, and so is its zero: a car that stops in reverse keeps steering as in reverse.
     pub(crate) speed: f32,
+    /// How fast `speed` is growing, in m/s².
+    pub(crate) acceleration: f32,
     pub(crate) stop: f32,
     pub(crate) urgency: f32,
     /// With a course, the core follows the line and `aim` only describes it.
@@ -46,6 +48,7 @@ impl Intent {
             aim: aim.into(),
             curvature: 0.0,
             speed,
+acceleration: 0.0,
             stop: f32::INFINITY,
             urgency: 1.0,
             course: None,
@@ -67,7 +70,7 @@ impl Intent {
 
     /// With another speed, in m/s.
     pub fn with_speed(self, speed: f32) -> Self {
-        Self { speed, ..self }
+        Self { speed, acceleration: 0.0, ..self }
     }
 
     /// With how much it matters beside others that it is combined with. The default is 1.

@@ -58,7 +58,7 @@ impl Core {
     /// The least of all that limits its speed, and which that is.
     pub(super) fn allowed(&self, intent: &Intent, restraint: &Restraint, aim: &Aim, speed: f32) -> (Pace, Bound) {
         let ability = &self.ability;
-        let mut least = (Pace::steady(ability.cruise(intent)), Bound::Cruise);
+        let mut least = (Pace { speed: ability.cruise(intent), acceleration: intent.acceleration }, Bound::Cruise);
         let mut bound = |pace: Pace, by: Bound| {
             if pace.speed < least.0.speed {
                 least = (pace, by);

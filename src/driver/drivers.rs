@@ -49,6 +49,8 @@ pub struct Drivers {
     pub(super) traffic: Traffic,
     #[cfg(feature = "navmesh")]
     pub(super) navigation: super::navigation::Navigation,
+#[cfg(feature = "roads")]
+pub(super) roads: Option<crate::network::RoadNetwork>,
     pub(super) surfaces: Surfaces,
     events: Vec<Event>,
     workspaces: Vec<Workspace>,
@@ -75,6 +77,8 @@ impl Drivers {
             traffic: Traffic::default(),
             #[cfg(feature = "navmesh")]
             navigation: Default::default(),
+#[cfg(feature = "roads")]
+roads: None,
             surfaces: Surfaces::default(),
             events: Vec::new(),
             workspaces: Vec::new(),
@@ -218,6 +222,8 @@ impl Drivers {
         self.iter_mut().for_each(|driver| driver.shift(&mut by));
         self.traffic.shift(&mut by);
         self.surfaces.shift(&mut by);
+#[cfg(feature = "roads")]
+self.roads.shift(&mut by);
         #[cfg(feature = "navmesh")]
         self.navigation.shift(&mut by);
         Ok(by)
@@ -257,6 +263,8 @@ impl Drivers {
         {
             self.traffic.congestion = self.traffic.congestion.with(&self.traffic.actors).into();
         }
+#[cfg(feature = "roads")]
+self.survey_roads(step);
         self.share_planning_budget();
         self.surfaces.prepare(up);
         let knots = self.deadlocks.drop_courtesies(&mut self.traffic, &mut self.slots, self.time);
@@ -266,6 +274,8 @@ impl Drivers {
             traffic: &self.traffic,
             #[cfg(feature = "navmesh")]
             navmeshes: &self.navigation.meshes,
+#[cfg(feature = "roads")]
+roads: self.roads.as_ref(),
             game,
             up: self.up,
             surfaces: &self.surfaces,

@@ -7,6 +7,10 @@ mod navigation;
 mod one;
 mod planners;
 mod readout;
+#[cfg(feature = "roads")]
+mod roads;
+#[cfg(feature = "roads")]
+mod ambient;
 mod saved;
 mod spawning;
 mod spread;
@@ -21,3 +25,7 @@ pub use saved::{SavedDriver, SavedGame};
 #[cfg(feature = "rapier")]
 pub(crate) use spread::WARMED_TOGETHER;
 pub use tick::Tick;
+#[cfg(feature = "roads")]
+pub use ambient::{Ambient, AmbientPlan};
+#[cfg(feature = "roads")]
+pub use roads::Lamps;

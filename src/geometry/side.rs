@@ -12,6 +12,12 @@ pub enum Side {
 }
 
 impl Side {
+    #[cfg(feature = "roads")]
+    pub(crate) fn other(self) -> Self {
+ if self == Self::Left { Self::Right } else { Self::Left }
+}
+
+
     /// 1 for left, as offsets and angles run.
     pub(crate) fn sign(self) -> f32 {
         if self == Self::Left { 1.0 } else { -1.0 }

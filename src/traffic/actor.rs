@@ -123,6 +123,10 @@ pub(crate) struct Actor {
     pub tow: Option<Box<Tow>>,
     /// It is a trailer of its driver's.
     pub is_towed: bool,
+    /// It is on its line along a road, where the rules keep it from others who are, and avoidance need not.
+    pub keeps_lane: bool,
+    #[cfg(feature = "roads")]
+    pub road: Option<Box<super::RoadUser>>,
 }
 
 impl Actor {
@@ -163,6 +167,12 @@ impl Actor {
             self.pushing.moves(other.mass, other.size) && (other.driver.is_none() || other.role == Role::Parked);
         let is_same_rig = (self.is_towed || other.is_towed) && self.driver == other.driver;
         self.groups.meets(&other.groups) && !(is_pushed || is_same_rig || other.driver.is_none() && is_own())
+    }
+
+    /// Whether the rules of the road keep it clear of `other`.
+    #[inline]
+    pub fn shares_rules_with(&self, other: &Self) -> bool {
+        self.keeps_lane && other.keeps_lane && !other.is_fixture()
     }
 
     /// Whether it is part of the scenery, for now: parked, abandoned, at its post, or stalled for good.
@@ -239,5 +249,7 @@ impl Shift for Actor {
         self.lane.shift(by);
         self.racer.shift(by);
         self.tow.shift(by);
+#[cfg(feature = "roads")]
+self.road.shift(by);
     }
 }

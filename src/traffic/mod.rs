@@ -13,7 +13,11 @@ mod overlap;
 mod precedence;
 mod prediction;
 mod radio;
+#[cfg(feature = "roads")]
+mod road_user;
 mod roadside;
+#[cfg(feature = "roads")]
+mod swath;
 mod siren;
 mod snapshot;
 mod sweep;
@@ -35,6 +39,10 @@ pub(crate) use lane::{Lane, Turn};
 pub(crate) use overlap::{Overlap, Slab, overlap};
 pub(crate) use precedence::{ALIGNED, Predecessors};
 pub(crate) use radio::{Call, Duty, Flank, RoadBlock};
+#[cfg(feature = "roads")]
+pub(crate) use road_user::{FORESIGHT, Permit, ROAD_INDEX_INTERVAL, RoadUser, Wish};
+#[cfg(feature = "roads")]
+pub(crate) use swath::{Footing, Meeting, Stretch, Swath};
 pub(crate) use roadside::{Roadside, breadths};
 pub(crate) use siren::{Abreast, Siren};
 pub(crate) use snapshot::Traffic;

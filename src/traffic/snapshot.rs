@@ -17,6 +17,8 @@ pub(crate) struct Traffic {
     /// The furthest that any area reaches from its actor, along each axis.
     reach: Vec2,
     grid: Grid,
+#[cfg(feature = "roads")]
+    pub(super) road_users: Grid,
     /// The actors that have something to say on the radio.
     pub(super) callers: Vec<usize>,
     /// The greatest width and turning radius among the cars that cooperate, and how many do.
@@ -132,6 +134,8 @@ impl Shift for Traffic {
         self.actors.shift(by);
         // It is taken afresh within a second.
         self.congestion = Arc::default();
-        self.sort();
+self.sort();
+#[cfg(feature = "roads")]
+self.index_road_users();
     }
 }

@@ -41,6 +41,12 @@ pub(crate) enum Reason {
     HasTheLane,
     /// It has its siren on.
     Siren,
+    /// A light or a stop sign.
+#[cfg(feature = "roads")]
+Signal,
+/// The traffic in a junction, or in the lane beyond it.
+#[cfg(feature = "roads")]
+GiveWay,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

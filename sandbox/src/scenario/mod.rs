@@ -5,6 +5,7 @@ mod height_field;
 mod incident;
 mod lap;
 mod obstacle;
+mod roads;
 mod written;
 
 use std::path::{Path as FileName, PathBuf};
@@ -39,6 +40,7 @@ pub struct Scenario {
     pub(crate) obstacles: Vec<Obstacle>,
     pub(crate) areas: Vec<Area>,
     pub(crate) links: Vec<NavLink>,
+    pub(crate) roads: Option<wheelman::roads::RoadNetwork>,
     pub(crate) cars: Vec<Entrant>,
 }
 
@@ -105,6 +107,7 @@ impl Scenario {
             obstacles: Vec::new(),
             areas: Vec::new(),
             links: Vec::new(),
+roads: None,
             cars: Vec::new(),
         }
     }
@@ -152,6 +155,7 @@ impl Scenario {
             .chain(self.drives().flat_map(Drive::places))
             .chain(self.obstacles.iter().flat_map(|obstacle| obstacle.shape.corners()))
             .chain(areas)
+.chain(self.roads.iter().flat_map(|roads| roads.lanes()).flat_map(|lane| lane.points()))
     }
 
     fn covering_ground(&self) -> Ground {

@@ -8,6 +8,7 @@ use wheelman::navmesh::NavLink;
 
 use super::car::WrittenCar;
 use super::obstacle::WrittenObstacle;
+use super::roads::WrittenRoads;
 use super::{Area, Ground, MAX_STEPS, Scenario};
 use crate::error::{Checked, Place, within};
 use crate::polygon::convex_pieces;
@@ -88,6 +89,7 @@ pub(super) struct WrittenScenario {
     areas: Vec<WrittenArea>,
     #[serde(default)]
     links: Vec<WrittenLink>,
+roads: Option<WrittenRoads>,
     #[serde(default)]
     cars: Vec<WrittenCar>,
 }
@@ -146,6 +148,7 @@ impl WrittenScenario {
             let link = NavLink::new(lip.0, landing.0).and_then(|link| link.with_cost(cost.unwrap_or(1.0)));
             scenario.links.push(link.at(format_args!("links[{index}]"))?);
         }
+scenario.roads = self.roads.map(|roads| roads.resolve(&mut files)).transpose().at("roads")?;
         let mut names = HashSet::new();
         for (index, car) in self.cars.into_iter().enumerate() {
             let name = car.name(index);
@@ -154,6 +157,9 @@ impl WrittenScenario {
             if !cars.iter().all(|car| names.insert(car.name.clone())) {
                 return Err(format!("{place}: another car has this name"));
             }
+if scenario.roads.is_none() && cars.iter().flat_map(|car| &car.drive).any(|drive| drive.needs_roads()) {
+return Err(format!("{place}: `travel` and `roam` need `[roads]`"));
+}
             scenario.cars.extend(cars);
         }
         scenario.ground = self.ground.resolve(&scenario).at("ground")?;

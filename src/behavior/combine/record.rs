@@ -31,7 +31,8 @@ impl Drop for Level {
     }
 }
 
-/// Formats that write no names go by position in these enums, so add to their ends, before the optional race.
+/// Formats that write no names go by position in these enums, so add to their ends. Positions after the list depend on
+/// the features.
 macro_rules! records {
     ($($name:ident),+) => {
         #[derive(Serialize)]
@@ -42,6 +43,10 @@ macro_rules! records {
             $($name(&'a $name),)+
             #[cfg(feature = "racing")]
             Race(&'a Race),
+#[cfg(feature = "roads")]
+Travel(&'a Travel),
+#[cfg(feature = "roads")]
+Roam(&'a Roam),
         }
 
         #[derive(Deserialize)]
@@ -52,6 +57,10 @@ macro_rules! records {
             $($name(Box<$name>),)+
             #[cfg(feature = "racing")]
             Race(Box<Race>),
+#[cfg(feature = "roads")]
+Travel(Box<Travel>),
+#[cfg(feature = "roads")]
+Roam(Box<Roam>),
         }
 
         fn written(behavior: &dyn Behavior) -> Result<Written<'_>, String> {
@@ -59,6 +68,10 @@ macro_rules! records {
                 $(.or_else(|| behavior.downcast_ref().map(Written::$name)))+;
             #[cfg(feature = "racing")]
             let own = own.or_else(|| behavior.downcast_ref().map(Written::Race));
+#[cfg(feature = "roads")]
+let own = own.or_else(|| behavior.downcast_ref().map(Written::Travel));
+#[cfg(feature = "roads")]
+let own = own.or_else(|| behavior.downcast_ref().map(Written::Roam));
             own.map_or_else(|| Custom::of(behavior).map(Written::Custom), Ok)
         }
 
@@ -69,6 +82,10 @@ macro_rules! records {
                 $(Read::$name(behavior) => behavior,)+
                 #[cfg(feature = "racing")]
                 Read::Race(behavior) => behavior,
+#[cfg(feature = "roads")]
+Read::Travel(behavior) => behavior,
+#[cfg(feature = "roads")]
+Read::Roam(behavior) => behavior,
             })
         }
     };

@@ -41,9 +41,18 @@ impl Driver {
     #[inline]
     pub(in crate::driver) fn settle(&mut self, traffic: &mut Traffic, up: Up, step: f32) {
         self.avoider.file(traffic, self.mind.id.slot as usize);
+#[cfg(feature = "roads")]
+self.show_wait(&mut traffic.actors[self.mind.id.slot as usize]);
         if let Some(plan) = self.pending.take() {
             self.act(plan, up, step);
         }
+    }
+
+    fn is_on_road(&self) -> bool {
+        #[cfg(feature = "roads")]
+        return self.mind.road.is_some();
+        #[cfg(not(feature = "roads"))]
+        false
     }
 
     fn report(&mut self, status: Status) {
@@ -98,7 +107,7 @@ impl Driver {
             let is_free = !self.recovery.is_diverting() && !context.mind.is_fleeing;
             self.avoider.make_way(&context, &mut proposal, is_free);
         }
-        let may_struggle = self.avoider.settings.recovery && !self.avoider.awaits_turn();
+        let may_struggle = self.avoider.settings.recovery && !self.avoider.awaits_turn() && !context.mind.queues();
         let status = self.recovery.review(&mut context, &mut proposal, may_struggle, is_stunned);
         if self.recovery.is_diverting() {
             slow_down(&mut proposal, share * context.max_speed());
@@ -157,9 +166,10 @@ impl Driver {
             }
         }
         self.controls = self.core.drive(&intent, &restraint, &self.motion, up, step);
+        let is_told_to_stand = intent.speed == 0.0 && self.is_on_road();
         self.intent = Some(intent);
         let allowed =
-            if self.avoider.awaits_turn() { self.core.working.allowed_speed.abs() } else { restraint.pace.speed };
+            if self.avoider.awaits_turn() || is_told_to_stand { self.core.working.allowed_speed.abs() } else { restraint.pace.speed };
         let is_held = allowed.max(self.motion.speed.abs()) < HELD_SPEED;
         self.report(if is_held && status == Status::Driving { Status::Waiting } else { status });
     }
@@ -168,7 +178,7 @@ impl Driver {
 fn slow_down(proposal: &mut Proposal, most: f32) {
     match proposal {
         Proposal::Drive(_) if most == 0.0 => *proposal = Proposal::NoOpinion,
-        Proposal::Drive(intent) => intent.speed = intent.speed.clamp(-most, most),
+        Proposal::Drive(intent) if intent.speed.abs() > most => (intent.speed, intent.acceleration) = (most.copysign(intent.speed), 0.0),
         _ => {}
     }
 }

@@ -2,6 +2,7 @@
 
 mod file;
 mod one;
+mod roads;
 
 use std::collections::BTreeMap;
 
@@ -43,6 +44,8 @@ struct Record {
     curves: Vec<Curve>,
     #[serde(default)]
     surfaces: Surfaces,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    roads: Option<roads::Record>,
     drivers: Vec<one::Record>,
 }
 
@@ -100,8 +103,11 @@ impl Drivers {
             paths: saving.finish(),
             curves,
             surfaces: self.surfaces.clone(),
+roads: self.saved_roads()?,
             drivers,
         });
+#[cfg(feature = "roads")]
+let registry = &self.roads().into_iter().fold(registry.clone(), Registry::with_roads);
         Self::restore(&saved, registry).map(|_| saved)
     }
 
@@ -123,6 +129,7 @@ impl Drivers {
         (drivers.time, drivers.seed, drivers.vacant) = (saved.time, saved.seed, saved.vacant.clone());
         drivers.surfaces = saved.surfaces.clone();
         drivers.set_up(saved.up);
+saved.roads.iter().try_for_each(|roads| drivers.restore_roads(roads, registry))?;
         drivers.set_planning_budget(saved.planning_budget);
         drivers.slots.resize_with(count, || None);
         drivers.traffic.actors.resize_with(count, Actor::default);

@@ -1,0 +1,214 @@
+//! Driving by the rules of the road: a route of lanes, a line along it, permits for its junctions, and an easy speed.
+
+mod character;
+mod conflicts;
+mod guidance;
+mod joining;
+mod knots;
+mod manner;
+mod neighbours;
+mod passages;
+mod passing;
+mod permits;
+mod route;
+mod smoothing;
+mod speed;
+mod trip;
+mod wandering;
+mod way;
+
+pub use character::Character;
+pub(crate) use guidance::Purpose;
+
+use crate::context::{Context, Custody, Progress, Proposal, Status, Unreachable};
+use crate::geometry::{OriginShift, Pose, Shift, Vec2, length};
+use crate::navigate::Dash;
+use crate::network::{RoadNetwork, Spot};
+use guidance::Guidance;
+use manner::Manner;
+use route::End;
+use trip::Trip;
+
+/// A driver looks round this often, in seconds, unless its avoidance does so less often still.
+const LOOK_INTERVAL: f32 = 0.2;
+/// A sedan makes for a lane at this many m/s.
+const APPROACH_SPEED: f32 = 7.0;
+/// A car has lost its line beyond this many widths of it, or this cosine, unless it is swerving.
+const ASTRAY: (f32, f32) = (1.5, 0.3);
+/// It is at the end of its route within this many lengths, when it is slower than this many m/s for a sedan.
+const AT_END: (f32, f32) = (0.15, 0.15);
+
+#[derive(Clone, Debug, Default)]
+enum State {
+    /// It has yet to find out where it is.
+    #[default]
+    Unplaced,
+    /// On its way to a lane, and a pose there.
+    Approaching(Box<(Dash, Pose)>),
+    Driving(Box<Trip>),
+}
+
+/// One car's driving on roads.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Motoring {
+    state: State,
+    guidance: Guidance,
+    /// That of the network which it is on.
+    edition: u64,
+    /// The tick that it expects to be asked in next, as a time.
+    expected_at: f64,
+    since_look: f32,
+    pub travelled: f32,
+}
+
+/// How a car is to be driven.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Conduct<'a> {
+    Lawful(&'a Character),
+    /// At up to this many m/s, whatever the limits and the lights.
+    Lawless(f32),
+}
+
+impl Motoring {
+    pub fn advance(&mut self, purpose: Purpose, conduct: Conduct, context: &mut Context) -> Proposal {
+        let Some(network) = context.world.roads else {
+            self.state = State::Unplaced;
+            return Proposal::Stop(Status::Unreachable(Unreachable::NoRoads));
+        };
+        let was_idle = std::mem::replace(&mut self.expected_at, context.time() + 1.5 * f64::from(context.step())) < context.time();
+        let is_new_network = std::mem::replace(&mut self.edition, network.edition) != network.edition;
+        // Recovery leaves a car on its way, and the game may have put it anywhere.
+        if was_idle || is_new_network || context.mind.custody == Custody::Moved {
+            self.state = State::Unplaced;
+        }
+        let manner = |context: &Context| match conduct {
+            Conduct::Lawful(character) => Manner::new(character, context.actor().siren.as_ref().map(|_| f32::MAX), context),
+            Conduct::Lawless(speed) => Manner::new(&Character::default(), Some(speed), context),
+        };
+        if !matches!(self.state, State::Driving(_))
+            && let Some(proposal) = self.join(manner(context), network, context)
+        {
+            return proposal;
+        }
+        let State::Driving(trip) = &mut self.state else { return Proposal::Stop(Status::Planning) };
+        self.travelled += trip.follow_car(context);
+        (trip.until_look, self.since_look) = (trip.until_look - context.step(), self.since_look + context.step());
+        let mut is_rerouted = self.guidance.search(trip, network, context);
+        if trip.until_look <= 0.0 || is_rerouted {
+            let (manner, elapsed) = (manner(context), std::mem::take(&mut self.since_look));
+            is_rerouted |= self.guidance.review(trip, (purpose, elapsed), network, context);
+            if is_rerouted || trip.is_way_short(context) || !manner.is_like(trip.manner()) {
+                trip.relay(manner, network, context);
+            }
+            trip.way.manner.character = Character { speed: trip.manner().character.speed, ..manner.character };
+            if !manner.is_lawless {
+                trip.look(elapsed, network, context);
+                let shown = trip.as_shown(context.mind.road.as_deref_mut(), network);
+                match &mut context.mind.road {
+                    Some(road) => **road = shown,
+                    none => *none = Some(shown.into()),
+                }
+            }
+            trip.until_look = LOOK_INTERVAL.max(context.actor().reaction - LOOK_INTERVAL) * (0.85 + 0.3 * context.random());
+            let remaining = if trip.route.end == End::Goal { trip.route.metres_from(trip.mark()) } else { f32::INFINITY };
+            let remaining = (remaining - context.spec().axle_to_centre()).max(0.0);
+            context.mind.progress = Some(Progress { travelled: self.travelled, remaining, laps: 0 });
+        }
+        self.drive(purpose, network, context)
+    }
+
+    /// Puts the car on a lane if it is by one, and otherwise says how to get there.
+    fn join(&mut self, manner: Manner, network: &RoadNetwork, context: &mut Context) -> Option<Proposal> {
+        let layout = &*network.layout;
+        let start = match &mut self.state {
+            State::Approaching(approach) => {
+                let proposal = approach.0.advance(context, APPROACH_SPEED * context.core.ability.speed_scale);
+                let has_arrived = matches!(proposal, Proposal::Stop(Status::Arrived));
+                let is_rolling_on = matches!(&proposal, Proposal::Drive(intent) if intent.gear() > 0.0) && context.motion.speed >= 0.0;
+                let goal = Some(&approach.1).filter(|_| !has_arrived);
+                let start = (has_arrived || is_rolling_on).then(|| joining::route_from_here(goal, layout, &manner, context));
+                match start.flatten() {
+                    Some(start) => start,
+                    None if has_arrived => return Some(Proposal::Stop(Status::Unreachable(Unreachable::StartOffMesh))),
+                    None => return Some(proposal),
+                }
+            }
+            _ => match joining::route_from_here(None, layout, &manner, context) {
+                Some(start) => start,
+                None => {
+                    let Some(spot) = joining::nearest_lane(layout, &manner, context) else {
+                        return Some(Proposal::Stop(Status::Unreachable(Unreachable::StartOffMesh)));
+                    };
+                    self.state = State::Approaching(joining::approach(spot, layout, &manner, context).into());
+                    return Some(Proposal::Stop(Status::Planning));
+                }
+            },
+        };
+        self.guidance.restart();
+        self.state = State::Driving(Trip::begin(start.0, start.1, manner, network, context).into());
+        None
+    }
+
+    fn drive(&mut self, purpose: Purpose, network: &RoadNetwork, context: &mut Context) -> Proposal {
+        let State::Driving(trip) = &mut self.state else { return Proposal::Stop(Status::Planning) };
+        let (manner, me, left) = (&trip.way.manner, context.actor(), trip.way.end - trip.along());
+        let is_astray = trip.place.offset.abs() > ASTRAY.0 * manner.width.max(1.0) + me.shift.abs() && !me.is_swerving
+            || trip.place.station.pose.facing.dot(&context.motion.pose.facing) < ASTRAY.1;
+        let tolerance = if let (Purpose::To(_, metres), End::Goal) = (purpose, trip.route.end) { metres } else { 0.0 };
+        let is_at_rest = context.motion.speed.abs() < AT_END.1 * context.core.ability.speed_scale;
+        let is_at_end = trip.way.is_whole && left < tolerance.max(AT_END.0 * manner.length()) && is_at_rest;
+        let is_planning = self.guidance.is_searching() && (is_at_end || is_at_rest && trip.route.end == End::Open);
+        let proposal = match trip.route.end {
+            _ if is_astray && context.mind.custody != Custody::Diverted => {
+                self.state = State::Unplaced;
+                return Proposal::Stop(Status::Planning);
+            }
+            _ if is_planning => Proposal::Stop(Status::Planning),
+            End::Goal if is_at_end => Proposal::Stop(Status::Arrived),
+            End::Nowhere if is_at_end => Proposal::Stop(Status::Unreachable(Unreachable::NoConnection)),
+            End::TurnBack if is_at_end => {
+                let (layout, manner) = (&*network.layout, *manner);
+                let back = layout.way_back(trip.route[trip.route.last()].lane);
+                let spot = back.map(|lane| Spot { lane, along: layout[lane].project(context.at()) });
+                self.state = spot.map_or(State::Unplaced, |spot| State::Approaching(joining::approach(spot, layout, &manner, context).into()));
+                return Proposal::Stop(Status::Planning);
+            }
+            _ if manner.is_lawless => {
+                let speed = trip.way.speed_at(trip.along()).0;
+                return context.follow(&trip.way.line, trip.place, left.max(0.0)).with_speed(speed).into();
+            }
+            _ => trip.intent(context).into(),
+        };
+        let is_in_lane = trip.is_in_lane(context);
+        if let Some(road) = &mut context.mind.road {
+            (road.along, road.is_in_lane, road.is_current) = (trip.along(), is_in_lane, true);
+        }
+        proposal
+    }
+
+    /// Whether its route leads within `metres` of `point` in the next `ahead` metres.
+    pub fn leads_by(&self, point: Vec2, ahead: f32, metres: f32) -> bool {
+        let State::Driving(trip) = &self.state else { return false };
+        trip.way.swath.samples((trip.along() + metres, trip.along() + ahead), metres).any(|at| length(at - point) < metres)
+    }
+
+    /// The middles of the lanes that it has yet to drive.
+    pub fn lanes(&self) -> impl Iterator<Item = u32> {
+        let trip = if let State::Driving(trip) = &self.state { Some(trip) } else { None };
+        trip.into_iter().flat_map(|trip| trip.route.onward(trip.mark().leg)).map(|leg| leg.lane)
+    }
+}
+
+impl Shift for Motoring {
+    fn shift(&mut self, by: &mut OriginShift) {
+        self.guidance.aim.iter_mut().for_each(|aim| by.in_plan(aim));
+        match &mut self.state {
+            State::Unplaced => {}
+            State::Approaching(approach) => {
+                approach.0.shift(by);
+                approach.1.shift(by);
+            }
+            State::Driving(trip) => trip.shift(by),
+        }
+    }
+}

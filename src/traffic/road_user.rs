@@ -1,0 +1,120 @@
+//! What a driver who keeps the rules of the road shows the others who do.
+//!
+//! Wherever such a driver leaves its lane (a junction, a change of lane, a wide swing) it needs a permit. Permits have
+//! one order, and each driver keeps out of the ground of those before its own, so no two wait for each other.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Actor, Role, Stretch, Swath, Traffic, Wait};
+use crate::geometry::{Area, Side, shifts};
+
+/// The index of road users is made afresh this often, in seconds, from points this many metres apart on their ways.
+pub(crate) const ROAD_INDEX_INTERVAL: f64 = 0.25;
+const SAMPLE_SPACING: f32 = 24.0;
+/// It has this many seconds of the way of one who holds no permit.
+pub(crate) const FORESIGHT: f32 = 8.0;
+/// A car that stands in a queue costs those behind it this many seconds, and any wait beyond the second figure in full.
+const QUEUING: (f32, f32) = (2.0, 45.0);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Permit {
+    /// How far along its line it reaches.
+    pub to: f32,
+    /// The lower goes first.
+    pub order: f64,
+    /// The lane that it leads into.
+    pub exit: u32,
+}
+
+/// The next stretch that it will want a permit for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Wish {
+    pub stretch: Stretch,
+    /// Nothing but other traffic keeps it from going.
+    pub is_ready: bool,
+    /// What a green light adds to its rank.
+    pub bonus: u8,
+}
+
+/// Distances are along its line, for the rear axle.
+#[derive(Clone, Debug)]
+pub(crate) struct RoadUser {
+    pub swath: Arc<Swath>,
+    pub along: f32,
+    pub permits: Vec<Permit>,
+    pub wish: Option<Wish>,
+    /// Where it must stop as things are, and where it would if the road were empty.
+    pub limit: f32,
+    pub intended: f32,
+    /// What it stands at its limit for.
+    pub wait: Option<Wait>,
+    /// In m/s², m/s and metres: how it likes to drive, and the room that it takes in a queue.
+    pub acceleration: f32,
+    pub braking: f32,
+    pub cruise: f32,
+    pub queue_length: f32,
+    pub lane: u32,
+    pub indicator: Option<Side>,
+    /// It is on its line, so that its swath is true.
+    pub is_in_lane: bool,
+    /// What stands in its way is taken to be queuing too, and is not driven round.
+    pub is_patient: bool,
+    /// It was told in the last tick, and has changed in more than `along` since it was shown.
+    pub is_current: bool,
+    pub is_news: bool,
+}
+
+impl RoadUser {
+    /// The end of its permits.
+    pub fn held(&self) -> Option<f32> {
+        self.permits.last().map(|permit| permit.to)
+    }
+
+    /// Where it would be at rest if it braked now, at its ease or for its limit.
+    pub fn committed(&self, speed: f32) -> f32 {
+        (self.along + 0.5 * speed * speed / self.braking).min(self.limit.max(self.along))
+    }
+
+    /// The seconds that it needs to get to `along`, from `speed`.
+    pub fn seconds_to(&self, along: f32, speed: f32) -> f32 {
+        self.swath.seconds((self.along, along), speed, self.acceleration)
+}
+}
+
+impl Actor {
+    /// What it shows as a road user, for as long as that can be relied on.
+    #[inline]
+    pub fn on_road(&self) -> Option<&RoadUser> {
+        self.road.as_deref().filter(|_| self.keeps_lane && !self.is_fixture())
+    }
+}
+
+impl Traffic {
+    pub fn index_road_users(&mut self) {
+        let users = self.actors.iter().enumerate().filter_map(|(index, actor)| Some((index, actor, actor.road.as_ref()?)));
+        self.road_users.rebuild(users.flat_map(|(index, actor, user)| {
+            let wished = user.wish.map_or(0.0, |wish| wish.stretch.1).max(user.held().unwrap_or(0.0));
+            let stretch = (user.along, wished.max(user.along + FORESIGHT * actor.speed));
+            user.swath.samples(stretch, SAMPLE_SPACING).map(move |at| (index, at))
+        }));
+    }
+
+    /// Visits, by index and maybe more than once, the road users whose ways lead near `area`.
+    pub fn road_users_near(&self, area: &Area, visit: impl FnMut(usize)) {
+        self.road_users.visit(&area.grown(0.5 * SAMPLE_SPACING), visit);
+    }
+
+    /// The seconds of queuing on each lane that has any.
+    pub fn delays(&self) -> BTreeMap<u32, f32> {
+        let mut lanes = BTreeMap::<u32, (f32, f32)>::new();
+        for actor in self.actors.iter().filter(|actor| actor.is_standing() && actor.role != Role::Absent) {
+            let Some(user) = &actor.road else { continue };
+            let (queue, longest) = lanes.entry(user.lane).or_default();
+            (*queue, *longest) = (*queue + QUEUING.0, longest.max(actor.standing - QUEUING.1));
+        }
+        lanes.into_iter().map(|(lane, (queue, longest))| (lane, queue + longest)).collect()
+    }
+}
+
+shifts!(RoadUser: swath);
