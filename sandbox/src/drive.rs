@@ -26,8 +26,8 @@ pub(crate) enum WrittenDrive {
     Follow(WrittenLine),
     GoTo(WrittenGoal),
     Race(WrittenRace),
-Travel(WrittenTravel),
-Roam(WrittenRoam),
+    Travel(WrittenTravel),
+    Roam(WrittenRoam),
     Seek(Fields),
     Flee(Fields),
     Arrive(Fields),
@@ -67,8 +67,8 @@ pub(crate) enum Drive {
     Follow { path: Path, laps: u32 },
     GoTo(Box<GoTo>),
     Race(Entry),
-Travel(Box<Travel>),
-Roam(Box<Roam>),
+    Travel(Box<Travel>),
+    Roam(Box<Roam>),
     Steering(Steering),
 }
 
@@ -83,8 +83,8 @@ impl WrittenDrive {
         match self {
             Self::Follow(line) => line.resolve(files).map(|(path, laps)| Drive::Follow { path, laps }).at("follow"),
             Self::GoTo(goal) => goal.resolve().map(|orders| Drive::GoTo(Box::new(orders))).at("go_to"),
-Self::Travel(trip) => trip.resolve().map(|orders| Drive::Travel(Box::new(orders))).at("travel"),
-Self::Roam(roam) => Ok(Drive::Roam(Box::new(roam.resolve()))),
+            Self::Travel(trip) => trip.resolve().map(|orders| Drive::Travel(Box::new(orders))).at("travel"),
+            Self::Roam(roam) => Ok(Drive::Roam(Box::new(roam.resolve()))),
             Self::Race(_) if depth > 0 => Err("race: cannot be a part of a combination".into()),
             Self::Race(race) => race.resolve(files).map(Drive::Race).at("race"),
             Self::Seek(fields) => steering("seek", fields),
@@ -128,8 +128,8 @@ impl Drive {
         Ok(match self {
             Self::Follow { path, laps } => FollowPath::new(path.clone()).with_laps(*laps).into(),
             Self::GoTo(orders) => orders.clone(),
-Self::Travel(orders) => orders.clone(),
-Self::Roam(orders) => orders.clone(),
+            Self::Travel(orders) => orders.clone(),
+            Self::Roam(orders) => orders.clone(),
             // `Orders` has these, as they need the whole field's line.
             Self::Race(_) => Park.into(),
             Self::Steering(steering) => steering.behavior(cast)?,
@@ -156,8 +156,8 @@ Self::Roam(orders) => orders.clone(),
     }
 
     pub fn needs_roads(&self) -> bool {
-self.with_parts().any(|part| matches!(part, Self::Travel(_) | Self::Roam(_)))
-}
+        self.with_parts().any(|part| matches!(part, Self::Travel(_) | Self::Roam(_)))
+    }
 
     /// Its driver's tag: 1 for the cars that flock, so that they heed only each other.
     pub fn tag(&self) -> u64 {

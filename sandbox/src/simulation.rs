@@ -45,7 +45,7 @@ impl Simulation {
         let (mut world, mut fleet) = (PhysicsWorld::new(), Fleet::new());
         world.integration_parameters.dt = scenario.step as f32;
         fleet.set_seed(scenario.seed);
-fleet.set_roads(scenario.roads.clone());
+        fleet.set_roads(scenario.roads.clone());
         crate::level::classify(&scenario, &mut fleet);
         let mut level = Level::build(&scenario, &mut world).map_err(refusal)?;
         level.update(&mut world, 0.0);

@@ -267,7 +267,8 @@ impl<'a> Judge<'a> {
         zones.clear();
         let is_swerve = swerve.is_some_and(|swerve| swerve.shift != 0.0);
         let others = neighbours.iter().map(|&index| &party.traffic.actors[index]);
-        let others = others.filter(|other| is_swerve || !party.actor.races(other) && !party.actor.shares_rules_with(other));
+        let others =
+            others.filter(|other| is_swerve || !party.actor.races(other) && !party.actor.shares_rules_with(other));
         if !party.way.towed.is_empty() {
             others.clone().for_each(|other| meet_with_trailers(&party, other, &mut verdict));
         }

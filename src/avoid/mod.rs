@@ -244,7 +244,7 @@ impl Avoider {
     pub fn look_ahead(&mut self, context: &Context, proposal: &mut Proposal) {
         match proposal {
             Proposal::Drive(intent) if intent.is_pivot() => self.knots = Knots::default(),
-Proposal::Drive(intent) if self.settings.traffic && !context.actor().keeps_lane => {
+            Proposal::Drive(intent) if self.settings.traffic && !context.actor().keeps_lane => {
                 let may_join = self.has_crossings() && self.settings.swerving;
                 self.knots.review(context, intent, may_join, self.settings.side.sign());
                 self.passage.review(context, intent);

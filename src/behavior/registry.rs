@@ -25,8 +25,8 @@ pub struct Registry {
     pub(crate) modules: BTreeMap<String, Arc<dyn Any + Send + Sync>>,
     #[cfg(feature = "racing")]
     pub(super) lines: BTreeMap<String, RacingLine>,
-#[cfg(feature = "roads")]
-pub(crate) roads: Option<crate::network::RoadNetwork>,
+    #[cfg(feature = "roads")]
+    pub(crate) roads: Option<crate::network::RoadNetwork>,
     pub(crate) bodies: BTreeMap<BodyId, BodyId>,
 }
 
@@ -63,10 +63,10 @@ impl Registry {
 
     /// For restoring: the roads that the drivers had. Draw or load them again first, and shift them as the origin was
     /// shifted. They get the closures and lights of the saved game.
-#[cfg(feature = "roads")]
-pub fn with_roads(self, roads: &crate::network::RoadNetwork) -> Self {
-Self { roads: Some(roads.clone()), ..self }
-}
+    #[cfg(feature = "roads")]
+    pub fn with_roads(self, roads: &crate::network::RoadNetwork) -> Self {
+        Self { roads: Some(roads.clone()), ..self }
+    }
 
     /// For restoring: the body that had the id `then` has been made again as `now`. Any other body is taken to have
     /// kept its id. A `Fleet` does this for its own cars.

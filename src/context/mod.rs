@@ -43,8 +43,8 @@ pub(crate) struct World<'a> {
     pub traffic: &'a Traffic,
     #[cfg(feature = "navmesh")]
     pub navmeshes: &'a NavMeshes,
-#[cfg(feature = "roads")]
-pub roads: Option<&'a crate::network::RoadNetwork>,
+    #[cfg(feature = "roads")]
+    pub roads: Option<&'a crate::network::RoadNetwork>,
     pub game: &'a (dyn Any + Sync),
     pub up: Up,
     pub surfaces: &'a Surfaces,
@@ -156,8 +156,8 @@ pub(crate) struct Mind {
     /// What it will tell others who have the same target or leader.
     pub call: Option<Box<Call>>,
     /// What it will show to other road users.
-#[cfg(feature = "roads")]
-pub road: Option<Box<crate::traffic::RoadUser>>,
+    #[cfg(feature = "roads")]
+    pub road: Option<Box<crate::traffic::RoadUser>>,
 }
 
 impl Mind {

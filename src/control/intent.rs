@@ -48,7 +48,7 @@ impl Intent {
             aim: aim.into(),
             curvature: 0.0,
             speed,
-acceleration: 0.0,
+            acceleration: 0.0,
             stop: f32::INFINITY,
             urgency: 1.0,
             course: None,

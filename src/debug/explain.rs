@@ -85,10 +85,10 @@ impl Drivers {
             Reason::NoRoom => "leaves no room beyond a zone",
             Reason::HasTheLane => "has the turn in a single lane",
             Reason::Siren => "has yet to pass",
-#[cfg(feature = "roads")]
-Reason::Signal => "is a light or a stop sign",
-#[cfg(feature = "roads")]
-Reason::GiveWay => "is a line to give way at",
+            #[cfg(feature = "roads")]
+            Reason::Signal => "is a light or a stop sign",
+            #[cfg(feature = "roads")]
+            Reason::GiveWay => "is a line to give way at",
         };
         let mut chain: Vec<&Actor> = Vec::new();
         for next in traffic.waits_from(car) {

@@ -54,7 +54,8 @@ impl Ambient {
     pub fn plan(&self, drivers: &Drivers, players: &[Point], is_seen: impl Fn(Point) -> bool) -> AmbientPlan {
         let (up, mut plan) = (drivers.roads().map_or(drivers.up(), RoadNetwork::up), AmbientPlan::default());
         let on_map = |point: Point| up.plan(point.coords).xy();
-        let players = Vec::from_iter(players.iter().copied().map(on_map).filter(|at| at.iter().all(|metres| metres.is_finite())));
+        let players =
+            Vec::from_iter(players.iter().copied().map(on_map).filter(|at| at.iter().all(|metres| metres.is_finite())));
         let away = |at: Vec2| players.iter().map(|player| length(player - at)).fold(f32::INFINITY, f32::min);
         let (mut count, mut near) = (0, 0);
         for driver in drivers.iter().filter(|driver| driver.behavior().downcast_ref::<Roam>().is_some()) {
@@ -70,18 +71,25 @@ impl Ambient {
         let wanted = (self.density * PIECE * pieces.len() as f32 / 1000.0).round() as u32;
         let wanted = wanted.saturating_sub(near).min(self.max_cars - count).min(self.batch) as usize;
         let mut rng = fastrand::Rng::with_seed(drivers.seed ^ drivers.time.to_bits() ^ drivers.len() as u64);
-        let mut taken = Vec::from_iter(drivers.iter().map(|driver| (on_map(driver.state().position()), up.plan(driver.state().velocity()).xy())));
+        let mut taken = Vec::from_iter(
+            drivers.iter().map(|driver| (on_map(driver.state().position()), up.plan(driver.state().velocity()).xy())),
+        );
         for &(lane, along) in std::iter::repeat_with(|| &pieces[rng.usize(..pieces.len())]).take(TRIES * wanted) {
             let (record, (pose, _)) = (&network.layout[lane], network.layout[lane].at(along));
             let is_near = |&(at, velocity): &(Vec2, Vec2)| {
                 let (local, speed) = (pose.local(at), velocity.dot(&pose.facing).max(0.0));
-                local.y.abs() < STREET_REACH + 0.2 * local.x.abs() && (-SPAWN_ROOM - WARNING_SECONDS * speed..SPAWN_ROOM).contains(&local.x)
+                local.y.abs() < STREET_REACH + 0.2 * local.x.abs()
+                    && (-SPAWN_ROOM - WARNING_SECONDS * speed..SPAWN_ROOM).contains(&local.x)
             };
             let is_free = (SPAWN_ROOM..record.length() - SPAWN_ROOM).contains(&along)
                 && network.prospect(lane) > Prospect::DeadEnd
                 && away(pose.at) >= self.nearest
                 && !taken.iter().any(is_near);
-            let place = network.lane(LaneId(lane)).ok().filter(|_| is_free && plan.spawns.len() < wanted).map(|lane| lane.place(along));
+            let place = network
+                .lane(LaneId(lane))
+                .ok()
+                .filter(|_| is_free && plan.spawns.len() < wanted)
+                .map(|lane| lane.place(along));
             if let Some(place) = place.filter(|place| !is_seen(place.position)) {
                 plan.spawns.push(place);
                 taken.push((pose.at, Vec2::zeros()));
@@ -96,7 +104,8 @@ impl Ambient {
         for &player in players {
             for (lane, segment) in layout.segments_in(Area::around([player]).grown(self.radius)) {
                 let record = &layout[lane];
-                let [from, to] = [segment, segment + 1].map(|point| (record.derived.distances[point] / PIECE - 0.5).ceil() as u32);
+                let [from, to] =
+                    [segment, segment + 1].map(|point| (record.derived.distances[point] / PIECE - 0.5).ceil() as u32);
                 let within = (from..to).map(|piece| (piece, (piece as f32 + 0.5) * PIECE)).filter(|&(_, along)| {
                     record.turn.is_none() && length(record.at(along).0.at - player) <= self.radius
                 });

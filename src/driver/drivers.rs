@@ -49,8 +49,8 @@ pub struct Drivers {
     pub(super) traffic: Traffic,
     #[cfg(feature = "navmesh")]
     pub(super) navigation: super::navigation::Navigation,
-#[cfg(feature = "roads")]
-pub(super) roads: Option<crate::network::RoadNetwork>,
+    #[cfg(feature = "roads")]
+    pub(super) roads: Option<crate::network::RoadNetwork>,
     pub(super) surfaces: Surfaces,
     events: Vec<Event>,
     workspaces: Vec<Workspace>,
@@ -77,8 +77,8 @@ impl Drivers {
             traffic: Traffic::default(),
             #[cfg(feature = "navmesh")]
             navigation: Default::default(),
-#[cfg(feature = "roads")]
-roads: None,
+            #[cfg(feature = "roads")]
+            roads: None,
             surfaces: Surfaces::default(),
             events: Vec::new(),
             workspaces: Vec::new(),
@@ -222,8 +222,8 @@ roads: None,
         self.iter_mut().for_each(|driver| driver.shift(&mut by));
         self.traffic.shift(&mut by);
         self.surfaces.shift(&mut by);
-#[cfg(feature = "roads")]
-self.roads.shift(&mut by);
+        #[cfg(feature = "roads")]
+        self.roads.shift(&mut by);
         #[cfg(feature = "navmesh")]
         self.navigation.shift(&mut by);
         Ok(by)
@@ -263,8 +263,8 @@ self.roads.shift(&mut by);
         {
             self.traffic.congestion = self.traffic.congestion.with(&self.traffic.actors).into();
         }
-#[cfg(feature = "roads")]
-self.survey_roads(step);
+        #[cfg(feature = "roads")]
+        self.survey_roads(step);
         self.share_planning_budget();
         self.surfaces.prepare(up);
         let knots = self.deadlocks.drop_courtesies(&mut self.traffic, &mut self.slots, self.time);
@@ -274,8 +274,8 @@ self.survey_roads(step);
             traffic: &self.traffic,
             #[cfg(feature = "navmesh")]
             navmeshes: &self.navigation.meshes,
-#[cfg(feature = "roads")]
-roads: self.roads.as_ref(),
+            #[cfg(feature = "roads")]
+            roads: self.roads.as_ref(),
             game,
             up: self.up,
             surfaces: &self.surfaces,

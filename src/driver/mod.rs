@@ -1,5 +1,7 @@
 //! One car's tick, and many cars' at once.
 
+#[cfg(feature = "roads")]
+mod ambient;
 mod deadlocks;
 mod drivers;
 #[cfg(feature = "navmesh")]
@@ -9,23 +11,21 @@ mod planners;
 mod readout;
 #[cfg(feature = "roads")]
 mod roads;
-#[cfg(feature = "roads")]
-mod ambient;
 mod saved;
 mod spawning;
 mod spread;
 mod tick;
 
+#[cfg(feature = "roads")]
+pub use ambient::{Ambient, AmbientPlan};
 #[cfg(feature = "rapier")]
 pub(crate) use drivers::reserve_a_slot;
 pub use drivers::{Drivers, Event};
 pub use one::Driver;
 pub use readout::{Readout, SpeedLimit};
+#[cfg(feature = "roads")]
+pub use roads::Lamps;
 pub use saved::{SavedDriver, SavedGame};
 #[cfg(feature = "rapier")]
 pub(crate) use spread::WARMED_TOGETHER;
 pub use tick::Tick;
-#[cfg(feature = "roads")]
-pub use ambient::{Ambient, AmbientPlan};
-#[cfg(feature = "roads")]
-pub use roads::Lamps;

@@ -87,8 +87,8 @@ impl Driver {
             is_recoupled: false,
             racing: None,
             call: None,
-#[cfg(feature = "roads")]
-road: None,
+            #[cfg(feature = "roads")]
+            road: None,
         };
         Self {
             core: Core::new(spec),
@@ -404,8 +404,8 @@ impl Driver {
         self.intent.shift(by);
         self.mind.racing.shift(by);
         self.mind.call.shift(by);
-#[cfg(feature = "roads")]
-self.mind.road.shift(by);
+        #[cfg(feature = "roads")]
+        self.mind.road.shift(by);
         self.behavior.shift_origin(by);
         self.told.iter_mut().for_each(|(_, at)| by.in_plan(at));
         self.mind.destination.iter_mut().for_each(|at| by.on_map(at));

@@ -74,7 +74,10 @@ impl Driver {
             }
             none => *none = Some(road.clone()),
         }
-        actor.keeps_lane = road.is_in_lane && actor.role == crate::traffic::Role::Cooperating && !actor.is_swerving && !actor.is_making_way;
+        actor.keeps_lane = road.is_in_lane
+            && actor.role == crate::traffic::Role::Cooperating
+            && !actor.is_swerving
+            && !actor.is_making_way;
     }
 
     /// Shows the others what the rules of the road hold it for, if avoidance has found nothing nearer.

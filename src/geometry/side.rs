@@ -14,9 +14,8 @@ pub enum Side {
 impl Side {
     #[cfg(feature = "roads")]
     pub(crate) fn other(self) -> Self {
- if self == Self::Left { Self::Right } else { Self::Left }
-}
-
+        if self == Self::Left { Self::Right } else { Self::Left }
+    }
 
     /// 1 for left, as offsets and angles run.
     pub(crate) fn sign(self) -> f32 {

@@ -21,7 +21,9 @@ pub(crate) struct Changes {
 
 impl Changes {
     pub fn check(&self, layout: &Layout) -> Result<(), String> {
-        if let Some(lane) = self.closed.iter().chain(self.lights.keys()).find(|&&lane| lane as usize >= layout.lanes.len()) {
+        if let Some(lane) =
+            self.closed.iter().chain(self.lights.keys()).find(|&&lane| lane as usize >= layout.lanes.len())
+        {
             return Err(format!("there is no lane {lane}"));
         }
         self.programs.iter().try_for_each(|(&signal, program)| fits(layout, signal, program))
@@ -32,7 +34,9 @@ pub(super) fn fits(layout: &Layout, signal: u32, program: &Program) -> Result<()
     match layout.signals.get(signal as usize).map(Program::light_count) {
         None => Err(format!("there is no signal {signal}")),
         Some(count) if count == program.light_count() => Ok(()),
-        Some(count) => Err(format!("signal {signal} has {count} lights, and the program has {}", program.light_count())),
+        Some(count) => {
+            Err(format!("signal {signal} has {count} lights, and the program has {}", program.light_count()))
+        }
     }
 }
 

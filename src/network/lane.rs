@@ -64,6 +64,8 @@ pub(crate) struct Derived {
     pub distances: Vec<f32>,
     /// The lane beside it that runs the other way.
     pub oncoming: Option<u32>,
+    /// A lane that runs the other way lies on the same ground.
+    pub is_shared: bool,
     /// It is a turn on which a car could meet another, or must stop.
     pub is_contested: bool,
     /// The radians by which a turn goes to the left, from the lane before it to the lane after.

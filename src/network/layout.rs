@@ -121,12 +121,7 @@ impl Layout {
 
     /// The place with the least cost, which is its distance from `point` plus whatever `extra` adds; and that cost.
     /// Places for which `extra` gives `None`, and those beyond `range`, are passed over.
-    pub fn nearest(
-        &self,
-        point: Vec3,
-        range: f32,
-        extra: impl Fn(Spot, &Pose) -> Option<f32>,
-    ) -> Option<(Spot, f32)> {
+    pub fn nearest(&self, point: Vec3, range: f32, extra: impl Fn(Spot, &Pose) -> Option<f32>) -> Option<(Spot, f32)> {
         /// A metre of height counts as this many on the map.
         const HEIGHT_WEIGHT: f32 = 3.0;
         let mut best: Option<(Spot, f32)> = None;
@@ -205,6 +200,7 @@ impl Layout {
         }
         for lane in 0..self.lanes.len() {
             self.lanes[lane].derived.oncoming = self.find_oncoming(&self.lanes[lane]);
+            self.lanes[lane].derived.is_shared = self.is_shared(&self.lanes[lane]);
         }
         for lane in 0..self.lanes.len() {
             self.lanes[lane].derived.room = [Side::Left, Side::Right].map(|side| self.room(lane as u32, side));
@@ -259,17 +255,24 @@ impl Layout {
     }
 
     fn find_oncoming(&self, lane: &Lane) -> Option<u32> {
+        let is_innermost = lane.beside(self.side.other()).is_none();
+        self.opposed(lane, 0.5, -self.side.sign() * lane.width).filter(|_| is_innermost)
+    }
+
+    fn is_shared(&self, lane: &Lane) -> bool {
+        [0.25, 0.5, 0.75].into_iter().any(|share| self.opposed(lane, share, 0.0).is_some())
+    }
+
+    /// The street's lane that runs against `lane`, so many metres to the `left` of it at this `share` of its length.
+    fn opposed(&self, lane: &Lane, share: f32, left: f32) -> Option<u32> {
         /// The cosine within which it runs the other way.
         const OPPOSED: f32 = -0.9;
-        if lane.turn.is_some() || lane.beside(self.side.other()).is_some() {
-            return None;
-        }
-        let (pose, height) = lane.at(0.5 * lane.length());
-        let beside = pose.offset(0.0, -self.side.sign() * lane.width).push(height);
+        let (pose, height) = lane.at(share * lane.length());
         let is_opposed = |spot: Spot, there: &Pose| {
             (self[spot.lane].turn.is_none() && there.facing.dot(&pose.facing) < OPPOSED).then_some(0.0)
         };
-        self.nearest(beside, WIDEST_MEDIAN, is_opposed).filter(|found| found.1 < HEADROOM).map(|found| found.0.lane)
+        let found = self.nearest(pose.offset(0.0, left).push(height), WIDEST_MEDIAN.min(0.5 * lane.width), is_opposed);
+        found.filter(|found| found.1 < HEADROOM && lane.turn.is_none()).map(|found| found.0.lane)
     }
 
     fn room(&self, lane: u32, side: Side) -> f32 {

@@ -53,7 +53,7 @@ impl RoadNetwork {
         let prospects = conditions::prospects(&layout, &Default::default()).into();
         let (fingerprint, (changes, delays)) = (file::fingerprint(&layout), Default::default());
         let edition = file::edition(&layout);
-Ok(Self { layout: layout.into(), changes, prospects, fingerprint, edition, revision: 0, delays })
+        Ok(Self { layout: layout.into(), changes, prospects, fingerprint, edition, revision: 0, delays })
     }
 
     /// The side that traffic keeps to.

@@ -1,8 +1,8 @@
 //! The surface and the paint of a network, for a game to draw.
 
+use super::RoadNetwork;
 use super::lane::{Lane, rank};
 use super::layout::{Layout, Movement};
-use super::RoadNetwork;
 use crate::geometry::{Point, Vec3};
 
 /// In metres.
@@ -65,7 +65,8 @@ impl Triangles {
         for [a, b, c] in triangles {
             let area = 0.5 * (vertices[b] - vertices[a]).xy().perp(&(vertices[c] - vertices[a]).xy());
             let corners = if area > 0.0 { [a, b, c] } else { [a, c, b] };
-            self.triangles.extend((area.abs() > LEAST_AREA).then(|| corners.map(|corner| (self.vertices.len() + corner) as u32)));
+            self.triangles
+                .extend((area.abs() > LEAST_AREA).then(|| corners.map(|corner| (self.vertices.len() + corner) as u32)));
         }
         self.vertices.extend(vertices);
     }
@@ -112,7 +113,8 @@ impl RoadNetwork {
     /// Every line of paint.
     pub fn markings(&self) -> Vec<Marking> {
         let (layout, mut markings) = (&*self.layout, Vec::new());
-        let mut paint = |kind, points: Vec<Vec3>, width| markings.push(Marking { kind, points: self.in_world(points), width });
+        let mut paint =
+            |kind, points: Vec<Vec3>, width| markings.push(Marking { kind, points: self.in_world(points), width });
         for (lane, index) in layout.lanes.iter().zip(0..).filter(|(lane, _)| lane.turn.is_none()) {
             let edge = |side: crate::Side| lane.parallel(0.5 * side.sign() * lane.width);
             let kerbside = if lane.beside(layout.side).is_some() { MarkingKind::LaneLine } else { MarkingKind::Edge };
@@ -133,7 +135,10 @@ impl RoadNetwork {
                 paint(MarkingKind::GiveWayLine, line(), STOP_LINE_WIDTH);
             }
         }
-        layout.crossings.iter().for_each(|crossing| paint(MarkingKind::Crossing, crossing.ends.to_vec(), crossing.width));
+        layout
+            .crossings
+            .iter()
+            .for_each(|crossing| paint(MarkingKind::Crossing, crossing.ends.to_vec(), crossing.width));
         markings
     }
 

@@ -16,6 +16,8 @@ const CRAMPED_COST: f32 = 25.0;
 const TURN_COST: f32 = 1.8;
 const GIVING_WAY_COST: f32 = 1.5;
 const LIGHT_COST: f32 = 8.0;
+/// And for a lane that is used both ways.
+const SHARED_COST: f32 = 8.0;
 /// And for each of its own widths by which a vehicle would cut a corner, beyond the first this many.
 const CUTTING_COST: f32 = 90.0;
 const FREE_CUT: f32 = 0.6;
@@ -45,7 +47,9 @@ impl Rider {
     pub fn toll(&self, network: &RoadNetwork, lane: u32) -> f32 {
         let record = &network.layout[lane];
         let is_shunned = self.shunned == Some(lane) || record.width < self.width && record.turn.is_none();
-        let toll = network.delay(lane) + if is_shunned { SHUNNED_COST } else { 0.0 };
+        let toll = network.delay(lane)
+            + if record.derived.is_shared { SHARED_COST } else { 0.0 }
+            + if is_shunned { SHUNNED_COST } else { 0.0 };
         let Some(turn) = record.turn else { return toll };
         let waiting = match () {
             _ if self.is_lawless || !record.derived.is_contested => 0.0,
@@ -70,10 +74,10 @@ pub(crate) enum Stage {
 }
 
 impl Stage {
-pub fn lane(self) -> u32 {
-let (Self::Ahead(lane) | Self::Sideways(lane)) = self;
-lane
-}
+    pub fn lane(self) -> u32 {
+        let (Self::Ahead(lane) | Self::Sideways(lane)) = self;
+        lane
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -148,18 +152,19 @@ impl Search {
             let shortfall = if node.changes == 0 { 0.0 } else { ((needed - end) / rider.change).max(0.0) };
             node.cost + rider.seconds(network, lane, end - along) + CRAMPED_COST * shortfall
         };
-            // A change of lane can reach back into the junction before, and not back past the car.
-            let least = if node.is_partway && node.changes > 0 { needed - 0.5 * rider.change - rider.reserve } else { along };
-            let goals = self.goals.iter().filter(|goal| goal.lane == lane && goal.along >= least);
-            if let Some(entry) = goals.copied().next() {
-                self.add(network, Node { entry, cost: until(entry.along), step: Step::Arrive, ..node });
-            }
-            for &next in record.next.iter().filter(|_| !node.is_partway || record.length() >= least) {
-                let (entry, step) = (Spot { lane: next, along: 0.0 }, Step::To(Stage::Ahead(next)));
-                let cost = until(record.length()) + rider.toll(network, next);
-                self.add(network, Node { entry, changes: 0, is_partway: false, cost, step, ..node });
-}
-let sides = [Side::Left, Side::Right].into_iter().filter(|_| node.changes < MOST_CHANGES);
+        // A change of lane can reach back into the junction before, and not back past the car.
+        let least =
+            if node.is_partway && node.changes > 0 { needed - 0.5 * rider.change - rider.reserve } else { along };
+        let goals = self.goals.iter().filter(|goal| goal.lane == lane && goal.along >= least);
+        if let Some(entry) = goals.copied().next() {
+            self.add(network, Node { entry, cost: until(entry.along), step: Step::Arrive, ..node });
+        }
+        for &next in record.next.iter().filter(|_| !node.is_partway || record.length() >= least) {
+            let (entry, step) = (Spot { lane: next, along: 0.0 }, Step::To(Stage::Ahead(next)));
+            let cost = until(record.length()) + rider.toll(network, next);
+            self.add(network, Node { entry, changes: 0, is_partway: false, cost, step, ..node });
+        }
+        let sides = [Side::Left, Side::Right].into_iter().filter(|_| node.changes < MOST_CHANGES);
         for next in sides.filter_map(|side| record.beside(side)) {
             let (entry, step) = (Spot { lane: next, along }, Step::To(Stage::Sideways(next)));
             let cost = node.cost + CHANGE_COST + (rider.toll(network, next) - 0.5 * network.delay(lane)).max(0.0);

@@ -117,7 +117,12 @@ impl<'a> Lane<'a> {
     pub fn place(&self, along: f32) -> LanePlace {
         let along = if along > 0.0 { along.min(self.length()) } else { 0.0 };
         let (pose, height) = self.record().at(along);
-        LanePlace { lane: self.id(), along, position: self.network.up().point(pose.at, height), heading: pose.heading() }
+        LanePlace {
+            lane: self.id(),
+            along,
+            position: self.network.up().point(pose.at, height),
+            heading: pose.heading(),
+        }
     }
 }
 

@@ -61,6 +61,8 @@ pub(crate) struct Pursuit {
     wake: Option<Box<Wake>>,
     approach: Approach,
     detour: Detour,
+    #[cfg(feature = "roads")]
+    by_road: super::ByRoad,
     until_choice: f32,
     /// The furthest ahead that it predicts, in seconds.
     pub foresight: Option<f32>,
@@ -131,6 +133,14 @@ impl Pursuit {
         }
         if context.mind.custody != Custody::Diverted && context.is_due(&mut self.until_choice, CHOICE_INTERVAL) {
             self.choose(seen, &post, context);
+        }
+        #[cfg(feature = "roads")]
+        if self.bearings().is_none()
+            && let Some(proposal) = self.by_road.pursue(seen, post.speed, context)
+        {
+            // A route that is not being driven goes stale.
+            (self.approach, self.detour) = (Approach::Straight, Detour::default());
+            return proposal;
         }
         let foresight = self.foresight.unwrap_or(FORESIGHT);
         let proposal = match &mut self.approach {
@@ -262,6 +272,9 @@ fn is_open_between(seen: &Sighting, context: &Context) -> bool {
         && seen.shares_floor(context)
 }
 
+#[cfg(feature = "roads")]
+shifts!(Pursuit: wake, approach, detour, by_road);
+#[cfg(not(feature = "roads"))]
 shifts!(Pursuit: wake, approach, detour);
 
 impl crate::geometry::Shift for Approach {

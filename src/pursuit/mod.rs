@@ -3,6 +3,8 @@
 mod about_turn;
 mod approach;
 mod brake_check;
+#[cfg(feature = "roads")]
+mod by_road;
 mod detour;
 mod formation;
 #[cfg(feature = "navmesh")]
@@ -25,6 +27,8 @@ mod ways;
 
 pub(crate) use approach::Pursuit;
 pub(crate) use brake_check::BrakeCheck;
+#[cfg(feature = "roads")]
+pub(crate) use by_road::ByRoad;
 pub(crate) use detour::Detour;
 pub(crate) use formation::Formation;
 #[cfg(feature = "navmesh")]

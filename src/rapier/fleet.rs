@@ -85,16 +85,16 @@ impl Fleet {
     }
 
     /// See [`Drivers::set_roads`].
-#[cfg(feature = "roads")]
-pub fn set_roads(&mut self, roads: impl Into<Option<crate::roads::RoadNetwork>>) {
-self.drivers.set_roads(roads);
-}
+    #[cfg(feature = "roads")]
+    pub fn set_roads(&mut self, roads: impl Into<Option<crate::roads::RoadNetwork>>) {
+        self.drivers.set_roads(roads);
+    }
 
-/// See [`Drivers::roads_mut`].
-#[cfg(feature = "roads")]
-pub fn roads_mut(&mut self) -> Option<&mut crate::roads::RoadNetwork> {
-self.drivers.roads_mut()
-}
+    /// See [`Drivers::roads_mut`].
+    #[cfg(feature = "roads")]
+    pub fn roads_mut(&mut self) -> Option<&mut crate::roads::RoadNetwork> {
+        self.drivers.roads_mut()
+    }
 
     /// See [`Drivers::remove_surface`].
     pub fn remove_surface(&mut self, id: SurfaceId) -> Option<Surface> {

@@ -34,7 +34,16 @@ impl Character {
     /// Over the limit, close, and not always lawful.
     pub fn hurried() -> Self {
         let (acceleration, braking, cornering) = (3.8, 4.4, 4.8);
-        Self { speed: 1.25, time_gap: 0.65, queue_gap: 1.3, acceleration, braking, cornering, patience: 4.0, lawfulness: 0.6 }
+        Self {
+            speed: 1.25,
+            time_gap: 0.65,
+            queue_gap: 1.3,
+            acceleration,
+            braking,
+            cornering,
+            patience: 4.0,
+            lawfulness: 0.6,
+        }
     }
 
     /// One of the people in a town, the same for the same `seed`: most are near the default, and a few careful or hurried.

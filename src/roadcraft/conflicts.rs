@@ -36,7 +36,9 @@ impl Trip {
         let (me, swath) = (context.actor(), &self.way.swath);
         let (mut after, mut before) = (request.after, f64::MAX);
         for (other, user) in neighbours.users(context) {
-            let Some(Conflict { first, ahead_by, behind_by }) = self.conflict(request, (other, user), me) else { continue };
+            let Some(Conflict { first, ahead_by, behind_by }) = self.conflict(request, (other, user), me) else {
+                continue;
+            };
             let (meets, can_follow) = (first.theirs.0, behind_by > -TOLERATED);
             let can_stop = meets > user.committed(other.speed) + other.speed * other.reaction;
             if let Some(permit) = user.permits.iter().find(|permit| meets <= permit.to) {
@@ -49,9 +51,11 @@ impl Trip {
                 }
                 continue;
             }
-            let is_abreast = || swath.body_at(first.at).centre.facing.dot(&user.swath.body_at(meets).centre.facing) > ALIGNED;
+            let is_abreast =
+                || swath.body_at(first.at).centre.facing.dot(&user.swath.body_at(meets).centre.facing) > ALIGNED;
             let bonus = user.wish.filter(|wish| meets > wish.stretch.0).map_or(0, |wish| wish.bonus);
-            let outranks = user.swath.at(meets).rank.saturating_add(bonus) > swath.at(first.at).rank.saturating_add(request.bonus);
+            let outranks =
+                user.swath.at(meets).rank.saturating_add(bonus) > swath.at(first.at).rank.saturating_add(request.bonus);
             let waits_at_its_line = meets > user.intended + self.way.line.spacing();
             let may_go = if can_stop || waits_at_its_line {
                 !outranks || ahead_by > SPARE || request.insists
@@ -83,7 +87,8 @@ impl Trip {
             let ahead_by = user.seconds_to(meeting.theirs.0, other.speed) - seconds - request.delay;
             let behind_by = seconds - user.seconds_to(meeting.theirs.1, other.speed);
             let conflict = found.get_or_insert(Conflict { first: meeting, ahead_by, behind_by });
-            (conflict.ahead_by, conflict.behind_by) = (conflict.ahead_by.min(ahead_by), conflict.behind_by.min(behind_by));
+            (conflict.ahead_by, conflict.behind_by) =
+                (conflict.ahead_by.min(ahead_by), conflict.behind_by.min(behind_by));
             if meeting.theirs.0 < conflict.first.theirs.0 {
                 conflict.first = meeting;
             }
@@ -100,6 +105,7 @@ impl Trip {
     fn is_followed_by(&self, user: &RoadUser, stretch: (f32, f32)) -> bool {
         let (waits, low) = (self.way.swath.body_at(self.intended()), self.way.swath.at(self.intended()).height);
         let contact = user.swath.contact(stretch, waits, (low, 1.0), 0.0);
-        user.permits.is_empty() && contact.is_some_and(|at| user.swath.body_at(at).centre.facing.dot(&waits.centre.facing) > ALIGNED)
+        user.permits.is_empty()
+            && contact.is_some_and(|at| user.swath.body_at(at).centre.facing.dot(&waits.centre.facing) > ALIGNED)
     }
 }

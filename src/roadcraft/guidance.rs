@@ -62,7 +62,8 @@ impl Guidance {
     /// Takes a search a step further, and tells whether that has changed the route.
     pub fn search(&mut self, trip: &mut Trip, network: &RoadNetwork, context: &mut Context) -> bool {
         let Some(running) = &mut self.search else { return false };
-        context.mind.work.can_wait = trip.route.end == End::Goal && trip.way.end - trip.along() > trip.manner().length();
+        context.mind.work.can_wait =
+            trip.route.end == End::Goal && trip.way.end - trip.along() > trip.manner().length();
         let (Poll::Ready(found), from) = (running.0.advance(network, context.work()), running.1) else { return false };
         self.search = None;
         if from.leg < trip.mark().leg || from.leg > trip.route.last() {
@@ -73,7 +74,9 @@ impl Guidance {
         let (before, manner, layout) = (trip.route.clone(), *trip.manner(), &*network.layout);
         let Found { stages, goal } = found.clone().unwrap_or(Found { stages: Vec::new(), goal: None });
         let last = stages.last().map_or(trip.route[from.leg].lane, |stage| stage.lane());
-        let berth = |along: f32| (along + manner.standoff()).max(manner.length() + manner.standoff()).min(layout[last].length());
+        let berth = |along: f32| {
+            (along + manner.standoff()).max(manner.length() + manner.standoff()).min(layout[last].length())
+        };
         let end = match (found, goal) {
             (None, _) => (End::Nowhere, berth(from.along)),
             (_, Some(along)) => (End::Goal, along),
@@ -87,21 +90,36 @@ impl Guidance {
     }
 
     /// Looks whether the route is still good, `elapsed` seconds after it last did. Tells whether it has changed it.
-    pub fn review(&mut self, trip: &mut Trip, (purpose, elapsed): (Purpose, f32), network: &RoadNetwork, context: &mut Context) -> bool {
+    pub fn review(
+        &mut self,
+        trip: &mut Trip,
+        (purpose, elapsed): (Purpose, f32),
+        network: &RoadNetwork,
+        context: &mut Context,
+    ) -> bool {
         let (time, here) = (context.time(), trip.mark());
         self.shunned.take_if(|shunned| time > shunned.1);
-        let is_held = context.mind.hindrance.is_some_and(|found| found.wait.reason == Reason::Stays) || !trip.is_in_lane(context);
+        let is_held =
+            context.mind.hindrance.is_some_and(|found| found.wait.reason == Reason::Stays) || !trip.is_in_lane(context);
         let is_barred = is_held && trip.waiting.forbearance == 0.0 && context.actor().speed < trip.manner().scale;
         self.barred = if is_barred { self.barred + elapsed } else { (self.barred - elapsed).max(0.0) };
         let is_barred = self.barred > BARRED_SECONDS && trip.route.end != End::TurnBack;
         let gives_up = trip.waiting.for_room > GIVING_UP.0;
         if gives_up || is_barred {
-            let lane = if is_barred { Some(trip.route[here.leg].lane) } else { trip.wanted().map(|passage| passage.exit) };
-            (self.shunned, self.barred, trip.waiting.for_room) = (lane.map(|lane| (lane, time + GIVING_UP.1)), 0.0, 0.0);
+            let lane =
+                if is_barred { Some(trip.route[here.leg].lane) } else { trip.wanted().map(|passage| passage.exit) };
+            (self.shunned, self.barred, trip.waiting.for_room) =
+                (lane.map(|lane| (lane, time + GIVING_UP.1)), 0.0, 0.0);
         }
         if is_barred && network.layout.way_back(trip.route[here.leg].lane).is_some() && !trip.manner().is_lawless {
             let manner = *trip.manner();
-            trip.route.branch(here, &[], (End::TurnBack, Some(here.along + manner.standoff())), &network.layout, &manner);
+            trip.route.branch(
+                here,
+                &[],
+                (End::TurnBack, Some(here.along + manner.standoff())),
+                &network.layout,
+                &manner,
+            );
             self.search = None;
             return true;
         }
@@ -127,7 +145,8 @@ impl Guidance {
             let from = if is_stale || last < from { from } else { last };
             let manner = *trip.manner();
             wander(&mut trip.route, from, (purpose, WANDERING), (&manner, &rider), network, context);
-            return trip.route != before && (is_stale || trip.way.is_whole || from.leg <= trip.way.mark(trip.way.end).leg);
+            return trip.route != before
+                && (is_stale || trip.way.is_whole || from.leg <= trip.way.mark(trip.way.end).leg);
         };
         let leeway = (MOVED_SHARE * length(point.xy() - context.at())).max(trip.manner().length());
         let has_moved = self.aim.is_none_or(|aim| (aim - point).norm() > if is_due { tolerance } else { leeway });
@@ -135,7 +154,8 @@ impl Guidance {
             let before = trip.route.last();
             let from = branching_place(trip, network, context);
             let goals = goals(point, trip.manner().is_lawless, network);
-            (self.search, self.aim) = (Some(Box::new((Search::new(rider, trip.route.spot(from), goals), from))), Some(point));
+            (self.search, self.aim) =
+                (Some(Box::new((Search::new(rider, trip.route.spot(from), goals), from))), Some(point));
             return trip.route.last() != before;
         }
         false
@@ -146,7 +166,9 @@ impl Guidance {
 fn goals(point: Vec3, takes_any_lane: bool, network: &RoadNetwork) -> Vec<Spot> {
     let layout = &network.layout;
     let Some(nearest) = layout.nearest_street(point, f32::INFINITY) else { return Vec::new() };
-    let others = layout.abreast(nearest.lane).chain(layout.way_back(nearest.lane).into_iter().flat_map(|lane| layout.abreast(lane)));
+    let others = layout
+        .abreast(nearest.lane)
+        .chain(layout.way_back(nearest.lane).into_iter().flat_map(|lane| layout.abreast(lane)));
     let lanes = others.take(if takes_any_lane { usize::MAX } else { 1 });
     lanes.map(|lane| Spot { lane, along: layout[lane].project(point.xy()) }).collect()
 }
@@ -157,7 +179,11 @@ fn branching_place(trip: &mut Trip, network: &RoadNetwork, context: &Context) ->
     /// A damaged network could have turns lead to turns without end.
     const MOST_LEGS: usize = 64;
     let (manner, layout, speed) = (*trip.manner(), &*network.layout, context.motion.speed.max(0.0));
-    let passage = trip.passages().first().filter(|passage| trip.has_entered(passage)).map_or(0.0, |passage| passage.to - trip.along());
+    let passage = trip
+        .passages()
+        .first()
+        .filter(|passage| trip.has_entered(passage))
+        .map_or(0.0, |passage| passage.to - trip.along());
     let mut mark = trip.mark();
     mark.along += passage.max(manner.stopping_distance(speed) + PLANNING_SECONDS * speed);
     for _ in 0..MOST_LEGS {
@@ -170,7 +196,9 @@ fn branching_place(trip: &mut Trip, network: &RoadNetwork, context: &Context) ->
         }
         if is_last {
             let open = lane.next.iter().copied().filter(|&next| !network.is_closed(next));
-            let Some(next) = open.min_by(|&a, &b| layout[a].derived.angle.abs().total_cmp(&layout[b].derived.angle.abs())) else {
+            let Some(next) =
+                open.min_by(|&a, &b| layout[a].derived.angle.abs().total_cmp(&layout[b].derived.angle.abs()))
+            else {
                 return Mark { along: mark.along.min(to), ..mark };
             };
             trip.route.branch(mark, &[crate::network::Stage::Ahead(next)], (End::Open, None), layout, &manner);

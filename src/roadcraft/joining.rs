@@ -22,14 +22,22 @@ const TOLERANCES: (f32, f32) = (0.4, 0.2);
 
 /// The start of a route for a car that can drive straight onto a lane, with its place there. With a `goal`, that is a
 /// lane which runs the way that this faces.
-pub(super) fn route_from_here(goal: Option<&Pose>, layout: &Layout, manner: &Manner, context: &Context) -> Option<(Route, Mark)> {
+pub(super) fn route_from_here(
+    goal: Option<&Pose>,
+    layout: &Layout,
+    manner: &Manner,
+    context: &Context,
+) -> Option<(Route, Mark)> {
     let (pose, height) = (context.motion.pose, context.motion.centre.z);
     let (widths, cosine) = if goal.is_some() { NEARLY_ON } else { BESIDE };
     let cost = |spot: Spot, there: &Pose| {
         let lane = &layout[spot.lane];
-        let is_alike = there.facing.dot(&pose.facing) > cosine && goal.is_none_or(|goal| goal.facing.dot(&there.facing) > 0.0);
-        let is_abreast = there.local(pose.at).x.abs() < manner.length() && (lane.at(spot.along).1 - height).abs() < HEADROOM;
-        let widths = ASKEW_WIDTHS * there.facing.perp(&pose.facing).abs() + JUNCTION_WIDTHS * f32::from(lane.turn.is_some());
+        let is_alike =
+            there.facing.dot(&pose.facing) > cosine && goal.is_none_or(|goal| goal.facing.dot(&there.facing) > 0.0);
+        let is_abreast =
+            there.local(pose.at).x.abs() < manner.length() && (lane.at(spot.along).1 - height).abs() < HEADROOM;
+        let widths =
+            ASKEW_WIDTHS * there.facing.perp(&pose.facing).abs() + JUNCTION_WIDTHS * f32::from(lane.turn.is_some());
         (is_alike && is_abreast).then_some(widths * manner.width)
     };
     let (mut spot, _) = layout.nearest(pose.at.push(height), widths * manner.width.max(1.0), cost)?;

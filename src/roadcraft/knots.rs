@@ -53,7 +53,15 @@ impl Knots {
                     let end = lane.at(mark.along.min(lane.length())).0.at;
                     pose = Pose { at: end + last.pose.facing * (mark.along - lane.length()).max(0.0), ..last.pose };
                 }
-                knots.all.push(Knot { pose, height, mark, lane: leg.lane, aside: 0.0, moves_to: None, is_aside: false });
+                knots.all.push(Knot {
+                    pose,
+                    height,
+                    mark,
+                    lane: leg.lane,
+                    aside: 0.0,
+                    moves_to: None,
+                    is_aside: false,
+                });
             }
             (start, knots.end) = (end, is_last.then_some(end));
             if start > metres {

@@ -37,7 +37,13 @@ impl Manner {
         let (spec, model) = (context.spec(), context.model());
         let (cornering, braking) = (model.cornering(0.0), model.at(0.0).braking);
         let liked = match lawless_speed {
-            Some(_) => Character { acceleration: f32::MAX, braking: f32::MAX, cornering: f32::MAX, speed: f32::MAX, ..*character },
+            Some(_) => Character {
+                acceleration: f32::MAX,
+                braking: f32::MAX,
+                cornering: f32::MAX,
+                speed: f32::MAX,
+                ..*character
+            },
             None => *character,
         };
         let (share, scale) = (if lawless_speed.is_some() { CHASING_SHARE } else { EASY_SHARE }, spec.scale().min(1.0));

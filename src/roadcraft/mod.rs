@@ -75,14 +75,17 @@ impl Motoring {
             self.state = State::Unplaced;
             return Proposal::Stop(Status::Unreachable(Unreachable::NoRoads));
         };
-        let was_idle = std::mem::replace(&mut self.expected_at, context.time() + 1.5 * f64::from(context.step())) < context.time();
+        let was_idle =
+            std::mem::replace(&mut self.expected_at, context.time() + 1.5 * f64::from(context.step())) < context.time();
         let is_new_network = std::mem::replace(&mut self.edition, network.edition) != network.edition;
         // Recovery leaves a car on its way, and the game may have put it anywhere.
         if was_idle || is_new_network || context.mind.custody == Custody::Moved {
             self.state = State::Unplaced;
         }
         let manner = |context: &Context| match conduct {
-            Conduct::Lawful(character) => Manner::new(character, context.actor().siren.as_ref().map(|_| f32::MAX), context),
+            Conduct::Lawful(character) => {
+                Manner::new(character, context.actor().siren.as_ref().map(|_| f32::MAX), context)
+            }
             Conduct::Lawless(speed) => Manner::new(&Character::default(), Some(speed), context),
         };
         if !matches!(self.state, State::Driving(_))
@@ -109,8 +112,10 @@ impl Motoring {
                     none => *none = Some(shown.into()),
                 }
             }
-            trip.until_look = LOOK_INTERVAL.max(context.actor().reaction - LOOK_INTERVAL) * (0.85 + 0.3 * context.random());
-            let remaining = if trip.route.end == End::Goal { trip.route.metres_from(trip.mark()) } else { f32::INFINITY };
+            trip.until_look =
+                LOOK_INTERVAL.max(context.actor().reaction - LOOK_INTERVAL) * (0.85 + 0.3 * context.random());
+            let remaining =
+                if trip.route.end == End::Goal { trip.route.metres_from(trip.mark()) } else { f32::INFINITY };
             let remaining = (remaining - context.spec().axle_to_centre()).max(0.0);
             context.mind.progress = Some(Progress { travelled: self.travelled, remaining, laps: 0 });
         }
@@ -124,9 +129,11 @@ impl Motoring {
             State::Approaching(approach) => {
                 let proposal = approach.0.advance(context, APPROACH_SPEED * context.core.ability.speed_scale);
                 let has_arrived = matches!(proposal, Proposal::Stop(Status::Arrived));
-                let is_rolling_on = matches!(&proposal, Proposal::Drive(intent) if intent.gear() > 0.0) && context.motion.speed >= 0.0;
+                let is_rolling_on =
+                    matches!(&proposal, Proposal::Drive(intent) if intent.gear() > 0.0) && context.motion.speed >= 0.0;
                 let goal = Some(&approach.1).filter(|_| !has_arrived);
-                let start = (has_arrived || is_rolling_on).then(|| joining::route_from_here(goal, layout, &manner, context));
+                let start =
+                    (has_arrived || is_rolling_on).then(|| joining::route_from_here(goal, layout, &manner, context));
                 match start.flatten() {
                     Some(start) => start,
                     None if has_arrived => return Some(Proposal::Stop(Status::Unreachable(Unreachable::StartOffMesh))),
@@ -170,7 +177,9 @@ impl Motoring {
                 let (layout, manner) = (&*network.layout, *manner);
                 let back = layout.way_back(trip.route[trip.route.last()].lane);
                 let spot = back.map(|lane| Spot { lane, along: layout[lane].project(context.at()) });
-                self.state = spot.map_or(State::Unplaced, |spot| State::Approaching(joining::approach(spot, layout, &manner, context).into()));
+                self.state = spot.map_or(State::Unplaced, |spot| {
+                    State::Approaching(joining::approach(spot, layout, &manner, context).into())
+                });
                 return Proposal::Stop(Status::Planning);
             }
             _ if manner.is_lawless => {
@@ -186,13 +195,23 @@ impl Motoring {
         proposal
     }
 
+    /// Whether it is on a lane, and will not have to turn back before it could stop twice over.
+    pub fn leads_on(&self, context: &Context) -> bool {
+        let State::Driving(trip) = &self.state else { return false };
+        let near = 2.0 * trip.manner().stopping_distance(context.motion.speed) + trip.manner().rider(None).change;
+        !(trip.route.end == End::TurnBack && trip.way.is_whole && trip.way.end - trip.along() < near)
+    }
+
     /// Whether its route leads within `metres` of `point` in the next `ahead` metres.
     pub fn leads_by(&self, point: Vec2, ahead: f32, metres: f32) -> bool {
         let State::Driving(trip) = &self.state else { return false };
-        trip.way.swath.samples((trip.along() + metres, trip.along() + ahead), metres).any(|at| length(at - point) < metres)
+        trip.way
+            .swath
+            .samples((trip.along() + metres, trip.along() + ahead), metres)
+            .any(|at| length(at - point) < metres)
     }
 
-    /// The middles of the lanes that it has yet to drive.
+    /// The lanes that it has yet to drive.
     pub fn lanes(&self) -> impl Iterator<Item = u32> {
         let trip = if let State::Driving(trip) = &self.state { Some(trip) } else { None };
         trip.into_iter().flat_map(|trip| trip.route.onward(trip.mark().leg)).map(|leg| leg.lane)

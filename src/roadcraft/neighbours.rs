@@ -13,6 +13,8 @@ const SIGHT: (f32, f32) = (2.5, 5.0);
 const BEYOND: f32 = 9.0;
 /// Something that faces within this cosine of the car's way is going along it.
 const ALONG: f32 = 0.35;
+/// And below this cosine, against it.
+pub(super) const OPPOSED: f32 = -0.9;
 
 /// Something on the way.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +24,8 @@ pub(super) struct Body {
     pub contact: f32,
     /// It goes the car's way, at this many m/s.
     pub leads: Option<f32>,
+    /// It faces the car.
+    pub is_opposed: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -44,7 +48,8 @@ impl Neighbours {
     pub fn look(&mut self, trip: &Trip, context: &Context) {
         let (me, traffic, manner, swath) = (context.actor(), context.world.traffic, trip.manner(), &trip.way.swath);
         let near = trip.along() + manner.stopping_distance(me.speed) + SIGHT.0 * me.speed + SIGHT.1 * manner.length();
-        let passages = trip.passages().iter().take(trip.orders.len() + usize::from(trip.is_near_enough_to_ask(context)));
+        let passages =
+            trip.passages().iter().take(trip.orders.len() + usize::from(trip.is_near_enough_to_ask(context)));
         let far = passages.last().map(|passage| passage.to);
         self.sight = near.max(far.map_or(0.0, |to| to + BEYOND * manner.length()));
         let (stretch, found) = ((trip.along(), self.sight), &mut self.found);
@@ -71,7 +76,8 @@ impl Neighbours {
 
     fn on_way(trip: &Trip, stretch: Stretch, (index, other): (usize, &Actor), me: &Actor) -> Option<Body> {
         let swath = &trip.way.swath;
-        let margin = trip.manner().scale * if other.keeps_lane && other.is_standing() { STANDING_MARGIN } else { MARGIN };
+        let margin =
+            trip.manner().scale * if other.keeps_lane && other.is_standing() { STANDING_MARGIN } else { MARGIN };
         let contact = swath.contact(stretch, &other.body, (other.low, other.high - other.low), margin)?;
         let there = swath.body_at(contact).centre;
         // What is beside or behind the car is left behind, unless a trailer is yet to come to it.
@@ -81,7 +87,7 @@ impl Neighbours {
         let nose = other.body.centre.facing;
         let direction = if other.driver.is_some() || other.is_standing() { nose } else { other.velocity / other.speed };
         let leads = (there.facing.dot(&direction) > ALONG).then(|| other.velocity.dot(&there.facing).max(0.0));
-        Some(Body { actor: index, contact, leads })
+        Some(Body { actor: index, contact, leads, is_opposed: there.facing.dot(&direction) < OPPOSED })
     }
 
     pub fn users<'a>(&self, context: &Context<'a>) -> impl Iterator<Item = (&'a Actor, &'a RoadUser)> {

@@ -53,7 +53,11 @@ impl Sweep<'_> {
                 !lane.derived.is_contested && knot.pose.local(point).y.abs() > room
             })
         };
-        here.is_aside || self.bodies[station * units..][..units].iter().any(sticks_out)
+        here.is_aside
+            || [metres - self.manner.tail, metres + self.manner.standoff()]
+                .iter()
+                .any(|&metres| self.layout[self.knots.at(metres).lane].derived.is_shared)
+            || self.bodies[station * units..][..units].iter().any(sticks_out)
     }
 }
 
@@ -69,7 +73,9 @@ pub(super) fn passages(sweep: &Sweep, along: impl Fn(f32) -> f32, end: f32) -> (
         ranks[station] = OUT_OF_LANE;
         match parts.last_mut().filter(|last| last.to > at - spacing) {
             Some(last) => (last.to, last.exit) = (at + spacing, exit),
-            None => parts.push(Passage { from: at - spacing, to: at + spacing, gate: None, exit, is_controlled: false }),
+            None => {
+                parts.push(Passage { from: at - spacing, to: at + spacing, gate: None, exit, is_controlled: false })
+            }
         }
     }
     for (leg, start) in route.legs.iter().zip(&knots.starts) {
@@ -78,9 +84,14 @@ pub(super) fn passages(sweep: &Sweep, along: impl Fn(f32) -> f32, end: f32) -> (
         let (from, to) = (along(start - leg.from) - manner.standoff(), along(start + leg.to - leg.from) + manner.tail);
         // Its rank in the junction holds for the swing out of it too.
         let within = (from.max(0.0) / spacing) as usize + 1..((to / spacing) as usize + 1).min(ranks.len());
-        let swing = ranks.iter().skip(within.end).take((manner.length() / spacing) as usize).take_while(|&&rank| rank == OUT_OF_LANE);
+        let swing = ranks
+            .iter()
+            .skip(within.end)
+            .take((manner.length() / spacing) as usize)
+            .take_while(|&&rank| rank == OUT_OF_LANE);
         (within.start..within.end + swing.count()).for_each(|station| ranks[station] = turn.rank);
-        let (exit, is_controlled) = (lane.next.first().copied().unwrap_or(leg.lane), turn.must_stop || turn.light.is_some());
+        let (exit, is_controlled) =
+            (lane.next.first().copied().unwrap_or(leg.lane), turn.must_stop || turn.light.is_some());
         parts.push(Passage { from, to, gate: Some(leg.lane), exit, is_controlled });
     }
     parts.sort_by(|a, b| a.from.total_cmp(&b.from));

@@ -81,26 +81,40 @@ impl Trip {
         self.wanted().is_some_and(|passage| passage.from - self.along() < range || self.waiting.holds_back)
     }
 
-    pub fn review_forbearance(&mut self, elapsed: f32, neighbours: &Neighbours, network: &RoadNetwork, context: &Context) {
+    pub fn review_forbearance(
+        &mut self,
+        elapsed: f32,
+        neighbours: &Neighbours,
+        network: &RoadNetwork,
+        context: &Context,
+    ) {
         let (range, seconds, lengths) = FORBEARANCE;
         let mut junctions = self.passages().iter().filter(|passage| !self.has_entered(passage));
-        let is_at_junction = junctions.find_map(|passage| Some((passage.gate?, passage.from - self.along()))).is_some_and(|(gate, away)| {
-            match network.light(gate, context.time()) {
+        let is_at_junction = junctions
+            .find_map(|passage| Some((passage.gate?, passage.from - self.along())))
+            .is_some_and(|(gate, away)| match network.light(gate, context.time()) {
                 Some(Light::Red | Light::Amber) => away < range,
                 _ => away < lengths * self.manner().length() && !context.actor().is_standing(),
-            }
-        });
+            });
         let is_queue = neighbours.bodies(context).any(|(body, other)| {
             body.leads.is_some() && other.on_road().is_some_and(|user| other.is_standing() && user.is_patient)
         });
         let left = self.waiting.forbearance - elapsed;
-        self.waiting.forbearance = if is_at_junction { seconds } else { left.max(if is_queue { 2.0 * elapsed } else { 0.0 }) };
+        self.waiting.forbearance =
+            if is_at_junction { seconds } else { left.max(if is_queue { 2.0 * elapsed } else { 0.0 }) };
     }
 
-    pub fn review_permits(&mut self, elapsed: f32, neighbours: &Neighbours, network: &RoadNetwork, context: &mut Context) {
+    pub fn review_permits(
+        &mut self,
+        elapsed: f32,
+        neighbours: &Neighbours,
+        network: &RoadNetwork,
+        context: &mut Context,
+    ) {
         let is_crawling = context.actor().speed < CRAWL * self.manner().scale;
         let is_lost = |(passage, &order): (&Passage, &f64)| {
-            let can_stop = self.along() + self.manner().stopping_distance(context.actor().speed) < passage.from + self.manner().scale;
+            let can_stop = self.along() + self.manner().stopping_distance(context.actor().speed)
+                < passage.from + self.manner().scale;
             let is_shut = |refusal| refusal == Refusal::Queue || can_stop;
             !self.has_entered(passage)
                 && (self.must_stop_for_light(passage, network, context)
@@ -117,7 +131,8 @@ impl Trip {
                     break;
                 }
             }
-            let is_unruly = self.manner().character.lawfulness < 1.0 && context.random() >= self.manner().character.lawfulness;
+            let is_unruly =
+                self.manner().character.lawfulness < 1.0 && context.random() >= self.manner().character.lawfulness;
             self.waiting = Waiting { is_unruly, forbearance: self.waiting.forbearance, ..Waiting::default() };
         }
         let Some(&passage) = self.wanted() else { return self.waiting.wish = None };
@@ -133,13 +148,25 @@ impl Trip {
             waiting.at_sign += if context.actor().is_standing() && away < 0.5 * length { elapsed } else { 0.0 };
         }
         let is_ready = !is_stopped
-            && waiting.refusal.map_or(!is_crawling, |refusal| refusal == Refusal::GiveWay || refusal == Refusal::Queue && !is_crawling);
+            && waiting.refusal.map_or(!is_crawling, |refusal| {
+                refusal == Refusal::GiveWay || refusal == Refusal::Queue && !is_crawling
+            });
         let is_near = away < FORESIGHT * context.actor().speed + FORBEARANCE.2 * length;
-        waiting.wish = is_near.then(|| Wish { stretch: (passage.from, passage.to), is_ready, bonus: bonus(&passage, network, context) });
+        waiting.wish = is_near.then(|| Wish {
+            stretch: (passage.from, passage.to),
+            is_ready,
+            bonus: bonus(&passage, network, context),
+        });
     }
 
     /// The order of a permit for `passage`, if it may have one now.
-    pub fn ask(&self, passage: &Passage, neighbours: &Neighbours, network: &RoadNetwork, context: &Context) -> Result<f64, Refusal> {
+    pub fn ask(
+        &self,
+        passage: &Passage,
+        neighbours: &Neighbours,
+        network: &RoadNetwork,
+        context: &Context,
+    ) -> Result<f64, Refusal> {
         let (manner, waiting) = (self.manner(), &self.waiting);
         let after = self.orders.back().copied().unwrap_or(f64::MIN);
         if self.has_entered(passage) {
@@ -174,13 +201,18 @@ impl Trip {
         let Some(gate) = passage.gate.filter(|_| passage.is_controlled) else { return false };
         let Some(light) = network.light(gate, context.time()) else { return false };
         let (manner, speed) = (self.manner(), context.actor().speed);
-        let (away, seconds) = (passage.from + manner.standoff() - manner.nose - self.along(), f64::from(self.seconds_to(passage.from + manner.scale, speed)));
+        let (away, seconds) = (
+            passage.from + manner.standoff() - manner.nose - self.along(),
+            f64::from(self.seconds_to(passage.from + manner.scale, speed)),
+        );
         let is_red_at = |seconds: f64| network.light(gate, context.time() + seconds) == Some(Light::Red);
         let can_stop = |braking: f32| 0.5 * speed * speed < braking * away;
         let hardest = RED_BRAKING * context.core.ability.full_braking;
         let is_held = self.passages().iter().take(self.orders.len()).any(|held| held == passage);
         match light {
-            _ if self.waiting.is_unruly && speed > CRAWL => is_red_at(seconds - RED_RUNNING) && is_red_at(seconds) && can_stop(hardest),
+            _ if self.waiting.is_unruly && speed > CRAWL => {
+                is_red_at(seconds - RED_RUNNING) && is_red_at(seconds) && can_stop(hardest)
+            }
             Light::Red => can_stop(hardest),
             // Some programs have no amber.
             _ if is_red_at(seconds) => can_stop(hardest),
@@ -197,12 +229,20 @@ impl Trip {
     }
 
     /// Whether the car could stand beyond `passage`, once those ahead of it and those with permits before `order` have.
-    fn find_room(&self, passage: &Passage, order: f64, neighbours: &Neighbours, context: &Context) -> Result<(), Refusal> {
+    fn find_room(
+        &self,
+        passage: &Passage,
+        order: f64,
+        neighbours: &Neighbours,
+        context: &Context,
+    ) -> Result<(), Refusal> {
         let (manner, swath) = (self.manner(), &self.way.swath);
         let (spare, beyond) = (0.5 * manner.character.queue_gap, swath.body_at(passage.to + manner.length()).centre);
         let (mut place, mut taken) = (f32::INFINITY, 0.0);
         // A trailer's tug stands for both.
-        for (body, other) in neighbours.bodies(context).rev().filter(|(body, other)| !(other.is_towed && body.leads.is_some())) {
+        for (body, other) in
+            neighbours.bodies(context).rev().filter(|(body, other)| !(other.is_towed && body.leads.is_some()))
+        {
             let user = other.on_road();
             let Some(speed) = body.leads else {
                 if user.is_some() && other.is_standing() && body.contact < passage.to {
@@ -231,7 +271,8 @@ impl Trip {
             }
         }
         for (_, user) in neighbours.users(context) {
-            if let Some(permit) = user.permits.iter().find(|permit| permit.exit == passage.exit && permit.order < order) {
+            if let Some(permit) = user.permits.iter().find(|permit| permit.exit == passage.exit && permit.order < order)
+            {
                 taken += user.queue_length;
                 place = place.min(passage.to + user.intended - permit.to + taken - user.queue_length);
             }
@@ -241,5 +282,9 @@ impl Trip {
 }
 
 fn bonus(passage: &Passage, network: &RoadNetwork, context: &Context) -> u8 {
-    if passage.gate.and_then(|gate| network.light(gate, context.time())) == Some(Light::Green) { GREEN_BONUS } else { 0 }
+    if passage.gate.and_then(|gate| network.light(gate, context.time())) == Some(Light::Green) {
+        GREEN_BONUS
+    } else {
+        0
+    }
 }

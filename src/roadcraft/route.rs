@@ -70,7 +70,12 @@ impl std::ops::Index<u32> for Route {
 impl Route {
     /// From a place to the end of its lane.
     pub fn from(Spot { lane, along }: Spot, swing: Option<Swing>, layout: &Layout) -> Self {
-        Self { legs: vec![Leg { lane, from: along, to: layout[lane].length(), swing }], first: 0, pass: None, end: End::Open }
+        Self {
+            legs: vec![Leg { lane, from: along, to: layout[lane].length(), swing }],
+            first: 0,
+            pass: None,
+            end: End::Open,
+        }
     }
 
     pub fn last(&self) -> u32 {
@@ -92,7 +97,14 @@ impl Route {
 
     /// Replaces all after `mark` with `stages`, which end so many metres along the last lane, or else at its end.
     /// Each change of lane is put at the last place for it.
-    pub fn branch(&mut self, mark: Mark, stages: &[Stage], (end, to): (End, Option<f32>), layout: &Layout, manner: &Manner) {
+    pub fn branch(
+        &mut self,
+        mark: Mark,
+        stages: &[Stage],
+        (end, to): (End, Option<f32>),
+        layout: &Layout,
+        manner: &Manner,
+    ) {
         let index = (mark.leg - self.first) as usize;
         self.legs.truncate(index + 1);
         self.legs[index].to = layout[self.legs[index].lane].length();
@@ -180,6 +192,9 @@ fn place_changes(legs: &mut [Leg], entry: f32, may_begin_early: bool, layout: &L
     let easy = manner.ramp(lane.width, manner.cruise(lane.limit).min(manner.top_speed.min(2.0 * lane.limit)));
     let ramp = (room / count).min(easy).max(rider.change);
     let mut start = (exit - rider.reserve - count * ramp).max(if may_begin_early { -ramp } else { entry });
+    if lane.derived.is_shared {
+        start = start.min(entry);
+    }
     for index in 1..legs.len() {
         let [old, new] = &mut legs[index - 1..=index] else { return };
         let latest = layout[old.lane].length().min(exit);

@@ -43,7 +43,8 @@ pub(super) fn smooth(pegs: &[Peg], spacing: f32, radius: f32) -> Vec<Fine> {
         }
         for index in (1..line.len() - 1).filter(|&index| !is_tight[index]) {
             let chord = line[index + 1] - line[index - 1];
-            let strayed = chord.perp(&(line[index] - targets[index])).abs() / (chord.norm() * f64::from(pegs[index].leeway));
+            let strayed =
+                chord.perp(&(line[index] - targets[index])).abs() / (chord.norm() * f64::from(pegs[index].leeway));
             if strayed > SLACK {
                 (weights[index], is_settled) = (weights[index] * strayed.powi(3).min(MOST_PULL), false);
             }
@@ -58,7 +59,8 @@ pub(super) fn smooth(pegs: &[Peg], spacing: f32, radius: f32) -> Vec<Fine> {
 /// Positive to the left, at a point that has neighbours.
 pub(super) fn curvature(line: &[Fine], index: usize) -> f64 {
     let (before, after) = (line[index] - line[index - 1], line[index + 1] - line[index]);
-    2.0 * before.perp(&after) / (before.norm_squared() * after.norm_squared() * (before + after).norm_squared()).sqrt().max(f64::EPSILON)
+    2.0 * before.perp(&after)
+        / (before.norm_squared() * after.norm_squared() * (before + after).norm_squared()).sqrt().max(f64::EPSILON)
 }
 
 /// Factors the five-banded system as `L D Lᵀ`, and solves it.
@@ -69,7 +71,8 @@ fn solve(targets: &[Fine], weights: &[f64], stiffness: &[f64], line: &mut Vec<Fi
     let mut rows: Vec<[f64; 3]> = Vec::with_capacity(count);
     line.clear();
     for index in 0..count {
-        let back = |steps: usize| index.checked_sub(steps).map_or(([0.0; 3], Fine::zeros()), |row| (rows[row], line[row]));
+        let back =
+            |steps: usize| index.checked_sub(steps).map_or(([0.0; 3], Fine::zeros()), |row| (rows[row], line[row]));
         let (([pivot1, next1, far1], value1), ([pivot2, _, far2], value2)) = (back(1), back(2));
         let diagonal = weights[index] + bend(index.wrapping_sub(1)) + 4.0 * bend(index) + bend(index + 1);
         let pivot = diagonal - next1 * next1 * pivot1 - far2 * far2 * pivot2;

@@ -1,6 +1,8 @@
 //! How far a car may go, and the speed that it asks for to keep to that at its ease.
 
-use super::neighbours::{MARGIN, Neighbours, is_in_way_of};
+use std::ops::ControlFlow;
+
+use super::neighbours::{MARGIN, Neighbours, OPPOSED};
 use super::trip::Trip;
 use crate::context::Context;
 use crate::control::{Intent, Pace};
@@ -74,16 +76,24 @@ impl Trip {
         for (body, other) in neighbours.bodies(context) {
             let wait = |reason| Some(Wait { by: Obstruction::of(other), reason });
             let is_known = other.keeps_lane && !other.is_fixture();
-            let gap = manner.character.queue_gap.max(if is_known { 0.0 } else { PASSING_RADII * manner.turning_radius });
+            let gap =
+                manner.character.queue_gap.max(if is_known { 0.0 } else { PASSING_RADII * manner.turning_radius });
             match body.leads {
                 // Avoidance gets round what stays, if the lanes offer no way.
                 _ if other.is_fixture() && self.waiting.forbearance == 0.0 => {}
-                _ if other.is_fixture() => limits.leader.shorten(body.contact - gap, 0.0, Some(Wait { by: Obstruction::Scenery, reason: Reason::Signal })),
+                _ if other.is_fixture() => limits.leader.shorten(
+                    body.contact - gap,
+                    0.0,
+                    Some(Wait { by: Obstruction::Scenery, reason: Reason::Signal }),
+                ),
                 Some(speed) if is_known || other.role == crate::traffic::Role::Heedless || speed > 0.0 => {
                     let (rests, wait) = (body.contact - gap + manner.stopping_distance(speed), wait(Reason::Ahead));
                     limits.leader.shorten(rests, speed, wait.filter(|_| other.is_standing()));
                 }
-                None if is_known && other.is_standing() => limits.stop.shorten(body.contact - manner.scale, 0.0, wait(Reason::InTheWay)),
+                None if is_known && other.is_standing() => {
+                    let gap = if body.is_opposed { PASSING_RADII * manner.turning_radius } else { manner.scale };
+                    limits.stop.shorten(body.contact - gap, 0.0, wait(Reason::InTheWay))
+                }
                 _ => {}
             }
         }
@@ -113,22 +123,36 @@ impl Trip {
             let is_earlier = |permit: &&crate::traffic::Permit| (permit.order, other.driver) < (order, me.driver);
             let held = user.permits.iter().take_while(is_earlier).last().map_or(0.0, |permit| permit.to);
             let (theirs, mut found) = ((user.along, held.max(user.committed(other.speed))), None);
-            self.way.swath.meetings(ours, (&user.swath, theirs), MARGIN * manner.scale, |meeting| {
+            let (swath, mut is_on_its_way) = (&self.way.swath, false);
+            swath.meetings(ours, (&user.swath, theirs), MARGIN * manner.scale.min(user.scale), |meeting| {
+                let is_opposed =
+                    swath.body_at(meeting.at).centre.facing.dot(&user.swath.body_at(meeting.theirs.0).centre.facing)
+                        < OPPOSED;
+                // A car that is on the other's way already does best to drive on, unless that is towards it.
+                is_on_its_way = meeting.at <= self.along() + 0.5 * spacing && !is_opposed;
                 let gone = user.along + DOUBT * other.speed * (self.seconds_to(meeting.at, me.speed) - CLEARANCE_TIME);
-                found = (gone.min(user.limit) < meeting.theirs.1 + spacing).then_some(meeting);
-                found.is_none()
+                found = (gone.min(user.limit) < meeting.theirs.1 + spacing).then_some(meeting.at - spacing);
+                found.is_none() && !is_on_its_way
             });
-            found.filter(|meeting| !is_in_way_of(me, user, (user.along, meeting.theirs.1), manner.scale)).map(|meeting| meeting.at - spacing)
+            match found {
+                _ if is_on_its_way => ControlFlow::Break(None),
+                Some(at) => ControlFlow::Break(Some(at)),
+                None => ControlFlow::Continue(()),
+            }
         };
+        let soonest = self.along() + manner.stopping_distance(me.speed) / YIELDING_BRAKING - 2.0 * spacing;
         if self.orders.is_empty() {
-            let soonest = self.along() + manner.stopping_distance(me.speed) / YIELDING_BRAKING - 2.0 * spacing;
-            return first_meeting((self.along(), sight), f64::MAX).filter(|&at| at > soonest);
+            let is_head_on = me.body.centre.facing.dot(&other.body.centre.facing) < OPPOSED;
+            return first_meeting((self.along(), sight), f64::MAX)
+                .break_value()?
+                .filter(|&at| at > soonest || is_head_on)
+                .map(|at| at.max(soonest));
         }
         let mut from = self.along();
-        self.passages().iter().zip(&self.orders).find_map(|(passage, &order)| {
-            let ours = (std::mem::replace(&mut from, passage.to), passage.to.min(sight));
-            (ours.0 <= ours.1).then(|| first_meeting(ours, order)).flatten()
-        })
+        let stretches =
+            self.passages().iter().map(|passage| (std::mem::replace(&mut from, passage.to), passage.to.min(sight)));
+        let mut held = stretches.zip(&self.orders).filter(|(ours, _)| ours.0 <= ours.1);
+        held.try_for_each(|(ours, &order)| first_meeting(ours, order)).break_value()?.map(|at| at.max(soonest))
     }
 
     /// Where to wait, if at its line it would stand in the way of the turn that `user` wants to make.
@@ -136,13 +160,16 @@ impl Trip {
         let (me, manner, line) = (context.actor(), self.manner(), self.intended());
         let wish = user.wish.filter(|_| line < sight && self.orders.is_empty() && self.wanted().is_some())?;
         let (swath, margin) = (&self.way.swath, MARGIN * manner.scale);
-        let contact = user.swath.contact(wish.stretch, swath.body_at(line), (swath.at(line).height, me.high - me.low), margin)?;
+        let contact =
+            user.swath.contact(wish.stretch, swath.body_at(line), (swath.at(line).height, me.high - me.low), margin)?;
         // One that ends up going the car's way is only behind it.
         if user.swath.body_at(contact).centre.facing.dot(&swath.body_at(line).centre.facing) > 0.0 {
             return None;
         }
         let mut first = None;
-        swath.meetings((self.along(), line), (&user.swath, wish.stretch), margin, |meeting| first.replace(meeting.at).is_some());
+        swath.meetings((self.along(), line), (&user.swath, wish.stretch), margin, |meeting| {
+            first.replace(meeting.at).is_some()
+        });
         let soonest = self.along() + manner.stopping_distance(me.speed) / YIELDING_BRAKING - manner.scale;
         first.map(|at| at - self.way.line.spacing()).filter(|&at| at > soonest)
     }
@@ -192,7 +219,8 @@ impl Trip {
             }
         }
         let error = MOST_ERROR * context.core.ability.speed_scale;
-        self.speed = if is_held { 0.0 } else { (self.speed + acceleration * step).clamp(speed - error, speed + error).max(0.0) };
+        self.speed =
+            if is_held { 0.0 } else { (self.speed + acceleration * step).clamp(speed - error, speed + error).max(0.0) };
         let stop = self.limits.stop.at.min(self.limits.leader.at + 0.5 * character.queue_gap) - along;
         let intent = context.follow(&self.way.line, self.place, (stop + LEAST_ROOM).max(0.0));
         Intent { speed: self.speed, acceleration, ..intent }

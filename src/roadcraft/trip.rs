@@ -48,8 +48,21 @@ impl Trip {
         let way = Way::lay(&route, here, &network.layout, manner, context);
         let place = way.line.project(context.motion.pose.at, way.find(here));
         let (orders, limits, waiting, neighbours) = Default::default();
-        let (next, speed) = (way.passages.partition_point(|passage| passage.to <= place.along), context.motion.speed.max(0.0));
-        Self { route, way, place, next, orders, limits, waiting, neighbours, speed, until_look: 0.0, until_passing: 0.0 }
+        let (next, speed) =
+            (way.passages.partition_point(|passage| passage.to <= place.along), context.motion.speed.max(0.0));
+        Self {
+            route,
+            way,
+            place,
+            next,
+            orders,
+            limits,
+            waiting,
+            neighbours,
+            speed,
+            until_look: 0.0,
+            until_passing: 0.0,
+        }
     }
 
     pub fn along(&self) -> f32 {
@@ -98,7 +111,11 @@ impl Trip {
     pub fn follow_car(&mut self, context: &Context) -> f32 {
         let before = self.along();
         self.place = self.way.line.project(context.motion.pose.at, before + context.motion.speed * context.step());
-        while self.passages().first().is_some_and(|passage| self.along() > passage.to - LEAVING * self.way.line.spacing()) {
+        while self
+            .passages()
+            .first()
+            .is_some_and(|passage| self.along() > passage.to - LEAVING * self.way.line.spacing())
+        {
             self.next += 1;
             self.orders.pop_front();
         }
@@ -113,15 +130,18 @@ impl Trip {
     /// Lays its way again, for a route that is the same up to the car. It keeps the permits that are still for the same.
     pub fn relay(&mut self, manner: Manner, network: &RoadNetwork, context: &Context) {
         let (here, before) = (self.mark(), self.along());
-        let passed = |pass: &mut super::route::Pass| before > self.way.find(pass.start) + pass.parts.iter().sum::<f32>();
+        let passed =
+            |pass: &mut super::route::Pass| before > self.way.find(pass.start) + pass.parts.iter().sum::<f32>();
         self.route.pass.take_if(passed);
         self.route.trim(here, KEPT_STATIONS * self.way.line.spacing() + manner.length());
         let old = std::mem::replace(&mut self.way, Way::lay(&self.route, here, &network.layout, manner, context));
         self.place = self.way.line.project(context.motion.pose.at, self.way.find(here));
         let (moved, held) = (self.along() - before, &old.passages[self.next..]);
-        self.next = self.way.passages.partition_point(|passage| passage.to - LEAVING * self.way.line.spacing() < self.along());
+        self.next =
+            self.way.passages.partition_point(|passage| passage.to - LEAVING * self.way.line.spacing() < self.along());
         let is_same = |(old, new): &(&Passage, &Passage)| {
-            let is_alike = (old.gate, old.exit) == (new.gate, new.exit) && (old.from + moved - new.from).abs() < manner.length();
+            let is_alike =
+                (old.gate, old.exit) == (new.gate, new.exit) && (old.from + moved - new.from).abs() < manner.length();
             is_alike || old.from < before && self.has_entered(new)
         };
         let kept = held.iter().zip(self.passages()).take_while(is_same).count();
@@ -149,6 +169,7 @@ impl Trip {
             braking: manner.character.braking,
             cruise: manner.cruise(network.layout[lane].limit),
             queue_length: manner.length() + manner.character.queue_gap,
+            scale: manner.scale,
             lane,
             indicator: self.way.post(self.along()).indicator.or(self.waiting.indicator),
             is_in_lane: true,

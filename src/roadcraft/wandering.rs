@@ -33,18 +33,30 @@ pub(super) fn wander(
         let mut best: Option<((Prospect, bool, bool, f32), Side, usize, u32)> = None;
         for side in [Side::Left, Side::Right] {
             let open = layout.beside(lane, side).take_while(|&lane| !network.is_closed(lane));
-            for (changes, source) in std::iter::once(lane).chain(open).enumerate().skip(usize::from(side == Side::Right)) {
+            for (changes, source) in
+                std::iter::once(lane).chain(open).enumerate().skip(usize::from(side == Side::Right))
+            {
                 for &next in &layout[source].next {
-                    let exit = layout[next].next.first().copied().filter(|_| layout[next].turn.is_some()).unwrap_or(next);
+                    let exit =
+                        layout[next].next.first().copied().filter(|_| layout[next].turn.is_some()).unwrap_or(next);
                     let toll = rider.toll(network, next) + if exit == next { 0.0 } else { rider.toll(network, exit) };
                     let worth = match purpose {
-                        Purpose::AwayFrom(threats) => safety(exit, threats, network) - GETAWAY.1 * (toll + changes as f32),
+                        Purpose::AwayFrom(threats) => {
+                            safety(exit, threats, network) - GETAWAY.1 * (toll + changes as f32)
+                        }
                         // The greatest of these falls to each in proportion to its chance.
-                        _ => context.random().ln() * (toll / HALVING_TOLL + changes as f32).min(PROHIBITIVE_TOLL).exp2(),
+                        _ => {
+                            context.random().ln() * (toll / HALVING_TOLL + changes as f32).min(PROHIBITIVE_TOLL).exp2()
+                        }
                     };
                     let prospect = network.prospect(next).min(network.prospect(exit));
                     let is_sound = toll < PROHIBITIVE_TOLL;
-                    let score = (if is_sound { prospect } else { prospect.min(Prospect::TurningBack) }, changes <= most, is_sound, worth);
+                    let score = (
+                        if is_sound { prospect } else { prospect.min(Prospect::TurningBack) },
+                        changes <= most,
+                        is_sound,
+                        worth,
+                    );
                     if prospect != Prospect::Closed && best.is_none_or(|best| score > best.0) {
                         best = Some((score, side, changes, next));
                     }
@@ -54,8 +66,10 @@ pub(super) fn wander(
         let can_turn_back = layout.way_back(lane).is_some_and(|back| network.prospect(back) > Prospect::DeadEnd);
         let Some((_, side, changes, next)) = best.filter(|best| best.0.0 > Prospect::DeadEnd || !can_turn_back) else {
             // It drives to near the end first, so that it does not just go to and fro by the junction.
-            let to = (layout[lane].length() - rider.turning_place(layout[lane].length())).max(entry) + manner.standoff();
-            let end = if can_turn_back { (End::TurnBack, Some(to.min(layout[lane].length()))) } else { (End::Nowhere, None) };
+            let to =
+                (layout[lane].length() - rider.turning_place(layout[lane].length())).max(entry) + manner.standoff();
+            let end =
+                if can_turn_back { (End::TurnBack, Some(to.min(layout[lane].length()))) } else { (End::Nowhere, None) };
             return route.branch(from, &stages, end, layout, manner);
         };
         stages.extend(layout.beside(lane, side).take(changes).map(Stage::Sideways).chain([Stage::Ahead(next)]));

@@ -82,17 +82,25 @@ impl Drawn {
     fn stations(&self, knots: &Knots) -> Vec<(Station, f32)> {
         let (last, mut index) = (self.points.len() - 1, 0);
         let tangent = |index: usize| (self.points[(index + 1).min(last)] - self.points[index.max(1) - 1]).cast::<f32>();
-        let pose = |index: usize| Pose { at: self.points[index].cast(), facing: tangent(index).try_normalize(0.0).unwrap_or(Vec2::x()) };
+        let pose = |index: usize| Pose {
+            at: self.points[index].cast(),
+            facing: tangent(index).try_normalize(0.0).unwrap_or(Vec2::x()),
+        };
         let bend = |index: usize| curvature(&self.points, index.clamp(1, last - 1)) as f32;
         let station = |step: usize| {
             let along = step as f32 * knots.spacing;
             while index + 1 < last && self.distances[index + 1] < along {
                 index += 1;
             }
-            let share = (along - self.distances[index]) / (self.distances[index + 1] - self.distances[index]).max(f32::EPSILON);
+            let share =
+                (along - self.distances[index]) / (self.distances[index + 1] - self.distances[index]).max(f32::EPSILON);
             let mix = |a: f32, b: f32| a + (b - a) * share.min(1.0);
             let height = mix(knots.all[index].height, knots.all[index + 1].height);
-            let station = Station::new(pose(index).towards(&pose(index + 1), share.min(1.0)), height, mix(bend(index), bend(index + 1)));
+            let station = Station::new(
+                pose(index).towards(&pose(index + 1), share.min(1.0)),
+                height,
+                mix(bend(index), bend(index + 1)),
+            );
             (station, (index as f32 + share) * knots.spacing)
         };
         (0..=((self.distances[last] / knots.spacing) as usize).max(1)).map(station).collect()
@@ -125,12 +133,14 @@ impl Way {
         let posts = posts(&sweep, &stations);
         let mut crossings = Vec::new();
         for (leg, start) in route.legs.iter().zip(&knots.starts) {
-            let on_leg = layout[leg.lane].derived.crossings.iter().filter(|crossing| (leg.from..=leg.to).contains(&crossing.0));
+            let on_leg =
+                layout[leg.lane].derived.crossings.iter().filter(|crossing| (leg.from..=leg.to).contains(&crossing.0));
             crossings.extend(on_leg.map(|&(at, index)| {
                 (along(start + at - leg.from) - 0.5 * layout.crossings[index as usize].width - manner.standoff(), index)
             }));
         }
-        let swath = Swath::new(bodies, footings(&stations, &posts, ranks, &manner, spacing), spacing, spec.height).into();
+        let swath =
+            Swath::new(bodies, footings(&stations, &posts, ranks, &manner, spacing), spacing, spec.height).into();
         let line = Line::new(stations, spacing, false, context.model()).into();
         Self { line, swath, posts, passages, crossings, end, is_whole: knots.end.is_some(), manner }
     }
@@ -165,8 +175,10 @@ fn draw(knots: &Knots, layout: &Layout, manner: &Manner, context: &Context) -> V
     let room = |lane: u32| (0.5 * (layout[lane].width - manner.width)).max(0.0);
     let mut pegs = Vec::from_iter(knots.all.iter().map(|knot| {
         let lane = &layout[knot.lane];
-        let leeway = if lane.derived.is_contested { in_junction } else { (LEEWAY_SHARE * room(knot.lane)).clamp(least, most) };
-        let spread = (SPREAD.0 * manner.cruise(lane.limit).min(2.0 * lane.limit)).max(SPREAD.1 * context.spec().wheelbase);
+        let leeway =
+            if lane.derived.is_contested { in_junction } else { (LEEWAY_SHARE * room(knot.lane)).clamp(least, most) };
+        let spread =
+            (SPREAD.0 * manner.cruise(lane.limit).min(2.0 * lane.limit)).max(SPREAD.1 * context.spec().wheelbase);
         Peg { at: knot.target(), spread, leeway: if manner.is_lawless { 2.0 * leeway } else { leeway } }
     }));
     let line = smooth(&pegs, knots.spacing, manner.turning_radius);
@@ -203,7 +215,8 @@ fn posts(Sweep { layout, knots, metres, manner, .. }: &Sweep, stations: &[Statio
         let (knot, front) = (knots.at(metres), knots.at(metres + manner.nose));
         let cruise = manner.cruise(layout[knot.lane].limit.min(layout[front.lane].limit));
         let mark = Mark { along: knot.mark.along + metres - (metres / spacing).round() * spacing, ..knot.mark };
-        let indicator = knot.moves_to.or(layout[knot.lane].turns_to().filter(|_| layout[knot.lane].derived.is_contested));
+        let indicator =
+            knot.moves_to.or(layout[knot.lane].turns_to().filter(|_| layout[knot.lane].derived.is_contested));
         Post { mark, speed: cruise.min((character.cornering / station.curvature.abs()).sqrt()), indicator }
     }));
     let (mut shown, mut left) = (None, 0.0);
@@ -214,7 +227,8 @@ fn posts(Sweep { layout, knots, metres, manner, .. }: &Sweep, stations: &[Statio
         post.speed = post.speed.min((next * next + 2.0 * braking * spacing).sqrt());
         if post.indicator.is_some() {
             let seconds = if knot.moves_to.is_some() { WARNING.1 } else { WARNING.0 };
-            (shown, left) = (post.indicator, (seconds * manner.cruise(layout[knot.lane].limit)).max(WARNING.2 * manner.length()));
+            (shown, left) =
+                (post.indicator, (seconds * manner.cruise(layout[knot.lane].limit)).max(WARNING.2 * manner.length()));
         }
         left -= spacing;
         post.indicator = shown.filter(|_| left > 0.0);

@@ -249,7 +249,7 @@ impl Shift for Actor {
         self.lane.shift(by);
         self.racer.shift(by);
         self.tow.shift(by);
-#[cfg(feature = "roads")]
-self.road.shift(by);
+        #[cfg(feature = "roads")]
+        self.road.shift(by);
     }
 }

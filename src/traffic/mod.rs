@@ -16,10 +16,10 @@ mod radio;
 #[cfg(feature = "roads")]
 mod road_user;
 mod roadside;
-#[cfg(feature = "roads")]
-mod swath;
 mod siren;
 mod snapshot;
+#[cfg(feature = "roads")]
+mod swath;
 mod sweep;
 mod towed;
 mod trajectory;
@@ -41,11 +41,11 @@ pub(crate) use precedence::{ALIGNED, Predecessors};
 pub(crate) use radio::{Call, Duty, Flank, RoadBlock};
 #[cfg(feature = "roads")]
 pub(crate) use road_user::{FORESIGHT, Permit, ROAD_INDEX_INTERVAL, RoadUser, Wish};
-#[cfg(feature = "roads")]
-pub(crate) use swath::{Footing, Meeting, Stretch, Swath};
 pub(crate) use roadside::{Roadside, breadths};
 pub(crate) use siren::{Abreast, Siren};
 pub(crate) use snapshot::Traffic;
+#[cfg(feature = "roads")]
+pub(crate) use swath::{Footing, Meeting, Stretch, Swath};
 pub(crate) use sweep::{first_contact, first_entry};
 pub(crate) use towed::Tow;
 pub(crate) use trajectory::{Step, Trajectory};

@@ -54,6 +54,8 @@ pub(crate) struct RoadUser {
     pub braking: f32,
     pub cruise: f32,
     pub queue_length: f32,
+    /// Its size beside a sedan's, up to 1.
+    pub scale: f32,
     pub lane: u32,
     pub indicator: Option<Side>,
     /// It is on its line, so that its swath is true.
@@ -79,7 +81,7 @@ impl RoadUser {
     /// The seconds that it needs to get to `along`, from `speed`.
     pub fn seconds_to(&self, along: f32, speed: f32) -> f32 {
         self.swath.seconds((self.along, along), speed, self.acceleration)
-}
+    }
 }
 
 impl Actor {
@@ -92,7 +94,8 @@ impl Actor {
 
 impl Traffic {
     pub fn index_road_users(&mut self) {
-        let users = self.actors.iter().enumerate().filter_map(|(index, actor)| Some((index, actor, actor.road.as_ref()?)));
+        let users =
+            self.actors.iter().enumerate().filter_map(|(index, actor)| Some((index, actor, actor.road.as_ref()?)));
         self.road_users.rebuild(users.flat_map(|(index, actor, user)| {
             let wished = user.wish.map_or(0.0, |wish| wish.stretch.1).max(user.held().unwrap_or(0.0));
             let stretch = (user.along, wished.max(user.along + FORESIGHT * actor.speed));

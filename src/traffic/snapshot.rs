@@ -17,7 +17,7 @@ pub(crate) struct Traffic {
     /// The furthest that any area reaches from its actor, along each axis.
     reach: Vec2,
     grid: Grid,
-#[cfg(feature = "roads")]
+    #[cfg(feature = "roads")]
     pub(super) road_users: Grid,
     /// The actors that have something to say on the radio.
     pub(super) callers: Vec<usize>,
@@ -134,8 +134,8 @@ impl Shift for Traffic {
         self.actors.shift(by);
         // It is taken afresh within a second.
         self.congestion = Arc::default();
-self.sort();
-#[cfg(feature = "roads")]
-self.index_road_users();
+        self.sort();
+        #[cfg(feature = "roads")]
+        self.index_road_users();
     }
 }

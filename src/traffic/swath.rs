@@ -99,7 +99,8 @@ impl Swath {
     /// Points of a stretch, at most `apart` metres from each other.
     pub fn samples(&self, (from, to): Stretch, apart: f32) -> impl Iterator<Item = Vec2> {
         let to = to.min(self.spacing * self.footings.len() as f32);
-        (0..=((to - from) / apart).ceil() as usize).map(move |step| self.body_at((from + step as f32 * apart).min(to)).centre.at)
+        (0..=((to - from) / apart).ceil() as usize)
+            .map(move |step| self.body_at((from + step as f32 * apart).min(to)).centre.at)
     }
 
     #[inline]

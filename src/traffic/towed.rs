@@ -92,8 +92,8 @@ impl Actor {
             racer: None,
             call: None,
             siren: None,
-#[cfg(feature = "roads")]
-road: None,
+            #[cfg(feature = "roads")]
+            road: None,
             ..*self
         }
     }

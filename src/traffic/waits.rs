@@ -42,11 +42,11 @@ pub(crate) enum Reason {
     /// It has its siren on.
     Siren,
     /// A light or a stop sign.
-#[cfg(feature = "roads")]
-Signal,
-/// The traffic in a junction, or in the lane beyond it.
-#[cfg(feature = "roads")]
-GiveWay,
+    #[cfg(feature = "roads")]
+    Signal,
+    /// The traffic in a junction, or in the lane beyond it.
+    #[cfg(feature = "roads")]
+    GiveWay,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -36,10 +36,10 @@ impl WrittenGoal {
 }
 
 pub(crate) fn goal_of(drive: &Drive) -> Option<Point> {
-let target = match drive {
-Drive::GoTo(orders) => orders.target(),
-Drive::Travel(orders) => orders.target(),
-_ => return None,
-};
-if let Target::Point(point) = target { Some(point) } else { None }
+    let target = match drive {
+        Drive::GoTo(orders) => orders.target(),
+        Drive::Travel(orders) => orders.target(),
+        _ => return None,
+    };
+    if let Target::Point(point) = target { Some(point) } else { None }
 }

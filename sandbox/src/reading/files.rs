@@ -71,9 +71,9 @@ impl Files {
         upright.and_then(widened).map_err(|cause| cause.to_string())
     }
 
-pub(crate) fn roads(&mut self, name: &str) -> Checked<wheelman::roads::RoadNetwork> {
-wheelman::roads::RoadNetwork::load(self.locate(name)).map_err(|cause| cause.to_string())
-}
+    pub(crate) fn roads(&mut self, name: &str) -> Checked<wheelman::roads::RoadNetwork> {
+        wheelman::roads::RoadNetwork::load(self.locate(name)).map_err(|cause| cause.to_string())
+    }
 
     pub(crate) fn curve(&mut self, name: &str) -> Checked<Curve> {
         if !self.curves.contains_key(name) {

@@ -107,7 +107,7 @@ impl Scenario {
             obstacles: Vec::new(),
             areas: Vec::new(),
             links: Vec::new(),
-roads: None,
+            roads: None,
             cars: Vec::new(),
         }
     }
@@ -155,7 +155,7 @@ roads: None,
             .chain(self.drives().flat_map(Drive::places))
             .chain(self.obstacles.iter().flat_map(|obstacle| obstacle.shape.corners()))
             .chain(areas)
-.chain(self.roads.iter().flat_map(|roads| roads.lanes()).flat_map(|lane| lane.points()))
+            .chain(self.roads.iter().flat_map(|roads| roads.lanes()).flat_map(|lane| lane.points()))
     }
 
     fn covering_ground(&self) -> Ground {

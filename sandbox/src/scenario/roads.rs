@@ -52,7 +52,8 @@ struct WrittenSign {
 impl WrittenStreet {
     fn resolve(self) -> wheelman::Result<Street> {
         let street = Street::new(self.path.iter().map(|point| point.0))?.with_overtaking(self.overtaking);
-        let street = self.lanes.into_iter().try_fold(street, |street, [along, against]| street.with_lanes(along, against))?;
+        let street =
+            self.lanes.into_iter().try_fold(street, |street, [along, against]| street.with_lanes(along, against))?;
         let street = self.lane_width.into_iter().try_fold(street, Street::with_lane_width)?;
         self.speed_limit.into_iter().try_fold(street, Street::with_speed_limit)
     }
@@ -62,7 +63,10 @@ impl WrittenRoads {
     pub fn resolve(self, files: &mut Files) -> Checked<RoadNetwork> {
         let is_drawn = self.side.is_some()
             || self.corner_radius.is_some()
-            || !(self.streets.is_empty() && self.junctions.is_empty() && self.signs.is_empty() && self.crossings.is_empty());
+            || !(self.streets.is_empty()
+                && self.junctions.is_empty()
+                && self.signs.is_empty()
+                && self.crossings.is_empty());
         match &self.file {
             Some(_) if is_drawn => Err("a `file` has its own side, streets and junctions: give nothing else".into()),
             Some(name) => in_its_own_coordinates(files.roads(name)?),
@@ -73,11 +77,13 @@ impl WrittenRoads {
 
     fn draw(self) -> Checked<RoadNetwork> {
         let plan = StreetPlan::new(self.side.unwrap_or_default());
-        let mut plan = self.corner_radius.into_iter().try_fold(plan, StreetPlan::with_corner_radius).at("corner_radius")?;
+        let mut plan =
+            self.corner_radius.into_iter().try_fold(plan, StreetPlan::with_corner_radius).at("corner_radius")?;
         for (index, street) in self.streets.into_iter().enumerate() {
             plan = plan.with_street(street.resolve().at(format_args!("streets[{index}]"))?);
         }
-        let plan = self.junctions.iter().fold(plan, |plan, junction| plan.with_control(junction.at.0, junction.control));
+        let plan =
+            self.junctions.iter().fold(plan, |plan, junction| plan.with_control(junction.at.0, junction.control));
         let plan = self.signs.iter().fold(plan, |plan, sign| plan.with_sign(sign.at.0, sign.sign));
         self.crossings.iter().fold(plan, |plan, at| plan.with_crossing(at.0)).build().map_err(|cause| cause.to_string())
     }

@@ -89,7 +89,7 @@ pub(super) struct WrittenScenario {
     areas: Vec<WrittenArea>,
     #[serde(default)]
     links: Vec<WrittenLink>,
-roads: Option<WrittenRoads>,
+    roads: Option<WrittenRoads>,
     #[serde(default)]
     cars: Vec<WrittenCar>,
 }
@@ -148,7 +148,7 @@ impl WrittenScenario {
             let link = NavLink::new(lip.0, landing.0).and_then(|link| link.with_cost(cost.unwrap_or(1.0)));
             scenario.links.push(link.at(format_args!("links[{index}]"))?);
         }
-scenario.roads = self.roads.map(|roads| roads.resolve(&mut files)).transpose().at("roads")?;
+        scenario.roads = self.roads.map(|roads| roads.resolve(&mut files)).transpose().at("roads")?;
         let mut names = HashSet::new();
         for (index, car) in self.cars.into_iter().enumerate() {
             let name = car.name(index);
@@ -157,9 +157,9 @@ scenario.roads = self.roads.map(|roads| roads.resolve(&mut files)).transpose().a
             if !cars.iter().all(|car| names.insert(car.name.clone())) {
                 return Err(format!("{place}: another car has this name"));
             }
-if scenario.roads.is_none() && cars.iter().flat_map(|car| &car.drive).any(|drive| drive.needs_roads()) {
-return Err(format!("{place}: `travel` and `roam` need `[roads]`"));
-}
+            if scenario.roads.is_none() && cars.iter().flat_map(|car| &car.drive).any(|drive| drive.needs_roads()) {
+                return Err(format!("{place}: `travel` and `roam` need `[roads]`"));
+            }
             scenario.cars.extend(cars);
         }
         scenario.ground = self.ground.resolve(&scenario).at("ground")?;

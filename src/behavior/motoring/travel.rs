@@ -43,7 +43,15 @@ impl Travel {
     /// Orders to travel to a point, a car or a body.
     pub fn new(target: impl Into<Target>) -> Self {
         let (character, has_arrived, travelled, is_target_gone, motoring) = Default::default();
-        Self { target: target.into(), tolerance: DEFAULT_TOLERANCE, character, has_arrived, travelled, is_target_gone, motoring }
+        Self {
+            target: target.into(),
+            tolerance: DEFAULT_TOLERANCE,
+            character,
+            has_arrived,
+            travelled,
+            is_target_gone,
+            motoring,
+        }
     }
 
     /// It has arrived if it has to stop within this many metres before its place; 2 at first.

@@ -9,7 +9,7 @@ use crate::behavior::Behavior;
 use crate::context::aiming::{direction_or, ramp, turned};
 use crate::context::vantage::Vantage;
 use crate::context::{Context, Proposal, Sighting, Status, Target};
-use crate::geometry::Region;
+use crate::geometry::{OriginShift, Region, Shift};
 use crate::geometry::{Vec2, Wall, length};
 #[cfg(feature = "navmesh")]
 use crate::pursuit::Getaway;
@@ -50,7 +50,7 @@ const LOYALTY: f32 = 0.1;
 const PLAY_STEP: f32 = 1.0;
 /// It reckons with this many of the nearest threats on open ground, and this many in streets.
 const MOST_THREATS: usize = 3;
-#[cfg(feature = "navmesh")]
+#[cfg(any(feature = "navmesh", feature = "roads"))]
 const MOST_IN_STREETS: usize = 6;
 /// The least urgency while it runs.
 const LEAST_URGENCY: f32 = 0.2;
@@ -73,6 +73,9 @@ pub struct Evade {
     #[cfg(feature = "navmesh")]
     #[serde(skip)]
     getaway: Getaway,
+    #[cfg(feature = "roads")]
+    #[serde(skip)]
+    by_road: crate::pursuit::ByRoad,
 }
 
 settings_of!(Evade {
@@ -97,6 +100,8 @@ impl Evade {
             running: None,
             #[cfg(feature = "navmesh")]
             getaway: Getaway::default(),
+            #[cfg(feature = "roads")]
+            by_road: Default::default(),
         }
     }
 
@@ -249,10 +254,15 @@ impl Behavior for Evade {
 
     repeats_by!(target, others, region, settings);
 
-    #[cfg(feature = "navmesh")]
-    shifts_origin_of!(target, others, region, getaway);
-    #[cfg(not(feature = "navmesh"))]
-    shifts_origin_of!(target, others, region);
+    fn shift_origin(&mut self, by: &mut OriginShift) {
+        self.target.shift(by);
+        self.others.shift(by);
+        self.region.shift(by);
+        #[cfg(feature = "navmesh")]
+        self.getaway.shift(by);
+        #[cfg(feature = "roads")]
+        self.by_road.shift(by);
+    }
 }
 
 impl Evade {
@@ -274,17 +284,10 @@ impl Evade {
         }
         context.mind.is_fleeing = true;
         let urgency = alarm(distance, trigger).max(LEAST_URGENCY);
-        #[cfg(feature = "navmesh")]
-        if self.region.is_none() {
-            let threats = |context: &Context| nearest_of(&self.target, &self.others, MOST_IN_STREETS, context);
-            if let Some(proposal) = self.getaway.advance(threats, self.settings.speed, context) {
-                self.running = Some((context.facing(), 0.0));
-                return if let Proposal::Drive(intent) = proposal {
-                    intent.with_urgency(urgency).into()
-                } else {
-                    proposal
-                };
-            }
+        #[cfg(any(feature = "navmesh", feature = "roads"))]
+        if let Some(proposal) = self.take_to_the_streets(context) {
+            self.running = Some((context.facing(), 0.0));
+            return if let Proposal::Drive(intent) = proposal { intent.with_urgency(urgency).into() } else { proposal };
         }
         let (direction, left) = match self.running {
             Some((direction, left)) if left > 0.0 && !context.mind.custody.is_regained() => (direction, left),
@@ -292,6 +295,25 @@ impl Evade {
         };
         self.running = Some((direction, left - context.step()));
         context.heading_for(direction, self.settings.speed).with_urgency(urgency).into()
+    }
+
+    /// By the roads if there are some, or else by the navmesh.
+    #[cfg(any(feature = "navmesh", feature = "roads"))]
+    fn take_to_the_streets(&mut self, context: &mut Context) -> Option<Proposal> {
+        let threats = |context: &Context| nearest_of(&self.target, &self.others, MOST_IN_STREETS, context);
+        if self.region.is_some() {
+            return None;
+        }
+        #[cfg(feature = "roads")]
+        if let Some(proposal) = self.by_road.flee(threats, self.settings.speed, context) {
+            #[cfg(feature = "navmesh")]
+            std::mem::take(&mut self.getaway);
+            return Some(proposal);
+        }
+        #[cfg(feature = "navmesh")]
+        return self.getaway.advance(threats, self.settings.speed, context);
+        #[cfg(not(feature = "navmesh"))]
+        None
     }
 }
 

@@ -111,10 +111,10 @@ impl Driver {
             self.sense_trailers(actor, up, step);
         }
         actor.is_making_way = self.avoider.is_making_way();
-#[cfg(feature = "roads")]
-if self.mind.road.is_some() || actor.road.is_some() {
-self.show_on_road(actor);
-}
+        #[cfg(feature = "roads")]
+        if self.mind.road.is_some() || actor.road.is_some() {
+            self.show_on_road(actor);
+        }
         if self.siren() || actor.siren.is_some() {
             self.sound_siren(actor, up, step);
         }

@@ -41,8 +41,8 @@ impl Driver {
     #[inline]
     pub(in crate::driver) fn settle(&mut self, traffic: &mut Traffic, up: Up, step: f32) {
         self.avoider.file(traffic, self.mind.id.slot as usize);
-#[cfg(feature = "roads")]
-self.show_wait(&mut traffic.actors[self.mind.id.slot as usize]);
+        #[cfg(feature = "roads")]
+        self.show_wait(&mut traffic.actors[self.mind.id.slot as usize]);
         if let Some(plan) = self.pending.take() {
             self.act(plan, up, step);
         }
@@ -168,8 +168,11 @@ self.show_wait(&mut traffic.actors[self.mind.id.slot as usize]);
         self.controls = self.core.drive(&intent, &restraint, &self.motion, up, step);
         let is_told_to_stand = intent.speed == 0.0 && self.is_on_road();
         self.intent = Some(intent);
-        let allowed =
-            if self.avoider.awaits_turn() || is_told_to_stand { self.core.working.allowed_speed.abs() } else { restraint.pace.speed };
+        let allowed = if self.avoider.awaits_turn() || is_told_to_stand {
+            self.core.working.allowed_speed.abs()
+        } else {
+            restraint.pace.speed
+        };
         let is_held = allowed.max(self.motion.speed.abs()) < HELD_SPEED;
         self.report(if is_held && status == Status::Driving { Status::Waiting } else { status });
     }
@@ -178,7 +181,9 @@ self.show_wait(&mut traffic.actors[self.mind.id.slot as usize]);
 fn slow_down(proposal: &mut Proposal, most: f32) {
     match proposal {
         Proposal::Drive(_) if most == 0.0 => *proposal = Proposal::NoOpinion,
-        Proposal::Drive(intent) if intent.speed.abs() > most => (intent.speed, intent.acceleration) = (most.copysign(intent.speed), 0.0),
+        Proposal::Drive(intent) if intent.speed.abs() > most => {
+            (intent.speed, intent.acceleration) = (most.copysign(intent.speed), 0.0)
+        }
         _ => {}
     }
 }

@@ -103,11 +103,11 @@ impl Drivers {
             paths: saving.finish(),
             curves,
             surfaces: self.surfaces.clone(),
-roads: self.saved_roads()?,
+            roads: self.saved_roads()?,
             drivers,
         });
-#[cfg(feature = "roads")]
-let registry = &self.roads().into_iter().fold(registry.clone(), Registry::with_roads);
+        #[cfg(feature = "roads")]
+        let registry = &self.roads().into_iter().fold(registry.clone(), Registry::with_roads);
         Self::restore(&saved, registry).map(|_| saved)
     }
 
@@ -129,7 +129,7 @@ let registry = &self.roads().into_iter().fold(registry.clone(), Registry::with_r
         (drivers.time, drivers.seed, drivers.vacant) = (saved.time, saved.seed, saved.vacant.clone());
         drivers.surfaces = saved.surfaces.clone();
         drivers.set_up(saved.up);
-saved.roads.iter().try_for_each(|roads| drivers.restore_roads(roads, registry))?;
+        saved.roads.iter().try_for_each(|roads| drivers.restore_roads(roads, registry))?;
         drivers.set_planning_budget(saved.planning_budget);
         drivers.slots.resize_with(count, || None);
         drivers.traffic.actors.resize_with(count, Actor::default);

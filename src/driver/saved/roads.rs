@@ -27,7 +27,10 @@ impl Drivers {
     }
 
     pub(super) fn restore_roads(&mut self, saved: &Record, registry: &Registry) -> Result<()> {
-        let roads = registry.roads.clone().ok_or_else(|| refusal("it was saved with roads: give them to `Registry::with_roads`"))?;
+        let roads = registry
+            .roads
+            .clone()
+            .ok_or_else(|| refusal("it was saved with roads: give them to `Registry::with_roads`"))?;
         if roads.fingerprint.to_string() != saved.network {
             return Err(refusal("the registry's roads have other lanes than those that it was saved with"));
         }

@@ -76,7 +76,8 @@ pub(in crate::network) fn turn_between(from: &Lane, to: &Lane) -> Lane {
         Vec::from_iter(std::iter::once(start).chain(arc).chain([end]))
     } else {
         let (handle, rise) = (length(apart) / 3.0, (high - low) / 3.0);
-        bezier([start, ahead(&leaves, handle, low + rise), ahead(&joins, -handle, high - rise), end], S_CHORDS).collect()
+        bezier([start, ahead(&leaves, handle, low + rise), ahead(&joins, -handle, high - rise), end], S_CHORDS)
+            .collect()
     };
     Lane::new(points, leaves.facing, from.width.min(to.width), from.limit.min(to.limit))
 }

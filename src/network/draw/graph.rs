@@ -66,7 +66,9 @@ impl Graph {
             let points = street.points.iter().map(|point| up.plan(point.coords));
             let line = Lane::new(points, Vec2::x(), street.lane_width, street.speed_limit);
             let cause = || format!("is shorter than it is wide, where {up:?} is up");
-            (line.length() >= street.lane_width).then_some(line).ok_or_else(|| Error::invalid(format!("street {index}"), cause()))
+            (line.length() >= street.lane_width)
+                .then_some(line)
+                .ok_or_else(|| Error::invalid(format!("street {index}"), cause()))
         };
         let lines = streets.iter().enumerate().map(line).collect::<Result<Vec<_>>>()?;
         let mut cuts = cuts(streets, &lines);
@@ -74,7 +76,8 @@ impl Graph {
         let reach = |cut: &Cut| JUNCTION_WIDTHS * streets[cut.street].lane_width;
         let (mut nodes, node_of) = cluster(&cuts, reach);
         let mut edges = Vec::new();
-        for (pair, ends) in cuts.windows(2).zip(node_of.windows(2)).filter(|(pair, _)| pair[0].street == pair[1].street) {
+        for (pair, ends) in cuts.windows(2).zip(node_of.windows(2)).filter(|(pair, _)| pair[0].street == pair[1].street)
+        {
             let street = &streets[pair[0].street];
             let shortest = if ends[0] == ends[1] { TAU * reach(&pair[0]) } else { 0.0 };
             if pair[1].along - pair[0].along > shortest {
@@ -119,7 +122,14 @@ impl Graph {
         let widest = entries.iter().map(|entry| self.edges[entry.2].street.lane_width).fold(0.0, f32::max);
         let fastest = entries.iter().map(|entry| self.edges[entry.2].street.speed_limit).fold(0.0, f32::max);
         let (lane_width, speed_limit) = (RING_WIDENING * widest, (RING_CORNERING * radius).sqrt().min(fastest));
-        let ring = Street { points: Vec::new(), lanes: [1, 0], lane_width, speed_limit, overtaking: false, name: String::new() };
+        let ring = Street {
+            points: Vec::new(),
+            lanes: [1, 0],
+            lane_width,
+            speed_limit,
+            overtaking: false,
+            name: String::new(),
+        };
         for (&(angle, from, _), &(next, to, _)) in entries.iter().zip(entries.iter().cycle().skip(1)) {
             let (sweep, [low, high]) = ((next - angle).rem_euclid(TAU), [from, to].map(|node| self.nodes[node].at.z));
             let chords = (sweep / RING_CHORD).ceil().max(1.0);
@@ -151,10 +161,12 @@ fn cuts(streets: &[Street], lines: &[Lane]) -> Vec<Cut> {
         for along in [0.0, line.length()] {
             let end = point(line, along);
             let touches = near(Area::around([end.xy()])).filter_map(|(other, segment)| {
-                let (there, reach) = (lines[other].along_segment(segment, end.xy()), streets[other].half_width() + TOUCHING);
+                let (there, reach) =
+                    (lines[other].along_segment(segment, end.xy()), streets[other].half_width() + TOUCHING);
                 let at = point(&lines[other], there).xy().push(end.z);
                 let is_itself = other == street && (there - along).abs() < TAU * reach;
-                is_level(Cut { street: other, along: there, at }).filter(|_| length((at - end).xy()) <= reach && !is_itself)
+                is_level(Cut { street: other, along: there, at })
+                    .filter(|_| length((at - end).xy()) <= reach && !is_itself)
             });
             let mut touches = Vec::from_iter(touches);
             let away = |cut: &Cut| length((cut.at - end).xy());
@@ -167,7 +179,9 @@ fn cuts(streets: &[Street], lines: &[Lane]) -> Vec<Cut> {
             for (other, theirs) in near(segment.area()).filter(|&found| found > (street, number + 1)) {
                 let Some((share, _)) = crossing(&segment, &lines[other].segment(theirs)) else { continue };
                 let at = line.points[number].lerp(&line.points[number + 1], share);
-                if let Some(cut) = is_level(Cut { street: other, along: lines[other].along_segment(theirs, at.xy()), at }) {
+                if let Some(cut) =
+                    is_level(Cut { street: other, along: lines[other].along_segment(theirs, at.xy()), at })
+                {
                     cuts.extend([cut, Cut { street, along: line.along_segment(number, at.xy()), at }]);
                 }
             }
@@ -185,7 +199,8 @@ fn cluster(cuts: &[Cut], reach: impl Fn(&Cut) -> f32) -> (Vec<Node>, Vec<usize>)
         while let Some(member) = open.pop() {
             let cut = &cuts[member];
             area = area.joined(&Area::around([cut.at.xy()]));
-            for other in index.locate_within_distance([cut.at.x, cut.at.y], reach(cut).powi(2)).map(|found| found.data) {
+            for other in index.locate_within_distance([cut.at.x, cut.at.y], reach(cut).powi(2)).map(|found| found.data)
+            {
                 if node_of[other].is_none() && (cuts[other].at.z - cut.at.z).abs() < HEADROOM {
                     node_of[other] = Some(nodes.len());
                     open.push(other);

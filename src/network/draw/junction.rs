@@ -41,7 +41,8 @@ pub(super) fn setbacks(graph: &Graph, corner_radius: f32) -> Vec<[f32; 2]> {
             };
             let needed = node.arms.iter().filter(|&&other| other != arm).map(from_centre).fold(0.0, f32::max);
             // An arm that was drawn only up to the kerb has some of that already.
-            let given = (graph.out_along(arm, 0.0) - node.at).xy().dot(&direction(arm)) / length(direction(arm)).max(f32::EPSILON);
+            let given = (graph.out_along(arm, 0.0) - node.at).xy().dot(&direction(arm))
+                / length(direction(arm)).max(f32::EPSILON);
             setbacks[arm.0][arm.1] = if needed > 0.0 { (needed - given).max(0.0) } else { 0.0 };
         }
     }

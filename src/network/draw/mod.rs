@@ -6,10 +6,10 @@ mod junction;
 
 pub(super) use curves::turn_between;
 
+use super::RoadNetwork;
 use super::lane::{Lane, parallel};
 use super::layout::{Crossing, LIMITS, Layout, WIDTHS};
 use super::rules::{Control, Sign};
-use super::RoadNetwork;
 use crate::error::{Error, Result, in_range};
 use crate::geometry::{Point, Side, Up, Vec2, checked_point, length};
 use graph::{Edge, Graph};
@@ -52,7 +52,8 @@ impl Street {
     /// one-way street is centred on it.
     pub fn with_lanes(self, along: u32, against: u32) -> Result<Self> {
         if along.max(against) > MOST_LANES || along + against == 0 {
-            let cause = format!("must be from 0 to {MOST_LANES} each way and at least 1 in all, not {along} and {against}");
+            let cause =
+                format!("must be from 0 to {MOST_LANES} each way and at least 1 in all, not {along} and {against}");
             return Err(Error::invalid("lanes", cause));
         }
         Ok(Self { lanes: [along, against], ..self })
@@ -81,7 +82,8 @@ impl Street {
     /// The metres from its line to its further kerb.
     fn half_width(&self) -> f32 {
         let [along, against] = self.lanes;
-        self.lane_width * if along.min(against) == 0 { 0.5 * (along + against) as f32 } else { along.max(against) as f32 }
+        self.lane_width
+            * if along.min(against) == 0 { 0.5 * (along + against) as f32 } else { along.max(against) as f32 }
     }
 }
 
@@ -173,7 +175,8 @@ impl StreetPlan {
         }
         let mut layout = Layout { up: self.up, side: self.side, ..Layout::default() };
         let setbacks = junction::setbacks(&graph, self.corner_radius);
-        let carriageways = graph.edges.iter().zip(setbacks).map(|(edge, setbacks)| self.pave(edge, setbacks, &mut layout));
+        let carriageways =
+            graph.edges.iter().zip(setbacks).map(|(edge, setbacks)| self.pave(edge, setbacks, &mut layout));
         let carriageways = Vec::from_iter(carriageways);
         junction::connect(&graph, &carriageways, &mut layout);
         let invalid = |cause| Error::invalid("street plan", cause);

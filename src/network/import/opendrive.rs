@@ -29,13 +29,18 @@ const MOST_PIECES: usize = 32;
 const MOST_TURNS: usize = 32;
 /// The numbers of the German catalogue, which most files use whatever their country.
 const TRAFFIC_LIGHT: &str = "1000001";
-const SIGNS: [(&str, Sign); 4] = [("205", Sign::GiveWay), ("206", Sign::Stop), ("301", Sign::Priority), ("306", Sign::Priority)];
+const SIGNS: [(&str, Sign); 4] =
+    [("205", Sign::GiveWay), ("206", Sign::Stop), ("301", Sign::Priority), ("306", Sign::Priority)];
 
 pub(super) fn read(document: &Document) -> Result<Layout> {
     let (origin, side) = survey(document)?;
     let text = recentred(document, origin)?;
     let file = xodr::load_str(&text).map_err(|cause| document.fault(cause))?;
-    let mut reader = Reader { file: &file, layout: Layout { side, origin: origin.into(), ..Layout::default() }, streets: BTreeMap::new() };
+    let mut reader = Reader {
+        file: &file,
+        layout: Layout { side, origin: origin.into(), ..Layout::default() },
+        streets: BTreeMap::new(),
+    };
     reader.pave();
     reader.connect();
     reader.regulate();
@@ -76,7 +81,8 @@ fn recentred(document: &Document, origin: Vector3<f64>) -> Result<String> {
     document.walk(|element| {
         let tag = match element.name() {
             b"geometry" => {
-                let [s, x, y, heading, length] = ["s", "x", "y", "hdg", "length"].map(|name| element.number(name, Some(0.0)));
+                let [s, x, y, heading, length] =
+                    ["s", "x", "y", "hdg", "length"].map(|name| element.number(name, Some(0.0)));
                 let (x, y) = (x? - origin.x, y? - origin.y);
                 format!(r#"geometry s="{}" x="{x}" y="{y}" hdg="{}" length="{}""#, s?, heading?, length?)
             }
@@ -135,8 +141,15 @@ impl<'a> Reader<'a> {
     fn pave(&mut self) {
         let mut sections = BTreeMap::<_, Vec<(i32, u32)>>::new();
         for lane in self.file.lanes().iter().filter(|lane| is_for_cars(lane)) {
-            let Some(place) = self.file.road_lane(lane.id).filter(|_| self.junction_of(lane.id).is_none()) else { continue };
-            let name = format!("{}/{}/{}", self.file.road(place.road).map_or("", |road| road.od_id()), place.section, place.od_id);
+            let Some(place) = self.file.road_lane(lane.id).filter(|_| self.junction_of(lane.id).is_none()) else {
+                continue;
+            };
+            let name = format!(
+                "{}/{}/{}",
+                self.file.road(place.road).map_or("", |road| road.od_id()),
+                place.section,
+                place.od_id
+            );
             let (width, limit) = (widest(lane).min(*WIDTHS.end()), self.limit(lane).unwrap_or(DEFAULT_LIMIT));
             let own = self.layout.push(Lane { name, ..Lane::new(Self::points(lane), Vec2::x(), width, limit) });
             self.streets.insert(lane.id.0, own);
@@ -168,7 +181,12 @@ impl<'a> Reader<'a> {
                 let count = junctions.len() as u32;
                 let turn = Some(Turn { junction: *junctions.entry(key).or_insert(count), ..Turn::default() });
                 let lane = match pieces.first() {
-                    Some(first) => Lane::new(points, bridge.start().facing, bridge.width, self.limit(first).unwrap_or(bridge.limit)),
+                    Some(first) => Lane::new(
+                        points,
+                        bridge.start().facing,
+                        bridge.width,
+                        self.limit(first).unwrap_or(bridge.limit),
+                    ),
                     None => bridge,
                 };
                 self.layout.join(from, Lane { turn, ..lane }, to);
@@ -183,7 +201,9 @@ impl<'a> Reader<'a> {
             for next in self.file.successors(last).filter(|next| is_for_cars(next)) {
                 match self.streets.get(&next.id.0) {
                     Some(&to) => ways.push((pieces.clone(), to)),
-                    None if pieces.len() < MOST_PIECES && seen.insert(next.id.0) => open.push((next.id, [&pieces[..], &[next]].concat())),
+                    None if pieces.len() < MOST_PIECES && seen.insert(next.id.0) => {
+                        open.push((next.id, [&pieces[..], &[next]].concat()))
+                    }
                     None => {}
                 }
             }
@@ -201,7 +221,8 @@ impl<'a> Reader<'a> {
         }
         for movements in self.layout.junctions() {
             let is_lit = movements.iter().any(|movement| lit.contains(&movement.from));
-            let has_arms = movements.iter().any(|other| self.layout.abreast(movements[0].from).all(|lane| lane != other.from));
+            let has_arms =
+                movements.iter().any(|other| self.layout.abreast(movements[0].from).all(|lane| lane != other.from));
             let control = if is_lit && has_arms { Control::Lights } else { Control::GiveWay };
             self.layout.regulate(&movements, control, |lane| signs.get(&lane).copied());
         }

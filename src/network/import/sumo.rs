@@ -97,14 +97,20 @@ impl Net {
                     Some("crossing") => Function::Crossing,
                     Some(_) => Function::Other,
                 };
-                self.edges.push(Edge { id: element.required("id")?, function, to: element.text("to")?.unwrap_or_default() });
+                self.edges.push(Edge {
+                    id: element.required("id")?,
+                    function,
+                    to: element.text("to")?.unwrap_or_default(),
+                });
             }
             (2, b"lane") if !self.edges.is_empty() => self.lanes.push(WrittenLane::of(element, self.edges.len() - 1)?),
             (1, b"connection") => self.connections.push(Connection {
                 from: (element.required("from")?, index("fromLane")?),
                 to: (element.required("to")?, index("toLane")?),
                 via: element.text("via")?,
-                light: element.text("tl")?.zip(Some(element.number("linkIndex", Some(-1.0))?))
+                light: element
+                    .text("tl")?
+                    .zip(Some(element.number("linkIndex", Some(-1.0))?))
                     .and_then(|(id, index)| (index >= 0.0).then_some((id, index as u32))),
                 direction: element.text("dir")?.unwrap_or_default(),
                 state: element.text("state")?.unwrap_or_default(),
@@ -117,7 +123,8 @@ impl Net {
                 offset: element.span.start,
             }),
             (2, b"phase") => {
-                let light = |letter| light(letter).ok_or_else(|| element.fault(format!("state: {letter:?} is not a light")));
+                let light =
+                    |letter| light(letter).ok_or_else(|| element.fault(format!("state: {letter:?} is not a light")));
                 let lights = element.required("state")?.chars().map(light).collect::<Result<_>>()?;
                 let phase = (element.number("duration", None)? as f32, lights);
                 self.logics.last_mut().into_iter().for_each(|logic| logic.phases.push(phase.clone()));
@@ -136,10 +143,12 @@ impl Net {
                 layout.crossings.push(Crossing { ends: [points[0], points[points.len() - 1]], width: lane.width });
             } else if edge.function == Function::Street && lane.is_for_cars {
                 // The stated length can be metres off, so the shape is trusted.
-                let own = layout.push(Lane { name: lane.id.clone(), ..Lane::new(points, Vec2::x(), lane.width, lane.limit) });
+                let own =
+                    layout.push(Lane { name: lane.id.clone(), ..Lane::new(points, Vec2::x(), lane.width, lane.limit) });
                 streets.insert((&*edge.id, lane.index), (own, &*edge.to));
                 // Lanes count from the kerb.
-                if let Some(&(outer, _)) = lane.index.checked_sub(1).and_then(|index| streets.get(&(&*edge.id, index))) {
+                if let Some(&(outer, _)) = lane.index.checked_sub(1).and_then(|index| streets.get(&(&*edge.id, index)))
+                {
                     layout.set_abreast(&if self.is_left_hand { [own, outer] } else { [outer, own] });
                 }
             }
@@ -147,7 +156,12 @@ impl Net {
         streets
     }
 
-    fn connect(&self, streets: &BTreeMap<(&str, u32), (u32, &str)>, document: &Document, layout: &mut Layout) -> Result<()> {
+    fn connect(
+        &self,
+        streets: &BTreeMap<(&str, u32), (u32, &str)>,
+        document: &Document,
+        layout: &mut Layout,
+    ) -> Result<()> {
         let mut signals = BTreeMap::new();
         for Logic { id, seconds_late, phases, offset } in &self.logics {
             let program = Program::new(phases.clone()).and_then(|program| program.with_offset(*seconds_late));
@@ -166,11 +180,15 @@ impl Net {
         let major = std::collections::BTreeSet::from_iter(major.map(|link| &*link.from.0));
         let mut junctions = BTreeMap::new();
         for link in &self.connections {
-            let fault = |what: &str, id: &str| document.fault_at(link.offset, format!("<connection>: there is no {what} {id:.40?}"));
+            let fault = |what: &str, id: &str| {
+                document.fault_at(link.offset, format!("<connection>: there is no {what} {id:.40?}"))
+            };
             if let Some(missing) = [&link.from.0, &link.to.0].into_iter().find(|edge| !edges.contains(edge.as_str())) {
                 return Err(fault("edge", missing));
             }
-            let (Some(&(from, junction)), Some(&(to, _))) = (streets.get(&key(&link.from)), streets.get(&key(&link.to))) else {
+            let (Some(&(from, junction)), Some(&(to, _))) =
+                (streets.get(&key(&link.from)), streets.get(&key(&link.to)))
+            else {
                 continue;
             };
             let (mut pieces, mut via) = (Vec::new(), link.via.as_deref());
@@ -191,7 +209,8 @@ impl Net {
             // A level crossing has a signal and no program.
             let light = link.light.as_ref().and_then(|(id, index)| Some((*signals.get(&**id)? as u32, *index)));
             let count = junctions.len() as u32;
-            let (junction, must_stop) = (*junctions.entry(junction).or_insert(count), matches!(&*link.state, "s" | "w"));
+            let (junction, must_stop) =
+                (*junctions.entry(junction).or_insert(count), matches!(&*link.state, "s" | "w"));
             let rank = link.rank(major.contains(&*link.from.0), layout.side);
             let name = link.via.clone().unwrap_or_default();
             layout.join(from, Lane { name, turn: Some(Turn { junction, rank, must_stop, light }), ..turn }, to);
@@ -216,7 +235,11 @@ impl Connection {
 
 impl WrittenLane {
     fn of(element: &Element, edge: usize) -> Result<Self> {
-        let point = |text: &str| match text.split(',').map(|part| element.parse("shape", part)).collect::<Result<Vec<_>>>()?[..] {
+        let point = |text: &str| match text
+            .split(',')
+            .map(|part| element.parse("shape", part))
+            .collect::<Result<Vec<_>>>()?[..]
+        {
             [x, y] => Ok(Vector3::new(x, y, 0.0)),
             [x, y, z] => Ok(Vector3::new(x, y, z)),
             _ => Err(element.fault(format!("shape: {text:.40?} is not a point"))),
@@ -228,7 +251,10 @@ impl WrittenLane {
         let names_cars = |list: String| list.split_whitespace().any(|class| matches!(class, "passenger" | "all"));
         let limit = element.number("speed", None)? as f32;
         // A network that was made from OpenDRIVE keeps that one's kinds of lane, of which shoulders allow cars.
-        let is_verge = matches!(element.text("type")?.as_deref(), Some("shoulder" | "border" | "none" | "stop" | "parking" | "restricted"));
+        let is_verge = matches!(
+            element.text("type")?.as_deref(),
+            Some("shoulder" | "border" | "none" | "stop" | "parking" | "restricted")
+        );
         Ok(Self {
             id: element.required("id")?,
             edge,

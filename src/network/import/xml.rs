@@ -64,7 +64,9 @@ impl Document<'_> {
                     for (count, attribute) in tag.attributes().enumerate() {
                         attribute.map_err(|cause| self.fault_at(start, cause))?;
                         if count == MOST_ATTRIBUTES {
-                            return Err(self.fault_at(start, format!("an element has more than {MOST_ATTRIBUTES} attributes")));
+                            return Err(
+                                self.fault_at(start, format!("an element has more than {MOST_ATTRIBUTES} attributes"))
+                            );
                         }
                     }
                     if !visit(&Element { document: self, tag, span, depth })? {
@@ -74,9 +76,13 @@ impl Document<'_> {
                 }
                 Event::End(_) => depth -= 1,
                 Event::DocType(_) => {
-                    return Err(self.fault_at(start, "has a DOCTYPE, whose entities could expand without end: remove it"));
+                    return Err(
+                        self.fault_at(start, "has a DOCTYPE, whose entities could expand without end: remove it")
+                    );
                 }
-                Event::Eof if depth > 0 => return Err(self.fault_at(start, "ends before its elements do: it is cut short")),
+                Event::Eof if depth > 0 => {
+                    return Err(self.fault_at(start, "ends before its elements do: it is cut short"));
+                }
                 Event::Eof => return Ok(()),
                 _ => {}
             }
@@ -95,7 +101,8 @@ impl Element<'_> {
 
     pub fn text(&self, name: &str) -> Result<Option<String>> {
         let found = self.tag.try_get_attribute(name).map_err(|cause| self.fault(cause))?;
-        let text = found.map(|attribute| attribute.normalized_value(quick_xml::XmlVersion::Implicit1_0).map(String::from));
+        let text =
+            found.map(|attribute| attribute.normalized_value(quick_xml::XmlVersion::Implicit1_0).map(String::from));
         text.transpose().map_err(|cause| self.fault(format!("{name}: {cause}")))
     }
 
