@@ -2,10 +2,10 @@
 
 use wheelman::{Path, PathShape, Point, Trailer, Vector, VehicleSpec, VehicleState};
 
-use super::Sample;
 use super::chart::{round_step, ticks};
 use super::routes::Routes;
 use super::svg::{Frame, INK, Pixel, SERIES, Svg, label};
+use super::{Sample, roads};
 use crate::scenario::{Obstacle, Shape};
 use crate::simulation::Simulation;
 
@@ -43,6 +43,10 @@ impl Map {
         [frame.left + 0.5 * frame.width + offset.x, frame.top + 0.5 * frame.height + offset.z]
     }
 
+    pub fn pixels(&self, metres: f32) -> f32 {
+        metres * self.pixels_per_metre
+    }
+
     pub fn draw(
         &self,
         svg: &mut Svg,
@@ -58,7 +62,12 @@ impl Map {
             svg.shape("polygon", outline, if area.cost > 1.0 { "fill='#e6d5b8'" } else { "fill='#d5e8d0'" });
         }
         scenario.paths().for_each(|path| self.draw_road(svg, path));
-        scenario.obstacles.iter().for_each(|obstacle| self.draw_obstacle(svg, obstacle, simulation.time()));
+        let roads = simulation.fleet().roads();
+        let (under_roads, others): (Vec<_>, Vec<_>) = (scenario.obstacles.iter())
+            .partition(|obstacle| roads.is_some() && matches!(obstacle.shape, Shape::Mesh(_) | Shape::HeightField(_)));
+        under_roads.iter().for_each(|obstacle| self.draw_obstacle(svg, obstacle, simulation.time()));
+        roads.into_iter().for_each(|network| roads::draw(svg, self, network));
+        others.iter().for_each(|obstacle| self.draw_obstacle(svg, obstacle, simulation.time()));
         scenario.paths().for_each(|path| self.draw_path(svg, path));
         routes.draw(svg, self, simulation);
         let width = if tracks.len() > SERIES.len() { 1.5 } else { 3.0 };

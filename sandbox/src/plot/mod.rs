@@ -3,8 +3,11 @@
 mod chart;
 mod curves;
 mod map;
+mod roads;
 mod routes;
 mod svg;
+#[cfg(test)]
+mod tests;
 mod thumbnail;
 mod world;
 
@@ -13,6 +16,8 @@ use chart::Chart;
 pub(crate) use chart::ticks;
 pub use curves::curve_plot;
 use map::Map;
+#[cfg(feature = "viewer")]
+pub(crate) use roads::{dashes, is_centre};
 use routes::Routes;
 pub(crate) use svg::label;
 use svg::{Frame, SERIES, Svg};

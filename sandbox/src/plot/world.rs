@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use wheelman::rapier::Fleet;
 use wheelman::rapier::rapier3d::prelude::{Collider, PhysicsWorld};
+use wheelman::roads::RoadNetwork;
 use wheelman::{DriverId, FollowPath, Path, Point, Status, Up, Vector, VehicleSpec, VehicleState};
 
 use super::map::Map;
 use super::svg::{Frame, SERIES, Svg, label};
-use super::{CHART_HEIGHT, MARGIN, PAGE_WIDTH, SAMPLES_IN_ALL, Sample, draw_charts, draw_legend};
+use super::{CHART_HEIGHT, MARGIN, PAGE_WIDTH, SAMPLES_IN_ALL, Sample, draw_charts, draw_legend, roads};
 use crate::solids::{Triangle, scenery, triangles};
 
 /// The seconds between samples at first, and between looks at the level and the paths.
@@ -34,6 +35,7 @@ pub(crate) struct WorldPlot {
     cars: BTreeMap<DriverId, Seen>,
     level: Vec<Collider>,
     paths: Vec<Path>,
+    roads: Option<RoadNetwork>,
     up: Up,
     time: f64,
     next_sample: f64,
@@ -67,6 +69,7 @@ impl WorldPlot {
         if self.time >= self.next_level {
             self.next_level = self.time + LEVEL_INTERVAL;
             self.level = scenery(world, fleet).map(|(_, collider)| collider.clone()).collect();
+            self.roads = fleet.roads().cloned();
             for orders in fleet.iter().filter_map(|driver| driver.behavior().downcast_ref::<FollowPath>()) {
                 if self.paths.len() < MAX_PATHS && !self.paths.contains(orders.path()) {
                     self.paths.push(orders.path().clone());
@@ -87,14 +90,19 @@ impl WorldPlot {
 
         let fitted =
             self.level.iter().map(Collider::compute_aabb).filter(|all| all.extents().length() < LARGEST_FITTED);
+        let lanes = self.roads.iter().flat_map(RoadNetwork::lanes).flat_map(|lane| lane.points());
         let places = (tracks.iter().flatten().map(|sample| sample.at))
             .chain(paths.iter().flat_map(Path::waypoints).map(|waypoint| waypoint.position()))
+            .chain(lanes.map(|at| upright(self.up, at.coords).into()))
             .chain(fitted.flat_map(|all| [all.mins, all.maxs]).map(|at| upright(self.up, at.into()).into()));
         let map = Map::fitting(places, page);
         map.begin(&mut svg);
         let floor = tracks.iter().flatten().map(|sample| sample.at.y).fold(f32::MAX, f32::min);
         paths.iter().for_each(|path| map.draw_road(&mut svg, path));
-        self.draw_level(&mut svg, &map, floor);
+        let is_under_roads = |collider: &Collider| self.roads.is_some() && is_terrain(collider);
+        self.draw_level(&mut svg, &map, floor, is_under_roads);
+        self.roads.iter().for_each(|network| roads::draw(&mut svg, &map, network));
+        self.draw_level(&mut svg, &map, floor, |collider| !is_under_roads(collider));
         paths.iter().for_each(|path| map.draw_path(&mut svg, path));
         let width = if tracks.len() > SERIES.len() { 1.5 } else { 3.0 };
         tracks.iter().for_each(|track| map.draw_track(&mut svg, track, top_speed, width));
@@ -113,9 +121,9 @@ impl WorldPlot {
         svg.finish(PAGE_WIDTH, bottom + MARGIN)
     }
 
-    fn draw_level(&self, svg: &mut Svg, map: &Map, floor: f32) {
+    fn draw_level(&self, svg: &mut Svg, map: &Map, floor: f32, is_drawn: impl Fn(&Collider) -> bool) {
         let mut faces: Vec<([Point; 3], &Collider)> = Vec::new();
-        for collider in &self.level {
+        for collider in self.level.iter().filter(|collider| is_drawn(collider)) {
             let placed =
                 |face: Triangle| face.map(|at| Point::from(upright(self.up, (collider.position() * at).into())));
             let raised = triangles(collider.shape()).into_iter().map(placed);
@@ -128,7 +136,7 @@ impl WorldPlot {
         for (face, collider) in &faces {
             let colour = if collider.is_sensor() {
                 "#d5e8d0".into()
-            } else if collider.shape().as_trimesh().is_some() || collider.shape().as_heightfield().is_some() {
+            } else if is_terrain(collider) {
                 // Higher is darker.
                 let grey = (218.0 - 60.0 * level(face) / highest) as u8;
                 format!("#{grey:02x}{grey:02x}{:02x}", grey.saturating_add(6))
@@ -139,6 +147,10 @@ impl WorldPlot {
             svg.shape("polygon", face.map(|corner| map.pixel(corner)), &style);
         }
     }
+}
+
+fn is_terrain(collider: &Collider) -> bool {
+    collider.shape().as_trimesh().is_some() || collider.shape().as_heightfield().is_some()
 }
 
 /// The same vector in a world with Y up, which is what the map draws.
