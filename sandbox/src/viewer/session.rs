@@ -173,9 +173,10 @@ impl Session {
         if std::mem::take(&mut self.wants_overview) || is_first {
             let boxes = scenery(world, fleet).map(|(_, collider)| collider.compute_aabb());
             let waypoints = paths.flat_map(Path::waypoints).map(|waypoint| waypoint.position());
+            let lanes = fleet.roads().into_iter().flat_map(|roads| roads.lanes()).flat_map(|lane| lane.points());
             self.camera.overlook(
                 (boxes.filter(|one| one.extents().length() < LARGEST_OVERLOOKED).flat_map(|one| [one.mins, one.maxs]))
-                    .chain(waypoints.chain(fleet.iter().filter_map(goal_of)).map(|at| at.coords.into()))
+                    .chain(waypoints.chain(lanes).chain(fleet.iter().filter_map(goal_of)).map(|at| at.coords.into()))
                     .chain(self.poses.values().map(|pose| pose.translation)),
             );
         }

@@ -6,9 +6,10 @@ use kiss3d::glamx::{Mat3, Pose3, Quat, Vec3};
 use kiss3d::scene::SceneNode3d;
 use wheelman::rapier::rapier3d::control::DynamicRayCastVehicleController;
 use wheelman::rapier::rapier3d::parry::shape::Cylinder;
-use wheelman::{Driver, VehicleSpec, VehicleState};
+use wheelman::roads::Lamps;
+use wheelman::{Driver, Side, VehicleSpec, VehicleState};
 
-use super::paint::{Rgb, add_faces, opaque};
+use super::paint::{Rgb, add_faces, is_blink_on, opaque};
 use crate::solids::{Triangle, triangles};
 
 const GLASS: Rgb = [30, 42, 58];
@@ -17,6 +18,7 @@ const SPOKES: Rgb = [215, 218, 222];
 const HEADLAMP: Rgb = [255, 245, 205];
 const TAIL_LAMP: Rgb = [110, 15, 15];
 const BRAKE_LAMP: Rgb = [255, 30, 20];
+const INDICATOR: Rgb = [255, 170, 0];
 /// For a vehicle whose wheels are not known: their radius as a share of its length, and their track of its width.
 const WHEEL_RADIUS: f32 = 0.078;
 const TRACK: f32 = 0.89;
@@ -32,6 +34,7 @@ pub(super) struct CarModel {
     /// Front left, front right, rear left, rear right.
     wheels: [SceneNode3d; 4],
     tail_lamps: SceneNode3d,
+    indicators: [(Side, SceneNode3d); 2],
     size: Vec3,
     radius: f32,
     rolled: f32,
@@ -71,19 +74,33 @@ impl CarModel {
             ([block(&hull), roof].concat(), block(&[(0.64, -0.37, 0.23, 0.4), (0.95, -0.25, 0.07, 0.34)]))
         };
         add_faces(&mut node, &body, opaque(colour), 0.5);
-        add_faces(&mut node, &glass, opaque(GLASS), 0.3);
+        // On a red car, tail lamps would not show without something dark round them.
+        let surround = block(&[(0.37, -0.502, -0.48, 0.42), (0.54, -0.502, -0.48, 0.42)]);
+        add_faces(&mut node, &[glass, surround].concat(), opaque(GLASS), 0.3);
         let lamps = |back: f32, front: f32| {
             [-0.29, 0.29].map(|side| loft(&[(0.41, back, front, 0.1), (0.5, back, front, 0.1)], size, side)).concat()
         };
         add_faces(&mut node, &lamps(0.48, 0.503), opaque(HEADLAMP), 0.5).set_emissive(opaque(HEADLAMP));
         let tail_lamps = add_faces(&mut node, &lamps(-0.504, -0.48), opaque(TAIL_LAMP), 0.5);
+        let indicators = [(Side::Left, -0.42), (Side::Right, 0.42)].map(|(side, right)| {
+            let corner = |(back, front)| loft(&[(0.44, back, front, 0.09), (0.58, back, front, 0.09)], size, right);
+            let faces = [(-0.508, -0.44), (0.44, 0.508)].map(corner).concat();
+            (side, add_faces(&mut node, &faces, opaque(INDICATOR), 0.5).set_emissive(opaque(INDICATOR)))
+        });
         let radius = wheels.and_then(|own| own.wheels().first()).map_or(WHEEL_RADIUS * size.x, |wheel| wheel.radius);
         let wheels = [(); 4].map(|()| wheel(&mut node, radius, TYRE_WIDTH * size.z));
-        Self { node, wheels, tail_lamps, size, radius, rolled: 0.0, drawn_at: None }
+        Self { node, wheels, tail_lamps, indicators, size, radius, rolled: 0.0, drawn_at: None }
     }
 
     pub fn suits(&self, spec: &VehicleSpec) -> bool {
         self.size == size_of(spec)
+    }
+
+    pub fn light(&mut self, lamps: Lamps, time: f64) {
+        self.tail_lamps.set_emissive(opaque(if lamps.brake { BRAKE_LAMP } else { [0; 3] }));
+        for (side, node) in &mut self.indicators {
+            node.set_visible(lamps.indicator == Some(*side) && is_blink_on(time));
+        }
     }
 
     pub fn place(&mut self, pose: Pose3, driver: &Driver, own: Option<&DynamicRayCastVehicleController>) {
@@ -91,7 +108,6 @@ impl CarModel {
         let moved = pose.translation - self.drawn_at.replace(pose.translation).unwrap_or(pose.translation);
         self.rolled = (self.rolled + moved.dot(pose.rotation * Vec3::X) / self.radius) % TAU;
         self.node.set_pose(pose);
-        self.tail_lamps.set_emissive(opaque(if controls.brake() > 0.05 { BRAKE_LAMP } else { [0; 3] }));
         for (index, node) in self.wheels.iter_mut().enumerate() {
             let (at, steering) = match own.and_then(|own| own.wheels().get(index)) {
                 // Its springs have no length until they have first been updated.

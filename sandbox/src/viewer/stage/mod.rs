@@ -5,6 +5,8 @@ mod ground;
 mod lines;
 mod paint;
 mod road;
+mod signals;
+mod streets;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
@@ -19,6 +21,8 @@ use lines::Lines;
 pub(super) use paint::car_colour;
 use paint::{Rgb, add_faces, opaque, two_sided};
 use road::Road;
+use signals::Signals;
+use streets::Streets;
 use wheelman::rapier::Fleet;
 use wheelman::rapier::rapier3d::prelude::{Collider, ColliderHandle, PhysicsWorld, SharedShape};
 use wheelman::{DriverId, Path};
@@ -58,6 +62,7 @@ pub(super) struct Stage {
     solids: HashMap<ColliderHandle, Solid>,
     cars: BTreeMap<DriverId, (usize, CarModel)>,
     roads: Vec<Road>,
+    network: Option<(Streets, Signals)>,
     /// Where the cars were before the last step.
     earlier: BTreeMap<DriverId, Pose3>,
     lines: Lines,
@@ -70,8 +75,8 @@ impl Stage {
         window.set_shadow_atlas_layers(4);
         let mut root = SceneNode3d::empty();
         let sun = root.add_light(Light::directional(SUNLIGHT.normalize()).with_intensity(2.4));
-        let (solids, cars, roads, earlier, lines) = Default::default();
-        Self { root, sun, solids, cars, roads, earlier, lines }
+        let (solids, cars, roads, network, earlier, lines) = Default::default();
+        Self { root, sun, solids, cars, roads, network, earlier, lines }
     }
 
     pub fn root(&mut self) -> &mut SceneNode3d {
@@ -93,6 +98,7 @@ impl Stage {
         self.sun.set_rotation(Quat::from_rotation_arc(Vec3::Y, sky));
         self.place_solids(world, fleet, session, sky);
         self.place_cars(fleet, session, world.integration_parameters.dt);
+        self.place_network(fleet);
         let mut old = std::mem::take(&mut self.roads);
         for path in session.paths(fleet) {
             if !self.paths().any(|known| known == path) {
@@ -100,6 +106,14 @@ impl Stage {
                 self.roads.push(kept.unwrap_or_else(|| Road::new(&mut self.root, path, sky)));
             }
         }
+    }
+
+    fn place_network(&mut self, fleet: &Fleet) {
+        let Some(roads) = fleet.roads() else { return self.network = None };
+        self.network.take_if(|(streets, signals)| !(streets.shows(roads) && signals.fits(roads)));
+        let root = &mut self.root;
+        let (_, signals) = self.network.get_or_insert_with(|| (Streets::new(root, roads), Signals::new(root, roads)));
+        signals.light(roads, fleet.time());
     }
 
     fn place_solids(&mut self, world: &PhysicsWorld, fleet: &Fleet, session: &Session, sky: Vec3) {
@@ -140,7 +154,10 @@ impl Stage {
             if !self.cars.get(&id).is_some_and(|(painted, model)| *painted == number && model.suits(spec)) {
                 self.cars.insert(id, (number, CarModel::new(&mut self.root, spec, wheels, car_colour(number))));
             }
-            self.cars.entry(id).and_modify(|(_, model)| model.place(Pose3::from_parts(at, turn), driver, wheels));
+            if let Some((_, model)) = self.cars.get_mut(&id) {
+                model.place(Pose3::from_parts(at, turn), driver, wheels);
+                model.light(driver.lamps(), fleet.time());
+            }
             session.poses.insert(id, Pose3::from_parts(at, turn));
         }
         self.cars.retain(|id, _| session.poses.contains_key(id));

@@ -10,6 +10,11 @@ use crate::solids::Triangle;
 /// sRGB.
 pub(in crate::viewer) type Rgb = [u8; 3];
 
+pub(super) const TARMAC: Rgb = [62, 66, 74];
+pub(super) const MARKING: Rgb = [215, 218, 220];
+/// In seconds.
+const BLINK_PERIOD: f64 = 0.7;
+
 const CARS: [Rgb; 8] = [
     [235, 80, 50],
     [250, 195, 40],
@@ -23,6 +28,10 @@ const CARS: [Rgb; 8] = [
 
 pub(in crate::viewer) fn car_colour(number: usize) -> Rgb {
     CARS[number % CARS.len()]
+}
+
+pub(super) fn is_blink_on(time: f64) -> bool {
+    time % BLINK_PERIOD < 0.5 * BLINK_PERIOD
 }
 
 /// kiss3d takes linear light.

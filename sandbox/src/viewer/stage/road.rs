@@ -4,11 +4,9 @@ use kiss3d::glamx::Vec3;
 use kiss3d::scene::SceneNode3d;
 use wheelman::{Path, PathShape};
 
-use super::paint::{Rgb, add_faces, opaque, two_sided};
+use super::paint::{MARKING, TARMAC, add_faces, opaque, two_sided};
 use crate::solids::Triangle;
 
-const TARMAC: Rgb = [62, 66, 74];
-const MARKING: Rgb = [215, 218, 220];
 /// In metres.
 const LIFT: f32 = 0.03;
 const MARKING_WIDTH: f32 = 0.25;
