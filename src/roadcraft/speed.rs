@@ -1,14 +1,12 @@
 //! How far a car may go, and the speed that it asks for to keep to that at its ease.
 
-use std::ops::ControlFlow;
-
 use super::neighbours::{MARGIN, Neighbours, OPPOSED};
 use super::trip::Trip;
 use crate::context::Context;
 use crate::control::{Intent, Pace};
 use crate::geometry::separation;
 use crate::network::{HEADROOM, RoadNetwork};
-use crate::traffic::{Actor, Obstruction, Reason, RoadUser, Stretch, Wait};
+use crate::traffic::{Actor, Obstruction, Permit, Reason, RoadUser, Stretch, Wait};
 
 /// The last of a stop at a line is eased over this many seconds.
 const EASING: f32 = 0.3;
@@ -119,40 +117,33 @@ impl Trip {
         if self.orders.is_empty() && user.permits.is_empty() {
             return None;
         }
+        let (swath, margin, committed) =
+            (&self.way.swath, MARGIN * manner.scale.min(user.scale), user.committed(other.speed));
         let first_meeting = |ours: Stretch, order: f64| {
-            let is_earlier = |permit: &&crate::traffic::Permit| (permit.order, other.driver) < (order, me.driver);
+            let is_earlier = |permit: &&Permit| (permit.order, other.driver) < (order, me.driver);
             let held = user.permits.iter().take_while(is_earlier).last().map_or(0.0, |permit| permit.to);
-            let (theirs, mut found) = ((user.along, held.max(user.committed(other.speed))), None);
-            let (swath, mut is_on_its_way) = (&self.way.swath, false);
-            swath.meetings(ours, (&user.swath, theirs), MARGIN * manner.scale.min(user.scale), |meeting| {
-                let is_opposed =
-                    swath.body_at(meeting.at).centre.facing.dot(&user.swath.body_at(meeting.theirs.0).centre.facing)
-                        < OPPOSED;
-                // A car that is on the other's way already does best to drive on, unless that is towards it.
-                is_on_its_way = meeting.at <= self.along() + 0.5 * spacing && !is_opposed;
+            let mut found = None;
+            swath.meetings(ours, (&user.swath, (user.along, held.max(committed))), margin, |meeting| {
                 let gone = user.along + DOUBT * other.speed * (self.seconds_to(meeting.at, me.speed) - CLEARANCE_TIME);
                 found = (gone.min(user.limit) < meeting.theirs.1 + spacing).then_some(meeting.at - spacing);
-                found.is_none() && !is_on_its_way
+                found.is_none()
             });
-            match found {
-                _ if is_on_its_way => ControlFlow::Break(None),
-                Some(at) => ControlFlow::Break(Some(at)),
-                None => ControlFlow::Continue(()),
-            }
+            found
         };
-        let soonest = self.along() + manner.stopping_distance(me.speed) / YIELDING_BRAKING - 2.0 * spacing;
-        if self.orders.is_empty() {
-            let is_head_on = me.body.centre.facing.dot(&other.body.centre.facing) < OPPOSED;
-            return first_meeting((self.along(), sight), f64::MAX)
-                .break_value()?
-                .filter(|&at| at > soonest || is_head_on)
-                .map(|at| at.max(soonest));
-        }
         let mut from = self.along();
         let stretches =
             self.passages().iter().map(|passage| (std::mem::replace(&mut from, passage.to), passage.to.min(sight)));
         let mut held = stretches.zip(&self.orders).filter(|(ours, _)| ours.0 <= ours.1);
-        held.try_for_each(|(ours, &order)| first_meeting(ours, order)).break_value()?.map(|at| at.max(soonest))
+        let at = match self.orders.is_empty() {
+            true => first_meeting((self.along(), sight), f64::MAX),
+            false => held.find_map(|(ours, &order)| first_meeting(ours, order)),
+        }?;
+        let soonest = self.along() + manner.stopping_distance(me.speed) / YIELDING_BRAKING - 2.0 * spacing;
+        let (here, theirs) = (swath.body_at(self.along()), (user.along, committed.max(user.held().unwrap_or(0.0))));
+        let is_head_on = swath.body_at(at).centre.facing.dot(&other.body.centre.facing) < OPPOSED;
+        // A car that is on the other's way, or cannot keep off it, does best to drive on, unless that is towards it.
+        let is_on_its_way = user.swath.contact(theirs, here, (me.low, me.high - me.low), margin).is_some();
+        (is_head_on || !is_on_its_way && (at > soonest || !self.orders.is_empty())).then_some(at.max(soonest))
     }
 
     /// Where to wait, if at its line it would stand in the way of the turn that `user` wants to make.
