@@ -307,6 +307,8 @@ impl Core {
             self.hands.follow(&self.known, (&aim, motion), shortfall / self.ability.grip, step);
             self.known.hunting.observe(shortfall * speed / self.ability.grip, step);
         }
+        // A braked car still creeps, and with its wheel turned it would slowly swing out of its queue.
+        let wanted = if intent.speed == 0.0 && speed.abs() < SETTING_OFF_SPEED { 0.0 } else { wanted };
         let has_line = intent.course.as_ref().is_some_and(|course| !course.line.is_sketch);
         let most = self.wheel_rate(&aim, has_line) * step;
         let is_on_line = has_line && aim.error.abs() < TRACKING_ERROR;

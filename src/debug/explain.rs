@@ -52,6 +52,8 @@ impl Drivers {
             SpeedLimit::Car(other) => name(other).to_string(),
             SpeedLimit::Siren(other) => format!("the siren of {}", name(other)),
             SpeedLimit::Swerve => "its swerve".into(),
+            SpeedLimit::Signal => "a light or a stop sign".into(),
+            SpeedLimit::GiveWay => "a gap in the traffic, or room beyond".into(),
         };
         let allowed = readout.allowed_speed();
         Ok(match status {
@@ -86,9 +88,7 @@ impl Drivers {
             Reason::HasTheLane => "has the turn in a single lane",
             Reason::Siren => "has yet to pass",
             #[cfg(feature = "roads")]
-            Reason::Signal => "is a light or a stop sign",
-            #[cfg(feature = "roads")]
-            Reason::GiveWay => "is a line to give way at",
+            Reason::Signal | Reason::GiveWay => "is taken to wait at the junction",
         };
         let mut chain: Vec<&Actor> = Vec::new();
         for next in traffic.waits_from(car) {
@@ -115,6 +115,7 @@ fn reason(status: Status) -> Option<&'static str> {
         Status::Unreachable(Unreachable::NoConnection) => "no way leads to the goal",
         Status::Unreachable(Unreachable::TooTight) => "the car does not fit through",
         Status::Unreachable(Unreachable::TargetGone) => "its target is gone",
+        Status::Unreachable(Unreachable::NoRoads) => "the drivers have been given no roads",
         Status::Faulted(Fault::NoChassis) => "its chassis is removed or disabled",
         Status::Faulted(Fault::BadState) => "its car's state makes no sense",
         Status::Faulted(Fault::BadIntent) => "its behaviour proposed a NaN",

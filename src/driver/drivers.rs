@@ -317,7 +317,7 @@ impl Drivers {
         for (slot, driver) in self.slots.iter_mut().enumerate() {
             let Some(driver) = driver else { continue };
             driver.settle(&mut self.traffic, self.up, step);
-            if driver.mind.hindrance.is_some() && driver.state().speed().abs() < 1.0 {
+            if (driver.mind.hindrance.is_some() || driver.is_on_road()) && driver.state().speed().abs() < 1.0 {
                 self.deadlocks.waiting.push(slot);
             }
             let mind = &mut driver.mind;

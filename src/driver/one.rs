@@ -145,6 +145,10 @@ impl Driver {
             working: self.core.working,
             hindrance: self.mind.hindrance,
             stops_for_another: self.avoider.awaits_turn() || self.avoider.is_making_way(),
+            #[cfg(feature = "roads")]
+            rule: self.rule_in_force(),
+            #[cfg(not(feature = "roads"))]
+            rule: None,
             aim: self.intent.as_ref().map(Intent::aim),
             grip: self.core.grip_found(),
         }

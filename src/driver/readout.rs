@@ -29,6 +29,10 @@ pub enum SpeedLimit {
     Ground,
     /// The siren of this driver, which it is making way for.
     Siren(DriverId),
+    /// On a road, a light or a stop sign.
+    Signal,
+    /// On a road, the traffic that it gives way to, or the lack of room beyond a junction.
+    GiveWay,
 }
 
 /// The steering core's working in the last tick.
@@ -38,6 +42,8 @@ pub struct Readout {
     pub(super) hindrance: Option<Hindrance>,
     /// Its stop is the line before a single lane, or its place to wait for a siren.
     pub(super) stops_for_another: bool,
+    /// What the rules of the road are slowing it for.
+    pub(super) rule: Option<SpeedLimit>,
     pub(super) aim: Option<Point>,
     pub(super) grip: f32,
 }
@@ -60,6 +66,11 @@ impl Readout {
 
     /// What set the allowed speed.
     pub fn limited_by(&self) -> SpeedLimit {
+        if let (Some(rule), Bound::Cruise | Bound::Stop, false) =
+            (self.rule, self.working.bound, self.stops_for_another)
+        {
+            return rule;
+        }
         let is_for_siren = self.hindrance.is_some_and(|hindrance| hindrance.wait.reason == Reason::Siren);
         match (self.working.bound, self.hindrance.map(|hindrance| hindrance.wait.by)) {
             (Bound::Cruise, _) => SpeedLimit::Cruise,

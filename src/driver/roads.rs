@@ -1,9 +1,9 @@
 //! The drivers' roads, and what a car shows on them.
 
-use super::{Driver, Drivers};
+use super::{Driver, Drivers, SpeedLimit};
 use crate::geometry::Side;
 use crate::network::RoadNetwork;
-use crate::traffic::{Actor, ROAD_INDEX_INTERVAL};
+use crate::traffic::{Actor, Obstruction, ROAD_INDEX_INTERVAL, Reason, RoadUser, Role, Wait};
 
 /// Queues are counted this often, in seconds.
 const DELAY_INTERVAL: f64 = 2.0;
@@ -58,6 +58,22 @@ impl Driver {
         Lamps { indicator, brake: controls.brake() > BRAKE_LIGHT, reverse }
     }
 
+    pub(super) fn rule_in_force(&self) -> Option<SpeedLimit> {
+        /// A limit counts within this many seconds and metres of where the car would come to rest.
+        const NEAR: (f32, f32) = (1.5, 1.0);
+        let (road, speed) = (self.mind.road.as_ref()?, self.state().speed());
+        if road.committed(speed) + NEAR.0 * speed + NEAR.1 < road.limit {
+            return Some(if road.slows_for_bend { SpeedLimit::Corner } else { SpeedLimit::Posted });
+        }
+        Some(match road.wait.map(|wait| (wait.reason, wait.by)) {
+            Some((Reason::Signal, _)) => SpeedLimit::Signal,
+            Some((_, Obstruction::Driver(id))) => SpeedLimit::Car(id),
+            Some((_, Obstruction::Body)) => SpeedLimit::Body,
+            None if road.wish.is_none() => SpeedLimit::Goal,
+            _ => SpeedLimit::GiveWay,
+        })
+    }
+
     /// Shows the others what its behaviour has told of its way along the road, or that it has told nothing.
     #[inline]
     pub(super) fn show_on_road(&mut self, actor: &mut Actor) {
@@ -70,14 +86,12 @@ impl Driver {
             Some(shown) => {
                 let mut permits = std::mem::take(&mut shown.permits);
                 permits.clone_from(&road.permits);
-                **shown = crate::traffic::RoadUser { permits, swath: road.swath.clone(), ..**road };
+                **shown = RoadUser { permits, swath: road.swath.clone(), ..**road };
             }
             none => *none = Some(road.clone()),
         }
-        actor.keeps_lane = road.is_in_lane
-            && actor.role == crate::traffic::Role::Cooperating
-            && !actor.is_swerving
-            && !actor.is_making_way;
+        actor.keeps_lane =
+            road.is_in_lane && actor.role == Role::Cooperating && !actor.is_swerving && !actor.is_making_way;
     }
 
     /// Shows the others what the rules of the road hold it for, if avoidance has found nothing nearer.
@@ -86,8 +100,8 @@ impl Driver {
         let Some(road) = &self.mind.road else { return };
         let (room, found) = (road.limit - road.along, self.avoider.hindrance());
         let (wait, room) = match found.filter(|found| found.room < room || road.wait.is_none()) {
-            Some(found) if road.is_patient && found.wait.reason == crate::traffic::Reason::Stays => {
-                (Some(crate::traffic::Wait { reason: crate::traffic::Reason::Signal, ..found.wait }), found.room)
+            Some(found) if road.is_patient && found.wait.reason == Reason::Stays => {
+                (Some(Wait { reason: Reason::Signal, ..found.wait }), found.room)
             }
             Some(found) => (Some(found.wait), found.room),
             None => (road.wait, room),

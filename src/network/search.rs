@@ -20,6 +20,7 @@ const LIGHT_COST: f32 = 8.0;
 const SHARED_COST: f32 = 8.0;
 /// And for each of its own widths by which a vehicle would cut a corner, beyond the first this many.
 const CUTTING_COST: f32 = 90.0;
+const MOST_CUTTING_COST: f32 = 400.0;
 const FREE_CUT: f32 = 0.6;
 /// And for a lane that it has given up waiting for, or is too wide for.
 const SHUNNED_COST: f32 = 240.0;
@@ -58,7 +59,7 @@ impl Rider {
             _ => 0.0,
         };
         let cut = (record.cut(self.turning_radius) / self.width - FREE_CUT).max(0.0);
-        toll + waiting + TURN_COST * record.derived.angle.abs() + (CUTTING_COST * cut).min(2.0 * TURNING_BACK_COST.0)
+        toll + waiting + TURN_COST * record.derived.angle.abs() + (CUTTING_COST * cut).min(MOST_CUTTING_COST)
     }
 
     fn seconds(&self, network: &RoadNetwork, lane: u32, metres: f32) -> f32 {
@@ -167,7 +168,11 @@ impl Search {
         let sides = [Side::Left, Side::Right].into_iter().filter(|_| node.changes < MOST_CHANGES);
         for next in sides.filter_map(|side| record.beside(side)) {
             let (entry, step) = (Spot { lane: next, along }, Step::To(Stage::Sideways(next)));
-            let cost = node.cost + CHANGE_COST + (rider.toll(network, next) - 0.5 * network.delay(lane)).max(0.0);
+            // The more room there is, the likelier a gap.
+            let haste = rider.change / (record.length() - along).max(rider.change);
+            let cost = node.cost
+                + CHANGE_COST * (1.0 + 4.0 * haste)
+                + (rider.toll(network, next) - 0.5 * network.delay(lane)).max(0.0);
             self.add(network, Node { entry, changes: node.changes + 1, cost, step, ..node });
         }
         if let Some(back) = layout.way_back(lane).filter(|_| node.changes == 0) {

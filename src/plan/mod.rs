@@ -17,6 +17,8 @@ pub(crate) use inching::inch_out;
 pub(crate) use leg::{Leg, Sample};
 pub(crate) use manoeuvre::{Effort, Goal, Manoeuvre, ManoeuvreSearch, NoWay, Patch};
 pub(crate) use route::{Misfit, RouteFit, Surroundings, Trip};
+#[cfg(feature = "roads")]
+pub(crate) use shots::{Shot, dubins};
 
 #[inline]
 pub(crate) fn spend(budget: &mut u32, work: u32) {

@@ -19,7 +19,7 @@ const RIGHT: f32 = -1.0;
 
 /// A move with the wheels held still.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Roll {
+pub(crate) struct Roll {
     /// Negative in reverse.
     pub distance: f32,
     pub curvature: f32,
@@ -62,7 +62,7 @@ impl Roll {
 
 /// Up to five moves.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Shot {
+pub(crate) struct Shot {
     rolls: [Roll; 5],
     count: usize,
 }
@@ -195,7 +195,7 @@ fn onwards(angle: f32) -> f32 {
 }
 
 /// Visits the Dubins curves from one pose to another, among which is the shortest way forwards.
-pub(super) fn dubins(from: &Pose, to: &Pose, radius: f32, mut visit: impl FnMut(Shot)) {
+pub(crate) fn dubins(from: &Pose, to: &Pose, radius: f32, mut visit: impl FnMut(Shot)) {
     let goal = Relative::new(from, to, radius);
     for side in [1.0, -1.0] {
         let mut emit = |word: [(f32, f32); 3]| {

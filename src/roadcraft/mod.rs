@@ -3,6 +3,7 @@
 mod character;
 mod conflicts;
 mod guidance;
+mod hairpins;
 mod joining;
 mod knots;
 mod manner;

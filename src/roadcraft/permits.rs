@@ -1,6 +1,7 @@
 //! When a car takes a permit for its next passage, and when it gives one up.
 
 use super::conflicts::Request;
+use super::manner::Manner;
 use super::neighbours::{Neighbours, driver_of};
 use super::passages::Passage;
 use super::trip::Trip;
@@ -74,6 +75,13 @@ pub(super) struct Waiting {
     pub indicator: Option<Side>,
 }
 
+impl Waiting {
+    pub fn new(manner: &Manner, context: &mut Context) -> Self {
+        let lawfulness = manner.character.lawfulness;
+        Self { is_unruly: lawfulness < 1.0 && context.random() >= lawfulness, ..Self::default() }
+    }
+}
+
 impl Trip {
     pub fn is_near_enough_to_ask(&self, context: &Context) -> bool {
         let (speed, manner) = (context.actor().speed, self.manner());
@@ -131,9 +139,7 @@ impl Trip {
                     break;
                 }
             }
-            let is_unruly =
-                self.manner().character.lawfulness < 1.0 && context.random() >= self.manner().character.lawfulness;
-            self.waiting = Waiting { is_unruly, forbearance: self.waiting.forbearance, ..Waiting::default() };
+            self.waiting = Waiting { forbearance: self.waiting.forbearance, ..Waiting::new(self.manner(), context) };
         }
         let Some(&passage) = self.wanted() else { return self.waiting.wish = None };
         let (away, is_stopped) = (passage.from - self.along(), self.must_stop_for_light(&passage, network, context));
@@ -252,7 +258,7 @@ impl Trip {
             };
             let is_slow = speed < CRAWL * manner.scale;
             let ahead = match user {
-                Some(user) if is_slow && user.wait.is_some() => user.limit - user.along,
+                Some(user) if is_slow && !user.follows => user.limit - user.along,
                 Some(user) => user.intended - user.along,
                 None if other.is_fixture() && self.waiting.forbearance == 0.0 => continue,
                 None if is_slow => 0.0,

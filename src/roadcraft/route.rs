@@ -3,6 +3,11 @@
 use super::manner::Manner;
 use crate::network::{Layout, Spot, Stage};
 
+/// This share of a length is left after a change of lane.
+const BERTH: f32 = 0.9;
+/// A change is moved only while there is this many times the road that it takes.
+const SOONER: f32 = 1.15;
+
 /// A move across the road onto a leg, about the leg's start.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Swing {
@@ -124,14 +129,18 @@ impl Route {
         }
     }
 
-    /// Moves the change onto the leg after `mark` so that it begins there, and takes `ramp` metres. It is left as it is
+    /// Moves the change onto the leg after `mark` so that it begins there, and takes up to `ramp` metres. It is left as it is
     /// if the two lanes are not side by side there, or if that would be no sooner.
     pub fn hasten(&mut self, mark: Mark, ramp: f32, layout: &Layout) -> bool {
         let index = (mark.leg - self.first) as usize;
         let [old, new, ..] = &mut self.legs[index..] else { return false };
-        let (switch, before) = (mark.along + 0.5 * ramp, (*old, *new));
-        let is_sooner = new.swing.is_some_and(|swing| switch + 0.5 * ramp < old.to + swing.after);
-        let is_done = is_sooner && change(old, new, (mark.along, switch, ramp), layout);
+        let Some(latest) = new.swing.map(|swing| (old.to + swing.after - mark.along, swing.before + swing.after))
+        else {
+            return false;
+        };
+        let (ramp, before) = (ramp.min(latest.0), (*old, *new));
+        let is_done =
+            latest.0 > SOONER * latest.1 && change(old, new, (mark.along, mark.along + 0.5 * ramp, ramp), layout);
         if !is_done {
             (*old, *new) = before;
         }
@@ -188,10 +197,10 @@ fn place_changes(legs: &mut [Leg], entry: f32, may_begin_early: bool, layout: &L
     let [first, .., last] = *legs else { return };
     let (rider, count, lane) = (manner.rider(None), (legs.len() - 1) as f32, &layout[first.lane]);
     let exit = lane.project(layout[last.lane].at(last.to).0.at).max(entry);
-    let room = exit - rider.reserve - entry;
-    let easy = manner.ramp(lane.width, manner.cruise(lane.limit).min(manner.top_speed.min(2.0 * lane.limit)));
-    let ramp = (room / count).min(easy).max(rider.change);
-    let mut start = (exit - rider.reserve - count * ramp).max(if may_begin_early { -ramp } else { entry });
+    // A car that has to wait for a gap does so as far on as it can, and where there is room, can stand between changes.
+    let (ramp, spare) = (rider.change, exit - rider.reserve - entry - count * rider.change);
+    let berth = (spare / count).clamp(0.0, BERTH * manner.length());
+    let mut start = (exit - rider.reserve - count * (ramp + berth)).max(if may_begin_early { -ramp } else { entry });
     if lane.derived.is_shared {
         start = start.min(entry);
     }
@@ -199,6 +208,6 @@ fn place_changes(legs: &mut [Leg], entry: f32, may_begin_early: bool, layout: &L
         let [old, new] = &mut legs[index - 1..=index] else { return };
         let latest = layout[old.lane].length().min(exit);
         change(old, new, (start, (start + 0.5 * ramp).min(latest).max(old.from.max(0.0)), ramp), layout);
-        start = new.from + new.swing.map_or(0.0, |swing| swing.after);
+        start = new.from + new.swing.map_or(0.0, |swing| swing.after) + berth;
     }
 }

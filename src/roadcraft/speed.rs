@@ -6,7 +6,7 @@ use crate::context::Context;
 use crate::control::{Intent, Pace};
 use crate::geometry::separation;
 use crate::network::{HEADROOM, RoadNetwork};
-use crate::traffic::{Actor, Obstruction, Permit, Reason, RoadUser, Stretch, Wait};
+use crate::traffic::{Actor, Leave, Obstruction, Permit, Reason, RoadUser, Stretch, Wait};
 
 /// The last of a stop at a line is eased over this many seconds.
 const EASING: f32 = 0.3;
@@ -86,7 +86,7 @@ impl Trip {
                 ),
                 Some(speed) if is_known || other.role == crate::traffic::Role::Heedless || speed > 0.0 => {
                     let (rests, wait) = (body.contact - gap + manner.stopping_distance(speed), wait(Reason::Ahead));
-                    limits.leader.shorten(rests, speed, wait.filter(|_| other.is_standing()));
+                    limits.leader.shorten(rests, speed, wait);
                 }
                 None if is_known && other.is_standing() => {
                     let gap = if body.is_opposed { PASSING_RADII * manner.turning_radius } else { manner.scale };
@@ -114,7 +114,10 @@ impl Trip {
     /// Where it must wait for `other` to have gone by, within `sight`.
     fn keep_out(&self, (other, user): (&Actor, &RoadUser), sight: f32, context: &Context) -> Option<f32> {
         let (me, manner, spacing) = (context.actor(), self.manner(), self.way.line.spacing());
-        if self.orders.is_empty() && user.permits.is_empty() {
+        // A holder may be behind a car that waits for a later one. The cycle is seen, and one of them has leave to go.
+        if self.orders.is_empty() && user.permits.is_empty()
+            || me.leave.is_some_and(|leave| other.driver.map(Leave::Ahead) == Some(leave))
+        {
             return None;
         }
         let (swath, margin, committed) =

@@ -21,6 +21,8 @@ const LEAST_WAY: (f32, f32) = (9.0, 130.0);
 const KEPT_STATIONS: f32 = 30.0;
 /// A car is in its lane within this many widths of its line, and this cosine.
 const IN_LANE: (f32, f32) = (0.4, 0.95);
+/// What moves on at this many m/s is being followed, and not waited for.
+const FOLLOWING_SPEED: f32 = 0.2;
 /// It has left a passage within this many stations of its end.
 const LEAVING: f32 = 0.5;
 
@@ -44,10 +46,10 @@ pub(super) struct Trip {
 }
 
 impl Trip {
-    pub fn begin(route: Route, here: Mark, manner: Manner, network: &RoadNetwork, context: &Context) -> Self {
+    pub fn begin(route: Route, here: Mark, manner: Manner, network: &RoadNetwork, context: &mut Context) -> Self {
         let way = Way::lay(&route, here, &network.layout, manner, context);
         let place = way.line.project(context.motion.pose.at, way.find(here));
-        let (orders, limits, waiting, neighbours) = Default::default();
+        let ((orders, limits, neighbours), waiting) = (Default::default(), Waiting::new(&manner, context));
         let (next, speed) =
             (way.passages.partition_point(|passage| passage.to <= place.along), context.motion.speed.max(0.0));
         Self {
@@ -165,6 +167,8 @@ impl Trip {
             limit: nearest.at,
             intended: self.intended(),
             wait: nearest.wait,
+            follows: nearest.recedes > FOLLOWING_SPEED,
+            slows_for_bend: self.way.post(self.along()).speed < manner.cruise(network.layout[lane].limit),
             acceleration: manner.character.acceleration,
             braking: manner.character.braking,
             cruise: manner.cruise(network.layout[lane].limit),

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use super::hairpins::open_hairpins;
 use super::knots::Knots;
 use super::manner::Manner;
 use super::passages::{Passage, Sweep, passages};
 use super::route::{End, Mark, Route};
 use super::smoothing::{Fine, Peg, curvature, smooth};
 use crate::context::Context;
-use crate::geometry::{Pose, Rect, Side, Vec2, shifts};
+use crate::geometry::{Pose, Rect, Side, Vec2, left_of, length, shifts};
 use crate::network::Layout;
 use crate::path::{Line, Station};
 use crate::traffic::{Footing, Swath};
@@ -181,6 +182,7 @@ fn draw(knots: &Knots, layout: &Layout, manner: &Manner, context: &Context) -> V
             (SPREAD.0 * manner.cruise(lane.limit).min(2.0 * lane.limit)).max(SPREAD.1 * context.spec().wheelbase);
         Peg { at: knot.target(), spread, leeway: if manner.is_lawless { 2.0 * leeway } else { leeway } }
     }));
+    open_hairpins(&mut pegs, knots.spacing, manner.turning_radius);
     let line = smooth(&pegs, knots.spacing, manner.turning_radius);
     if manner.length() < LONG * layout[knots.all[0].lane].width {
         return line;
@@ -191,7 +193,8 @@ fn draw(knots: &Knots, layout: &Layout, manner: &Manner, context: &Context) -> V
     for index in 1..line.len() - 1 {
         let (knot, bend) = (&knots.all[index], curvature(&line, index) as f32);
         let aside = (bend.abs() * inwards).clamp(-layout[knot.lane].width, room(knot.lane)) * bend.signum();
-        pegs[index].at = knot.pose.offset(0.0, knot.aside + aside);
+        let along = (line[index + 1] - line[index - 1]).cast::<f32>();
+        pegs[index].at += left_of(along) * (aside / length(along).max(f32::EPSILON));
     }
     smooth(&pegs, knots.spacing, manner.turning_radius)
 }

@@ -1,7 +1,7 @@
 //! What a driver who keeps the rules of the road shows the others who do.
 //!
 //! Wherever such a driver leaves its lane (a junction, a change of lane, a wide swing) it needs a permit. Permits have
-//! one order, and each driver keeps out of the ground of those before its own, so no two wait for each other.
+//! one order, and each driver keeps out of the ground of those before its own.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -47,8 +47,10 @@ pub(crate) struct RoadUser {
     /// Where it must stop as things are, and where it would if the road were empty.
     pub limit: f32,
     pub intended: f32,
-    /// What it stands at its limit for.
+    /// What its limit is for, and whether that is moving on.
     pub wait: Option<Wait>,
+    pub follows: bool,
+    pub slows_for_bend: bool,
     /// In m/s², m/s and metres: how it likes to drive, and the room that it takes in a queue.
     pub acceleration: f32,
     pub braking: f32,

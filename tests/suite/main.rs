@@ -36,6 +36,8 @@ mod racing;
 mod recovery;
 #[cfg(feature = "rapier")]
 mod rig;
+#[cfg(all(feature = "rapier", feature = "navmesh", feature = "roads"))]
+mod roads;
 #[cfg(all(feature = "rapier", feature = "navmesh"))]
 mod rollback;
 #[cfg(feature = "rapier")]

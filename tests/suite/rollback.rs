@@ -8,7 +8,7 @@ use wheelman::{DriverId, Event, FollowPath, GoTo, Pursue, Status, VehicleSpec, W
 
 use crate::rig::{Rig, at, path};
 
-fn copy(rig: &Rig) -> Rig {
+pub fn copy(rig: &Rig) -> Rig {
     let world = PhysicsWorld {
         gravity: rig.world.gravity,
         integration_parameters: rig.world.integration_parameters,
@@ -27,9 +27,9 @@ fn copy(rig: &Rig) -> Rig {
 }
 
 /// Every driver's status, and the bits of its car's state and controls; then the events.
-type Frame = (Vec<(Status, Vec<u32>)>, Vec<Event>);
+pub type Frame = (Vec<(Status, Vec<u32>)>, Vec<Event>);
 
-fn frame(fleet: &Fleet) -> Frame {
+pub fn frame(fleet: &Fleet) -> Frame {
     let cars = fleet.iter().map(|driver| {
         let (state, controls) = (driver.state(), driver.controls());
         let inputs = [controls.steer(), controls.throttle(), controls.brake()].into();

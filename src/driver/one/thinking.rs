@@ -48,7 +48,7 @@ impl Driver {
         }
     }
 
-    fn is_on_road(&self) -> bool {
+    pub(in crate::driver) fn is_on_road(&self) -> bool {
         #[cfg(feature = "roads")]
         return self.mind.road.is_some();
         #[cfg(not(feature = "roads"))]

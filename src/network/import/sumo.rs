@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::geometry::{Side, Vec2, Vec3};
 use crate::network::draw::turn_between;
 use crate::network::lane::{Lane, Turn, rank};
-use crate::network::layout::{Crossing, LIMITS, Layout, WIDTHS};
+use crate::network::layout::{Crossing, LIMITS, Layout, Movement, WIDTHS};
 use crate::network::signals::{Light, Program};
 
 /// SUMO's own, in metres.
@@ -61,6 +61,9 @@ struct Logic {
     offset: usize,
 }
 
+/// The streets' lanes by edge and index, each with the junction that it leads to.
+type Streets<'a> = BTreeMap<(&'a str, u32), (u32, &'a str)>;
+
 #[derive(Default)]
 struct Net {
     is_left_hand: bool,
@@ -78,7 +81,24 @@ pub(super) fn read(document: &Document) -> Result<Layout> {
     let mut layout = Layout { side, origin: origin.into(), ..Layout::default() };
     let streets = net.pave(&mut layout);
     net.connect(&streets, document, &mut layout)?;
+    reach_past_barred_lanes(&streets, &mut layout);
     Ok(layout)
+}
+
+/// A bus lane can part a street's lanes, so that a car which turns onto one side of it could not change to the other.
+/// It is given a turn onto that side too.
+fn reach_past_barred_lanes(streets: &Streets, layout: &mut Layout) {
+    let edges = BTreeMap::from_iter(streets.iter().map(|(&(edge, _), &(lane, _))| (lane, edge)));
+    for Movement { from, turn } in layout.junctions().into_iter().flatten() {
+        let edge = edges[&layout[turn].next[0]];
+        for (_, &(lane, _)) in streets.range((edge, 0)..=(edge, u32::MAX)) {
+            let mut exits = layout.abreast(from).flat_map(|from| &layout[from].next).map(|&turn| layout[turn].next[0]);
+            if !exits.any(|exit| layout.abreast(exit).any(|reached| reached == lane)) {
+                drop(exits);
+                layout.join(from, Lane { turn: layout[turn].turn, ..turn_between(&layout[from], &layout[lane]) }, lane);
+            }
+        }
+    }
 }
 
 fn points(lane: &WrittenLane, layout: &Layout) -> Vec<Vec3> {
@@ -134,8 +154,8 @@ impl Net {
         Ok(())
     }
 
-    /// Adds the streets and crossings, and returns the streets' lanes by edge and index, with the junctions ahead.
-    fn pave(&self, layout: &mut Layout) -> BTreeMap<(&str, u32), (u32, &str)> {
+    /// Adds the streets and crossings.
+    fn pave(&self, layout: &mut Layout) -> Streets<'_> {
         let mut streets = BTreeMap::new();
         for lane in &self.lanes {
             let (edge, points) = (&self.edges[lane.edge], points(lane, layout));
@@ -156,12 +176,7 @@ impl Net {
         streets
     }
 
-    fn connect(
-        &self,
-        streets: &BTreeMap<(&str, u32), (u32, &str)>,
-        document: &Document,
-        layout: &mut Layout,
-    ) -> Result<()> {
+    fn connect(&self, streets: &Streets<'_>, document: &Document, layout: &mut Layout) -> Result<()> {
         let mut signals = BTreeMap::new();
         for Logic { id, seconds_late, phases, offset } in &self.logics {
             let program = Program::new(phases.clone()).and_then(|program| program.with_offset(*seconds_late));
