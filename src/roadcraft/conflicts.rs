@@ -9,7 +9,7 @@ use crate::traffic::{ALIGNED, Actor, Meeting, RoadUser};
 /// The seconds that a car leaves between itself and one that it goes ahead of.
 const SPARE: f32 = 1.0;
 /// It follows another through a passage if that will hold it up by no more than this many seconds.
-const TOLERATED: f32 = 1.0;
+const TOLERATED: f32 = 0.2;
 
 pub(super) struct Request<'a> {
     pub passage: &'a Passage,
@@ -29,6 +29,8 @@ struct Conflict {
     /// The least seconds to spare if the car goes first, and if it goes second.
     ahead_by: f32,
     behind_by: f32,
+    /// Somewhere the two would face each other.
+    is_opposed: bool,
 }
 
 impl Trip {
@@ -36,7 +38,8 @@ impl Trip {
         let (me, swath) = (context.actor(), &self.way.swath);
         let (mut after, mut before) = (request.after, f64::MAX);
         for (other, user) in neighbours.users(context) {
-            let Some(Conflict { first, ahead_by, behind_by }) = self.conflict(request, (other, user), me) else {
+            let Some(Conflict { first, ahead_by, behind_by, is_opposed }) = self.conflict(request, (other, user), me)
+            else {
                 continue;
             };
             let (meets, can_follow) = (first.theirs.0, behind_by > -TOLERATED);
@@ -51,8 +54,7 @@ impl Trip {
                 }
                 continue;
             }
-            let is_abreast =
-                || swath.body_at(first.at).centre.facing.dot(&user.swath.body_at(meets).centre.facing) > ALIGNED;
+            let alignment = swath.body_at(first.at).centre.facing.dot(&user.swath.body_at(meets).centre.facing);
             let bonus = user.wish.filter(|wish| meets > wish.stretch.0).map_or(0, |wish| wish.bonus);
             let outranks =
                 user.swath.at(meets).rank.saturating_add(bonus) > swath.at(first.at).rank.saturating_add(request.bonus);
@@ -60,7 +62,8 @@ impl Trip {
             let may_go = if can_stop || waits_at_its_line {
                 !outranks || ahead_by > SPARE || request.insists
             } else {
-                can_follow || request.insists && is_abreast()
+                // One that comes the other way in its lane must be gone first, or the two would stop nose to nose.
+                can_follow && !is_opposed || request.insists && alignment > ALIGNED
             };
             if !may_go {
                 return None;
@@ -86,7 +89,15 @@ impl Trip {
             let seconds = arrival(meeting.at);
             let ahead_by = user.seconds_to(meeting.theirs.0, other.speed) - seconds - request.delay;
             let behind_by = seconds - user.seconds_to(meeting.theirs.1, other.speed);
-            let conflict = found.get_or_insert(Conflict { first: meeting, ahead_by, behind_by });
+            let conflict = found.get_or_insert(Conflict { first: meeting, ahead_by, behind_by, is_opposed: false });
+            conflict.is_opposed |= self
+                .way
+                .swath
+                .body_at(meeting.at)
+                .centre
+                .facing
+                .dot(&user.swath.body_at(meeting.theirs.0).centre.facing)
+                < -ALIGNED;
             (conflict.ahead_by, conflict.behind_by) =
                 (conflict.ahead_by.min(ahead_by), conflict.behind_by.min(behind_by));
             if meeting.theirs.0 < conflict.first.theirs.0 {

@@ -103,7 +103,7 @@ impl Guidance {
             context.mind.hindrance.is_some_and(|found| found.wait.reason == Reason::Stays) || !trip.is_in_lane(context);
         let is_barred = is_held && trip.waiting.forbearance == 0.0 && context.actor().speed < trip.manner().scale;
         self.barred = if is_barred { self.barred + elapsed } else { (self.barred - elapsed).max(0.0) };
-        let is_barred = self.barred > BARRED_SECONDS && trip.route.end != End::TurnBack;
+        let is_barred = self.barred > BARRED_SECONDS && trip.way.end - trip.along() > trip.manner().length();
         let gives_up = trip.waiting.for_room > GIVING_UP.0;
         if gives_up || is_barred {
             let lane =
@@ -182,7 +182,7 @@ fn branching_place(trip: &mut Trip, network: &RoadNetwork, context: &Context) ->
     let passage = trip
         .passages()
         .first()
-        .filter(|passage| trip.has_entered(passage))
+        .filter(|passage| passage.gate.is_some() && trip.has_entered(passage))
         .map_or(0.0, |passage| passage.to - trip.along());
     let mut mark = trip.mark();
     mark.along += passage.max(manner.stopping_distance(speed) + PLANNING_SECONDS * speed);

@@ -6,6 +6,8 @@ use crate::network::Layout;
 
 /// A lane shorter than this many metres may point anywhere.
 const TRUSTED_LENGTH: f32 = 2.0;
+/// A vehicle that all but fills its lane keeps towards the kerb, to leave this share of its width on the other side.
+const OFFSIDE_ROOM: f32 = 0.13;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Knot {
@@ -38,8 +40,9 @@ pub(super) struct Knots {
 }
 
 impl Knots {
-    /// For up to `metres` of the route, with `overrun` more before its start and after its end.
-    pub fn along(route: &Route, layout: &Layout, (metres, overrun): (f32, f32), spacing: f32) -> Self {
+    /// For up to `metres` of the route, with `overrun` more before its start and after its end, for a vehicle of this
+    /// `width`.
+    pub fn along(route: &Route, layout: &Layout, (metres, overrun): (f32, f32), spacing: f32, width: f32) -> Self {
         let mut knots = Self { all: Vec::new(), spacing, starts: Vec::new(), end: None };
         let mut start = overrun;
         for (leg, number) in route.legs.iter().zip(route.first..) {
@@ -53,6 +56,8 @@ impl Knots {
                     let end = lane.at(mark.along.min(lane.length())).0.at;
                     pose = Pose { at: end + last.pose.facing * (mark.along - lane.length()).max(0.0), ..last.pose };
                 }
+                pose.at =
+                    pose.offset(0.0, layout.side.sign() * (0.5 * (width - lane.width) + OFFSIDE_ROOM * width).max(0.0));
                 knots.all.push(Knot {
                     pose,
                     height,

@@ -35,7 +35,7 @@ impl Trip {
             .bodies(context)
             .find(|(body, other)| body.leads.is_some() || body.is_opposed || other.is_fixture());
         let first = first.filter(|(body, _)| body.contact < self.way.end);
-        let stopped = first.filter(|&(body, other)| self.must_go_round(body, other, context));
+        let stopped = first.filter(|&(body, other)| self.must_go_round(body, other, network, context));
         if let Some(pass) = stopped.and_then(|(body, _)| self.way_round(body, neighbours, network, context)) {
             self.route.pass = Some(pass);
             self.orders.clear();
@@ -59,10 +59,15 @@ impl Trip {
     }
 
     /// Whether something stays where it is, or has met the car in a lane that is used both ways and waits for it.
-    fn must_go_round(&self, body: Body, other: &Actor, context: &Context) -> bool {
+    fn must_go_round(&self, body: Body, other: &Actor, network: &RoadNetwork, context: &Context) -> bool {
         let waits_for_us = other.wait.is_some_and(|wait| wait.by == Obstruction::Driver(context.id()));
         other.is_fixture() && self.waiting.forbearance == 0.0
-            || body.is_opposed && other.keeps_lane && other.is_standing() && waits_for_us
+            || body.is_opposed
+                && other.is_standing()
+                && waits_for_us
+                && other.on_road().is_some_and(|user| {
+                    network.layout.lanes.get(user.lane as usize).is_some_and(|lane| lane.derived.is_shared)
+                })
     }
 
     /// Takes up a route that leaves the lane at once, if it can have the permit for that.

@@ -2,13 +2,13 @@
 
 use super::conflicts::Request;
 use super::manner::Manner;
-use super::neighbours::{Neighbours, driver_of};
+use super::neighbours::{Body, Neighbours, driver_of};
 use super::passages::Passage;
 use super::trip::Trip;
 use crate::context::Context;
 use crate::geometry::Side;
 use crate::network::{Light, RoadNetwork};
-use crate::traffic::{FORESIGHT, Obstruction, Reason, Wait, Wish};
+use crate::traffic::{Actor, FORESIGHT, Obstruction, Reason, Role, Wait, Wish};
 
 /// It asks this many seconds and lengths before it would have to brake.
 const ASKING: (f32, f32) = (0.9, 2.5);
@@ -26,7 +26,7 @@ const STOP_SECONDS: f32 = 0.7;
 const CRAWL: f32 = 1.5;
 /// Time in the queue counts for this share of time at the line, and a change of lane is waited for this share as long.
 const QUEUING_SHARE: f32 = 0.4;
-const CHANGING_SHARE: f32 = 0.2;
+const CHANGING_SHARE: f32 = 0.3;
 /// Each slow car ahead holds it back by this many seconds.
 const HEADWAY: f32 = 1.2;
 /// Whatever stands before a light that is within this many metres is taken to be waiting for it, until this many seconds
@@ -107,9 +107,17 @@ impl Trip {
         let is_queue = neighbours.bodies(context).any(|(body, other)| {
             body.leads.is_some() && other.on_road().is_some_and(|user| other.is_standing() && user.is_patient)
         });
-        let left = self.waiting.forbearance - elapsed;
-        self.waiting.forbearance =
-            if is_at_junction { seconds } else { left.max(if is_queue { 2.0 * elapsed } else { 0.0 }) };
+        // Only what is in a player's hands, or is no car that we know of, could be waiting there.
+        let is_wreck = |(body, other): (Body, &Actor)| {
+            other.is_fixture() && (other.role != Role::Heedless || body.leads.is_none())
+        };
+        let is_in_junction =
+            self.passages().first().is_some_and(|passage| passage.gate.is_some() && self.has_entered(passage));
+        self.waiting.forbearance = match () {
+            _ if is_in_junction || neighbours.bodies(context).next().is_some_and(is_wreck) => 0.0,
+            _ if is_at_junction => seconds,
+            _ => (self.waiting.forbearance - elapsed).max(if is_queue { 2.0 * elapsed } else { 0.0 }),
+        };
     }
 
     pub fn review_permits(
@@ -143,6 +151,7 @@ impl Trip {
         }
         let Some(&passage) = self.wanted() else { return self.waiting.wish = None };
         let (away, is_stopped) = (passage.from - self.along(), self.must_stop_for_light(&passage, network, context));
+        let insists = self.waiting.refusal == Some(Refusal::GiveWay) && self.is_out_of_patience(&passage);
         let (length, waiting) = (self.way.manner.length(), &mut self.waiting);
         if is_crawling {
             match waiting.refusal {
@@ -161,6 +170,7 @@ impl Trip {
         waiting.wish = is_near.then(|| Wish {
             stretch: (passage.from, passage.to),
             is_ready,
+            insists,
             bonus: bonus(&passage, network, context),
         });
     }
@@ -190,20 +200,27 @@ impl Trip {
         let ahead = neighbours.bodies(context).filter(|(body, _)| body.leads.is_some() && body.contact < passage.to);
         let slow = ahead.clone().filter(|(body, _)| body.leads.is_some_and(|speed| speed < 2.0 * CRAWL * manner.scale));
         let permits = ahead.filter_map(|(_, other)| driver_of(other, context).on_road()?.permits.last());
-        let patience = manner.character.patience * if passage.gate.is_some() { 1.0 } else { CHANGING_SHARE };
         let is_amber = passage.gate.and_then(|gate| network.light(gate, context.time())) == Some(Light::Amber);
         let request = Request {
             passage,
             after: permits.fold(after, |latest, permit| latest.max(permit.order)),
             delay: HEADWAY * slow.count() as f32,
             bonus: bonus(passage, network, context),
-            insists: waiting.for_gap > patience || is_amber || waiting.is_unruly && passage.gate.is_some(),
+            insists: self.is_out_of_patience(passage) || is_amber || waiting.is_unruly && passage.gate.is_some(),
         };
         self.find_order(&request, neighbours, context).ok_or(Refusal::GiveWay)
     }
 
+    fn is_out_of_patience(&self, passage: &Passage) -> bool {
+        self.waiting.for_gap
+            > self.manner().character.patience * if passage.gate.is_some() { 1.0 } else { CHANGING_SHARE }
+    }
+
     /// Whether a light, as it is or as it will be when the car gets there, tells it to stop where it still can.
     fn must_stop_for_light(&self, passage: &Passage, network: &RoadNetwork, context: &Context) -> bool {
+        // A pass that runs up to a stop line would leave the car waiting on the wrong side of the road.
+        let leads_to = |next: &&Passage| self.route.pass.is_some() && passage.gate.is_none() && next.from == passage.to;
+        let passage = self.passages().iter().find(leads_to).unwrap_or(passage);
         let Some(gate) = passage.gate.filter(|_| passage.is_controlled) else { return false };
         let Some(light) = network.light(gate, context.time()) else { return false };
         let (manner, speed) = (self.manner(), context.actor().speed);

@@ -143,21 +143,27 @@ impl Trip {
         }?;
         let soonest = self.along() + manner.stopping_distance(me.speed) / YIELDING_BRAKING - 2.0 * spacing;
         let (here, theirs) = (swath.body_at(self.along()), (user.along, committed.max(user.held().unwrap_or(0.0))));
-        let is_head_on = swath.body_at(at).centre.facing.dot(&other.body.centre.facing) < OPPOSED;
+        let is_head_on = swath.body_at(at).centre.facing.dot(&other.body.centre.facing) < OPPOSED
+            && swath.contact((self.along(), sight), &other.body, (other.low, other.high - other.low), margin).is_some();
         // A car that is on the other's way, or cannot keep off it, does best to drive on, unless that is towards it.
         let is_on_its_way = user.swath.contact(theirs, here, (me.low, me.high - me.low), margin).is_some();
         (is_head_on || !is_on_its_way && (at > soonest || !self.orders.is_empty())).then_some(at.max(soonest))
     }
 
-    /// Where to wait, if at its line it would stand in the way of the turn that `user` wants to make.
+    /// Where to wait, if `user` has long wanted to cross its way, or if at its line it would stand in the way of the turn
+    /// that this one wants to make.
     fn leave_room(&self, user: &RoadUser, sight: f32, context: &Context) -> Option<f32> {
-        let (me, manner, line) = (context.actor(), self.manner(), self.intended());
-        let wish = user.wish.filter(|_| line < sight && self.orders.is_empty() && self.wanted().is_some())?;
+        let (me, manner, line) = (context.actor(), self.manner(), self.intended().min(sight));
+        let wish = user.wish.filter(|_| self.orders.is_empty())?;
         let (swath, margin) = (&self.way.swath, MARGIN * manner.scale);
-        let contact =
-            user.swath.contact(wish.stretch, swath.body_at(line), (swath.at(line).height, me.high - me.low), margin)?;
+        let meets = |along: f32| {
+            user.swath.contact(wish.stretch, swath.body_at(along), (swath.at(along).height, me.high - me.low), margin)
+        };
         // One that ends up going the car's way is only behind it.
-        if user.swath.body_at(contact).centre.facing.dot(&swath.body_at(line).centre.facing) > 0.0 {
+        let is_across =
+            |contact: f32| user.swath.body_at(contact).centre.facing.dot(&swath.body_at(line).centre.facing) <= 0.0;
+        let would_block = line < sight && self.wanted().is_some() && meets(line).is_some_and(is_across);
+        if !(wish.insists || would_block) || meets(self.along()).is_some() {
             return None;
         }
         let mut first = None;
@@ -198,8 +204,12 @@ impl Trip {
         let free = gaining.min(0.0) * (speed / liked).min(1.0) + (liked - speed) / SETTLING;
         let (mut acceleration, mut is_held) = (free.min(most).max(-CATCHING_UP * character.braking), false);
         self.limits.leader.at += self.limits.leader.recedes * step;
-        // Avoidance would brake late and hard for what it has found.
-        let found = context.mind.hindrance.filter(|hindrance| hindrance.wait.reason == Reason::Stays);
+        // Avoidance would brake late and hard for what it has found. The last of that stop is its own, or recovery would
+        // take the car to have no wish to go on.
+        let found = context
+            .mind
+            .hindrance
+            .filter(|hindrance| hindrance.wait.reason == Reason::Stays && speed > 2.0 * MOST_ERROR);
         let found = found.map_or(Limit::NONE, |found| Limit { at: along + found.room + manner.scale, ..Limit::NONE });
         for (limit, delay) in [(self.limits.stop, EASING), (self.limits.leader, character.time_gap), (found, EASING)] {
             let room = limit.at - along;

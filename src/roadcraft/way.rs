@@ -117,7 +117,8 @@ impl Way {
         let passing = route.pass.map_or(0.0, |pass| pass.parts.iter().sum());
         let cruise = manner.cruise(layout[route[here.leg].lane].limit).max(context.motion.speed);
         let (overrun, reach) = (manner.length() + manner.turning_radius, (REACH.0 * spacing).max(REACH.1 * cruise));
-        let knots = Knots::along(route, layout, (2.0 * overrun + behind + passing + reach, overrun), spacing);
+        let knots =
+            Knots::along(route, layout, (2.0 * overrun + behind + passing + reach, overrun), spacing, manner.width);
         let drawn = Drawn::new(draw(&knots, layout, &manner, context), spacing);
         let (mut stations, metres): (Vec<_>, Vec<_>) = drawn.stations(&knots).into_iter().unzip();
         for (station, &metres) in stations.iter_mut().zip(&metres) {

@@ -112,8 +112,12 @@ impl Traffic {
         const PRECISION: f32 = 0.1;
         let (claim, mut found) = (Claim::held_by(&self.actors[slot]), None);
         self.others(slot, &claim, |other| {
-            let overlaps =
-                claim.room_behind(other, 0.0) < claim.to - PRECISION && other.room_behind(&claim, 0.0) < other.to;
+            // The search may give up early, so to be clear with a margin is proof where it finds none without.
+            let is_clear = |margin: f32| {
+                claim.room_behind(other, margin) >= claim.to - PRECISION
+                    || other.room_behind(&claim, margin) >= other.to
+            };
+            let overlaps = !is_clear(0.0) && !is_clear(margin(claim.car, other.car));
             let is_apart = claim.car.body.gap_to(&other.car.body) > margin(claim.car, other.car);
             if other.car.role == Role::Cooperating && is_apart && overlaps && !is_following(&claim, other) {
                 found = Some(Obstruction::of(other.car));

@@ -33,6 +33,8 @@ pub(crate) struct Wish {
     pub stretch: Stretch,
     /// Nothing but other traffic keeps it from going.
     pub is_ready: bool,
+    /// It has waited long enough, and those who can should stop short of it.
+    pub insists: bool,
     /// What a green light adds to its rank.
     pub bonus: u8,
 }

@@ -67,6 +67,6 @@ fn traffic_pulls_over_for_a_siren_and_goes_on_afterwards() {
     rig.see_home(ambulance, 42.0);
     assert!(cars.iter().step_by(2).all(|&car| rig.position(car).x < 550.0));
     rig.fleet.despawn(ambulance, &mut rig.world).unwrap();
-    assert!(rig.longest_wait(&cars, 15.0) < 10.0 && rig.touched.is_none());
+    rig.assert_flows(&cars, 15.0, 10.0);
     assert!(cars.iter().step_by(2).all(|&car| (rig.left(car) + 1.75).abs() < 0.3));
 }

@@ -33,8 +33,7 @@ fn traffic_lives_with_stuns_wrecks_crates_and_a_reckless_player() {
     rig.fleet.driver_mut(cars[0]).unwrap().take_wheel(Controls::STOP);
     rig.wait(10.0);
     rig.fleet.driver_mut(cars[0]).unwrap().give_back_wheel();
-    let wait = rig.longest_wait(&cars, 110.0);
-    assert!(rig.touched.is_none() && wait < 94.0, "{:?}, {wait} s", rig.touched);
+    rig.assert_flows(&cars, 110.0, 94.0);
 }
 
 #[test]
@@ -56,10 +55,10 @@ fn traffic_runs_at_15_hz_and_in_karts_and_tanks() {
     let mut rig = town(grid(Side::Right, 3));
     rig.world.integration_parameters.dt = 1.0 / 15.0;
     let cars = rig.populate(24, 6, 5);
-    assert!(rig.longest_wait(&cars, 120.0) < 45.0 && rig.touched.is_none(), "{:?}", rig.touched);
+    rig.assert_flows(&cars, 120.0, 45.0);
 
     let mut rig = town(grid(Side::Right, 2));
     let cars = [(Car::kart(), 25.0), (Car::tank(), 45.0), (Car::kart(), 65.0)]
         .map(|(car, x)| [-2.0, 2.0].map(|left| rig.put(car.clone(), (x, left), Roam::new())));
-    assert!(rig.longest_wait(cars.as_flattened(), 70.0) < 25.0 && rig.touched.is_none(), "{:?}", rig.touched);
+    rig.assert_flows(cars.as_flattened(), 70.0, 25.0);
 }

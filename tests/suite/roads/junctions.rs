@@ -108,10 +108,11 @@ fn a_car_keeps_out_of_a_junction_that_it_could_not_leave() {
 
 #[test]
 fn a_turn_across_a_stream_is_indicated_and_made_in_the_end() {
-    let mut rig = town(plan([street(&[(-150.0, 0.0), (900.0, 0.0)]), street(&[(0.0, 0.0), (0.0, 90.0)])]));
-    (0..30).for_each(|place| _ = rig.sedan((25.0 + 22.0 * place as f32, 2.0), Roam::new()));
+    let mut rig = town(plan([street(&[(-900.0, 0.0), (900.0, 0.0)]), street(&[(0.0, 0.0), (0.0, 90.0)])]));
+    (0..30)
+        .for_each(|place| _ = rig.sedan((15.0 + 22.0 * place as f32, 2.0), travel(-880.0 + 8.0 * place as f32, 2.0)));
     let car = rig.sedan((-30.0, -2.0), travel(2.0, 60.0));
-    rig.wait(8.0);
+    rig.wait(12.0);
     assert_eq!(
         (rig.fleet.driver(car).unwrap().lamps().indicator, rig.status(car)),
         (Some(Side::Left), Status::Waiting)
@@ -181,7 +182,6 @@ fn a_crowded_town_keeps_moving_on_either_side_with_every_control() {
             places.into_iter().zip(controls).fold(grid(side, 4), |plan, (at, control)| plan.with_control(at, control)),
         );
         let cars = rig.populate(60, 6, seed);
-        let wait = rig.longest_wait(&cars, 100.0);
-        assert!(rig.touched.is_none() && wait < 70.0, "{side:?}: {:?}, {wait} s", rig.touched);
+        rig.assert_flows(&cars, 100.0, 70.0);
     }
 }

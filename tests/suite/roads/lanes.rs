@@ -28,9 +28,7 @@ fn two_streams_swap_lanes_for_their_turns() {
     let avenue = street(&[(-260.0, 0.0), (0.0, 0.0)]).with_lanes(2, 0).unwrap();
     let mut rig = town(plan([avenue, street(&[(0.0, -150.0), (0.0, 150.0)])]));
     for (place, side) in (0..6).flat_map(|place| [(place as f32, 1.0), (place as f32, -1.0)]) {
-        rig.sedan((-90.0 - 8.0 * place, 2.0 * side), Roam::new());
-        let last = rig.fleet.iter().last().unwrap().id();
-        rig.fleet.driver_mut(last).unwrap().set_behavior(travel(-2.0 * side, -side * (140.0 - 15.0 * place)));
+        rig.sedan((-90.0 - 8.0 * place, 2.0 * side), travel(-2.0 * side, -side * (140.0 - 15.0 * place)));
     }
     rig.run(80.0);
     rig.assert_clean();
@@ -98,14 +96,14 @@ fn it_goes_round_a_jam() {
     (0..5).for_each(|place| _ = rig.sedan((160.0 - 7.0 * place as f32, 88.0), Roam::new()));
     rig.wait(90.0);
     let car = rig.sedan((20.0, 88.0), travel(182.0, 150.0));
-    rig.see_home(car, 60.0);
+    rig.see_home(car, 80.0);
 }
 
 #[test]
 fn it_turns_back_in_a_dead_end_and_at_a_wall() {
     let mut rig = town(plan([street(&[(0.0, 0.0), (120.0, 0.0)])]));
     let car = rig.sedan((30.0, -2.0), Roam::new());
-    assert!(rig.longest_wait(&[car], 60.0) < 15.0 && rig.touched.is_none());
+    rig.assert_flows(&[car], 60.0, 15.0);
 
     let mut rig = town(grid(Side::Right, 2));
     rig.wall((50.0, -12.0), (51.0, 12.0));

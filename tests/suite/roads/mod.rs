@@ -83,19 +83,24 @@ impl Rig {
         cars
     }
 
-    /// Runs for `seconds`, and returns the longest that any of `cars` took to move on by 10 m.
-    fn longest_wait(&mut self, cars: &[DriverId], seconds: f64) -> f64 {
+    /// Runs for `seconds`, in which nothing may touch, and each of `cars` must move on by 10 m every `longest_wait`.
+    #[track_caller]
+    fn assert_flows(&mut self, cars: &[DriverId], seconds: f64, longest_wait: f64) {
         let mut anchors = Vec::from_iter(cars.iter().map(|&id| (self.position(id), self.fleet.time())));
-        let mut longest = 0.0_f64;
-        self.watch(seconds, |rig| {
+        let end = self.fleet.time() + seconds;
+        while self.fleet.time() < end {
+            self.step();
             for (&id, anchor) in cars.iter().zip(&mut anchors) {
-                longest = longest.max(rig.fleet.time() - anchor.1);
-                if (rig.position(id) - anchor.0).norm() > 10.0 {
-                    *anchor = (rig.position(id), rig.fleet.time());
-                }
+                let (time, at) = (self.fleet.time(), self.position(id));
+                *anchor = if (at - anchor.0).norm() > 10.0 { (at, time) } else { *anchor };
+                assert!(
+                    time - anchor.1 < longest_wait,
+                    "{time:.0} s, {id:?} at {at:.0?}: {:?}",
+                    self.fleet.explain(id, |_| "a car")
+                );
             }
-        });
-        longest
+        }
+        assert_eq!(self.touched, None);
     }
 
     /// How far to the left of the X axis a car is.
