@@ -26,3 +26,8 @@ pages! {
     viewer: "docs/viewer.md",
     file_formats: "docs/file-formats.md",
 }
+
+#[cfg(feature = "roads")]
+pages! {
+    roads: "docs/roads.md",
+}

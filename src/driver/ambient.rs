@@ -7,11 +7,11 @@ use crate::behavior::Roam;
 use crate::geometry::{Area, Point, Vec2, length};
 use crate::network::{LaneId, LanePlace, Prospect, RoadNetwork};
 use crate::settings::settings;
-use crate::traffic::DriverId;
+use crate::traffic::{DriverId, Role};
 
 /// A car is removed at this many times the radius, so that one on the rim does not come and go.
 const REMOVAL_FACTOR: f32 = 1.15;
-/// A new car is this many metres from any other that is on its street, and from the ends of its lane.
+/// A new car is this many metres from any other that is on its street, from a crossing, and from the ends of its lane.
 const SPAWN_ROOM: f32 = 14.0;
 /// Cars this many metres to the side are on another street, and those behind must be this many seconds away.
 const STREET_REACH: f32 = 3.0;
@@ -42,7 +42,8 @@ settings! {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct AmbientPlan {
-    /// Places for new cars, at rest, with room for any up to 12 m long.
+    /// Places for new cars, at rest, clear of the traffic for any up to 12 m long. Where scenery may lie in the
+    /// road, ask [`is_clear`](Drivers::is_clear) too.
     pub spawns: Vec<LanePlace>,
     /// Cars that are far from every player, and out of sight.
     pub removals: Vec<DriverId>,
@@ -74,6 +75,13 @@ impl Ambient {
         let mut taken = Vec::from_iter(
             drivers.iter().map(|driver| (on_map(driver.state().position()), up.plan(driver.state().velocity()).xy())),
         );
+        // The traffic has the bodies and the trailers, and lacks the cars that were added since the last tick.
+        let others = drivers
+            .traffic
+            .actors
+            .iter()
+            .filter(|other| other.role != Role::Absent && (other.driver.is_none() || other.is_towed));
+        taken.extend(others.map(|other| (other.body.centre.at, other.velocity)));
         for &(lane, along) in std::iter::repeat_with(|| &pieces[rng.usize(..pieces.len())]).take(TRIES * wanted) {
             let (record, (pose, _)) = (&network.layout[lane], network.layout[lane].at(along));
             let is_near = |&(at, velocity): &(Vec2, Vec2)| {
@@ -83,6 +91,7 @@ impl Ambient {
             };
             let is_free = (SPAWN_ROOM..record.length() - SPAWN_ROOM).contains(&along)
                 && network.prospect(lane) > Prospect::DeadEnd
+                && record.derived.crossings.iter().all(|crossing| (crossing.0 - along).abs() > SPAWN_ROOM)
                 && away(pose.at) >= self.nearest
                 && !taken.iter().any(is_near);
             let place = network

@@ -94,9 +94,14 @@ impl Deadlocks {
             for reach in [Reach::Near, Reach::Far, Reach::Anywhere] {
                 for &(slot, waiter) in &pairs {
                     let to_beat = best.as_ref().map_or(f32::INFINITY, |(_, retreat)| retreat.cost);
+                    #[cfg(feature = "roads")]
+                    let wanting = actors[waiter].with_wanted_way();
+                    #[cfg(not(feature = "roads"))]
+                    let wanting = None;
+                    let other = wanting.as_ref().unwrap_or(&actors[waiter]);
                     let offer = slots[slot]
                         .as_mut()
-                        .and_then(|driver| driver.offer_retreat(world, &actors[waiter], &members, reach, to_beat));
+                        .and_then(|driver| driver.offer_retreat(world, other, &members, reach, to_beat));
                     best = offer.map(|retreat| ((slot, waiter), retreat)).or(best);
                 }
             }

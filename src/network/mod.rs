@@ -79,6 +79,12 @@ impl RoadNetwork {
         axes.iter().zip(self.layout.origin).map(|(axis, metres)| axis * metres).sum::<nalgebra::Vector3<f64>>().into()
     }
 
+    /// Whether the two are clones, with the same lanes in the same place, whatever has since been closed or set. What
+    /// was drawn for one then does for the other.
+    pub fn shares_lanes_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.layout, &other.layout)
+    }
+
     /// Every lane: those of streets, and the turns through junctions.
     pub fn lanes(&self) -> impl ExactSizeIterator<Item = Lane<'_>> {
         (0..self.layout.lanes.len() as u32).map(|index| Lane { network: self, index })

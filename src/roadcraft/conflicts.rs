@@ -1,6 +1,6 @@
 //! Finds a permit's place in the order, among the road users whose ways cross a passage.
 
-use super::neighbours::{MARGIN, Neighbours, is_in_way_of};
+use super::neighbours::{MARGIN, Neighbours, way_contact};
 use super::passages::Passage;
 use super::trip::Trip;
 use crate::context::Context;
@@ -108,7 +108,7 @@ impl Trip {
         // One that has to come through the place where the car is, or waits, comes after it anyway.
         found.filter(|conflict| {
             let before = (user.along, conflict.first.theirs.0);
-            !is_in_way_of(me, user, before, scale) && !self.is_followed_by(user, before)
+            way_contact(me, user, before, scale).is_none() && !self.is_followed_by(user, before)
         })
     }
 

@@ -2,6 +2,7 @@
 
 mod character;
 mod conflicts;
+mod forbearance;
 mod guidance;
 mod hairpins;
 mod joining;
@@ -17,6 +18,7 @@ mod speed;
 mod trip;
 mod wandering;
 mod way;
+mod yielding;
 
 pub use character::Character;
 pub(crate) use guidance::Purpose;

@@ -12,7 +12,7 @@ const SIGHT: (f32, f32) = (2.5, 5.0);
 /// And this many lengths beyond the passage that it is coming to, for the queue there.
 const BEYOND: f32 = 9.0;
 /// Something that faces within this cosine of the car's way is going along it.
-const ALONG: f32 = 0.35;
+pub(super) const ALONG: f32 = 0.35;
 /// And below this cosine, against it.
 pub(super) const OPPOSED: f32 = -0.9;
 
@@ -101,7 +101,7 @@ impl Neighbours {
     }
 }
 
-/// Whether a car stands on a stretch of another's way. It then goes first, as the other cannot get by.
-pub(super) fn is_in_way_of(me: &Actor, user: &RoadUser, stretch: Stretch, scale: f32) -> bool {
-    user.swath.contact(stretch, &me.body, (me.low, me.high - me.low), STANDING_MARGIN * scale).is_some()
+/// Where a stretch of another's way meets a car. The car then goes first, as the other cannot get by.
+pub(super) fn way_contact(me: &Actor, user: &RoadUser, stretch: Stretch, scale: f32) -> Option<f32> {
+    user.swath.contact(stretch, &me.body, (me.low, me.high - me.low), STANDING_MARGIN * scale.max(user.scale))
 }

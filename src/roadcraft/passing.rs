@@ -27,8 +27,7 @@ impl Trip {
     pub fn consider_other_lanes(&mut self, neighbours: &mut Neighbours, network: &RoadNetwork, context: &Context) {
         (self.until_passing, self.waiting.indicator) = (INTERVAL, None);
         let (here, manner) = (self.mark(), *self.manner());
-        let is_passing = |pass: Pass| self.along() < self.way.find(pass.start) + pass.parts.iter().sum::<f32>();
-        if self.route.pass.is_some_and(is_passing) {
+        if self.route.pass.is_some_and(|pass| self.is_yet_to_end(&pass)) {
             return;
         }
         let first = neighbours

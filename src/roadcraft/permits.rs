@@ -2,13 +2,13 @@
 
 use super::conflicts::Request;
 use super::manner::Manner;
-use super::neighbours::{Body, Neighbours, driver_of};
+use super::neighbours::{Neighbours, driver_of};
 use super::passages::Passage;
 use super::trip::Trip;
-use crate::context::Context;
+use crate::context::{Context, Custody};
 use crate::geometry::Side;
 use crate::network::{Light, RoadNetwork};
-use crate::traffic::{Actor, FORESIGHT, Obstruction, Reason, Role, Wait, Wish};
+use crate::traffic::{FORESIGHT, Obstruction, Reason, Wait, Wish};
 
 /// It asks this many seconds and lengths before it would have to brake.
 const ASKING: (f32, f32) = (0.9, 2.5);
@@ -29,9 +29,8 @@ const QUEUING_SHARE: f32 = 0.4;
 const CHANGING_SHARE: f32 = 0.3;
 /// Each slow car ahead holds it back by this many seconds.
 const HEADWAY: f32 = 1.2;
-/// Whatever stands before a light that is within this many metres is taken to be waiting for it, until this many seconds
-/// after that is green. So is what stands in a queue, or within this many lengths of any junction.
-const FORBEARANCE: (f32, f32, f32) = (80.0, 7.0, 8.0);
+/// Others are told of the passage that it wants from this many lengths away, or sooner at speed.
+const WISHING_LENGTHS: f32 = 8.0;
 
 /// Why a car may not go.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,37 +88,6 @@ impl Trip {
         self.wanted().is_some_and(|passage| passage.from - self.along() < range || self.waiting.holds_back)
     }
 
-    pub fn review_forbearance(
-        &mut self,
-        elapsed: f32,
-        neighbours: &Neighbours,
-        network: &RoadNetwork,
-        context: &Context,
-    ) {
-        let (range, seconds, lengths) = FORBEARANCE;
-        let mut junctions = self.passages().iter().filter(|passage| !self.has_entered(passage));
-        let is_at_junction = junctions
-            .find_map(|passage| Some((passage.gate?, passage.from - self.along())))
-            .is_some_and(|(gate, away)| match network.light(gate, context.time()) {
-                Some(Light::Red | Light::Amber) => away < range,
-                _ => away < lengths * self.manner().length() && !context.actor().is_standing(),
-            });
-        let is_queue = neighbours.bodies(context).any(|(body, other)| {
-            body.leads.is_some() && other.on_road().is_some_and(|user| other.is_standing() && user.is_patient)
-        });
-        // Only what is in a player's hands, or is no car that we know of, could be waiting there.
-        let is_wreck = |(body, other): (Body, &Actor)| {
-            other.is_fixture() && (other.role != Role::Heedless || body.leads.is_none())
-        };
-        let is_in_junction =
-            self.passages().first().is_some_and(|passage| passage.gate.is_some() && self.has_entered(passage));
-        self.waiting.forbearance = match () {
-            _ if is_in_junction || neighbours.bodies(context).next().is_some_and(is_wreck) => 0.0,
-            _ if is_at_junction => seconds,
-            _ => (self.waiting.forbearance - elapsed).max(if is_queue { 2.0 * elapsed } else { 0.0 }),
-        };
-    }
-
     pub fn review_permits(
         &mut self,
         elapsed: f32,
@@ -137,7 +105,8 @@ impl Trip {
                     || self.find_room(passage, order, neighbours, context).is_err_and(is_shut))
         };
         let kept = self.passages().iter().zip(&self.orders).position(is_lost);
-        self.orders.truncate(kept.unwrap_or(usize::MAX));
+        // One that is making room goes after all who asked meanwhile.
+        self.orders.truncate(if context.mind.custody == Custody::Diverted { 0 } else { kept.unwrap_or(usize::MAX) });
         self.waiting.refusal = None;
         while let Some(&passage) = self.wanted().filter(|_| self.is_near_enough_to_ask(context)) {
             match self.ask(&passage, neighbours, network, context) {
@@ -166,7 +135,7 @@ impl Trip {
             && waiting.refusal.map_or(!is_crawling, |refusal| {
                 refusal == Refusal::GiveWay || refusal == Refusal::Queue && !is_crawling
             });
-        let is_near = away < FORESIGHT * context.actor().speed + FORBEARANCE.2 * length;
+        let is_near = away < FORESIGHT * context.actor().speed + WISHING_LENGTHS * length;
         waiting.wish = is_near.then(|| Wish {
             stretch: (passage.from, passage.to),
             is_ready,
@@ -198,6 +167,13 @@ impl Trip {
         }
         self.find_room(passage, f64::MAX, neighbours, context)?;
         let ahead = neighbours.bodies(context).filter(|(body, _)| body.leads.is_some() && body.contact < passage.to);
+        // A change of lane can put a car close behind another that is much slower.
+        let rests = self.along() + manner.stopping_distance(context.actor().speed);
+        if passage.gate.is_none()
+            && ahead.clone().any(|(body, _)| body.contact + manner.stopping_distance(body.leads.unwrap_or(0.0)) < rests)
+        {
+            return Err(Refusal::GiveWay);
+        }
         let slow = ahead.clone().filter(|(body, _)| body.leads.is_some_and(|speed| speed < 2.0 * CRAWL * manner.scale));
         let permits = ahead.filter_map(|(_, other)| driver_of(other, context).on_road()?.permits.last());
         let is_amber = passage.gate.and_then(|gate| network.light(gate, context.time())) == Some(Light::Amber);

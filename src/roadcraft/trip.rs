@@ -6,7 +6,7 @@ use super::manner::Manner;
 use super::neighbours::Neighbours;
 use super::passages::Passage;
 use super::permits::Waiting;
-use super::route::{Mark, Route};
+use super::route::{Mark, Pass, Route};
 use super::speed::Limits;
 use super::way::Way;
 use crate::context::{Context, Custody};
@@ -102,6 +102,10 @@ impl Trip {
         self.passages().first().is_some_and(|passage| self.has_entered(passage))
     }
 
+    pub fn is_yet_to_end(&self, pass: &Pass) -> bool {
+        self.along() < self.way.find(pass.start) + pass.parts.iter().sum::<f32>()
+    }
+
     pub fn is_in_lane(&self, context: &Context) -> bool {
         self.place.offset.abs() < IN_LANE.0 * self.manner().width
             && self.place.station.pose.facing.dot(&context.motion.pose.facing) > IN_LANE.1
@@ -132,9 +136,7 @@ impl Trip {
     /// Lays its way again, for a route that is the same up to the car. It keeps the permits that are still for the same.
     pub fn relay(&mut self, manner: Manner, network: &RoadNetwork, context: &Context) {
         let (here, before) = (self.mark(), self.along());
-        let passed =
-            |pass: &mut super::route::Pass| before > self.way.find(pass.start) + pass.parts.iter().sum::<f32>();
-        self.route.pass.take_if(passed);
+        self.route.pass = self.route.pass.filter(|pass| self.is_yet_to_end(pass));
         self.route.trim(here, KEPT_STATIONS * self.way.line.spacing() + manner.length());
         let old = std::mem::replace(&mut self.way, Way::lay(&self.route, here, &network.layout, manner, context));
         self.place = self.way.line.project(context.motion.pose.at, self.way.find(here));

@@ -89,6 +89,23 @@ impl RoadUser {
 }
 
 impl Actor {
+    /// Itself, with all the way that it wants next as its trajectory, where it has stopped short of that: for one who is
+    /// to make room for it.
+    pub fn with_wanted_way(&self) -> Option<Self> {
+        /// It wants this many of its lengths, which are shown in steps of this share of one.
+        const LENGTHS: f32 = 6.0;
+        const STEP: f32 = 0.25;
+        let (user, mut wanting) = (self.on_road()?, self.clone());
+        wanting.trajectory.begin(self.body.half);
+        for metres in (0..=(LENGTHS / STEP) as usize).map(|step| step as f32 * STEP * self.size) {
+            let along = user.along + metres;
+            wanting.trajectory.push(user.swath.body_at(along).centre, metres, 0.0, user.swath.at(along).height);
+        }
+        (wanting.trajectory.stops, wanting.travelled) = (true, 0.0);
+        wanting.trajectory.seal();
+        Some(wanting)
+    }
+
     /// What it shows as a road user, for as long as that can be relied on.
     #[inline]
     pub fn on_road(&self) -> Option<&RoadUser> {

@@ -50,7 +50,7 @@ pub(super) fn rounded(points: &[Vec3], radius: f32) -> Vec<Vec3> {
 }
 
 /// The part of `line` between two distances along it.
-pub(super) fn part(line: &Lane, from: f32, to: f32) -> Lane {
+pub(in crate::network) fn part(line: &Lane, from: f32, to: f32) -> Lane {
     /// A point within this many metres of an end would give that a direction of its own.
     const END_ROOM: f32 = 0.05;
     let end = |along: f32| {
@@ -64,13 +64,18 @@ pub(super) fn part(line: &Lane, from: f32, to: f32) -> Lane {
 
 /// A way from the end of one lane to the start of another.
 pub(in crate::network) fn turn_between(from: &Lane, to: &Lane) -> Lane {
-    let ((leaves, low), (joins, high)) = (from.at(from.length()), to.at(0.0));
+    let points = curve_between(from.at(from.length()), to.at(0.0));
+    Lane::new(points, from.end().facing, from.width.min(to.width), from.limit.min(to.limit))
+}
+
+/// From one pose and height to another.
+pub(in crate::network) fn curve_between((leaves, low): (Pose, f32), (joins, high): (Pose, f32)) -> Vec<Vec3> {
     let (start, end) = (leaves.at.push(low), joins.at.push(high));
     let ahead = |pose: &Pose, metres: f32, height: f32| pose.offset(metres, 0.0).push(height);
     let (apart, sine, angle) = (joins.at - leaves.at, leaves.facing.perp(&joins.facing), leaves.angle_to(joins.facing));
     let legs = [apart.perp(&joins.facing) / sine, leaves.facing.perp(&apart) / sine];
     let lead = legs[0].min(legs[1]);
-    let points = if angle.abs() > LEAST_ARC && lead > 0.25 * length(apart) && lead < 2.0 * length(apart) {
+    if angle.abs() > LEAST_ARC && lead > 0.25 * length(apart) && lead < 2.0 * length(apart) {
         let (corner, lead) = (ahead(&leaves, legs[0], 0.5 * (low + high)), (1.0 - STRAIGHT_SHARE) * lead);
         let arc = arc(corner.lerp(&start, lead / legs[0]), corner, corner.lerp(&end, lead / legs[1]), angle.abs());
         Vec::from_iter(std::iter::once(start).chain(arc).chain([end]))
@@ -78,6 +83,5 @@ pub(in crate::network) fn turn_between(from: &Lane, to: &Lane) -> Lane {
         let (handle, rise) = (length(apart) / 3.0, (high - low) / 3.0);
         bezier([start, ahead(&leaves, handle, low + rise), ahead(&joins, -handle, high - rise), end], S_CHORDS)
             .collect()
-    };
-    Lane::new(points, leaves.facing, from.width.min(to.width), from.limit.min(to.limit))
+    }
 }

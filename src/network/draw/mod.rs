@@ -4,7 +4,9 @@ mod curves;
 mod graph;
 mod junction;
 
+#[cfg(any(feature = "sumo", feature = "opendrive"))]
 pub(super) use curves::turn_between;
+pub(super) use curves::{curve_between, part};
 
 use super::RoadNetwork;
 use super::lane::{Lane, parallel};

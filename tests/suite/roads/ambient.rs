@@ -4,7 +4,7 @@ use super::*;
 
 #[test]
 fn a_few_cars_fill_the_streets_round_a_player_and_none_comes_or_goes_in_sight() {
-    let mut rig = town(grid(Side::Right, 12));
+    let mut rig = town(grid(Side::Right, 12).with_crossing(at(315.0, 450.0)).with_crossing(at(315.0, 540.0)));
     let ambient = Ambient::default().with_max_cars(30).unwrap().with_radius(150.0).unwrap().with_density(12.0).unwrap();
     let (mut came, mut went) = (0, 0);
     for step in 0..240 {
@@ -18,6 +18,7 @@ fn a_few_cars_fill_the_streets_round_a_player_and_none_comes_or_goes_in_sight() 
         }
         for place in &plan.spawns {
             assert!(!is_seen(place.position) && (60.0..151.0).contains(&(place.position - player).norm()));
+            assert!([450.0, 540.0].iter().all(|&left| (place.position - at(315.0, left)).norm() > 10.0));
             rig.add(Car::truck().at(place.position).heading(place.heading), 40.0, Roam::new());
         }
         (came, went) = (came + plan.spawns.len(), went + plan.removals.len());

@@ -89,7 +89,12 @@ fn paint_says_who_stops_and_who_may_overtake() {
         [Control::Stop, Control::Lights].map(|control| count(controlled(control), MarkingKind::StopLine)),
         [2, 4]
     );
-    assert_eq!(count(crossroads(), MarkingKind::SolidCentre), 4);
+    assert_eq!([MarkingKind::SolidCentre, MarkingKind::Edge].map(|kind| count(crossroads(), kind)), [4, 8 + 4]);
+    assert_eq!(count(crossroads().with_crossing(at(50.0, 0.0)), MarkingKind::SolidCentre), 5);
+    let signs = Vec::from_iter(
+        controlled(Control::Stop).build().unwrap().signs().map(|(place, sign)| (place.position.x.abs() < 2.0, sign)),
+    );
+    assert_eq!(signs, [(true, Sign::Stop); 2]);
     assert_eq!(count(plan([street(&[(0.0, 0.0), (90.0, 0.0)]).with_overtaking(true)]), MarkingKind::BrokenCentre), 1);
 }
 

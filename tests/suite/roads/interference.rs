@@ -62,3 +62,32 @@ fn traffic_runs_at_15_hz_and_in_karts_and_tanks() {
         .map(|(car, x)| [-2.0, 2.0].map(|left| rig.put(car.clone(), (x, left), Roam::new())));
     rig.assert_flows(cars.as_flattened(), 70.0, 25.0);
 }
+
+#[test]
+fn a_player_who_stands_just_past_a_junction_is_no_part_of_the_queue_for_the_next() {
+    let avenue = street(&[(0.0, 0.0), (180.0, 0.0)]).with_lanes(2, 2).unwrap();
+    let streets = [avenue, street(&[(0.0, -90.0), (0.0, 90.0)]), street(&[(80.0, -90.0), (80.0, 90.0)])];
+    let mut rig = town(plan(streets).with_control(at(80.0, 0.0), Control::Lights));
+    for lane in [rig.lane_at(50.0, -2.0), rig.lane_at(50.0, -5.0)] {
+        rig.fleet.roads_mut().unwrap().set_light(lane, Some(Light::Red)).unwrap();
+    }
+    let player = rig.sedan((20.0, -5.0), Park);
+    rig.fleet.driver_mut(player).unwrap().take_wheel(Controls::STOP);
+    let lorry = rig.put(Car::truck(), (2.0, -50.0), travel(150.0, -5.0));
+    rig.wait(35.0);
+    assert!(rig.position(lorry).x > 55.0 && rig.touched.is_none(), "at {}", rig.position(lorry));
+}
+
+#[test]
+fn cars_that_are_put_nose_to_nose_in_a_junction_sort_it_out() {
+    for (other, (x, left), heading) in
+        [(Car::sedan(), (-9.0, -1.0), 3.0), (Car::truck(), (-7.6, 0.6), 3.6), (Car::truck(), (-7.3, 3.0), 4.0)]
+    {
+        let mut rig = town(crossroads());
+        rig.sedan((-14.7, -2.0), travel(2.0, 60.0));
+        rig.sedan((-21.0, -2.0), travel(60.0, -2.0));
+        rig.add(other.at(at(x, left)).heading(heading), 40.0, travel(-90.0, 2.0));
+        rig.run(60.0);
+        rig.assert_clean();
+    }
+}

@@ -134,3 +134,16 @@ fn a_hairpin_that_is_drawn_too_tight_is_opened_out() {
         assert!(rig.events.iter().all(|event| event.kind() != wheelman::EventKind::Stuck));
     }
 }
+
+#[test]
+fn it_does_not_change_lane_close_behind_a_far_slower_car() {
+    for ahead in (0..10).map(|step| 4.0 + 3.0 * step as f32) {
+        let mut rig = town(plan([street(&[(0.0, 0.0), (500.0, 0.0)]).with_lanes(2, 0).unwrap()]));
+        let lorry = rig.put(Car::truck().speed(13.0), (30.0, 2.0), travel(130.0, -2.0));
+        rig.put(Car::sedan().speed(4.0), (34.0 + ahead, -2.0), travel(480.0, -2.0).with_character(slow(0.3)));
+        rig.watch(5.0, |rig| {
+            assert!(rig.fleet.driver(lorry).unwrap().controls().brake() < 0.9 || rig.fleet.time() < 0.5, "{ahead} m")
+        });
+        assert_eq!(rig.touched, None);
+    }
+}

@@ -1,10 +1,7 @@
 //! The tarmac and the paint of a road network.
 
-use std::time::{Duration, Instant};
-
 use kiss3d::glamx::Vec3;
 use kiss3d::scene::SceneNode3d;
-use wheelman::Up;
 use wheelman::roads::{Marking, RoadNetwork};
 
 use super::paint::{MARKING, Rgb, TARMAC, add_faces, opaque};
@@ -16,17 +13,10 @@ const CENTRE_LINE: Rgb = [232, 196, 80];
 const TARMAC_LIFT: f32 = 0.02;
 const CENTRE_LINE_LIFT: f32 = 0.035;
 pub(super) const PAINT_LIFT: f32 = 0.05;
-/// Listing a large network's markings takes too long to do in every frame.
-const COMPARISON_INTERVAL: Duration = Duration::from_millis(500);
-
-/// The up axis, the origin and the number of lanes: enough to notice most changes at once.
-type Outline = (Up, [f64; 3], usize);
 
 pub(super) struct Streets {
     node: SceneNode3d,
-    outline: Outline,
-    markings: Vec<Marking>,
-    compared: Instant,
+    roads: RoadNetwork,
 }
 
 impl Streets {
@@ -45,16 +35,12 @@ impl Streets {
         ] {
             add_faces(&mut node, &faces, opaque(colour), 0.95).set_casts_shadows(false).set_position(lift * sky);
         }
-        Self { node, outline: outline_of(roads), markings, compared: Instant::now() }
+        Self { node, roads: roads.clone() }
     }
 
     /// Whether it is still a likeness of these roads.
-    pub fn shows(&mut self, roads: &RoadNetwork) -> bool {
-        let is_due = self.compared.elapsed() > COMPARISON_INTERVAL;
-        if is_due {
-            self.compared = Instant::now();
-        }
-        self.outline == outline_of(roads) && (!is_due || self.markings == roads.markings())
+    pub fn shows(&self, roads: &RoadNetwork) -> bool {
+        self.roads.shares_lanes_with(roads)
     }
 }
 
@@ -62,10 +48,6 @@ impl Drop for Streets {
     fn drop(&mut self) {
         self.node.remove();
     }
-}
-
-fn outline_of(roads: &RoadNetwork) -> Outline {
-    (roads.up(), roads.origin(), roads.lanes().len())
 }
 
 fn faces_of(marking: &Marking, sky: Vec3) -> Vec<Triangle> {
