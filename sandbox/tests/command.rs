@@ -403,3 +403,25 @@ fn an_interrupted_run_leaves_no_file() {
     run.kill().and_then(|()| run.wait()).unwrap();
     assert_eq!(std::fs::read_dir(&folder.0).unwrap().count(), 1);
 }
+
+#[test]
+fn the_manuals_roads_are_travelled_and_bad_ones_are_named() {
+    let manual = include_str!("../../docs/scenarios.md");
+    let roads =
+        manual.split("```toml\n").find(|block| block.starts_with("[roads]")).unwrap().split("```").next().unwrap();
+    let car =
+        "[[cars]]\nat = [-70, 0, 5.25]\ndrive = { travel = { target = [1.75, 0, -60], character = { speed = 0.9 } } }";
+    let folder = Folder::new();
+    folder.write("town.toml", format!("version = 1\n{roads}\n{car}"));
+    assert!(folder.command("run town.toml", 0).contains("arrived"));
+    for (roads, expected) in [
+        ("", "need `[roads]`"),
+        ("[roads]\nfile = \"lost.xodr\"", "lost.xodr"),
+        (&roads.replace("[2, 2]", "[0, 0]"), "streets[0]: lanes"),
+        (&roads.replace("at = [0, 0, 0]", "at = [50, 0, 0]"), "no junction"),
+    ] {
+        folder.write("town.toml", format!("version = 1\n{roads}\n{car}"));
+        let said = folder.command("run town.toml", 2);
+        assert!(said.contains("town.toml") && said.contains(expected), "{said}");
+    }
+}

@@ -161,6 +161,17 @@ pub(crate) struct Mind {
 }
 
 impl Mind {
+    /// Whether it is at the line of a junction, or of another stretch of road that it may not enter yet.
+    pub fn is_at_line(&self) -> bool {
+        #[cfg(feature = "roads")]
+        return self
+            .road
+            .as_ref()
+            .is_some_and(|road| road.wish.is_some() && road.intended - road.along < road.queue_length);
+        #[cfg(not(feature = "roads"))]
+        false
+    }
+
     /// Whether it takes what stands in its way for part of a queue on a road.
     #[inline]
     pub fn queues(&self) -> bool {

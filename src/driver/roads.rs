@@ -106,6 +106,7 @@ impl Driver {
             Some(found) => (Some(found.wait), found.room),
             None => (road.wait, room),
         };
-        (actor.wait, actor.hold) = (wait, actor.travelled + room);
+        // With leave to go it is no longer held, though it has yet to look again.
+        (actor.wait, actor.hold) = (wait, if actor.leave.is_some() { f32::INFINITY } else { actor.travelled + room });
     }
 }

@@ -74,10 +74,10 @@ impl Triangles {
         self.vertices.extend(vertices);
     }
 
-    fn add_lane(&mut self, lane: &Lane) {
+    fn add_lane(&mut self, lane: &Lane, layout: &Layout) {
         let count = lane.points.len();
         let quads = (1..count).flat_map(|to| [[to - 1, to, count + to], [to - 1, count + to, count + to - 1]]);
-        self.add([lane.parallel(-0.5 * lane.width), lane.parallel(0.5 * lane.width)].concat(), quads);
+        self.add([Side::Right, Side::Left].map(|side| edge(lane, side, layout)).concat(), quads);
     }
 
     /// A fan from the middle of a junction to its rim.
@@ -120,7 +120,28 @@ fn between_crossings(lane: &Lane, layout: &Layout) -> Vec<Lane> {
     covered.sort_by(|a, b| a.0.total_cmp(&b.0));
     let starts = std::iter::once(0.0).chain(covered.iter().map(|(at, width)| at + 0.5 * width));
     let ends = covered.iter().map(|(at, width)| at - 0.5 * width).chain([lane.length()]);
-    starts.zip(ends).filter(|(from, to)| from < to).map(|(from, to)| part(lane, from, to)).collect()
+    starts
+        .zip(ends)
+        .filter(|(from, to)| from < to)
+        .map(|(from, to)| {
+            let mut part = Lane { left: lane.left, right: lane.right, ..part(lane, from, to) };
+            part.derived.oncoming = lane.derived.oncoming;
+            part
+        })
+        .collect()
+}
+
+/// One edge of a lane. On a banked road it is as high as that of the lane beside it, so that there is no step.
+fn edge(lane: &Lane, side: Side, layout: &Layout) -> Vec<Vec3> {
+    let mut points = lane.parallel(0.5 * side.sign() * lane.width);
+    let Some(beside) = lane.beside(side).or(lane.derived.oncoming.filter(|_| side != layout.side)) else {
+        return points;
+    };
+    for point in &mut points {
+        let found = layout.nearest(*point, lane.width, |spot, _| (spot.lane == beside).then_some(0.0));
+        point.z = found.map_or(point.z, |(spot, _)| 0.5 * (point.z + layout.at(spot).1));
+    }
+    points
 }
 
 /// A lane's two edges at `along`.
@@ -142,7 +163,7 @@ impl RoadNetwork {
     /// The surface of every lane and junction: to draw, or to make a collider of.
     pub fn mesh(&self) -> RoadMesh {
         let mut all = Triangles::default();
-        self.layout.lanes.iter().for_each(|lane| all.add_lane(lane));
+        self.layout.lanes.iter().for_each(|lane| all.add_lane(lane, &self.layout));
         for movements in self.layout.junctions() {
             all.add_junction(rim(&self.layout, &movements).into_iter().flat_map(|piece| piece.0).collect());
         }
@@ -158,7 +179,7 @@ impl RoadNetwork {
             let parts = between_crossings(lane, layout);
             let mut along = |kind, side: Side| {
                 let parts = if kind == MarkingKind::Edge { std::slice::from_ref(lane) } else { &parts };
-                parts.iter().for_each(|part| paint(kind, part.parallel(0.5 * side.sign() * lane.width), LINE_WIDTH));
+                parts.iter().for_each(|part| paint(kind, edge(part, side, layout), LINE_WIDTH));
             };
             along(
                 if lane.beside(layout.side).is_some() { MarkingKind::LaneLine } else { MarkingKind::Edge },

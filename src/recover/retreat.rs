@@ -107,7 +107,9 @@ impl Retreat {
         if !is_worth_it || search.is_clear(&motion.pose) {
             return None;
         }
-        for gear in [-1.0, 1.0] {
+        // No car runs a red light to make room.
+        let gears = if search.context.mind.is_at_line() { 1 } else { 2 };
+        for gear in [-1.0, 1.0].into_iter().take(gears) {
             search.survey(&start);
             search.gap = (GAP * Avoider::size(spec)).min(0.95 * search.gap_at(&start.pose));
             (search.gear, search.samples) = (gear, vec![start]);

@@ -2,10 +2,11 @@
 
 use super::manner::Manner;
 use super::route::{Mark, Route, Swing};
-use crate::context::Context;
-use crate::geometry::Pose;
-use crate::navigate::Dash;
+use crate::context::{Context, Proposal, Status};
+use crate::geometry::{Pose, Wall, length, shifts};
+use crate::navigate::{Dash, Manoeuvre, Manoeuvring};
 use crate::network::{HEADROOM, Layout, Spot};
+use crate::plan::{Effort, Goal};
 
 /// A car swings onto a lane from within this many widths of it, and this cosine.
 const BESIDE: (f32, f32) = (2.8, 0.75);
@@ -19,6 +20,14 @@ const JUNCTION_WIDTHS: f32 = 0.3;
 /// A manoeuvre ends this many lengths along its lane, within this many widths and radians.
 const LEAD_LENGTHS: f32 = 2.0;
 const TOLERANCES: (f32, f32) = (0.4, 0.2);
+/// A sedan makes for a lane at this many m/s.
+const APPROACH_SPEED: f32 = 7.0;
+/// A car turns between the edges of a road that is this many of its lengths wide, if it finds a way in this many
+/// seconds. It may overhang them by this share of its width, and they are taken for this many lengths each way.
+const TURNING_LENGTHS: f32 = 1.4;
+const PLANNING_SECONDS: f32 = 4.0;
+const OVERHANG: f32 = 0.15;
+const EDGE_LENGTHS: i32 = 6;
 
 /// The start of a route for a car that can drive straight onto a lane, with its place there. With a `goal`, that is a
 /// lane which runs the way that this faces.
@@ -60,9 +69,48 @@ pub(super) fn nearest_lane(layout: &Layout, manner: &Manner, context: &Context) 
     found.or_else(|| layout.nearest_street(context.motion.centre, f32::INFINITY))
 }
 
-/// A drive to a little way along from `spot`, and where that ends.
-pub(super) fn approach(spot: Spot, layout: &Layout, manner: &Manner, context: &Context) -> (Dash, Pose) {
-    let latest = (layout[spot.lane].length() - manner.length()).max(0.0);
-    let goal = layout.at(Spot { along: (spot.along + LEAD_LENGTHS * manner.length()).min(latest), ..spot });
-    (Dash::to_pose(goal, (TOLERANCES.0 * manner.width, TOLERANCES.1), context), goal.0)
+/// A drive onto a lane.
+#[derive(Clone, Debug)]
+pub(super) struct Approach {
+    /// Tried first, by a car that is on the road: a turn between its edges.
+    turn: Option<Manoeuvre>,
+    dash: Dash,
+    pub goal: Pose,
 }
+
+impl Approach {
+    /// To a little way along from `spot`.
+    pub fn new(spot: Spot, layout: &Layout, manner: &Manner, context: &Context) -> Self {
+        let (lane, tolerance) = (&layout[spot.lane], TOLERANCES.0 * manner.width);
+        let (goal, height) =
+            lane.at((spot.along + LEAD_LENGTHS * manner.length()).min(lane.length() - manner.length()).max(0.0));
+        let [left, right] = lane.derived.room.map(|room| room + OVERHANG * manner.width);
+        let edges = [left, -right].into_iter().flat_map(|aside| {
+            let at = move |step: i32| lane.at(spot.along + step as f32 * manner.length()).0.offset(0.0, aside);
+            (-EDGE_LENGTHS..EDGE_LENGTHS).map(move |step| Wall { a: at(step), b: at(step + 1), radius: 0.0 })
+        });
+        let (edges, body) = (Vec::from_iter(edges), context.spec().footprint(&context.motion.pose));
+        let is_on_road = (-right..left).contains(&lane.at(spot.along).0.local(context.at()).y)
+            && length(lane.at(spot.along).0.at - context.at()) < left + right
+            && edges.iter().all(|edge| body.gap_to_wall(edge) > 0.0);
+        let turn = (is_on_road && left + right > TURNING_LENGTHS * manner.length()).then(|| {
+            let goal = Goal::Pose { pose: goal, tolerance, heading_tolerance: TOLERANCES.1 };
+            Manoeuvre::new(goal).within(edges).hurried(Effort::Quick, PLANNING_SECONDS)
+        });
+        Self { turn, dash: Dash::to_pose((goal, height), (tolerance, TOLERANCES.1), context), goal }
+    }
+
+    pub fn advance(&mut self, context: &mut Context) -> Proposal {
+        match self.turn.as_mut().map(|turn| turn.advance(context)) {
+            Some(Manoeuvring::Planning) => Proposal::Stop(Status::Planning),
+            Some(Manoeuvring::Drive(intent)) => intent.into(),
+            Some(Manoeuvring::Done) => Proposal::Stop(Status::Arrived),
+            Some(Manoeuvring::Failed) | None => {
+                self.turn = None;
+                self.dash.advance(context, APPROACH_SPEED * context.core.ability.speed_scale)
+            }
+        }
+    }
+}
+
+shifts!(Approach: turn, dash, goal);

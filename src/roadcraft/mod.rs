@@ -24,18 +24,16 @@ pub use character::Character;
 pub(crate) use guidance::Purpose;
 
 use crate::context::{Context, Custody, Progress, Proposal, Status, Unreachable};
-use crate::geometry::{OriginShift, Pose, Shift, Vec2, length};
-use crate::navigate::Dash;
+use crate::geometry::{OriginShift, Shift, Vec2, length};
 use crate::network::{RoadNetwork, Spot};
 use guidance::Guidance;
+use joining::Approach;
 use manner::Manner;
 use route::End;
 use trip::Trip;
 
 /// A driver looks round this often, in seconds, unless its avoidance does so less often still.
 const LOOK_INTERVAL: f32 = 0.2;
-/// A sedan makes for a lane at this many m/s.
-const APPROACH_SPEED: f32 = 7.0;
 /// A car has lost its line beyond this many widths of it, or this cosine, unless it is swerving.
 const ASTRAY: (f32, f32) = (1.5, 0.3);
 /// It is at the end of its route within this many lengths, when it is slower than this many m/s for a sedan.
@@ -46,8 +44,7 @@ enum State {
     /// It has yet to find out where it is.
     #[default]
     Unplaced,
-    /// On its way to a lane, and a pose there.
-    Approaching(Box<(Dash, Pose)>),
+    Approaching(Box<Approach>),
     Driving(Box<Trip>),
 }
 
@@ -130,11 +127,11 @@ impl Motoring {
         let layout = &*network.layout;
         let start = match &mut self.state {
             State::Approaching(approach) => {
-                let proposal = approach.0.advance(context, APPROACH_SPEED * context.core.ability.speed_scale);
+                let proposal = approach.advance(context);
                 let has_arrived = matches!(proposal, Proposal::Stop(Status::Arrived));
                 let is_rolling_on =
                     matches!(&proposal, Proposal::Drive(intent) if intent.gear() > 0.0) && context.motion.speed >= 0.0;
-                let goal = Some(&approach.1).filter(|_| !has_arrived);
+                let goal = Some(&approach.goal).filter(|_| !has_arrived);
                 let start =
                     (has_arrived || is_rolling_on).then(|| joining::route_from_here(goal, layout, &manner, context));
                 match start.flatten() {
@@ -149,7 +146,7 @@ impl Motoring {
                     let Some(spot) = joining::nearest_lane(layout, &manner, context) else {
                         return Some(Proposal::Stop(Status::Unreachable(Unreachable::StartOffMesh)));
                     };
-                    self.state = State::Approaching(joining::approach(spot, layout, &manner, context).into());
+                    self.state = State::Approaching(Approach::new(spot, layout, &manner, context).into());
                     return Some(Proposal::Stop(Status::Planning));
                 }
             },
@@ -181,7 +178,7 @@ impl Motoring {
                 let back = layout.way_back(trip.route[trip.route.last()].lane);
                 let spot = back.map(|lane| Spot { lane, along: layout[lane].project(context.at()) });
                 self.state = spot.map_or(State::Unplaced, |spot| {
-                    State::Approaching(joining::approach(spot, layout, &manner, context).into())
+                    State::Approaching(Approach::new(spot, layout, &manner, context).into())
                 });
                 return Proposal::Stop(Status::Planning);
             }
@@ -226,10 +223,7 @@ impl Shift for Motoring {
         self.guidance.aim.iter_mut().for_each(|aim| by.in_plan(aim));
         match &mut self.state {
             State::Unplaced => {}
-            State::Approaching(approach) => {
-                approach.0.shift(by);
-                approach.1.shift(by);
-            }
+            State::Approaching(approach) => approach.shift(by),
             State::Driving(trip) => trip.shift(by),
         }
     }

@@ -5,9 +5,9 @@ use super::manner::Manner;
 use super::route::Route;
 use crate::geometry::Rect;
 use crate::network::Layout;
+use crate::traffic::IN_LANE;
 
-/// A vehicle that keeps to its lane gives way to nobody, and one that leaves it outside a junction to everybody.
-pub(super) const IN_LANE: u8 = u8::MAX;
+/// The rank of a vehicle that leaves its lane outside a junction, which gives way to everybody.
 const OUT_OF_LANE: u8 = 0;
 /// A vehicle is in its lane while it keeps this many metres inside the edge; or in one too narrow for that, while it
 /// strays by less than the second figure.

@@ -67,11 +67,13 @@ impl Trip {
         let soonest =
             self.along() + manner.stopping_distance(me.speed) / YIELDING_BRAKING - (SHORT_STATIONS + 1.0) * spacing;
         let is_head_on = is_on_our_way && swath.body_at(at).centre.facing.dot(&other.body.centre.facing) < OPPOSED;
-        let contact = way_contact(me, user, (user.along, committed.max(user.held().unwrap_or(0.0))), manner.scale);
+        let reach = committed.max(user.held().unwrap_or(0.0));
+        let contact = way_contact(me, user, (user.along, reach + user.queue_length), manner.scale);
         let is_followed =
             contact.is_some_and(|at| user.swath.body_at(at).centre.facing.dot(&me.body.centre.facing) > ALONG);
         // A car that is on the other's way, or cannot keep off it, does best to drive on, unless that is towards it.
-        let drives_on = if self.orders.is_empty() { is_followed || at < soonest } else { contact.is_some() };
+        let drives_on =
+            is_followed || if self.orders.is_empty() { at < soonest } else { contact.is_some_and(|at| at <= reach) };
         (is_head_on || !drives_on).then_some(at.max(soonest))
     }
 

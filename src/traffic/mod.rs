@@ -45,7 +45,7 @@ pub(crate) use roadside::{Roadside, breadths};
 pub(crate) use siren::{Abreast, Siren};
 pub(crate) use snapshot::Traffic;
 #[cfg(feature = "roads")]
-pub(crate) use swath::{Footing, Meeting, Stretch, Swath};
+pub(crate) use swath::{Footing, IN_LANE, Meeting, Stretch, Swath};
 pub(crate) use sweep::{first_contact, first_entry};
 pub(crate) use towed::Tow;
 pub(crate) use trajectory::{Step, Trajectory};

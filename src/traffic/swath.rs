@@ -7,6 +7,9 @@ use crate::geometry::{Area, OriginShift, Pose, Rect, Shift, Vec2, separation};
 /// One hull holds this many stations.
 const CHUNK: usize = 8;
 
+/// The rank of a vehicle that keeps to its lane, which gives way to nobody.
+pub(crate) const IN_LANE: u8 = u8::MAX;
+
 /// Metres along a line, from one place to another.
 pub(crate) type Stretch = (f32, f32);
 
@@ -26,6 +29,8 @@ pub(crate) struct Swath {
     units: usize,
     footings: Vec<Footing>,
     hulls: Vec<Rect>,
+    /// For each hull, whether all of it is in a lane.
+    is_in_lane: Vec<bool>,
     spacing: f32,
     /// The vehicle's height.
     tall: f32,
@@ -52,7 +57,17 @@ fn hull(bodies: &[Rect]) -> Rect {
 impl Swath {
     pub fn new(bodies: Vec<Rect>, footings: Vec<Footing>, spacing: f32, tall: f32) -> Self {
         let units = bodies.len() / footings.len();
-        Self { hulls: bodies.chunks(CHUNK * units).map(hull).collect(), bodies, units, footings, spacing, tall }
+        let is_in_lane =
+            footings.chunks(CHUNK).map(|chunk| chunk.iter().all(|footing| footing.rank == IN_LANE)).collect();
+        Self {
+            is_in_lane,
+            hulls: bodies.chunks(CHUNK * units).map(hull).collect(),
+            bodies,
+            units,
+            footings,
+            spacing,
+            tall,
+        }
     }
 
     #[inline]
@@ -125,6 +140,7 @@ impl Swath {
     }
 
     /// Visits, in order, the stations of `ours` that come within `margin` of `theirs` of `other`, while `visit` says to.
+    /// Stretches on which both are in a lane are passed over: there the two are apart, or one follows the other.
     pub fn meetings(
         &self,
         ours: Stretch,
@@ -134,7 +150,11 @@ impl Swath {
     ) {
         let chunks = other.chunks(theirs);
         for (stations, hull) in self.chunks(ours) {
-            let mut near = chunks.clone().filter(|(_, theirs)| separation(hull, theirs) < margin).map(|near| near.0);
+            let is_in_lane = self.is_in_lane[stations.start / CHUNK];
+            let may_meet = |(theirs, around): &(Range<usize>, &Rect)| {
+                !(is_in_lane && other.is_in_lane[theirs.start / CHUNK]) && separation(hull, around) < margin
+            };
+            let mut near = chunks.clone().filter(may_meet).map(|near| near.0);
             let Some(first) = near.next() else { continue };
             let near = first.start..near.last().map_or(first.end, |last| last.end);
             for station in stations {

@@ -22,6 +22,8 @@ const _: () = {
     plain!(navmesh::NavArea, navmesh::BakeSettings, navmesh::Route, navmesh::NoRoute, navmesh::TileFailure);
     plain!(racing::RacingLine, racing::Standings, Racer, rapier::Fleet, rapier::Car, rapier::Vehicle);
     plain!(rapier::Attachment, rapier::Classifier, rapier::Calibration, rapier::LevelWatcher, rapier::WorldView);
+    #[cfg(feature = "roads")]
+    plain!(roads::RoadNetwork, roads::StreetPlan, roads::Travel, roads::Roam, roads::Ambient, roads::Program);
     const fn is_unwind_safe<T: std::panic::UnwindSafe + std::panic::RefUnwindSafe + Unpin>() {}
     is_unwind_safe::<(Evade, Pursue, FollowLeader)>();
     is_shareable::<Error>();

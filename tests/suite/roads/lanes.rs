@@ -103,7 +103,10 @@ fn it_goes_round_a_jam() {
 fn it_turns_back_in_a_dead_end_and_at_a_wall() {
     let mut rig = town(plan([street(&[(0.0, 0.0), (120.0, 0.0)])]));
     let car = rig.sedan((30.0, -2.0), Roam::new());
-    rig.assert_flows(&[car], 60.0, 15.0);
+    let mut furthest = 0.0_f32;
+    rig.watch(70.0, |rig| furthest = furthest.max(rig.left(car).abs()));
+    assert!(furthest < 3.0, "it turns within the road, and not {furthest} m from its middle");
+    rig.assert_flows(&[car], 60.0, 25.0);
 
     let mut rig = town(grid(Side::Right, 2));
     rig.wall((50.0, -12.0), (51.0, 12.0));
