@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Drivers;
 use crate::behavior::Roam;
+use crate::context::Status;
 use crate::geometry::{Area, Point, Vec2, length};
 use crate::network::{LaneId, LanePlace, Prospect, RoadNetwork};
 use crate::settings::settings;
@@ -45,23 +46,27 @@ pub struct AmbientPlan {
     /// Places for new cars, at rest, clear of the traffic for any up to 12 m long. Where scenery may lie in the
     /// road, ask [`is_clear`](Drivers::is_clear) too.
     pub spawns: Vec<LanePlace>,
-    /// Cars that are far from every player, and out of sight.
+    /// Cars out of sight that are far from every player, or have no way on, as at the edge of the map.
     pub removals: Vec<DriverId>,
 }
 
 impl Ambient {
     /// What to do now, for `players` at these points. `is_seen` says whether any of them could see a car at a point.
-    /// Call it a few times a second; the answer depends on nothing but its arguments.
+    /// Call it a few times a second; the answer depends on nothing but its arguments. While a player's place is not
+    /// finite, it asks for nothing.
     pub fn plan(&self, drivers: &Drivers, players: &[Point], is_seen: impl Fn(Point) -> bool) -> AmbientPlan {
         let (up, mut plan) = (drivers.roads().map_or(drivers.up(), RoadNetwork::up), AmbientPlan::default());
         let on_map = |point: Point| up.plan(point.coords).xy();
-        let players =
-            Vec::from_iter(players.iter().copied().map(on_map).filter(|at| at.iter().all(|metres| metres.is_finite())));
+        let players = Vec::from_iter(players.iter().copied().map(on_map));
+        if !players.iter().flatten().all(|metres| metres.is_finite()) {
+            return plan;
+        }
         let away = |at: Vec2| players.iter().map(|player| length(player - at)).fold(f32::INFINITY, f32::min);
         let (mut count, mut near) = (0, 0);
         for driver in drivers.iter().filter(|driver| driver.behavior().downcast_ref::<Roam>().is_some()) {
             let (at, metres) = (driver.state().position(), away(on_map(driver.state().position())));
-            if metres > (REMOVAL_FACTOR * self.radius).max(self.nearest) && !is_seen(at) {
+            let is_spent = metres > REMOVAL_FACTOR * self.radius || matches!(driver.status(), Status::Unreachable(_));
+            if is_spent && metres > self.nearest && !is_seen(at) {
                 plan.removals.push(driver.id());
             } else {
                 (count, near) = (count + 1, near + u32::from(metres <= self.radius));

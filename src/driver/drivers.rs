@@ -244,7 +244,10 @@ impl Drivers {
     /// is not above zero is an error, and every car brakes.
     pub fn decide(&mut self, tick: &Tick) -> Result<()> {
         self.events.clear();
-        if let Err(error) = in_range("step", tick.step, 1.0e-6..=1.0).and(checked_gravity(tick.gravity)) {
+        let checked = in_range("step", tick.step, 1.0e-6..=1.0).and(checked_gravity(tick.gravity));
+        #[cfg(feature = "roads")]
+        let checked = checked.and(self.check_roads());
+        if let Err(error) = checked {
             self.iter_mut().for_each(|driver| *driver.controls_mut() = crate::Controls::STOP);
             return Err(error);
         }

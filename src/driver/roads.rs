@@ -23,7 +23,8 @@ pub struct Lamps {
 }
 
 impl Drivers {
-    /// Gives the drivers roads, in place of any that they had, or takes those away. Its up axis must be theirs.
+    /// Gives the drivers roads, in place of any that they had, or takes those away. Its up axis must be theirs,
+    /// or each tick is an error.
     pub fn set_roads(&mut self, roads: impl Into<Option<RoadNetwork>>) {
         self.roads = roads.into();
     }
@@ -36,6 +37,12 @@ impl Drivers {
     /// The same, to close lanes and to set lights at any tick.
     pub fn roads_mut(&mut self) -> Option<&mut RoadNetwork> {
         self.roads.as_mut()
+    }
+
+    pub(super) fn check_roads(&self) -> crate::Result<()> {
+        let Some(up) = self.roads.as_ref().map(RoadNetwork::up).filter(|&up| up != self.up()) else { return Ok(()) };
+        let cause = format!("their up axis is {up:?} and the drivers' is {:?}; see `with_up`", self.up());
+        Err(crate::Error::invalid("roads", cause))
     }
 
     pub(super) fn survey_roads(&mut self, step: f32) {

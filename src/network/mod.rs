@@ -101,7 +101,8 @@ impl RoadNetwork {
         Some(Lane { network: self, index: spot.lane }.place(spot.along))
     }
 
-    /// Closes a lane, or opens it again. No car enters a closed lane, and those that are on it drive off it.
+    /// Closes a lane, or opens it again. Cars that are on it drive off it. No other enters it, unless it could
+    /// no longer stop at its ease before the junction that leads there.
     pub fn set_closed(&mut self, lane: LaneId, is_closed: bool) -> Result<()> {
         if self.lane(lane)?.is_closed() != is_closed {
             let closed = &mut Arc::make_mut(&mut self.changes).closed;

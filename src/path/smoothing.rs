@@ -57,10 +57,9 @@ impl Chain {
         let weights: Vec<f64> =
             (-reach..=reach).map(|i| (-0.5 * (i as f64 * self.spacing / width).powi(2)).exp()).collect();
         let total: f64 = weights.iter().sum();
-        let blur = |index: isize| {
-            (index - reach..).zip(&weights).map(|(i, weight)| self.get(i) * *weight).sum::<Knot>() / total
-        };
-        Self { knots: (0..self.knots.len() as isize).map(blur).collect(), ..*self }
+        let padded = Vec::from_iter((-reach..self.knots.len() as isize + reach).map(|index| self.get(index)));
+        let blur = |near: &[Knot]| near.iter().zip(&weights).map(|(knot, weight)| knot * *weight).sum::<Knot>() / total;
+        Self { knots: padded.windows(weights.len()).map(blur).collect(), ..*self }
     }
 
     /// Smooths over about `width` metres. A blur alone pulls bends inwards, so that pull is measured with a

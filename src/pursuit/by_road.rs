@@ -8,8 +8,13 @@ use crate::roadcraft::{Conduct, Motoring, Purpose};
 const ROADSIDE: f32 = 8.0;
 /// A pursuer takes to the roads when its target is this many lengths away, and leaves them at the second figure.
 const PURSUIT_LENGTHS: (f32, f32) = (14.0, 9.0);
-/// A getaway leaves them when its way leads past a threat within this many seconds and lengths, by this many lengths.
-const CUT_OFF: (f32, f32, f32) = (2.5, 8.0, 2.0);
+/// A target this many metres above or below may be on another level, however near it is on the map.
+const LEVEL_HEIGHT: f32 = 2.5;
+/// A getaway leaves them when its way leads past a threat within this many seconds and lengths.
+const CUT_OFF_SECONDS: f32 = 2.5;
+const CUT_OFF_LENGTHS: f32 = 8.0;
+/// It passes a threat by no less than this many lengths.
+const BERTH_LENGTHS: f32 = 2.0;
 /// Roads that have failed it are not tried again for this many seconds.
 const RESPITE: f64 = 6.0;
 /// It looks whether the roads are of use this often, in seconds.
@@ -34,7 +39,8 @@ impl ByRoad {
         let point = seen.at().push(seen.height);
         if context.is_due(&mut self.until_choice, INTERVAL) {
             let lengths = if self.motoring.is_some() { PURSUIT_LENGTHS.1 } else { PURSUIT_LENGTHS.0 };
-            let is_far = length(seen.at() - context.at()) > lengths * context.spec().length;
+            let is_far = length(seen.at() - context.at()) > lengths * context.spec().length
+                || (point.z - context.motion.centre.z).abs() > LEVEL_HEIGHT;
             self.keep_if(is_far && is_on_roads(point, context), context);
         }
         self.drive(Purpose::To(point, context.spec().length), speed, context)
@@ -51,10 +57,10 @@ impl ByRoad {
         let threats: Vec<Vec2> = threats(context).iter().map(Sighting::at).collect();
         if context.is_due(&mut self.until_choice, INTERVAL) {
             let size = context.spec().length;
-            let ahead = CUT_OFF.0 * context.motion.speed.max(0.0) + CUT_OFF.1 * size;
+            let ahead = CUT_OFF_SECONDS * context.motion.speed.max(0.0) + CUT_OFF_LENGTHS * size;
             let is_ahead = |threat: Vec2| (threat - context.at()).dot(&context.facing()) > size;
             let shuts = |motoring: &Motoring| {
-                threats.iter().any(|&at| is_ahead(at) && motoring.leads_by(at, ahead, CUT_OFF.2 * size))
+                threats.iter().any(|&at| is_ahead(at) && motoring.leads_by(at, ahead, BERTH_LENGTHS * size))
             };
             if self.motoring.as_deref().is_some_and(shuts) {
                 self.rests_until = context.time() + RESPITE;

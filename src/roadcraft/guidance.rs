@@ -13,11 +13,13 @@ use crate::traffic::Reason;
 /// It keeps to its route for this many seconds beyond where it could stop, while a new one is found.
 const PLANNING_SECONDS: f32 = 0.4;
 /// It looks for another way after waiting this many seconds for room, and then shuns that lane for so many.
-const GIVING_UP: (f32, f64) = (22.0, 60.0);
+const GIVING_UP_SECONDS: f32 = 22.0;
+const SHUNNING_SECONDS: f64 = 60.0;
 /// The same after this many seconds before something that it cannot get round.
 const BARRED_SECONDS: f32 = 12.0;
 /// Every so many seconds it looks for a way round queues, if those on its route come to this many.
-const JAM: (f64, f32) = (15.0, 30.0);
+const JAM_INTERVAL: f64 = 15.0;
+const JAM_SECONDS: f32 = 30.0;
 /// A target that moves is routed to again when it has gone this share of the way to it, or at least a length; and in a
 /// getaway, lanes are chosen this often, in seconds.
 const MOVED_SHARE: f32 = 0.15;
@@ -104,12 +106,12 @@ impl Guidance {
         let is_barred = is_held && trip.waiting.forbearance == 0.0 && context.actor().speed < trip.manner().scale;
         self.barred = if is_barred { self.barred + elapsed } else { (self.barred - elapsed).max(0.0) };
         let is_barred = self.barred > BARRED_SECONDS && trip.way.end - trip.along() > trip.manner().length();
-        let gives_up = trip.waiting.for_room > GIVING_UP.0;
+        let gives_up = trip.waiting.for_room > GIVING_UP_SECONDS;
         if gives_up || is_barred {
             let lane =
                 if is_barred { Some(trip.route[here.leg].lane) } else { trip.wanted().map(|passage| passage.exit) };
             (self.shunned, self.barred, trip.waiting.for_room) =
-                (lane.map(|lane| (lane, time + GIVING_UP.1)), 0.0, 0.0);
+                (lane.map(|lane| (lane, time + SHUNNING_SECONDS)), 0.0, 0.0);
         }
         if is_barred && network.layout.way_back(trip.route[here.leg].lane).is_some() && !trip.manner().is_lawless {
             let manner = *trip.manner();
@@ -128,9 +130,9 @@ impl Guidance {
             && (trip.route.end != End::Goal || ahead.iter().any(|leg| network.is_closed(leg.lane)));
         let (is_due, rider) = (time >= self.reviews_at, trip.manner().rider(self.shunned.map(|shunned| shunned.0)));
         if is_due {
-            self.reviews_at = time + if trip.manner().is_lawless { FLEEING_INTERVAL } else { JAM.0 };
+            self.reviews_at = time + if trip.manner().is_lawless { FLEEING_INTERVAL } else { JAM_INTERVAL };
         }
-        let is_jammed = is_due && ahead.iter().map(|leg| network.delay(leg.lane)).sum::<f32>() > JAM.1;
+        let is_jammed = is_due && ahead.iter().map(|leg| network.delay(leg.lane)).sum::<f32>() > JAM_SECONDS;
         let Purpose::To(point, tolerance) = purpose else {
             let is_fleeing = is_due && matches!(purpose, Purpose::AwayFrom(_));
             let is_stale = self.aim.take().is_some() || is_shut || gives_up || is_jammed || is_fleeing;

@@ -26,10 +26,12 @@ pub(crate) use guidance::Purpose;
 use crate::context::{Context, Custody, Progress, Proposal, Status, Unreachable};
 use crate::geometry::{OriginShift, Shift, Vec2, length};
 use crate::network::{RoadNetwork, Spot};
+use crate::traffic::Reason;
 use guidance::Guidance;
 use joining::Approach;
 use manner::Manner;
 use route::End;
+use speed::PASSING_RADII;
 use trip::Trip;
 
 /// A driver looks round this often, in seconds, unless its avoidance does so less often still.
@@ -38,6 +40,8 @@ const LOOK_INTERVAL: f32 = 0.2;
 const ASTRAY: (f32, f32) = (1.5, 0.3);
 /// It is at the end of its route within this many lengths, when it is slower than this many m/s for a sedan.
 const AT_END: (f32, f32) = (0.15, 0.15);
+/// What stands in a lane leaves no room to stop for this many lengths from its near end.
+const TAKEN_LENGTHS: f32 = 3.0;
 
 #[derive(Clone, Debug, Default)]
 enum State {
@@ -161,7 +165,10 @@ impl Motoring {
         let (manner, me, left) = (&trip.way.manner, context.actor(), trip.way.end - trip.along());
         let is_astray = trip.place.offset.abs() > ASTRAY.0 * manner.width.max(1.0) + me.shift.abs() && !me.is_swerving
             || trip.place.station.pose.facing.dot(&context.motion.pose.facing) < ASTRAY.1;
-        let tolerance = if let (Purpose::To(_, metres), End::Goal) = (purpose, trip.route.end) { metres } else { 0.0 };
+        let tolerance = match (purpose, trip.route.end) {
+            (Purpose::To(_, metres), End::Goal) => metres.max(metres_taken(manner, context)),
+            _ => 0.0,
+        };
         let is_at_rest = context.motion.speed.abs() < AT_END.1 * context.core.ability.speed_scale;
         let is_at_end = trip.way.is_whole && left < tolerance.max(AT_END.0 * manner.length()) && is_at_rest;
         let is_planning = self.guidance.is_searching() && (is_at_end || is_at_rest && trip.route.end == End::Open);
@@ -216,6 +223,13 @@ impl Motoring {
         let trip = if let State::Driving(trip) = &self.state { Some(trip) } else { None };
         trip.into_iter().flat_map(|trip| trip.route.onward(trip.mark().leg)).map(|leg| leg.lane)
     }
+}
+
+/// How far ahead there is no room to stand, if the car is right behind something that stays.
+fn metres_taken(manner: &Manner, context: &Context) -> f32 {
+    let found = context.mind.hindrance.filter(|found| found.wait.reason == Reason::Stays);
+    let near = found.filter(|found| found.room < 2.0 * PASSING_RADII * manner.turning_radius);
+    near.map_or(0.0, |found| found.room + TAKEN_LENGTHS * manner.length())
 }
 
 impl Shift for Motoring {

@@ -54,7 +54,8 @@ impl Travel {
         }
     }
 
-    /// It has arrived if it has to stop within this many metres before its place; 2 at first.
+    /// It has arrived if it has to stop within this many metres before its place; 2 at first. It has also
+    /// arrived right behind something that stands on its place for good.
     pub fn with_tolerance(self, metres: f32) -> Result<Self> {
         Ok(Self { tolerance: checked_tolerance(metres)?, ..self })
     }

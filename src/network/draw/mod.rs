@@ -162,9 +162,12 @@ impl StreetPlan {
     /// Lays out the lanes and junctions. A control, sign or crossing that is far from any street is an error.
     pub fn build(&self) -> Result<RoadNetwork> {
         let mut graph = Graph::of(&self.streets, self.up)?;
+        let mut controls = std::collections::BTreeMap::new();
         for &(at, control) in &self.controls {
             let node = graph.junction_near(self.up.plan(at.coords), REACH);
-            let node = node.ok_or_else(|| misplaced("control", at, "junction"))?;
+            controls.insert(node.ok_or_else(|| misplaced("control", at, "junction"))?, (at, control));
+        }
+        for (node, (at, control)) in controls {
             match control {
                 Control::Roundabout(radius) => {
                     let radius = in_range("a roundabout's radius", radius, ROUNDABOUT_RADII)?;

@@ -28,3 +28,17 @@ fn a_few_cars_fill_the_streets_round_a_player_and_none_comes_or_goes_in_sight() 
     }
     assert!(came > 60 && went > 30 && rig.touched.is_none(), "{came} {went} {:?}", rig.touched);
 }
+
+#[test]
+fn cars_that_have_run_out_of_road_go_and_a_lost_player_changes_nothing() {
+    let mut rig = town(plan([street(&[(0.0, 0.0), (120.0, 0.0)]).with_lanes(1, 0).unwrap()]));
+    let car = rig.sedan((60.0, 0.0), Roam::new());
+    let removals = |rig: &Rig, x, is_seen| Ambient::default().plan(&rig.fleet, &[at(x, 0.0)], |_| is_seen).removals;
+    rig.wait(1.0);
+    assert!(removals(&rig, 0.0, false).is_empty() && removals(&rig, f32::NAN, false).is_empty());
+    rig.wait(20.0);
+    assert_eq!(
+        [(0.0, false), (0.0, true), (90.0, false)].map(|(x, seen)| removals(&rig, x, seen)),
+        [vec![car], vec![], vec![]]
+    );
+}

@@ -70,3 +70,22 @@ fn traffic_pulls_over_for_a_siren_and_goes_on_afterwards() {
     rig.assert_flows(&cars, 15.0, 10.0);
     assert!(cars.iter().step_by(2).all(|&car| (rig.left(car) + 1.75).abs() < 0.3));
 }
+
+#[test]
+fn a_pursuer_on_a_bridge_comes_down_by_road() {
+    let bridge = [(-120.0, 0.0), (-100.0, 0.0), (-55.0, 5.5), (55.0, 5.5), (100.0, 0.0), (120.0, 0.0)];
+    let bridge = Street::new(bridge.map(|(x, height)| [x, height, 0.0])).unwrap();
+    let round = street(&[(120.0, -40.0), (120.0, 60.0), (-40.0, 60.0), (-40.0, -60.0)]);
+    let mut rig = town(plan([bridge, round]));
+    let mesh = rig.roads().mesh();
+    let vertices = mesh.vertices.iter().map(|point| point.coords.into()).collect();
+    rig.fix(wheelman::rapier::rapier3d::prelude::ColliderBuilder::trimesh(vertices, mesh.triangles).unwrap());
+    let thief = rig.sedan((-42.0, 6.0), Park);
+    let cop = rig.add(Car::sedan().at([0.0, 5.5, 2.0]), 40.0, Pursue::new(thief));
+    rig.wait(50.0);
+    assert!(
+        rig.position(cop).y < 2.0 && (rig.position(cop) - rig.position(thief)).norm() < 20.0,
+        "at {}",
+        rig.position(cop)
+    );
+}

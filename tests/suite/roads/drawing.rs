@@ -110,3 +110,21 @@ fn what_cannot_be_built_says_why() {
     assert!(Street::new([[0.0, f32::NAN, 0.0]]).is_err() && Street::new([[0.0; 3]; 0]).is_err());
     assert!(street(&[(0.0, 0.0), (9.0, 0.0)]).with_lanes(0, 0).is_err());
 }
+
+#[test]
+fn the_last_control_of_a_junction_holds() {
+    let with = |controls: &[Control]| {
+        let roads = controls.iter().fold(crossroads(), |plan, &control| plan.with_control(at(0.0, 0.0), control));
+        roads.build().map(|roads| (roads.lanes().count(), roads.signals().len())).unwrap()
+    };
+    for last in [Control::Lights, Control::Roundabout(12.0)] {
+        assert_eq!(with(&[Control::Roundabout(10.0), last]), with(&[last]));
+    }
+}
+
+#[test]
+fn roads_with_another_up_axis_are_an_error() {
+    let street = Street::new([[-90.0, 0.0, 0.0], [90.0, 0.0, 0.0]]).unwrap();
+    let mut rig = town(plan([street]).with_up(wheelman::Up::Z));
+    assert!(rig.fleet.drive(&mut rig.world).unwrap_err().to_string().contains("up axis"));
+}

@@ -150,3 +150,14 @@ fn it_does_not_change_lane_close_behind_a_far_slower_car() {
         assert_eq!(rig.touched, None);
     }
 }
+
+#[test]
+fn it_arrives_behind_a_car_that_has_its_place() {
+    for lanes in [1, 2] {
+        let mut rig = town(plan([street(&[(0.0, 0.0), (300.0, 0.0)]).with_lanes(lanes, lanes).unwrap()]));
+        let [first, second] = [40.0, 20.0].map(|x| rig.sedan((x, -6.0), travel(120.0, -6.0)));
+        rig.see_home(first, 25.0);
+        rig.see_home(second, 15.0);
+        assert!((100.0..120.0).contains(&rig.position(second).x), "at {}", rig.position(second));
+    }
+}
