@@ -138,7 +138,7 @@ impl Guidance {
             let is_stale = self.aim.take().is_some() || is_shut || gives_up || is_jammed || is_fleeing;
             let is_short = trip.route.metres_from(here) < WANDERING.0 || trip.route.last() < here.leg + WANDERING.1;
             self.search = None;
-            if !is_stale && !(is_short && trip.route.end == End::Open) {
+            if !(is_stale || is_short && trip.route.end == End::Open) {
                 return false;
             }
             let before = trip.route.clone();

@@ -48,9 +48,9 @@ impl Neighbours {
     pub fn look(&mut self, trip: &Trip, context: &Context) {
         let (me, traffic, manner, swath) = (context.actor(), context.world.traffic, trip.manner(), &trip.way.swath);
         let near = trip.along() + manner.stopping_distance(me.speed) + SIGHT.0 * me.speed + SIGHT.1 * manner.length();
-        let passages =
+        let mut passages =
             trip.passages().iter().take(trip.orders.len() + usize::from(trip.is_near_enough_to_ask(context)));
-        let far = passages.last().map(|passage| passage.to);
+        let far = passages.next_back().map(|passage| passage.to);
         self.sight = near.max(far.map_or(0.0, |to| to + BEYOND * manner.length()));
         let (stretch, found) = ((trip.along(), self.sight), &mut self.found);
         found.clear();

@@ -16,6 +16,9 @@ const GETAWAY: (f32, f32) = (70.0, 3.0);
 /// Bounds the work among very short lanes.
 const MOST_STAGES: usize = 128;
 
+/// What a turn leads to, whether there is room to get to it, whether its toll is bearable, and its worth.
+type Score = (Prospect, bool, bool, f32);
+
 /// Replaces `route` after `from` with at least so many metres and legs.
 pub(super) fn wander(
     route: &mut Route,
@@ -30,7 +33,7 @@ pub(super) fn wander(
     while (left > 0.0 || stages.len() < legs as usize || layout[lane].turn.is_some()) && stages.len() < MOST_STAGES {
         let room = layout[lane].length() - entry;
         let most = ((room - rider.reserve) / rider.change).max(0.0) as usize;
-        let mut best: Option<((Prospect, bool, bool, f32), Side, usize, u32)> = None;
+        let mut best: Option<(Score, Side, usize, u32)> = None;
         for side in [Side::Left, Side::Right] {
             let open = layout.beside(lane, side).take_while(|&lane| !network.is_closed(lane));
             for (changes, source) in

@@ -59,7 +59,7 @@ fn traffic_runs_at_15_hz_and_in_karts_and_tanks() {
 
     let mut rig = town(grid(Side::Right, 2));
     let cars = [(Car::kart(), 25.0), (Car::tank(), 45.0), (Car::kart(), 65.0)]
-        .map(|(car, x)| [-2.0, 2.0].map(|left| rig.put(car.clone(), (x, left), Roam::new())));
+        .map(|(car, x)| [-2.0, 2.0].map(|left| rig.put(car, (x, left), Roam::new())));
     rig.assert_flows(cars.as_flattened(), 70.0, 25.0);
 }
 
