@@ -9,9 +9,11 @@ use crate::geometry::Vec2;
 /// In `f64`, since curvature is a second difference.
 pub(super) type Fine = Vector2<f64>;
 
-const MOST_ROUNDS: usize = 14;
+const MOST_ROUNDS: usize = 20;
 /// Where a bend is too tight, the stiffness grows by this factor in each round.
 const STIFFENING: f64 = 2.2;
+/// That fades out between one radius from the bend and this many, since a step in stiffness makes a kink of its own.
+const TAPER_RADII: usize = 3;
 /// A point that has strayed gains at most this factor of weight in a round.
 const MOST_PULL: f64 = 6.0;
 /// Straying by this share more than is allowed is not worth another round.
@@ -32,14 +34,20 @@ pub(super) fn smooth(pegs: &[Peg], spacing: f32, radius: f32) -> Vec<Fine> {
     let targets = Vec::from_iter(pegs.iter().map(|peg| peg.at.cast::<f64>()));
     let mut stiffness = Vec::from_iter(pegs.iter().map(|peg| f64::from(peg.spread / spacing).powi(4)));
     let (mut weights, mut is_tight) = (vec![1.0; pegs.len()], vec![false; pegs.len()]);
-    let (reach, mut line) = ((radius / spacing).ceil() as usize, Vec::new());
+    let (reach, mut line, mut shares) = ((radius / spacing).ceil() as usize, Vec::new(), vec![0.0_f64; pegs.len()]);
     for _ in 0..MOST_ROUNDS {
         solve(&targets, &weights, &stiffness, &mut line);
-        let (mut is_settled, mut stiffened) = (true, 0);
-        for index in (1..line.len() - 1).filter(|&index| curvature(&line, index).abs() * f64::from(radius) > 1.0) {
-            let near = index.saturating_sub(reach).max(stiffened)..(index + reach + 1).min(line.len());
-            (is_settled, stiffened) = (false, near.end);
-            near.for_each(|index| (stiffness[index], is_tight[index]) = (STIFFENING * stiffness[index], true));
+        let (mut is_settled, span) = (true, TAPER_RADII * reach);
+        for tight in (1..line.len() - 1).filter(|&index| curvature(&line, index).abs() * f64::from(radius) > 1.0) {
+            is_settled = false;
+            for (index, share) in shares.iter_mut().enumerate().take(tight + span).skip(tight.saturating_sub(span)) {
+                *share = share.max((span - index.abs_diff(tight)) as f64 / (span - reach) as f64);
+            }
+        }
+        for (index, share) in shares.iter_mut().enumerate().filter(|(_, share)| **share > 0.0) {
+            // Only the bend itself may stray: another one nearby is still held to its lane.
+            is_tight[index] |= *share >= 1.0;
+            stiffness[index] *= STIFFENING.powf(std::mem::take(share).min(1.0));
         }
         for index in (1..line.len() - 1).filter(|&index| !is_tight[index]) {
             let chord = line[index + 1] - line[index - 1];
