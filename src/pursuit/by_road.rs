@@ -54,8 +54,12 @@ impl ByRoad {
         context: &mut Context,
     ) -> Option<Proposal> {
         context.world.roads?;
+        let is_due = context.is_due(&mut self.until_choice, INTERVAL);
+        if !is_due && self.motoring.is_none() {
+            return None;
+        }
         let threats: Vec<Vec2> = threats(context).iter().map(Sighting::at).collect();
-        if context.is_due(&mut self.until_choice, INTERVAL) {
+        if is_due {
             let size = context.spec().length;
             let ahead = CUT_OFF_SECONDS * context.motion.speed.max(0.0) + CUT_OFF_LENGTHS * size;
             let is_ahead = |threat: Vec2| (threat - context.at()).dot(&context.facing()) > size;
