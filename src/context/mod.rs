@@ -3,6 +3,7 @@
 pub(crate) mod aiming;
 mod chase;
 mod floors;
+mod lines;
 #[cfg(feature = "navmesh")]
 mod navmeshes;
 mod proposal;
@@ -12,11 +13,13 @@ mod slowing;
 mod status;
 mod target;
 pub(crate) mod vantage;
+mod work;
 
 use std::any::Any;
 use std::sync::Arc;
 
 pub use chase::{ChaseEvent, SquadRole, TacticFailure, TacticKind};
+pub(crate) use lines::{Lines, Prepared};
 #[cfg(feature = "navmesh")]
 pub use navmeshes::NavMeshId;
 #[cfg(feature = "navmesh")]
@@ -27,6 +30,7 @@ pub(crate) use racing::{LapCount, Nearness, Racing};
 pub use slowing::Slowing;
 pub use status::{EventKind, Fault, Progress, Status, Unreachable};
 pub use target::{Sighting, Target};
+pub(crate) use work::Work;
 
 use thin_vec::ThinVec;
 
@@ -52,24 +56,9 @@ pub(crate) struct World<'a> {
     pub time: f64,
     /// Searches are waiting long for the planning budget, so none should be begun that a car can do without.
     pub is_backlogged: bool,
-}
-
-/// A driver's share of the planning budget. One unit is about 0.1 µs of work, by a fixed count.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Work {
-    pub units: u32,
-    /// It asked in this tick, so it joins the queue.
-    pub wanted: bool,
-    /// It drives on meanwhile, so cars that stand for their plans come first.
-    pub can_wait: bool,
-    /// Others had to go without when it last had a share.
-    pub is_scarce: bool,
-    /// It is in the queue for a share.
-    pub queued: bool,
-    /// The shares that it has had since it began asking.
-    pub served: u32,
-    /// Its place in the queue, as a time.
-    pub due: f64,
+    /// The units that any driver may spend without asking: its part of what nobody is waiting for.
+    pub spare_work: u32,
+    pub lines: &'a Lines,
 }
 
 /// What avoidance last made the car slow for.
@@ -133,6 +122,8 @@ pub(crate) struct Mind {
     pub tag: u64,
     pub rng: fastrand::Rng,
     pub work: Work,
+    /// The lines that it has prepared in this tick, for the others to share.
+    pub prepared: ThinVec<Prepared>,
     pub events: ThinVec<EventKind>,
     pub progress: Option<Progress>,
     /// The goal that it has been finding its way to in this tick.
@@ -254,13 +245,6 @@ impl<'a> Context<'a> {
 
     pub(crate) fn emit(&mut self, event: EventKind) {
         self.mind.events.push(event);
-    }
-
-    /// The planning work that may be done now. Asking is what earns a share, from the next tick on, so it is 0
-    /// the first time; that also keeps plans from being made before a new Rapier world answers queries.
-    pub(crate) fn work(&mut self) -> &mut u32 {
-        self.mind.work.wanted = true;
-        &mut self.mind.work.units
     }
 
     /// This car as the others see it.

@@ -5,7 +5,7 @@ use super::planners::Planners;
 use super::{Driver, Tick};
 use crate::avoid::Workspace;
 use crate::behavior::Behavior;
-use crate::context::{EventKind, World};
+use crate::context::{EventKind, Lines, World};
 use crate::error::{Error, Result, in_range};
 use crate::geometry::{OriginShift, Point, Shift, Up};
 use crate::traffic::{Actor, CONGESTION_INTERVAL, DriverId, Traffic};
@@ -60,6 +60,7 @@ pub struct Drivers {
     pub(super) time: f64,
     planning_budget: u32,
     planners: Planners,
+    lines: Lines,
 }
 
 impl Default for Drivers {
@@ -88,6 +89,7 @@ impl Drivers {
             time: 0.0,
             planning_budget: DEFAULT_PLANNING_BUDGET,
             planners: Planners::default(),
+            lines: Lines::default(),
         }
     }
 
@@ -222,6 +224,7 @@ impl Drivers {
         self.iter_mut().for_each(|driver| driver.shift(&mut by));
         self.traffic.shift(&mut by);
         self.surfaces.shift(&mut by);
+        self.lines.shift(&mut by);
         #[cfg(feature = "roads")]
         self.roads.shift(&mut by);
         #[cfg(feature = "navmesh")]
@@ -268,7 +271,8 @@ impl Drivers {
         }
         #[cfg(feature = "roads")]
         self.survey_roads(step);
-        self.share_planning_budget();
+        let spare_work = self.share_planning_budget() / self.len().max(1) as u32;
+        self.lines.tidy(self.time);
         self.surfaces.prepare(up);
         let knots = self.deadlocks.drop_courtesies(&mut self.traffic, &mut self.slots, self.time);
         let Tick { scene, game, .. } = *tick;
@@ -285,6 +289,8 @@ impl Drivers {
             step,
             time: self.time,
             is_backlogged: self.planners.is_backlogged,
+            spare_work,
+            lines: &self.lines,
         };
         self.deadlocks.retreat(knots, &world, &mut self.slots);
         super::spread::for_each(
@@ -302,16 +308,17 @@ impl Drivers {
         Ok(())
     }
 
-    fn share_planning_budget(&mut self) {
+    /// Returns the units that nobody has asked for.
+    fn share_planning_budget(&mut self) -> u32 {
         let budget = self.planning_budget;
         // Re-baking comes first, but leaves half to any driver that is waiting.
         #[cfg(feature = "navmesh")]
         let budget = budget - self.navigation.update(if self.planners.queue.is_empty() { budget } else { budget / 2 });
-        let served = self.planners.sort(&self.slots, budget, self.time);
+        let served = self.planners.sort(&mut self.slots, budget, self.time);
         #[cfg(feature = "navmesh")]
         let budget =
             budget - self.navigation.serve_waves(&self.slots, &self.planners.queue, served, self.up, budget / 2);
-        self.planners.serve(&mut self.slots, served, budget);
+        self.planners.serve(&mut self.slots, served, budget)
     }
 
     /// Answers the drivers in a fixed order, and gathers what they have to tell.
@@ -325,6 +332,9 @@ impl Drivers {
             }
             let mind = &mut driver.mind;
             self.planners.enrol(slot, &mut mind.work, self.time);
+            if !mind.prepared.is_empty() {
+                std::mem::take(&mut mind.prepared).into_iter().for_each(|line| self.lines.add(line, self.time));
+            }
             if !mind.events.is_empty() {
                 self.events.extend(mind.events.drain(..).map(|kind| Event { driver: mind.id, kind }));
             }

@@ -72,6 +72,7 @@ impl Driver {
             tag: 0,
             rng,
             work: Work::default(),
+            prepared: ThinVec::new(),
             events: ThinVec::new(),
             progress: None,
             destination: None,

@@ -17,6 +17,8 @@ const LONGEST_DELAY: f64 = 1.0;
 const OPTIONAL_DELAY: f64 = 3.0;
 /// There is a backlog when more searches than this are due for each that is served.
 const BACKLOG: usize = 6;
+/// Stands for the job of a driver who has stopped asking.
+const UNWANTED: u32 = u32::MAX;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Planners {
@@ -37,29 +39,44 @@ impl Planners {
                 work.due = time + delay + if work.can_wait { OPTIONAL_DELAY } else { 0.0 };
             }
         } else if !work.wanted {
-            work.served = 0;
+            (work.served, work.job) = (0, UNWANTED);
         }
-        (work.units, work.wanted, work.can_wait) = (0, false, false);
+        (work.units, work.taken, work.wanted, work.can_wait) = (0, 0, false, false);
     }
 
     /// Sorts the queue, and tells how many at its head `budget` will serve.
-    pub fn sort(&mut self, slots: &[Option<Driver>], budget: u32, time: f64) -> usize {
-        let due = |slot: &usize| slots[*slot].as_ref().map_or(0.0, |driver| driver.mind.work.due);
+    pub fn sort(&mut self, slots: &mut [Option<Driver>], budget: u32, time: f64) -> usize {
+        self.queue.retain(|&slot| {
+            slots[slot].as_mut().is_some_and(|driver| {
+                driver.mind.work.queued = driver.mind.work.job != UNWANTED;
+                driver.mind.work.queued
+            })
+        });
+        let work = |slot: &usize| slots[*slot].as_ref().map_or_else(Work::default, |driver| driver.mind.work);
         let queue = self.queue.make_contiguous();
-        queue.sort_unstable_by(|a, b| due(a).total_cmp(&due(b)).then(a.cmp(b)));
-        let served = queue.len().min((budget / LEAST_SHARE).max(1) as usize);
-        self.is_backlogged = queue.get(BACKLOG * served).is_some_and(|slot| due(slot) <= time);
+        queue.sort_by(|a, b| work(a).due.total_cmp(&work(b).due).then(a.cmp(b)));
+        let left = queue.iter().scan(budget, |left, slot| {
+            *left = left.checked_sub(Some(work(slot).job).filter(|&job| job > 0).unwrap_or(LEAST_SHARE))?;
+            Some(*left)
+        });
+        let served = left.count().max(1).min(queue.len());
+        self.is_backlogged = queue.get(BACKLOG * served).is_some_and(|slot| work(slot).due <= time);
         served
     }
 
-    /// Shares `budget` among the first `served`.
-    pub fn serve(&mut self, slots: &mut [Option<Driver>], served: usize, budget: u32) {
+    /// Gives the first `served` what their jobs take, and shares the rest of `budget` among their searches. Returns
+    /// what is left.
+    pub fn serve(&mut self, slots: &mut [Option<Driver>], served: usize, budget: u32) -> u32 {
         let is_scarce = served < self.queue.len();
+        let jobs = self.queue.iter().take(served).flat_map(|&slot| &slots[slot]).map(|driver| driver.mind.work.job);
+        let (left, searches) =
+            jobs.fold((budget, 0), |(left, searches), job| (left.saturating_sub(job), searches + u32::from(job == 0)));
         for slot in self.queue.drain(..served) {
             if let Some(work) = slots[slot].as_mut().map(|driver| &mut driver.mind.work) {
-                (work.units, work.queued, work.is_scarce) = (budget / served as u32, false, is_scarce);
-                work.served += 1;
+                work.units = if work.job > 0 { work.job } else { left / searches };
+                (work.queued, work.is_scarce, work.served) = (false, is_scarce, work.served + 1);
             }
         }
+        if searches > 0 || is_scarce { 0 } else { left }
     }
 }
