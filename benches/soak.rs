@@ -2,10 +2,12 @@
 //!
 //!     cargo bench --bench soak -- [MINUTES] [SEED] [CARS]
 
-use std::collections::{BTreeSet, VecDeque};
-use std::f32::consts::FRAC_PI_2;
-use std::time::{Duration, Instant};
+mod meter;
 
+use std::collections::VecDeque;
+use std::f32::consts::FRAC_PI_2;
+
+use meter::Meter;
 use wheelman::rapier::rapier3d::prelude::*;
 use wheelman::rapier::{Car, Fleet};
 use wheelman::{DriverId, GoTo, Park, Point, Status, Up, VehicleSpec};
@@ -102,33 +104,11 @@ fn main() -> wheelman::Result<()> {
         }
     }
 
-    let (mut crates, mut touching) = (VecDeque::new(), BTreeSet::new());
-    let (mut trips, mut given_up, mut contacts, mut longest_wait) = (0, 0, 0, 0.0_f64);
-    let [mut thinking, mut physics, mut worst_tick] = [Duration::ZERO; 3];
-    println!("minute   trips  given up  contacts  longest wait, s  memory, MB  AI/physics  worst tick, ms");
+    let (mut crates, mut meter) = (VecDeque::new(), Meter::default());
+    let (mut trips, mut given_up, mut longest_wait) = (0, 0, 0.0_f64);
+    println!("minute   trips  given up  contacts  longest wait, s  memory, MB  AI/physics  mean tick, ms  worst");
     for second in 1..=60 * minutes {
-        for _ in 0..STEPS_PER_SECOND {
-            let start = Instant::now();
-            fleet.decide(&world)?;
-            let tick = start.elapsed();
-            fleet.apply(&mut world);
-            fleet.update_vehicles(&mut world);
-            world.step();
-            (thinking, physics, worst_tick) = (thinking + tick, physics + start.elapsed() - tick, worst_tick.max(tick));
-            let active = world.contact_pairs().filter(|pair| pair.has_any_active_contact());
-            let now: BTreeSet<_> =
-                active.map(|pair| [pair.collider1, pair.collider2].map(ColliderHandle::into_raw_parts)).collect();
-            for pair in now.difference(&touching) {
-                println!("contact at {:.2} s", fleet.time());
-                let bodies = pair.iter().filter_map(|&(index, _)| world.colliders.get_unknown_gen(index)?.0.parent());
-                for id in bodies.filter_map(|body| fleet.driver_of(body)) {
-                    let at = fleet.driver(id)?.state().position();
-                    println!("  at {at:.0?}: {}", fleet.explain(id, |_| "a car")?);
-                }
-                contacts += 1;
-            }
-            touching = now;
-        }
+        (0..STEPS_PER_SECOND).try_for_each(|_| meter.tick(&mut fleet, &mut world))?;
         let time = fleet.time();
         for errand in &mut errands {
             let driver = fleet.driver_mut(errand.id)?;
@@ -166,9 +146,9 @@ fn main() -> wheelman::Result<()> {
         }
         if second % (60 * minutes.div_ceil(6)) == 0 || second == 60 * minutes {
             let memory = memory().map_or("unknown".into(), |megabytes| format!("{megabytes:.1}"));
-            let (cost, worst) = (thinking.div_duration_f64(physics), 1000.0 * worst_tick.as_secs_f64());
+            let (contacts, cost, mean, worst) = (meter.contacts, meter.cost(), meter.mean_ms(), meter.worst_ms());
             print!("{:6}  {trips:6}  {given_up:8}  {contacts:8}  {longest_wait:15.0}", second / 60);
-            println!("  {memory:>10}  {cost:10.2}  {worst:14.1}");
+            println!("  {memory:>10}  {cost:10.2}  {mean:13.2}  {worst:5.1}");
         }
     }
     let waiting = errands.iter().map(|errand| fleet.time() - errand.anchor.1).fold(0.0, f64::max);

@@ -70,6 +70,7 @@ impl Simulation {
             physics_time,
         };
         simulation.act_on_cars()?;
+        simulation.fleet.prepare(&simulation.world)?;
         simulation.fleet.decide(&simulation.world)?;
         simulation.take_notes();
         Ok(simulation)

@@ -1,10 +1,10 @@
 //! One driver's dealings with the arbiter: what it asks for, and keeping within what it gets.
 
-use super::verdict::Limit;
-use super::{ACTUATION_DELAY, Avoider, BRAKING_SHARE, Candidate, Decision, Standing, Subject, WRONG_WAY};
+use super::verdict::{Limit, Limits};
+use super::{ACTUATION_DELAY, Avoider, BRAKING_SHARE, Decision, Standing, Subject, WRONG_WAY};
 use crate::context::{Context, Hindrance};
 use crate::control::{Core, Intent, Pace, Restraint};
-use crate::traffic::{Answer, CORNERING_LOSS, Reason, Request, Traffic, Wait};
+use crate::traffic::{Answer, CORNERING_LOSS, Reason, Request, Traffic, Trajectory, Wait};
 use crate::vehicle::Motion;
 
 /// A car that will have to give way eases off by this many m/s², down to this many m/s for a sedan.
@@ -22,25 +22,21 @@ impl Avoider {
         Self::braking(core, motion) * (1.0 - CORNERING_LOSS * cornering)
     }
 
-    /// Enough of `candidate` to drive on until the next look and then brake, unless the car will stop sooner anyway.
-    pub(super) fn request(&self, context: &Context, intent: &Intent, candidate: &Candidate) -> Request {
+    /// Enough of `way` to drive on until the next look and then brake, unless the car will stop sooner anyway.
+    pub(super) fn request(&self, context: &Context, intent: &Intent, way: &Trajectory, limits: &Limits) -> Request {
         let me = context.actor();
         // A racer's own speeds have it braking already for the bends to come.
         let is_paced = intent.course.as_ref().is_some_and(|course| course.line.is_paced);
-        let bend = if is_paced { 0.0 } else { candidate.way.sharpest_bend(0.5 * me.braking_distance()) };
+        let bend = if is_paced { 0.0 } else { way.sharpest_bend(0.5 * me.braking_distance()) };
         let braking = Self::sure_braking(context.core, context.motion, bend);
-        let seconds = self.until_look.max(0.0) + context.step();
+        let seconds = self.until_look.max(0.0) + context.world.step;
         let top = (me.speed + me.push * seconds).min(context.max_speed()).max(me.speed);
         let driving_on =
             0.5 * (me.speed + top) * seconds + top * (ACTUATION_DELAY + self.pedal_lag) + 0.5 * top * top / braking;
-        let end = candidate.way.last().distance;
+        let end = way.last().distance;
         let least = (0.5 * me.speed * me.speed / braking * BRAKING_SHARE + me.speed * self.pedal_lag).min(end);
         let least = if me.is_standing() { 0.0 } else { least };
-        Request {
-            least,
-            wanted: driving_on.min(candidate.verdict.room_in(seconds)).min(end).max(least),
-            is_change: false,
-        }
+        Request { least, wanted: driving_on.min(limits.room_in(seconds)).min(end).max(least), is_change: false }
     }
 
     /// Puts its requests to the arbiter, and shows the others what comes of them.
@@ -52,7 +48,7 @@ impl Avoider {
         }
         let Standing::Asking(decision, request, booking) = std::mem::take(&mut self.standing) else { return };
         let actor = &mut traffic.actors[slot];
-        actor.quarry = booking.quarry;
+        (actor.quarry, actor.unchanged) = (booking.quarry, if booking.is_new { 0.0 } else { actor.unchanged });
         let was_swerving =
             std::mem::replace(&mut actor.is_swerving, decision.swerve.is_some_and(|swerve| swerve.shift != 0.0));
         actor.exempt.clear();
@@ -89,6 +85,23 @@ impl Avoider {
 
     pub fn hindrance(&self) -> Option<Hindrance> {
         self.limit().map(|Limit { room, wait, .. }| Hindrance { wait, room, at: room + self.taken.found.standoff })
+    }
+
+    /// The speed that it will allow after so many seconds and metres, if it hears nothing more.
+    #[inline]
+    pub fn allowed_after(&self, core: &Core, motion: &Motion, (seconds, metres): (f32, f32)) -> f32 {
+        let (Decision { swerve, found, speed_cap, .. }, braking) = (&self.taken, Self::braking(core, motion));
+        let timely = found.timely_speed.max(LEAST_EASED_SPEED * core.ability.speed_scale);
+        let most = speed_cap.min(swerve.map_or(f32::INFINITY, |swerve| swerve.speed));
+        let mut most = most.min((self.eased - EASING * seconds).max(timely));
+        let room = found.limits.room_in(seconds) - metres;
+        if room.is_finite() {
+            most = most.min(Pace::stopping(room, braking, self.delay()).speed);
+        }
+        if self.claim_before.is_some() || self.is_refused() {
+            most = most.min(Pace::stopping(self.claim - metres, braking, ACTUATION_DELAY + self.pedal_lag).speed);
+        }
+        most
     }
 
     /// What the core must keep to in this tick, on top of `intent`.

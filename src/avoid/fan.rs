@@ -43,6 +43,10 @@ const RETURN_LENGTHS: f32 = 2.5;
 /// It is back on it within this many widths.
 const BACK_ON_LINE: f32 = 0.3;
 
+/// Among this many neighbours a fan is a job for the planning budget: so many units, and so many for each one more.
+const FEW_NEIGHBOURS: usize = 6;
+const CROWD_WORK: (u32, u32) = (300, 20);
+
 /// What may make a car change its way in this look.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Liberty {
@@ -52,6 +56,14 @@ pub(super) enum Liberty {
     Evade,
     /// Also a way that is merely slow.
     Improve,
+}
+
+/// Whether the present way was compared with the whole fan, with the planning work that that takes.
+#[derive(Clone, Copy)]
+pub(super) enum Fanning {
+    Needless,
+    Awaited(u32),
+    Done(u32),
 }
 
 struct Fan<'j, 'a> {
@@ -68,14 +80,14 @@ struct Fan<'j, 'a> {
     is_clear_of_walls: bool,
 }
 
-/// Leaves the way to take in `best`. Tells whether it compared it with the whole fan.
+/// Leaves the way to take in `best`.
 pub(super) fn choose(
     judge: &mut Judge,
     best: &mut Candidate,
     spare: &mut Candidate,
     map: &mut ContextMap,
     liberty: Liberty,
-) -> bool {
+) -> Fanning {
     let avoider = judge.avoider;
     let mut fan = Fan {
         present: judge.swerve.map_or(0.0, |swerve| swerve.shift),
@@ -91,17 +103,17 @@ pub(super) fn choose(
     let is_launching = fan.judge.context.mind.racing.as_ref().is_some_and(|racing| racing.is_launching);
     if fan.judge.exact || !avoider.settings.swerving || is_launching || liberty == Liberty::KeepOn {
         fan.consult_modules(best, map);
-        return false;
+        return Fanning::Needless;
     }
     let for_siren = fan.shift_for_siren();
     (fan.preferred, fan.head_on) = (for_siren.unwrap_or_else(|| fan.keeping_to_side()), best.verdict.head_on);
     if for_siren.is_some() && fan.take_place(best, spare) {
         fan.consult_modules(best, map);
-        return false;
+        return Fanning::Needless;
     }
     if fan.judge.context.mind.queues() && fan.present == 0.0 && best.danger < super::verdict::MASKED {
         fan.consult_modules(best, map);
-        return false;
+        return Fanning::Needless;
     }
     if fan.judge.swerve.is_some() && fan.preferred == 0.0 {
         // The way back is a swerve too, which keeps its shape if the car has to brake on it.
@@ -128,16 +140,27 @@ pub(super) fn choose(
         && fan.judge.intent.stop
             < best.verdict.danger_at.min(fan.judge.horizon) + RETURN_LENGTHS * fan.judge.context.spec().length;
     if best.danger < super::verdict::MASKED && fan.present == 0.0 && fan.is_queuing_for_a_lane(best) {
-        return false;
+        return Fanning::Needless;
     }
     let is_only_slower = best.verdict.is_following() && best.danger < 0.5 * super::verdict::MASKED && !wants_more;
     if at_goal
         || is_only_slower && best.swerve.is_none() && fan.is_at_the_limit()
         || !(alarmed || wants_more || restless && liberty == Liberty::Improve)
     {
-        return false;
+        return Fanning::Needless;
     }
     fan.judge.sense(&best.way, fan.spread());
+    let work = fan
+        .judge
+        .neighbours()
+        .len()
+        .checked_sub(FEW_NEIGHBOURS)
+        .map_or(0, |more| CROWD_WORK.0 + CROWD_WORK.1 * more as u32);
+    let is_urgent = best.danger >= super::verdict::MASKED && !fan.judge.actor.is_standing();
+    if !is_urgent && !fan.judge.context.can_afford(work) {
+        return Fanning::Awaited(work);
+    }
+    fan.judge.put_nearest_first();
     fan.is_clear_of_walls = best.verdict.wall_at > fan.judge.actor.braking_distance();
     if best.verdict.danger_at < best.verdict.wall_at
         && best.verdict.danger > SLIGHT_DANGER
@@ -156,7 +179,7 @@ pub(super) fn choose(
             break;
         }
     }
-    true
+    Fanning::Done(work)
 }
 
 impl Fan<'_, '_> {
@@ -338,7 +361,10 @@ impl Fan<'_, '_> {
                 break;
             }
             if sharp || shift != self.present {
+                // Most ways through a crowd are shown to be no better by the first few cars on them.
+                self.judge.hopeless = Candidate::danger_worth(interest - best.worth());
                 self.assess(spare, shift, sharp);
+                self.judge.hopeless = f32::INFINITY;
                 if spare.worth() > best.worth() {
                     std::mem::swap(best, spare);
                 }

@@ -44,6 +44,9 @@ const PUSHING_DANGER: f32 = 0.35;
 const CLOSE_WIDTHS: f32 = 0.3;
 const CLOSE_SECONDS: f32 = 0.4;
 
+/// In a crowd only this many of the nearest are reckoned with. The arbiter knows of all.
+const MOST_NEIGHBOURS: usize = 40;
+
 /// Buffers that one thread reuses from driver to driver.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Senses {
@@ -51,6 +54,18 @@ pub(super) struct Senses {
     neighbours: Vec<usize>,
     zones: Vec<Zone>,
     area: Area,
+}
+
+impl Senses {
+    /// Whether `way` keeps `margin` from all the scenery in `area`, and that is of the kind that the car last found.
+    pub fn is_clear(&mut self, context: &Context, (area, way): (Area, &Trajectory), margin: f32) -> bool {
+        let (around, known) = (&mut self.surroundings, &context.mind.terrain);
+        around.look(context, area, way);
+        (around.is_level() || known.is_uneven)
+            && (!around.has_loose_things() || known.has_loose_things)
+            && around.first_wall(way, margin + MARGIN_PER_SPEED * context.actor().speed, |_, _| false).is_none()
+            && around.first_light_thing(way, margin).is_none()
+    }
 }
 
 pub(super) struct Judge<'a> {
@@ -65,6 +80,8 @@ pub(super) struct Judge<'a> {
     /// The swerve that the car is making from this intent, and the danger that was last found on it.
     pub swerve: Option<Swerve>,
     pub danger: f32,
+    /// A candidate is not looked at any further once it has more danger than this.
+    pub hopeless: f32,
     senses: &'a mut Senses,
 }
 
@@ -90,6 +107,7 @@ impl<'a> Judge<'a> {
             makes_way,
             swerve: None,
             danger: 0.0,
+            hopeless: f32::INFINITY,
             senses,
         }
     }
@@ -98,7 +116,21 @@ impl<'a> Judge<'a> {
         self.avoider.settings.obstacles && self.senses.surroundings.is_level()
     }
 
-    pub fn neighbours(&self) -> impl Iterator<Item = &'a Actor> {
+    pub fn has_loose_things(&self) -> bool {
+        self.avoider.settings.obstacles && self.senses.surroundings.has_loose_things()
+    }
+
+    fn remoteness(&self) -> impl Fn(&usize) -> (u32, usize) + use<'a> {
+        let (outlines, at) = (&self.context.world.traffic.outlines, self.actor.body.centre.at);
+        move |&index| ((outlines[index].at - at).norm_squared().to_bits(), index)
+    }
+
+    pub fn put_nearest_first(&mut self) {
+        let remoteness = self.remoteness();
+        self.senses.neighbours.sort_unstable_by_key(remoteness);
+    }
+
+    pub fn neighbours(&self) -> impl ExactSizeIterator<Item = &'a Actor> {
         let actors = &self.context.world.traffic.actors;
         self.senses.neighbours.iter().map(|&index| &actors[index])
     }
@@ -120,7 +152,7 @@ impl<'a> Judge<'a> {
         if self.senses.area.joined(&needed) == self.senses.area {
             return;
         }
-        let area = self.senses.area.joined(&needed.grown(spread));
+        let (area, remoteness) = (self.senses.area.joined(&needed.grown(spread)), self.remoteness());
         let (Senses { surroundings, neighbours, .. }, traffic) = (&mut *self.senses, self.context.world.traffic);
         if self.avoider.settings.obstacles {
             surroundings.look(self.context, area, way);
@@ -132,12 +164,13 @@ impl<'a> Judge<'a> {
                     neighbours.push(index);
                 }
             });
-            neighbours.iter().for_each(|&index| traffic.actors[index].warm());
             let counts =
                 |other: &Actor| self.actor.minds(other) && !other.is_among(self.intent.quarry, &self.avoider.exempt);
             neighbours.retain(|&index| counts(&traffic.actors[index]));
-            let ways = neighbours.iter().map(|&index| &traffic.actors[index].trajectory);
-            ways.filter(|other| separation(&other.hull, &way.hull) < 0.0).for_each(Trajectory::warm);
+            if neighbours.len() > MOST_NEIGHBOURS {
+                neighbours.select_nth_unstable_by_key(MOST_NEIGHBOURS, remoteness);
+                neighbours.truncate(MOST_NEIGHBOURS);
+            }
         }
         self.senses.area = area;
     }
@@ -272,7 +305,12 @@ impl<'a> Judge<'a> {
         if !party.way.towed.is_empty() {
             others.clone().for_each(|other| meet_with_trailers(&party, other, &mut verdict));
         }
-        zones.extend(others.filter_map(|other| meet(&party, other, &mut verdict)));
+        for other in others {
+            if verdict.danger > self.hopeless {
+                break;
+            }
+            zones.extend(meet(&party, other, &mut verdict));
+        }
         verdict.crossings = zones.len();
         self.book(party.way, &mut verdict);
         (candidate.swerve, candidate.verdict, candidate.danger, candidate.speed_cap) =

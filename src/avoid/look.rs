@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::fan::{self, Liberty};
+use super::fan::{self, Fanning, Liberty};
 use super::judge::Judge;
 use super::verdict::{Booking, Verdict};
 use super::{Avoider, ContextMap, Decision, Standing, Subject, WRONG_WAY, Workspace, rollout, verdict};
@@ -22,17 +22,19 @@ const CLOSE_LOOK_SHARE: f32 = 0.35;
 /// limits in radians.
 const SWING_WIDTHS: f32 = 0.5;
 const SWING: (f32, f32) = (0.04, 0.32);
+/// The planning work that a look is worth.
+const LOOK_WORK: u32 = 100;
 /// Stands for a turn on the spot to the left, beside the gears 1 and -1.
 const PIVOTING_GEAR: f32 = 2.0;
 
 impl Avoider {
-    fn is_due(&mut self, step: f32) -> bool {
-        self.until_look -= step;
-        self.until_fan -= step;
-        let due = self.until_look <= 0.0;
+    fn is_due(&mut self, context: &Context) -> bool {
+        self.until_look -= context.step();
+        self.until_fan -= context.step();
+        let due = self.until_look <= 0.0 || self.lull > 0.0;
         if due {
-            let interval = self.settings.think_interval.max(step);
-            self.until_look = interval - (-self.until_look) % interval;
+            let interval = self.settings.think_interval.max(context.world.step);
+            self.until_look = if self.lull > 0.0 { self.lull } else { interval - (-self.until_look) % interval };
         }
         due
     }
@@ -40,8 +42,8 @@ impl Avoider {
     /// For a car that is braking to a stand: tells the others so.
     pub fn stand(&mut self, context: &mut Context) {
         let moved = || length(context.motion.velocity) > 0.0;
-        self.standing = Standing::Granted;
-        if (self.is_due(context.step()) && moved()) || !matches!(self.taken.subject, Subject::Stop) {
+        (self.standing, self.awaited_fan) = (Standing::Granted, 0);
+        if (self.is_due(context) && moved()) || !matches!(self.taken.subject, Subject::Stop) {
             rollout::coast(context, &mut self.draft);
             let metres = self.draft.last().distance;
             let decision = Decision { subject: Subject::Stop, ..Decision::default() };
@@ -62,19 +64,29 @@ impl Avoider {
             self.stand(context);
             return matches!(self.standing, Standing::Asking(..));
         }
-        self.taken.found.limits.advance(speed, step);
-        self.claim -= speed.max(0.0) * step;
+        let metres = if step > context.world.step { context.mind.rolled } else { speed * step };
+        self.taken.found.limits.advance(metres, step);
+        self.claim -= metres.max(0.0);
         let subject = self.new_subject(context, intent);
         // A car that has gained more speed than it asked for must not outrun its claim.
         let is_short = self.claim_before.is_none()
             && self.claim
                 < context.actor().braking_distance().min(intent.stop).min(self.taken.found.limits.room_in(0.0))
                     - context.spec().width;
-        let is_due = self.is_due(step) || is_short;
-        if is_due || subject.is_some() {
-            self.look(context, intent, subject, workspace);
-        } else {
+        let may_fan = self.awaited_fan > 0 && context.can_afford(self.awaited_fan);
+        let is_due = self.is_due(context) || is_short || may_fan;
+        let is_setting_off =
+            matches!(self.taken.subject, Subject::Nothing | Subject::Stop) && context.actor().is_standing();
+        if is_setting_off && !is_due && !context.can_afford(LOOK_WORK) {
+            // Of many that set off together, each waits for its own turn to look.
+            self.standing = Standing::Refused;
+        } else if !is_due && subject.is_none() {
             self.standing = Standing::Granted;
+        } else if subject.is_some() || is_short || may_fan || !self.glance(context, intent, workspace) {
+            self.look(context, intent, subject, workspace);
+        }
+        if self.awaited_fan > 0 {
+            context.ask_for(self.awaited_fan);
         }
         matches!(self.standing, Standing::Asking(..))
     }
@@ -116,26 +128,39 @@ impl Avoider {
         let liberty = match self.standing {
             Standing::Refused if subject.is_none() => Liberty::KeepOn,
             _ if context.mind.terrain.flight.is_some() => Liberty::KeepOn,
-            _ if self.until_fan <= 0.0 => Liberty::Improve,
+            _ if self.until_fan <= 0.0 || self.awaited_fan > 0 => Liberty::Improve,
             _ => Liberty::Evade,
         };
-        let has_fanned = fan::choose(&mut judge, best, spare, map, liberty);
+        let fanning = fan::choose(&mut judge, best, spare, map, liberty);
         let (dozing, is_level) = (me.standing.clamp(1.0, MOST_DOZING), judge.is_on_level_floor());
-        if judge.is_at_close_quarters() {
+        let (has_loose_things, is_close) = (judge.has_loose_things(), judge.is_at_close_quarters());
+        self.plan_glances(best, intent, context);
+        if self.lull > 0.0 {
+            // A far car keeps to its way exactly, and to its own beat.
+        } else if is_close {
+            self.distrust();
             self.until_look = self.until_look.min(CLOSE_LOOK_SHARE * self.settings.think_interval);
-        } else if me.is_fixture() && best.verdict.room_in(0.0) < me.body.half.y {
+        } else if me.is_fixture() && best.verdict.limits.room_in(0.0) < me.body.half.y {
             self.until_look = dozing * self.settings.think_interval;
         }
         (context.mind.terrain.is_uneven, context.mind.ignored_body) = (!is_level, None);
+        context.mind.terrain.has_loose_things = has_loose_things;
         if best.verdict.light_at < me.stopping_distance() + me.body.half.x {
             context.mind.pushing.scatter();
         }
-        if has_fanned {
-            self.until_fan = FAN_INTERVAL * dozing;
-        }
+        self.awaited_fan = match fanning {
+            Fanning::Needless => 0,
+            Fanning::Awaited(work) => work,
+            Fanning::Done(work) => {
+                context.spend(work);
+                self.until_fan = FAN_INTERVAL * dozing;
+                0
+            }
+        };
         if context.time() == 0.0 {
             // A Rapier world answers no query before its first step.
             (self.until_look, self.until_fan) = (self.until_look - self.settings.think_interval, 0.0);
+            self.distrust();
         }
         if self.inspected {
             (**self.map.get_or_insert_with(|| Box::new(ContextMap::EMPTY))).clone_from(map);
@@ -143,7 +168,7 @@ impl Avoider {
 
         let is_new = subject.is_some() || best.shift() != self.taken.swerve.map_or(0.0, |swerve| swerve.shift);
         let can_keep_on = !me.is_standing() && matches!(self.taken.subject, Subject::Line(_) | Subject::Aim { .. });
-        let mut request = self.request(context, intent, best);
+        let mut request = self.request(context, intent, &best.way, &best.verdict.limits);
         // Turning onto a new way takes time and grip from the brakes.
         let turning_in = me.stopping_distance().min(best.way.last().distance).max(request.least);
         if is_new && can_keep_on && best.way.parts_from(&me.trajectory, me.travelled, turning_in, me.margin) {
@@ -163,12 +188,14 @@ impl Avoider {
         };
         let booking = Booking {
             quarry: intent.quarry,
+            is_new,
             is_shunting: intent.course.as_ref().is_some_and(|course| !course.line.sequel.is_empty())
                 && best.way.last().distance > intent.stop + me.body.half.y
                 || intent.is_pivot(),
             ..(&best.verdict).into()
         };
         self.draft.copy_from(&best.way);
+        self.draft.bound_head(request.wanted);
         self.standing = Standing::Asking(decision, request, booking);
     }
 }

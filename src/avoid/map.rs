@@ -6,6 +6,9 @@ use crate::control::Swerve;
 use crate::geometry::{Point, Up, Vec2, Vector};
 use crate::traffic::Trajectory;
 
+/// Danger that masks counts this many times over, which is more than any interest is worth.
+const MASK: f32 = 100.0;
+
 /// Scores the directions that a driver might take. Add one with
 /// [`Driver::add_context_module`](crate::Driver::add_context_module).
 ///
@@ -98,10 +101,13 @@ impl Candidate {
         self.swerve.map_or(0.0, |swerve| swerve.shift)
     }
 
+    /// The least danger that takes more than this much from a candidate's worth.
+    pub(super) fn danger_worth(worth: f32) -> f32 {
+        worth.min(super::verdict::MASKED).max(worth / MASK).next_up()
+    }
+
     /// Danger masks, and interest chooses.
     pub(super) fn worth(&self) -> f32 {
-        /// More than any interest is worth.
-        const MASK: f32 = 100.0;
         self.interest - self.danger * if self.danger >= super::verdict::MASKED { MASK } else { 1.0 }
     }
 }

@@ -2,6 +2,7 @@
 
 mod claiming;
 mod fan;
+mod glance;
 mod judge;
 mod look;
 mod making_way;
@@ -29,6 +30,7 @@ use crate::geometry::{OriginShift, Shift, Vec2};
 use crate::path::Line;
 use crate::traffic::{DriverId, Obstruction, Request, Trajectory, Wait};
 use crate::vehicle::{Motion, VehicleSpec};
+use glance::Glances;
 use judge::Senses;
 use making_way::MakingWay;
 use passage::Passage;
@@ -41,6 +43,8 @@ const BRAKING_SHARE: f32 = 0.92;
 const ACTUATION_DELAY: f32 = 0.05;
 /// Faster than this many m/s the wrong way, the core brakes before anything else.
 const WRONG_WAY: f32 = 0.5;
+/// Slower than this many m/s, it is held where it is.
+const STANDING_SPEED: f32 = 0.05;
 
 /// Buffers that one thread reuses from driver to driver.
 #[derive(Clone, Debug)]
@@ -135,6 +139,11 @@ pub(crate) struct Avoider {
     /// Seconds until the next look, and until the next comparison of ways.
     until_look: f32,
     until_fan: f32,
+    /// The planning work of a comparison that it is waiting for.
+    awaited_fan: u32,
+    /// For a far car: the seconds between its looks.
+    pub lull: f32,
+    glances: Glances,
 }
 
 impl Avoider {
@@ -144,20 +153,9 @@ impl Avoider {
         Self { until_look: phase * settings.think_interval, passage: Passage::new(phase), settings, ..Self::default() }
     }
 
-    /// See `Driver::warm`.
-    #[inline]
-    pub fn warm(&self) {
-        std::hint::black_box((
-            self.taken.swerve.is_some(),
-            self.taken.found.limits.nearest().is_some(),
-            self.until_look,
-            self.passage.wait().is_some(),
-        ));
-    }
-
     /// The seconds that may pass before the car acts on something new.
     pub fn reaction(&self) -> f32 {
-        self.settings.think_interval + ACTUATION_DELAY + self.pedal_lag
+        self.settings.think_interval.max(self.lull) + ACTUATION_DELAY + self.pedal_lag
     }
 
     /// The seconds at speed that it allows for before braking.
@@ -219,6 +217,25 @@ impl Avoider {
     /// Makes it look again in the next tick.
     pub fn look_again(&mut self) {
         (self.taken.danger, self.until_fan, self.until_look) = (0.0, 0.0, 0.0);
+        self.distrust();
+    }
+
+    /// Has its next look take nothing for granted.
+    pub fn distrust(&mut self) {
+        self.glances = Glances::default();
+    }
+
+    /// The seconds for which it needs to do nothing.
+    #[inline]
+    pub fn calm_for(&self, motion: &Motion) -> f32 {
+        let is_pressed = self.claim_before.is_some() && motion.speed.abs() > STANDING_SPEED || self.is_refused();
+        if is_pressed || self.making_way.is_some() || self.has_siren { 0.0 } else { self.until_look }
+    }
+
+    /// The metres that are left of its claim.
+    #[cfg(feature = "rapier")]
+    pub fn claim(&self) -> f32 {
+        self.claim
     }
 
     /// Drops all that it had found, after a teleport or while somebody else drives.

@@ -53,6 +53,10 @@ impl Surroundings {
         self.survey.level_floor().is_some()
     }
 
+    pub fn has_loose_things(&self) -> bool {
+        self.survey.has_loose_things()
+    }
+
     fn footing(&mut self, context: &Context) -> (Footing, bool) {
         *self.footing.get_or_insert_with(|| context.prober().under(context.motion))
     }

@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use crate::control::Intent;
-use crate::geometry::{OriginShift, Shift, Vec3};
+use crate::geometry::{Area, OriginShift, Shift, Vec3, length};
 use crate::traffic::{Actor, DriverId, Obstruction, Reason, Roadside, Traffic, Turn, Wait, Zone};
 use crate::vehicle::VehicleSpec;
 
@@ -95,7 +95,7 @@ impl Passage {
         }
         // A line is read only once, so not before a new Rapier world answers queries.
         if self.until_look <= 0.0 && context.time() > 0.0 {
-            self.until_look = LOOK_INTERVAL;
+            self.until_look = LOOK_INTERVAL - (-self.until_look) % LOOK_INTERVAL;
             self.look(context, intent.stop);
         }
         if let (Turn::Denied(_), Some((mouth, _))) = (self.turn, self.roadside.lane()) {
@@ -114,7 +114,11 @@ impl Passage {
         self.looks += 1;
         if self.looks.is_multiple_of(LOOKS_PER_COUNT) {
             let mut fixtures = 0;
-            traffic.near(me, me.body.centre.at, ahead, |other| fixtures += usize::from(other.is_fixture()));
+            traffic.crossing(&Area::around([me.body.centre.at]).grown(ahead), |index| {
+                let other = &traffic.outlines[index];
+                let is_near = other.is_fixture && length(other.at - me.body.centre.at) <= ahead;
+                fixtures += usize::from(is_near && me.minds(&traffic.actors[index]));
+            });
             if std::mem::replace(&mut self.fixtures, fixtures) != fixtures {
                 self.roadside.forget();
             }

@@ -133,22 +133,27 @@ impl Roundabout {
 /// The ring for the spot ahead of `me` that most of `cars` are heading for.
 fn ring_for(cars: &[&Actor], me: &Pose, reach: f32, (car_length, turn): (f32, f32)) -> Option<Ring> {
     let size = KNOT_LENGTHS * car_length;
-    let heads_for = |spot: Vec2, ahead: f32| {
-        cars.iter().filter(move |car| {
-            let local = car.body.centre.local(spot);
-            local.y.abs() < size
-                && (0.4 * ahead..1.6 * ahead).contains(&local.x)
-                && car.trajectory.last().distance + ahead * f32::from(!car.trajectory.stops) > local.x
-        })
+    let heads_for = |car: &Actor, spot: Vec2, ahead: f32| {
+        let local = car.body.centre.local(spot);
+        local.y.abs() < size
+            && (0.4 * ahead..1.6 * ahead).contains(&local.x)
+            && car.trajectory.last().distance + ahead * f32::from(!car.trajectory.stops) > local.x
     };
-    let spots = (2..).map(|step| step as f32 * 0.5 * size).take_while(|&ahead| ahead < reach).take(64);
-    let closeness = |ahead: f32| {
-        heads_for(me.offset(ahead, 0.0), ahead)
-            .map(|car| 2.0 - car.body.centre.local(me.offset(ahead, 0.0)).y.abs() / size)
-            .sum::<f32>()
-    };
-    let (ahead, _) = spots.map(|ahead| (ahead, closeness(ahead))).max_by(|a, b| a.1.total_cmp(&b.1))?;
-    let knot = heads_for(me.offset(ahead, 0.0), ahead);
+    // Each car heads for only the few spots at which its way crosses ours.
+    let (mut closeness, stride) = ([0.0_f32; 66], 0.5 * size);
+    let spots = 2..((reach / stride).ceil() as usize).min(closeness.len());
+    for car in cars {
+        let (aside, drift) = (car.body.centre.local(me.at).y, car.body.centre.local_direction(me.facing).y * stride);
+        let [a, b] = [-size, size].map(|edge| (edge - aside) / drift);
+        for spot in spots.start.max(a.min(b) as usize)..spots.end.min((a.max(b) as usize).saturating_add(1)) {
+            let (ahead, at) = (spot as f32 * stride, me.offset(spot as f32 * stride, 0.0));
+            if heads_for(car, at, ahead) {
+                closeness[spot] += 2.0 - car.body.centre.local(at).y.abs() / size;
+            }
+        }
+    }
+    let ahead = spots.max_by(|&a, &b| closeness[a].total_cmp(&closeness[b]))? as f32 * stride;
+    let knot = cars.iter().filter(|car| heads_for(car, me.offset(ahead, 0.0), ahead));
     let count = knot.clone().count();
     let facings = || knot.clone().map(|car| car.body.centre.facing);
     // With their angles doubled, two opposing streams agree too.

@@ -39,10 +39,10 @@ impl Limits {
             .fold(f32::INFINITY, |least, limit| least.min(limit.room + limit.recedes.max(0.0) * seconds))
     }
 
-    /// Moves on by a `step` at `speed`.
+    /// Moves on by `metres` in a `step`.
     #[inline]
-    pub fn advance(&mut self, speed: f32, step: f32) {
-        self.0.iter_mut().flatten().for_each(|limit| limit.room += (limit.recedes - speed) * step);
+    pub fn advance(&mut self, metres: f32, step: f32) {
+        self.0.iter_mut().flatten().for_each(|limit| limit.room += limit.recedes * step - metres);
     }
 }
 
@@ -77,11 +77,13 @@ pub(super) struct Booking {
     pub predecessors: Predecessors,
     pub quarry: Option<Quarry>,
     pub is_shunting: bool,
+    /// The way is another than the one that it had shown.
+    pub is_new: bool,
 }
 
 impl From<&Verdict> for Booking {
     fn from(&Verdict { berth, predecessors, .. }: &Verdict) -> Self {
-        Self { berth, predecessors, quarry: None, is_shunting: false }
+        Self { berth, predecessors, quarry: None, is_shunting: false, is_new: true }
     }
 }
 
@@ -151,10 +153,6 @@ impl Verdict {
     #[inline]
     pub fn nearest(&self) -> Option<Limit> {
         self.limits.nearest()
-    }
-
-    pub fn room_in(&self, seconds: f32) -> f32 {
-        self.limits.room_in(seconds)
     }
 
     pub fn is_following(&self) -> bool {

@@ -1,16 +1,17 @@
 //! Passive pathfinding: drives the waypoints that it is given.
 
+mod cursor;
+mod joining;
 mod record;
 
-use std::hint::black_box;
-use std::sync::Arc;
+use cursor::Cursor;
 
 use super::Behavior;
 use crate::context::Custody;
 use crate::context::{Context, EventKind, Progress, Proposal, Status};
-use crate::geometry::{length, shifts};
+use crate::geometry::length;
 use crate::navigate::{Manoeuvre, Manoeuvring};
-use crate::path::{Path, PathShape, Place, Route, Section};
+use crate::path::{Path, PathShape, Place};
 use crate::plan::Goal;
 
 /// A car is at a stop when it is within this many metres of it and slower than this many m/s, for a sedan.
@@ -20,9 +21,6 @@ const STOPPED_SPEED: f32 = 0.1;
 const ARRIVAL_TOLERANCE: f32 = 0.4;
 /// How long it waits before it tries again for an end that it cannot get to.
 const RETRY_SECONDS: f64 = 5.0;
-/// A car within this many lengths of both ends of a path begins it, if the path is this many times longer than that.
-const START_LENGTHS: f32 = 3.0;
-const ROUND_TRIP_FACTOR: f32 = 2.0;
 
 /// Follows a [`Path`]: joins it at the nearest sensible place, drives it as fast as grip and limits allow, and
 /// stops at its end.
@@ -45,22 +43,8 @@ pub struct FollowPath {
     /// Makes up the last of the way, when the car comes to its end beside the line.
     last_metres: Option<Box<Manoeuvre>>,
     arrived: bool,
-    /// From the rear axle to the centre of the car, in metres.
-    lead: f32,
-}
-
-/// Where the car is on its route. Distances are those of the car's centre.
-#[derive(Clone, Debug)]
-struct Cursor {
-    route: Arc<Route>,
-    section: usize,
-    along: f32,
-    /// The next waypoint in the section, and the next with a wait.
-    mark: usize,
-    waiting_mark: Option<usize>,
-    /// The distance to the next waypoint.
-    to_mark: f32,
-    lap_length: f32,
+    /// The car has been moved since the cursor last found it.
+    is_astray: bool,
 }
 
 impl FollowPath {
@@ -77,7 +61,7 @@ impl FollowPath {
             leaves_at: None,
             last_metres: None,
             arrived: false,
-            lead: 0.0,
+            is_astray: false,
         }
     }
 
@@ -109,77 +93,18 @@ impl FollowPath {
         }
     }
 
-    /// See `Driver::warm`.
-    #[inline]
-    pub(crate) fn warm(&self) {
-        if let Some(cursor) = self.cursor.as_ref().filter(|_| !self.arrived) {
-            black_box((
-                self.path.shape(),
-                self.travelled,
-                cursor.route.up(),
-                cursor.section().marks.get(cursor.mark).copied(),
-            ));
-            cursor.section().line.warm(cursor.along - self.lead);
-        }
-    }
-
-    /// Finds the car's place afresh, counting any way that it was carried as travelled.
-    fn join(&mut self, context: &Context, before: Option<Cursor>) -> Cursor {
-        let (spec, motion, world) = (context.spec(), context.motion, context.world);
-        let gravity = context.model().gravity();
-        let kept = before.as_ref().map(|cursor| &cursor.route).filter(|route| route.suits(spec, world.up, gravity));
-        let route = kept.cloned().unwrap_or_else(|| Route::shared(&self.path, spec, world.up, gravity));
-        let turn_cost = spec.turning_radius();
-        let offer = |(index, section): (usize, &Section)| {
-            let (along, cost) = section.line.nearest(motion.centre, motion.pose.facing, turn_cost);
-            // A car that has been moved stays on its way out, or on its way back, whichever way it now faces.
-            let loyalty =
-                if before.as_ref().is_some_and(|before| before.section == index) { 3.0 * turn_cost } else { 0.0 };
-            (index, along, cost - loyalty)
-        };
-        let (mut section, mut along, cost) =
-            route.sections.iter().enumerate().map(offer).min_by(|a, b| a.2.total_cmp(&b.2)).unwrap_or_default();
-        // A round trip ends where it begins, and a car that is given it there is meant to drive it.
-        let (start, near) = (route.sections[0].line.at(0.0), START_LENGTHS * spec.length);
-        let lengths = route.sections.iter().map(|section| section.line.length());
-        let (done, left) =
-            (lengths.clone().take(section).sum::<f32>() + along, lengths.skip(section).sum::<f32>() - along);
-        let is_at_start = (start.pose.at.push(start.height) - motion.centre).norm() < cost + near;
-        let is_new = before.is_none() && self.travelled == 0.0 && self.path.shape() == PathShape::Open;
-        if is_new && is_at_start && left < near && done > ROUND_TRIP_FACTOR * near {
-            (section, along) = (0, 0.0);
-        }
-        let along = route.sections[section].line.project(motion.centre.xy(), along).along;
-        let lap_length = route.sections.iter().map(|section| section.line.length()).sum();
-        let mut cursor = Cursor { route, section, along, mark: 0, waiting_mark: None, to_mark: 0.0, lap_length };
-        cursor.find_marks(&self.path);
-        match before {
-            Some(before) => {
-                let carried = cursor.round() - before.round();
-                let laps = if self.path.shape() == PathShape::Open { 0.0 } else { (carried / lap_length).round() };
-                self.travelled *= f64::from(lap_length / before.lap_length);
-                self.travelled += f64::from(carried - laps * lap_length);
-            }
-            None if self.travelled == 0.0 => self.lap_began = world.time,
-            None => {}
-        }
-        cursor
-    }
-
     /// Moves the cursor to the car, and returns where its rear axle is.
     fn advance(&mut self, cursor: &mut Cursor, context: &mut Context) -> Place {
         let (line, lead) = (&cursor.section().line, context.spec().axle_to_centre());
         let place = line.project(context.motion.pose.at, cursor.along - lead + context.motion.speed * context.step());
         let moved = line.between(cursor.along, place.along + lead);
-        (cursor.along, self.lead) = (place.along + lead, lead);
-        cursor.to_mark -= moved;
-        self.travelled += f64::from(moved);
+        let before = cursor.route.stage.is_some().then(|| cursor.round());
+        (cursor.along, cursor.to_mark) = (place.along + lead, cursor.to_mark - moved);
+        self.travelled += before.map_or(f64::from(moved), |before| cursor.round() - before);
         while cursor.to_mark <= 0.0 && cursor.waiting_mark != Some(cursor.mark) {
             cursor.pass_mark(&self.path, context);
         }
-        if self.path.shape() != PathShape::Open
-            && self.travelled >= f64::from(self.laps_done + 1) * f64::from(cursor.lap_length)
-        {
+        if self.to_lap(cursor) <= 0.0 {
             self.finish_lap(context);
         }
         place
@@ -191,19 +116,29 @@ impl FollowPath {
         self.lap_began = context.time();
     }
 
-    fn remaining(&self, cursor: &Cursor) -> f32 {
+    /// The metres until it next completes a lap.
+    fn to_lap(&self, cursor: &Cursor) -> f64 {
+        let is_open = self.path.shape() == PathShape::Open;
+        if is_open { f64::INFINITY } else { f64::from(self.laps_done + 1) * cursor.lap_length - self.travelled }
+    }
+
+    fn remaining(&self, cursor: &Cursor) -> f64 {
         match (self.path.shape(), self.laps) {
             (PathShape::Open, _) => cursor.lap_length - cursor.round(),
-            (_, Some(laps)) => (f64::from(laps) * f64::from(cursor.lap_length) - self.travelled) as f32,
-            (_, None) => f32::INFINITY,
+            (_, Some(laps)) => f64::from(laps) * cursor.lap_length - self.travelled,
+            (_, None) => f64::INFINITY,
         }
     }
 
     fn drive(&mut self, cursor: &mut Cursor, context: &mut Context) -> Proposal {
         let place = self.advance(cursor, context);
         let remaining = self.remaining(cursor);
-        context.mind.progress =
-            Some(Progress { travelled: self.travelled as f32, remaining: remaining.max(0.0), laps: self.laps_done });
+        context.mind.progress = Some(Progress {
+            travelled: self.travelled as f32,
+            remaining: remaining.max(0.0) as f32,
+            laps: self.laps_done,
+        });
+        let remaining = cursor.distance_on(remaining);
         let line = &cursor.section().line;
         let to_turn = if line.is_loop() { f32::INFINITY } else { line.length() - cursor.along };
         let to_wait = cursor.waiting_mark.map_or(f32::INFINITY, |mark| cursor.distance_to(mark));
@@ -224,6 +159,7 @@ impl FollowPath {
             }
         }
         if stop > window || context.motion.speed.abs() > STOPPED_SPEED * ability.speed_scale {
+            context.rest_within(cursor.to_mark.min(self.to_lap(cursor) as f32));
             return context.follow(line, place, stop).into();
         }
         if let Some(mark) = cursor.waiting_mark.filter(|&mark| mark == cursor.mark && to_wait <= window) {
@@ -241,6 +177,8 @@ impl FollowPath {
                 return self.arrive(context);
             }
             self.last_metres = Some(Box::new(Manoeuvre::new(Goal::Point { at, tolerance })));
+        } else if cursor.is_cut_short(self.tour(context)) {
+            return Proposal::Stop(Status::Planning);
         } else {
             self.travelled += f64::from(to_turn);
             cursor.turn_round(&self.path);
@@ -264,14 +202,19 @@ impl Behavior for FollowPath {
         if self.arrived {
             return Proposal::Stop(Status::Arrived);
         }
-        let mut cursor = match self.cursor.take() {
-            Some(cursor)
-                if context.mind.custody != Custody::Moved
-                    && cursor.route.suits(context.spec(), context.up(), context.model().gravity()) =>
-            {
-                cursor
-            }
-            before => self.resume(context).unwrap_or_else(|| self.join(context, before)),
+        self.is_astray |= context.mind.custody == Custody::Moved;
+        let before = self.cursor.take();
+        let found = match &before {
+            Some(cursor) if self.is_astray || !Self::is_suited(cursor, context) => self.join(Some(cursor), context),
+            Some(cursor) if cursor.has_left_its_stage(context.spec().length) => self.change_stage(cursor, context),
+            Some(_) => None,
+            None => self.resume(context),
+        };
+        self.is_astray &= found.is_none();
+        self.cursor = found.or(before);
+        // Until a better route is ready, the one that it has will do.
+        let Some(mut cursor) = self.cursor.take_if(|_| !self.is_astray) else {
+            return Proposal::Stop(Status::Planning);
         };
         let proposal = self.drive(&mut cursor, context);
         self.cursor = Some(cursor);
@@ -284,59 +227,3 @@ impl Behavior for FollowPath {
 
     shifts_origin_of!(path, cursor, last_metres);
 }
-
-impl Cursor {
-    fn section(&self) -> &Section {
-        &self.route.sections[self.section]
-    }
-
-    /// The distance from the start of the route.
-    fn round(&self) -> f32 {
-        self.route.sections[..self.section].iter().map(|section| section.line.length()).sum::<f32>() + self.along
-    }
-
-    fn distance_to(&self, mark: usize) -> f32 {
-        let Section { line, marks } = self.section();
-        self.to_mark + marks[mark].0 - marks[self.mark].0 + if mark < self.mark { line.length() } else { 0.0 }
-    }
-
-    /// Looks up the next waypoint after a jump. One that the car is all but at still lies ahead.
-    fn find_marks(&mut self, path: &Path) {
-        let Section { line, marks } = &self.route.sections[self.section];
-        self.mark = marks.partition_point(|mark| mark.0 < self.along - line.spacing());
-        let mut from = self.along;
-        if line.is_loop() && self.mark == marks.len() {
-            (self.mark, from) = (0, from - line.length());
-        }
-        self.to_mark = marks.get(self.mark).map_or(f32::INFINITY, |mark| mark.0 - from);
-        self.find_wait(path);
-    }
-
-    fn find_wait(&mut self, path: &Path) {
-        let Section { line, marks } = self.section();
-        let mut ahead = (self.mark..marks.len()).chain(0..if line.is_loop() { self.mark } else { 0 });
-        self.waiting_mark = ahead.find(|&mark| path.waypoints()[marks[mark].1].wait().is_some());
-    }
-
-    fn pass_mark(&mut self, path: &Path, context: &mut Context) {
-        let Section { line, marks } = &self.route.sections[self.section];
-        let (passed, (at, waypoint)) = (self.mark, marks[self.mark]);
-        context.emit(EventKind::Waypoint(waypoint));
-        self.mark = if line.is_loop() { (passed + 1) % marks.len() } else { passed + 1 };
-        let seam = if self.mark <= passed { line.length() } else { 0.0 };
-        self.to_mark += marks.get(self.mark).map_or(f32::INFINITY, |next| next.0 - at + seam);
-        if self.waiting_mark == Some(passed) {
-            self.find_wait(path);
-        }
-    }
-
-    /// Goes on to the next section, whose first waypoint is the one just passed.
-    fn turn_round(&mut self, path: &Path) {
-        self.section = (self.section + 1) % self.route.sections.len();
-        (self.along, self.mark) = (0.0, 1);
-        self.to_mark = self.section().marks.get(1).map_or(f32::INFINITY, |mark| mark.0);
-        self.find_wait(path);
-    }
-}
-
-shifts!(Cursor: route);

@@ -19,7 +19,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 pub use chase::{ChaseEvent, SquadRole, TacticFailure, TacticKind};
-pub(crate) use lines::{Lines, Prepared};
+pub(crate) use lines::Lines;
 #[cfg(feature = "navmesh")]
 pub use navmeshes::NavMeshId;
 #[cfg(feature = "navmesh")]
@@ -96,6 +96,8 @@ impl Custody {
 pub(crate) struct Terrain {
     /// It is not known to be one level floor.
     pub is_uneven: bool,
+    /// Something that is not fixed lies near its way.
+    pub has_loose_things: bool,
     /// Ground up to this many radians steep is its road, even if it could not climb that.
     pub steepest_road: f32,
     /// From the start of the run-up to a jump until it has landed.
@@ -121,9 +123,14 @@ pub(crate) struct Mind {
     pub id: DriverId,
     pub tag: u64,
     pub rng: fastrand::Rng,
+    /// The seconds and the metres since it last decided.
+    pub elapsed: f32,
+    pub rolled: f32,
+    /// The metres after which its behaviour must be asked again.
+    pub calm_for: f32,
     pub work: Work,
-    /// The lines that it has prepared in this tick, for the others to share.
-    pub prepared: ThinVec<Prepared>,
+    /// The routes that it has paid for in this tick, for the others to share.
+    pub prepared: ThinVec<crate::path::RouteKey>,
     pub events: ThinVec<EventKind>,
     pub progress: Option<Progress>,
     /// The goal that it has been finding its way to in this tick.
@@ -208,9 +215,15 @@ impl<'a> Context<'a> {
         self.core.ability.max_speed
     }
 
-    /// The length of this tick, in seconds.
+    /// The length of this tick, in seconds. For a car that is [far](crate::Driver::is_far), it is the time since it was
+    /// last asked.
     pub fn step(&self) -> f32 {
-        self.world.step
+        self.mind.elapsed
+    }
+
+    /// The driver must be asked again by the time that it has gone so many metres, however calm its driving is.
+    pub(crate) fn rest_within(&mut self, metres: f32) {
+        self.mind.calm_for = self.mind.calm_for.min(metres);
     }
 
     /// The sum of all steps so far, in seconds.

@@ -5,13 +5,10 @@ use super::Context;
 /// One unit is about 0.1 µs of work, by a fixed count.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Work {
+    /// For a search, which does as much as it is given.
     pub units: u32,
     /// It asked in this tick, so it joins the queue.
     pub wanted: bool,
-    /// The units of the job that it asked for; 0 for a search, which takes what it is given.
-    pub job: u32,
-    /// The units that it has had in this tick without asking.
-    pub taken: u32,
     /// It drives on meanwhile, so cars that stand for their plans come first.
     pub can_wait: bool,
     /// Others had to go without when it last had a share.
@@ -22,28 +19,56 @@ pub(crate) struct Work {
     pub served: u32,
     /// Its place in the queue, as a time.
     pub due: f64,
+    pub job: Job,
+}
+
+/// For work that is done in one piece.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Job {
+    /// The units that it has asked for in this tick, and those that it is waiting for.
+    pub asked: u32,
+    pub awaited: u32,
+    pub is_queued: bool,
+    /// Its turn has come.
+    pub is_granted: bool,
+    /// The units that it has had in this tick without asking.
+    pub taken: u32,
 }
 
 impl Context<'_> {
     /// The planning work that may be done now. Asking is what earns a share, from the next tick on, so it is 0
     /// the first time; that also keeps plans from being made before a new Rapier world answers queries.
     pub(crate) fn work(&mut self) -> &mut u32 {
-        (self.mind.work.wanted, self.mind.work.job) = (true, 0);
+        self.mind.work.wanted = true;
         &mut self.mind.work.units
     }
 
-    /// Pays for a job of about `units` that is done in one piece, and tells whether it may be done now. If not, it is
-    /// in the queue for as long as it asks again in every tick.
-    pub(crate) fn afford(&mut self, units: u32) -> bool {
-        let work = &mut self.mind.work;
-        if work.units > 0 {
-            work.units = work.units.saturating_sub(units);
-        } else if work.taken.saturating_add(units) <= self.world.spare_work {
-            work.taken += units;
-        } else {
-            (work.job, work.wanted) = (if work.wanted && work.job == 0 { 0 } else { units }, true);
-            return false;
+    pub(crate) fn can_afford(&self, units: u32) -> bool {
+        let job = &self.mind.work.job;
+        job.is_granted || job.taken.saturating_add(units) <= self.world.spare_work
+    }
+
+    /// Joins the queue for a job of about `units`. It stays there for as long as it asks again each time that it decides.
+    pub(crate) fn ask_for(&mut self, units: u32) {
+        self.mind.work.job.asked = self.mind.work.job.asked.max(units);
+    }
+
+    /// Pays for a job that is done, whether or not it could afford that.
+    pub(crate) fn spend(&mut self, units: u32) {
+        let job = &mut self.mind.work.job;
+        if units > 0 && !std::mem::take(&mut job.is_granted) {
+            job.taken = job.taken.saturating_add(units);
         }
-        true
+    }
+
+    /// Pays for a job if it can, or else asks for it. Tells whether it may be done now.
+    pub(crate) fn afford(&mut self, units: u32) -> bool {
+        let can = self.can_afford(units);
+        if can {
+            self.spend(units)
+        } else {
+            self.ask_for(units)
+        }
+        can
     }
 }

@@ -153,7 +153,8 @@ impl Aim {
     }
 }
 
-pub(super) fn aim(core: &Core, intent: &Intent, swerve: Option<&Swerve>, motion: &Motion, up: Up) -> Aim {
+/// The wheel is taken to be `held` for as many seconds as it was the last time.
+pub(super) fn aim(core: &Core, intent: &Intent, swerve: Option<&Swerve>, motion: &Motion, up: Up, held: f32) -> Aim {
     let (ability, gear) = (&core.ability, intent.gear());
     let pose = if gear < 0.0 { motion.pose.reversed() } else { motion.pose };
     let speed = motion.speed.abs().max(swerve.map_or(0.0, |swerve| swerve.speed));
@@ -171,7 +172,7 @@ pub(super) fn aim(core: &Core, intent: &Intent, swerve: Option<&Swerve>, motion:
     };
     let mut place = course.place;
     let bend_in = |seconds: f32| course.line.curvature_at(course.place.along + motion.speed.abs() * seconds);
-    place.station.curvature = bend_in(STEERING_LEAD);
+    place.station.curvature = bend_in(STEERING_LEAD + 0.5 * held);
     let (shift, vigour) = swerve.map_or((0.0, Aim::joining_vigour(ability)), |swerve| (swerve.shift, swerve.vigour));
     let offset = Aim::offset_within_edges(&course.line, &place, shift, ability.reach(speed), core.spec.width);
     let aim =

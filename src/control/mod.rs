@@ -4,6 +4,7 @@ mod ability;
 mod feet;
 mod guide;
 mod handbrake;
+mod holding;
 mod intent;
 mod outlook;
 mod pedals;
@@ -115,6 +116,9 @@ pub(crate) struct Working {
     /// The tangent formula's result.
     pub pedal: f32,
     pub bound: Bound,
+    /// The speed that its turn allows, and how fast the wheel is having to move, in locks a second.
+    pub turning_speed: f32,
+    pub wheel_speed: f32,
 }
 
 #[derive(Clone, Debug)]
@@ -175,10 +179,8 @@ impl Core {
     }
 
     pub fn set_spec(&mut self, spec: &VehicleSpec) {
-        if spec != self.model().spec() {
-            self.known.model.rebase(spec, self.known.model.gravity());
-            self.spec = self.model().shape();
-        }
+        self.known.model.rebase(spec, self.known.model.gravity());
+        self.spec = self.model().shape();
     }
 
     pub fn set_handling(&mut self, handling: &Handling) {
@@ -272,13 +274,21 @@ impl Core {
         Controls::new(self.steering_input(motion), 0.0, self.unlocked(1.0, motion, Need::Urgent, step))
     }
 
-    pub fn drive(&mut self, intent: &Intent, restraint: &Restraint, motion: &Motion, up: Up, step: f32) -> Controls {
+    /// It has been `held` for so many seconds since it last drove, besides the `step`.
+    pub fn drive(
+        &mut self,
+        intent: &Intent,
+        restraint: &Restraint,
+        motion: &Motion,
+        up: Up,
+        (step, held): (f32, f32),
+    ) -> Controls {
         if intent.is_pivot() {
             return self.pivot(intent, restraint, motion, step);
         }
         let gear = intent.gear();
         let speed = motion.speed * gear;
-        let mut aim = guide::aim(self, intent, restraint.swerve.as_ref(), motion, up);
+        let mut aim = guide::aim(self, intent, restraint.swerve.as_ref(), motion, up, held);
         if !self.train.is_empty() {
             let pose = if gear < 0.0 { motion.pose.reversed() } else { motion.pose };
             let line = intent.course.as_ref().map(|course| (&*course.line, &course.place));
@@ -313,6 +323,7 @@ impl Core {
         let most = self.wheel_rate(&aim, has_line) * step;
         let is_on_line = has_line && aim.error.abs() < TRACKING_ERROR;
         self.is_tracking = is_on_line && (self.is_tracking || (wanted - self.steer).abs() <= most);
+        let wheel_speed = (wanted - self.steer).abs() / (step + held);
         self.steer += (wanted - self.steer).clamp(-most, most);
         let steer = self.steer;
         if speed.abs() < SETTING_OFF_SPEED && (wanted - steer).abs() > SETTING_OFF_LAG {
@@ -323,7 +334,14 @@ impl Core {
         let motion = gripping.as_ref().unwrap_or(motion);
         let moment = Moment { intent, restraint, aim: &aim, motion, pace, bound, shortfall, step };
         let (pedal, throttle, brake) = self.work_pedals(moment);
-        self.working = Working { curve_input, allowed_speed: pace.speed * gear, pedal, bound };
+        self.working = Working {
+            curve_input,
+            allowed_speed: pace.speed * gear,
+            pedal,
+            bound,
+            turning_speed: self.speed_for(&aim, gear),
+            wheel_speed,
+        };
         Controls::new(self.steering_input(motion), throttle * gear, brake)
             .with_handbrake(self.slide.as_ref().map_or(0.0, |slide| slide.handbrake))
     }

@@ -79,7 +79,13 @@ impl Core {
         let steer =
             turning_input(&self.spec, side * pace.speed / self.spec.lever(), motion) + side * self.breakaway.powi(2);
         let throttle = (self.ability.gravity * motion.climb - motion.speed / HOLDING_TIME) / self.known.here.engine;
-        self.working = Working { curve_input: steer.clamp(-1.0, 1.0), allowed_speed: 0.0, pedal: throttle, bound };
+        self.working = Working {
+            curve_input: steer.clamp(-1.0, 1.0),
+            allowed_speed: 0.0,
+            pedal: throttle,
+            bound,
+            ..Working::default()
+        };
         Controls::new(steer, throttle, 0.0)
     }
 }

@@ -1,15 +1,16 @@
 //! Many drivers, ticked together.
 
+use super::Driver;
 use super::deadlocks::Deadlocks;
+use super::deciding::Beat;
 use super::planners::Planners;
-use super::{Driver, Tick};
 use crate::avoid::Workspace;
 use crate::behavior::Behavior;
-use crate::context::{EventKind, Lines, World};
-use crate::error::{Error, Result, in_range};
+use crate::context::{EventKind, Lines};
+use crate::error::{Error, Result};
 use crate::geometry::{OriginShift, Point, Shift, Up};
-use crate::traffic::{Actor, CONGESTION_INTERVAL, DriverId, Traffic};
-use crate::vehicle::{Surface, SurfaceId, Surfaces, VehicleSpec, VehicleState, checked_gravity};
+use crate::traffic::{Actor, DriverId, Traffic};
+use crate::vehicle::{Surface, SurfaceId, Surfaces, VehicleSpec, VehicleState};
 
 const DEFAULT_PLANNING_BUDGET: u32 = 20_000;
 
@@ -23,8 +24,8 @@ pub(crate) fn reserve_a_slot<T>(slots: &mut Vec<T>) {
 /// Something that happened to a driver in the last tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Event {
-    driver: DriverId,
-    kind: EventKind,
+    pub(super) driver: DriverId,
+    pub(super) kind: EventKind,
 }
 
 impl Event {
@@ -44,6 +45,8 @@ impl Event {
 #[derive(Clone, Debug)]
 pub struct Drivers {
     pub(super) slots: Vec<Option<Driver>>,
+    /// One for each slot, as of the last tick.
+    pub(super) beats: Vec<Beat>,
     /// The ids that empty slots will have next.
     pub(super) vacant: Vec<DriverId>,
     pub(super) traffic: Traffic,
@@ -52,15 +55,17 @@ pub struct Drivers {
     #[cfg(feature = "roads")]
     pub(super) roads: Option<crate::network::RoadNetwork>,
     pub(super) surfaces: Surfaces,
-    events: Vec<Event>,
-    workspaces: Vec<Workspace>,
-    deadlocks: Deadlocks,
-    up: Up,
+    pub(super) events: Vec<Event>,
+    /// What happened while they prepared, which is told with the next tick.
+    pub(super) untold: Vec<Event>,
+    pub(super) workspaces: Vec<Workspace>,
+    pub(super) deadlocks: Deadlocks,
+    pub(super) up: Up,
     pub(super) seed: u64,
     pub(super) time: f64,
     planning_budget: u32,
-    planners: Planners,
-    lines: Lines,
+    pub(super) planners: Planners,
+    pub(super) lines: Lines,
 }
 
 impl Default for Drivers {
@@ -74,6 +79,7 @@ impl Drivers {
     pub fn new() -> Self {
         Self {
             slots: Vec::new(),
+            beats: Vec::new(),
             vacant: Vec::new(),
             traffic: Traffic::default(),
             #[cfg(feature = "navmesh")]
@@ -82,6 +88,7 @@ impl Drivers {
             roads: None,
             surfaces: Surfaces::default(),
             events: Vec::new(),
+            untold: Vec::new(),
             workspaces: Vec::new(),
             deadlocks: Deadlocks::default(),
             up: Up::Y,
@@ -108,7 +115,7 @@ impl Drivers {
         self.seed = seed;
     }
 
-    /// The work that all searches may do in one tick, in units of about 0.1 µs; 20,000 at first.
+    /// The work that all searches and other long jobs may do in one tick, in units of about 0.1 µs; 20,000 at first.
     pub fn planning_budget(&self) -> u32 {
         self.planning_budget
     }
@@ -144,7 +151,8 @@ impl Drivers {
         self.driver(id)?;
         let slot = id.slot as usize;
         (self.slots[slot], self.traffic.actors[slot]) = (None, Actor::default());
-        self.planners.queue.retain(|&planner| planner != slot);
+        self.planners.forget(slot);
+        self.beats.get_mut(slot).into_iter().for_each(|beat| *beat = Beat::default());
         self.vacant.push(DriverId { generation: id.generation.wrapping_add(1), ..id });
         Ok(())
     }
@@ -166,6 +174,12 @@ impl Drivers {
     }
 
     #[cfg(feature = "rapier")]
+    pub(crate) fn slot_count(&self) -> usize {
+        self.slots.len()
+    }
+
+    #[cfg(feature = "rapier")]
+    #[inline]
     pub(crate) fn in_slot(&self, slot: usize) -> Option<&Driver> {
         self.slots.get(slot)?.as_ref()
     }
@@ -224,7 +238,6 @@ impl Drivers {
         self.iter_mut().for_each(|driver| driver.shift(&mut by));
         self.traffic.shift(&mut by);
         self.surfaces.shift(&mut by);
-        self.lines.shift(&mut by);
         #[cfg(feature = "roads")]
         self.roads.shift(&mut by);
         #[cfg(feature = "navmesh")]
@@ -239,105 +252,5 @@ impl Drivers {
     /// What happened in the last tick.
     pub fn events(&self) -> &[Event] {
         &self.events
-    }
-
-    /// Has every driver decide on its [`Controls`](crate::Controls).
-    ///
-    /// A car with a bad state brakes and says so in its status, and the others drive on. A step or a gravity that
-    /// is not above zero is an error, and every car brakes.
-    pub fn decide(&mut self, tick: &Tick) -> Result<()> {
-        self.events.clear();
-        let checked = in_range("step", tick.step, 1.0e-6..=1.0).and(checked_gravity(tick.gravity));
-        #[cfg(feature = "roads")]
-        let checked = checked.and(self.check_roads());
-        if let Err(error) = checked {
-            self.iter_mut().for_each(|driver| *driver.controls_mut() = crate::Controls::STOP);
-            return Err(error);
-        }
-        let (up, gravity, step) = (self.up, tick.gravity, tick.step);
-        super::spread::for_each_batch(&mut self.slots, &mut self.traffic.actors, |slots, actors| {
-            for (driver, actor) in slots.iter().zip(&*actors) {
-                driver.iter().for_each(|driver| driver.warm_senses(actor));
-            }
-            for (driver, actor) in slots.iter_mut().zip(actors) {
-                driver.iter_mut().for_each(|driver| driver.sense(actor, up, gravity, step));
-            }
-        });
-        self.traffic.index(self.slots.len(), tick.scene, self.up);
-        if self.time % CONGESTION_INTERVAL < f64::from(step)
-            && self.traffic.actors.iter().any(|car| car.destination.is_some())
-        {
-            self.traffic.congestion = self.traffic.congestion.with(&self.traffic.actors).into();
-        }
-        #[cfg(feature = "roads")]
-        self.survey_roads(step);
-        let spare_work = self.share_planning_budget() / self.len().max(1) as u32;
-        self.lines.tidy(self.time);
-        self.surfaces.prepare(up);
-        let knots = self.deadlocks.drop_courtesies(&mut self.traffic, &mut self.slots, self.time);
-        let Tick { scene, game, .. } = *tick;
-        let world = World {
-            scene,
-            traffic: &self.traffic,
-            #[cfg(feature = "navmesh")]
-            navmeshes: &self.navigation.meshes,
-            #[cfg(feature = "roads")]
-            roads: self.roads.as_ref(),
-            game,
-            up: self.up,
-            surfaces: &self.surfaces,
-            step,
-            time: self.time,
-            is_backlogged: self.planners.is_backlogged,
-            spare_work,
-            lines: &self.lines,
-        };
-        self.deadlocks.retreat(knots, &world, &mut self.slots);
-        super::spread::for_each(
-            &mut self.slots,
-            &mut self.workspaces,
-            |slot| slot.iter().for_each(Driver::warm),
-            |slot, workspace| {
-                if let Some(driver) = slot {
-                    driver.decide(&world, workspace);
-                }
-            },
-        );
-        self.collect(step);
-        self.time += f64::from(step);
-        Ok(())
-    }
-
-    /// Returns the units that nobody has asked for.
-    fn share_planning_budget(&mut self) -> u32 {
-        let budget = self.planning_budget;
-        // Re-baking comes first, but leaves half to any driver that is waiting.
-        #[cfg(feature = "navmesh")]
-        let budget = budget - self.navigation.update(if self.planners.queue.is_empty() { budget } else { budget / 2 });
-        let served = self.planners.sort(&mut self.slots, budget, self.time);
-        #[cfg(feature = "navmesh")]
-        let budget =
-            budget - self.navigation.serve_waves(&self.slots, &self.planners.queue, served, self.up, budget / 2);
-        self.planners.serve(&mut self.slots, served, budget)
-    }
-
-    /// Answers the drivers in a fixed order, and gathers what they have to tell.
-    fn collect(&mut self, step: f32) {
-        self.deadlocks.waiting.clear();
-        for (slot, driver) in self.slots.iter_mut().enumerate() {
-            let Some(driver) = driver else { continue };
-            driver.settle(&mut self.traffic, self.up, step);
-            if (driver.mind.hindrance.is_some() || driver.is_on_road()) && driver.state().speed().abs() < 1.0 {
-                self.deadlocks.waiting.push(slot);
-            }
-            let mind = &mut driver.mind;
-            self.planners.enrol(slot, &mut mind.work, self.time);
-            if !mind.prepared.is_empty() {
-                std::mem::take(&mut mind.prepared).into_iter().for_each(|line| self.lines.add(line, self.time));
-            }
-            if !mind.events.is_empty() {
-                self.events.extend(mind.events.drain(..).map(|kind| Event { driver: mind.id, kind }));
-            }
-        }
     }
 }

@@ -3,7 +3,10 @@
 #[cfg(feature = "roads")]
 mod ambient;
 mod deadlocks;
+mod deciding;
 mod drivers;
+#[cfg(feature = "rapier")]
+mod far;
 #[cfg(feature = "navmesh")]
 mod navigation;
 mod one;
@@ -21,11 +24,11 @@ pub use ambient::{Ambient, AmbientPlan};
 #[cfg(feature = "rapier")]
 pub(crate) use drivers::reserve_a_slot;
 pub use drivers::{Drivers, Event};
+#[cfg(feature = "rapier")]
+pub use far::Viewer;
 pub use one::Driver;
 pub use readout::{Readout, SpeedLimit};
 #[cfg(feature = "roads")]
 pub use roads::Lamps;
 pub use saved::{SavedDriver, SavedGame};
-#[cfg(feature = "rapier")]
-pub(crate) use spread::WARMED_TOGETHER;
 pub use tick::Tick;

@@ -1,6 +1,9 @@
 //! One driver, and what a game can read and change in it.
 
+#[cfg(feature = "rapier")]
+mod gliding;
 mod making_room;
+mod resting;
 mod sensing;
 mod siren;
 mod thinking;
@@ -30,9 +33,19 @@ const GOLDEN_RATIO: f32 = 0.618_034;
 
 /// The AI in one car.
 #[derive(Clone, Debug)]
+// What every tick reads comes first, so that a large fleet touches little memory.
+#[repr(C, align(64))]
 pub struct Driver {
-    pub(super) core: Core,
+    rest: resting::Rest,
+    controls: Controls,
+    state: VehicleState,
+    pub(crate) fault: Option<Fault>,
     gravity_scale: f32,
+    #[cfg(feature = "rapier")]
+    glide: Option<Box<gliding::Glide>>,
+    trailers: ThinVec<Trailer>,
+    motion: Motion,
+    pub(super) core: Core,
     pub(super) avoider: Avoider,
     pub(super) recovery: Recovery,
     pub(crate) scout: Scout,
@@ -42,14 +55,9 @@ pub struct Driver {
     told: ThinVec<(Status, Vec3)>,
     pub(super) mind: Mind,
     behavior: Box<dyn Behavior>,
-    state: VehicleState,
-    motion: Motion,
-    trailers: ThinVec<Trailer>,
-    pub(crate) fault: Option<Fault>,
     /// What its car collides with in traffic. For the scenery, see the mind's observer.
     groups: Groups,
     pub(super) manual: Option<Controls>,
-    controls: Controls,
     pub(super) status: Status,
     /// What it drove in the last tick.
     intent: Option<Intent>,
@@ -71,6 +79,9 @@ impl Driver {
             id,
             tag: 0,
             rng,
+            elapsed: 0.0,
+            rolled: 0.0,
+            calm_for: 0.0,
             work: Work::default(),
             prepared: ThinVec::new(),
             events: ThinVec::new(),
@@ -92,6 +103,9 @@ impl Driver {
             road: None,
         };
         Self {
+            rest: Default::default(),
+            #[cfg(feature = "rapier")]
+            glide: None,
             core: Core::new(spec),
             gravity_scale: 1.0,
             recovery: Recovery::default(),
@@ -127,7 +141,12 @@ impl Driver {
 
     /// How far it has got, if its behaviour has a route.
     pub fn progress(&self) -> Option<Progress> {
-        self.mind.progress
+        let on = |progress: Progress| Progress {
+            travelled: progress.travelled + self.rest.rolled,
+            remaining: (progress.remaining - self.rest.rolled).max(0.0),
+            ..progress
+        };
+        self.mind.progress.map(on)
     }
 
     /// The inputs that it last decided on.
@@ -155,12 +174,19 @@ impl Driver {
         }
     }
 
-    /// Its car's state, as it was last told.
+    /// Whether its fleet is moving its car with no physics, since that is far from every viewer. See
+    /// `Fleet::set_viewers`.
+    pub fn is_far(&self) -> bool {
+        self.avoider.lull > 0.0
+    }
+
+    /// Its car's state, as it was last told; or if that is [far](Self::is_far), as of its last decision.
     pub fn state(&self) -> &VehicleState {
         &self.state
     }
 
     /// Tells it its car's state for the coming tick. A `Fleet` does this for you.
+    #[inline]
     pub fn set_state(&mut self, state: VehicleState) {
         (self.state, self.fault) = (state, None);
     }
@@ -173,7 +199,10 @@ impl Driver {
     /// Changes the spec, from the next tick on: for nitro, rain or a load. Its [`handling`](Self::handling) changes in
     /// proportion.
     pub fn set_spec(&mut self, spec: VehicleSpec) {
-        self.core.set_spec(&spec);
+        if spec != *self.spec() {
+            self.wake();
+            self.core.set_spec(&spec);
+        }
     }
 
     /// What it has been told and has learnt of its car, beyond the spec: to read, to save, or to give to a like car.
@@ -183,6 +212,7 @@ impl Driver {
 
     /// Replaces all of that. It keeps to what is stated, and goes on from what was learnt.
     pub fn set_handling(&mut self, handling: &Handling) {
+        self.wake();
         self.core.set_handling(handling);
     }
 
@@ -195,11 +225,13 @@ impl Driver {
     /// Starts learning, or freezes what it has learnt. A driver that is frozen before its first tick takes its spec
     /// at its word. Either way it still notices slippery ground.
     pub fn set_learning(&mut self, is_learning: bool) {
+        self.wake();
         self.core.known.is_learning = is_learning;
     }
 
     /// Forgets where it has found the ground slippery, as when the game has cleaned it.
     pub fn forget_slides(&mut self) {
+        self.wake();
         self.core.known.slippery.clear();
     }
 
@@ -209,8 +241,12 @@ impl Driver {
     }
 
     /// Changes the [`gravity_scale`](Self::gravity_scale), from 0.001 to 1000. A `Fleet` reads it from the chassis.
+    #[inline]
     pub fn set_gravity_scale(&mut self, scale: f32) -> Result<()> {
-        self.gravity_scale = in_range("gravity scale", scale, GRAVITY_SCALES)?;
+        if scale != self.gravity_scale {
+            self.gravity_scale = in_range("gravity scale", scale, GRAVITY_SCALES)?;
+            self.wake();
+        }
         Ok(())
     }
 
@@ -221,6 +257,7 @@ impl Driver {
 
     /// Changes the [`groups`](Self::groups), which are all at first. A `Fleet` reads them from the car's colliders.
     pub fn set_groups(&mut self, groups: impl Into<Groups>) {
+        self.wake();
         self.groups = groups.into();
         self.mind.observer.groups = self.groups;
     }
@@ -242,6 +279,7 @@ impl Driver {
 
     /// The same, to change at any tick.
     pub fn tuning_mut(&mut self) -> &mut Tuning {
+        self.wake();
         self.core.tuning_mut()
     }
 
@@ -252,6 +290,7 @@ impl Driver {
 
     /// The same, to edit or replace at any tick.
     pub fn curve_mut(&mut self) -> &mut Curve {
+        self.wake();
         &mut self.core.curve
     }
 
@@ -262,21 +301,25 @@ impl Driver {
 
     /// The same, to change at any tick.
     pub fn avoidance_mut(&mut self) -> &mut Avoidance {
+        self.wake();
         &mut self.avoider.settings
     }
 
     /// Adds a module to its context steering. One module can be shared by many drivers.
     pub fn add_context_module(&mut self, module: Arc<dyn ContextModule>) {
+        self.wake();
         self.avoider.modules.push(module);
     }
 
     /// Removes the modules that were added.
     pub fn clear_context_modules(&mut self) {
+        self.wake();
         self.avoider.modules.clear();
     }
 
     /// Whether it keeps the [`context_map`](Self::context_map) of each decision, which costs time and memory.
     pub fn set_inspected(&mut self, inspected: bool) {
+        self.wake();
         (self.avoider.inspected, self.avoider.map) = (inspected, None);
     }
 
@@ -287,6 +330,7 @@ impl Driver {
 
     /// Whether it drives as if the other driver's car were not there, and so may ram it.
     pub fn set_exempt(&mut self, other: DriverId, exempt: bool) {
+        self.wake();
         self.avoider.exempt.retain(|&listed| listed != other);
         self.avoider.exempt.extend(exempt.then_some(other));
     }
@@ -298,6 +342,7 @@ impl Driver {
 
     /// The same, to change their settings through [`downcast_mut`](trait.Behavior.html#method.downcast_mut).
     pub fn behavior_mut(&mut self) -> &mut dyn Behavior {
+        self.wake();
         &mut *self.behavior
     }
 
@@ -314,6 +359,7 @@ impl Driver {
             self.displace();
         }
         (self.behavior, self.mind.progress) = (behavior, None);
+        self.wake();
         self.core.change_mind();
         self.told.clear();
         if self.manual.is_none() {
@@ -324,6 +370,7 @@ impl Driver {
     /// Drives the car with these inputs until you call it again or [give the wheel back](Self::give_back_wheel).
     /// Other drivers then expect no cooperation from it.
     pub fn take_wheel(&mut self, controls: Controls) {
+        self.wake();
         (self.manual, self.controls, self.status) = (Some(controls), controls, Status::Manual);
     }
 
@@ -338,6 +385,7 @@ impl Driver {
     /// Holds it to a `share` of its top speed for some seconds, or stuns it with a share of 0. Where slowings
     /// overlap, the strongest counts.
     pub fn slow(&mut self, share: f32, seconds: f32) -> Result<()> {
+        self.wake();
         let new = (in_range("share", share, 0.0..=1.0)?, in_range("seconds", seconds, 0.0..=f32::INFINITY)?);
         let covers = |one: (f32, f32), other: (f32, f32)| one.0 <= other.0 && one.1 >= other.1;
         if !self.slowed.iter().any(|&old| covers(old, new)) {
@@ -354,6 +402,7 @@ impl Driver {
 
     /// Ends every slowing.
     pub fn clear_slowing(&mut self) {
+        self.wake();
         self.slowed.clear();
     }
 
@@ -364,6 +413,7 @@ impl Driver {
 
     /// Changes the [`tag`](Self::tag).
     pub fn set_tag(&mut self, tag: u64) {
+        self.wake();
         self.mind.tag = tag;
     }
 
@@ -374,6 +424,7 @@ impl Driver {
 
     /// Changes the [`priority`](Self::priority).
     pub fn set_priority(&mut self, priority: i32) {
+        self.wake();
         self.priority = priority;
     }
 
@@ -390,6 +441,7 @@ impl Driver {
     }
 
     fn displace(&mut self) {
+        self.wake();
         self.mind.custody = Custody::Moved;
         self.core.let_go();
         self.recovery.reset();

@@ -84,16 +84,17 @@ impl Driver {
     /// Shows the others what its behaviour has told of its way along the road, or that it has told nothing.
     #[inline]
     pub(super) fn show_on_road(&mut self, actor: &mut Actor) {
-        self.mind.road.take_if(|road| !std::mem::take(&mut road.is_current));
+        self.mind.road.take_if(|road| !road.is_current);
         let Some(road) = &mut self.mind.road else {
             return (actor.road, actor.keeps_lane) = (None, false);
         };
         match &mut actor.road {
-            Some(shown) if !std::mem::take(&mut road.is_news) => shown.along = road.along,
+            Some(shown) if !std::mem::take(&mut road.is_news) => shown.along = road.along + self.mind.rolled,
             Some(shown) => {
                 let mut permits = std::mem::take(&mut shown.permits);
                 permits.clone_from(&road.permits);
-                **shown = RoadUser { permits, swath: road.swath.clone(), ..**road };
+                **shown =
+                    RoadUser { permits, swath: road.swath.clone(), along: road.along + self.mind.rolled, ..**road };
             }
             none => *none = Some(road.clone()),
         }

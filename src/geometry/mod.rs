@@ -17,7 +17,7 @@ pub(crate) use angles::{atan, atan2, tan};
 pub use bounds::Bounds;
 pub(crate) use pose::{Pose, Vec2, Vec3, left_of, length, unit, wrap};
 pub use region::Region;
-pub(crate) use separation::{reaches, separation};
+pub(crate) use separation::{FourRects, reaches, separation};
 pub(crate) use shapes::{Area, Rect, Wall};
 pub(crate) use shift::shifts;
 pub use shift::{OriginShift, Shift};

@@ -1,5 +1,7 @@
 //! The separating-axis test for two rectangles.
 
+use wide::f32x4;
+
 use super::{Rect, Vec2, left_of};
 
 /// How far the sum of two rectangles reaches along the axes of the first and then of the second.
@@ -22,4 +24,58 @@ pub(crate) fn separation(a: &Rect, b: &Rect) -> f32 {
     let [p, q, r, s] = reaches(a, b).map(|(axis, reach)| apart.dot(&axis).abs() - reach);
     let most = |a: f32, b: f32| if a > b { a } else { b };
     most(most(p, q), most(r, s))
+}
+
+/// Four rectangles, to be tested against another all at once.
+pub(crate) struct FourRects {
+    at: [f32x4; 2],
+    facing: [f32x4; 2],
+    half: [f32x4; 2],
+}
+
+impl FourRects {
+    #[inline]
+    pub fn new(rects: [&Rect; 4]) -> Self {
+        let lanes = |of: fn(&Rect) -> Vec2| [0, 1].map(|axis| f32x4::from_array(rects.map(|rect| of(rect)[axis])));
+        Self {
+            at: lanes(|rect| rect.centre.at),
+            facing: lanes(|rect| rect.centre.facing),
+            half: lanes(|rect| rect.half),
+        }
+    }
+
+    /// A bit for each whose [`separation`] from `other` is at most `margin`.
+    #[inline]
+    pub fn within(&self, other: &Rect, margin: f32) -> u32 {
+        let splat = |v: Vec2| [f32x4::splat(v.x), f32x4::splat(v.y)];
+        let ([ax, ay], [along, across], [x, y]) =
+            (splat(other.centre.facing), splat(other.half), splat(other.centre.at));
+        let ([bx, by], [length, width], [dx, dy]) = (self.facing, self.half, [self.at[0] - x, self.at[1] - y]);
+        let (cos, sin) = ((ax * bx + ay * by).abs(), (ax * by - ay * bx).abs());
+        let p = (dx * ax + dy * ay).abs() - (along + length * cos + width * sin);
+        let q = (dy * ax - dx * ay).abs() - (across + length * sin + width * cos);
+        let r = (dx * bx + dy * by).abs() - (length + along * cos + across * sin);
+        let s = (dy * bx - dx * by).abs() - (width + along * sin + across * cos);
+        p.fast_max(q).fast_max(r.fast_max(s)).simd_le(f32x4::splat(margin)).to_bitmask()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geometry::Pose;
+
+    #[test]
+    fn four_at_once_agree_with_one_at_a_time() {
+        let mut rng = fastrand::Rng::with_seed(4);
+        let mut rect = || Rect {
+            centre: Pose::new(10.0 * Vec2::new(rng.f32(), rng.f32()), 7.0 * rng.f32()),
+            half: 3.0 * Vec2::new(rng.f32(), rng.f32()),
+        };
+        for _ in 0..2000 {
+            let (one, four) = (rect(), [(); 4].map(|()| rect()));
+            let expected = (0..4).map(|lane| u32::from(separation(&one, &four[lane]) <= 0.3) << lane).sum::<u32>();
+            assert_eq!(FourRects::new(four.each_ref()).within(&one, 0.3), expected);
+        }
+    }
 }

@@ -24,9 +24,11 @@ impl Area {
 
     #[inline]
     pub fn joined(&self, other: &Self) -> Self {
+        // One instruction each, where `min` and `max` take several.
+        let (least, most) = (|a: f32, b: f32| if b < a { b } else { a }, |a: f32, b: f32| if b > a { b } else { a });
         Self {
-            min: Vec2::new(self.min.x.min(other.min.x), self.min.y.min(other.min.y)),
-            max: Vec2::new(self.max.x.max(other.max.x), self.max.y.max(other.max.y)),
+            min: Vec2::new(least(self.min.x, other.min.x), least(self.min.y, other.min.y)),
+            max: Vec2::new(most(self.max.x, other.max.x), most(self.max.y, other.max.y)),
         }
     }
 

@@ -12,7 +12,7 @@ const LEAST_STRETCH: f32 = 0.25;
 const LONGEST_STRIDE: f32 = 16.0;
 const MOST_STRIDES: usize = 8;
 /// In choosing where to join, a metre of height counts as this many metres on the map.
-const HEIGHT_WEIGHT: f32 = 3.0;
+pub(super) const HEIGHT_WEIGHT: f32 = 3.0;
 
 /// What holds at one point of a [`Line`].
 #[derive(Clone, Copy, Debug)]
@@ -181,18 +181,6 @@ impl Line {
         let position = self.wrapped(along) * self.per_metre;
         let index = (position as u32 as usize).min(self.stations.len() - 2);
         (&self.stations[index], &self.stations[index + 1], position - index as f32)
-    }
-
-    /// Brings the stations at `along`, and just ahead, into the cache.
-    #[inline]
-    pub fn warm(&self, along: f32) {
-        const STATIONS: usize = 5;
-        let ahead = self.stations.iter().skip((along * self.per_metre) as usize).take(STATIONS);
-        std::hint::black_box((
-            ahead.fold(0, |bits, station| bits ^ station.speed.to_bits()),
-            self.basis.braking,
-            self.reverse,
-        ));
     }
 
     /// The line at `along`. Past its ends, an open line runs straight on.

@@ -1,6 +1,7 @@
 //! Waypoints as users give them, and the lines that cars drive through them.
 
 mod cusps;
+mod draft;
 mod file;
 mod line;
 pub(crate) mod profile;
@@ -8,9 +9,11 @@ mod rounding;
 mod route;
 mod sketch;
 mod smoothing;
+mod tour;
 mod waypoints;
 
 pub(crate) use line::{Line, Place, Station};
 pub(crate) use profile::{Basis, Limits};
-pub(crate) use route::{Route, Section};
+pub(crate) use route::{Order, Route, RouteKey, Section, Stage};
+pub(crate) use tour::Tour;
 pub use waypoints::{Path, PathShape, Waypoint};

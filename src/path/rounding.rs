@@ -15,10 +15,18 @@ const LONGEST_LEAD: f64 = 4.0;
 const GENTLE_TURN: f64 = 0.55;
 const EVEN_SIDES: f64 = 2.0;
 
+/// Below this many radians a short series is as exact as a station's `f32`, and much quicker.
+const SLIGHT_TURN: f64 = 0.15;
+
 /// The signed angle by which the way turns at `here`.
 pub(super) fn turn(before: &Knot, here: &Knot, after: &Knot) -> f64 {
     let (a, b) = ((here - before).xy(), (after - here).xy());
-    a.perp(&b).atan2(a.dot(&b))
+    let (sin, cos) = (a.perp(&b), a.dot(&b));
+    if sin.abs() >= SLIGHT_TURN * cos {
+        return sin.atan2(cos);
+    }
+    let (tan, square) = (sin / cos, (sin / cos).powi(2));
+    tan * (1.0 - square * (1.0 / 3.0 - square * (1.0 / 5.0 - square / 7.0)))
 }
 
 /// Rounds each corner as widely as cutting it by `cut` metres allows, and to at least `radius` where the

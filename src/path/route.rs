@@ -1,30 +1,25 @@
-//! A path made drivable for one kind of car.
+//! A path made drivable for one kind of car: all of it, or one stage of a long one.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use super::cusps::cusps;
-use super::rounding::{Knot, rounded};
-use super::smoothing::{Chain, width_for_noise};
-use super::{Basis, Line, Path, PathShape, Station};
-use crate::geometry::{OriginShift, Pose, Shift, Up, Vec2, shifts};
+use super::draft::Draft;
+use super::{Basis, Line, Path, PathShape, Tour};
+use crate::geometry::{OriginShift, Shift, Up, shifts};
 use crate::vehicle::{Model, VehicleSpec};
 
 /// Stations are this share of the turning radius apart.
 const SPACING_SHARE: f64 = 1.0 / 6.0;
 const MOST_STATIONS: f64 = 1.0e6;
-/// Sparse corners are rounded to this many turning radii, and no bend is left tighter than the second figure.
-const ROUNDING_RADII: f64 = 1.45;
-const TIGHTEST_RADII: f64 = 1.1;
-/// In metres for a sedan: how far a gentle corner is cut, the least width of smoothing, and how near a waypoint
-/// may be to the last one before it is passed over.
-const CORNER_CUT: f64 = 0.35;
-const SMOOTHING_WIDTH: f64 = 2.4;
-const NEAREST_WAYPOINT: f64 = 0.3;
-/// A corner of a long bend may be cut by this many metres, for a sedan, or by this share of the way to the road's edge.
-const BEND_CUT: f64 = 1.0;
-const BEND_CUT_SHARE: f64 = 0.5;
-/// A hairpin is judged over this many turning radii on either side.
-const HAIRPIN_RADII: f64 = 2.0;
+/// A lap of more than this many stations is driven in stages of about the second figure.
+const MOST_WHOLE: f64 = 4096.0;
+const STAGE: f64 = 1024.0;
+/// A stage is drawn from this many stations before its start. After its end it runs on for twice the stop from top speed and
+/// these seconds, within these numbers of stations.
+const LEAD_IN: f64 = 256.0;
+const RUN_OUT: (f32, Range<f64>) = (4.0, 512.0..2048.0);
+/// The planning work for a route, for each station and for each waypoint.
+const WORK: [f64; 3] = [40.0, 2.5, 0.5];
 /// A route is worked out again once grip or braking has changed by this factor. Until then its speeds are scaled.
 const REPLAN_FACTOR: f32 = 1.15;
 
@@ -34,12 +29,23 @@ pub(crate) struct Section {
     pub line: Arc<Line>,
     /// How far along the line each waypoint is, with its index in the path.
     pub marks: Vec<(f32, usize)>,
+    /// In a stage, the place on the tour that each station stands for, from where the stage is drawn.
+    pub(super) places: Vec<f32>,
+}
+
+/// In places on the tour.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Stage {
+    pub index: u32,
+    pub own: Range<f64>,
+    pub drawn: Range<f64>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Route {
     /// At least one.
     pub sections: Vec<Section>,
+    pub stage: Option<Stage>,
     fit: Fit,
 }
 
@@ -59,28 +65,110 @@ struct Fit {
 #[derive(Debug, Default)]
 pub(super) struct RouteCache(Mutex<Vec<Arc<Route>>>);
 
-impl Route {
-    /// The route along `path` for this car, shared with any like car that is already on it. Its speeds are by the spec.
-    pub fn shared(path: &Path, spec: &VehicleSpec, up: Up, gravity: f32) -> Arc<Self> {
+/// A route that can be had.
+pub(crate) struct Order<'a> {
+    tour: Tour<'a>,
+    model: Model,
+    fit: Fit,
+    stage: Option<Stage>,
+}
+
+/// Tells one route from any other, without keeping it.
+#[derive(Clone, Debug)]
+pub(crate) struct RouteKey {
+    path: Weak<RouteCache>,
+    fit: Fit,
+    stage: Option<Stage>,
+}
+
+impl RouteKey {
+    /// The same for all routes of one path.
+    pub fn path(&self) -> usize {
+        self.path.as_ptr().addr()
+    }
+}
+
+impl PartialEq for RouteKey {
+    fn eq(&self, other: &Self) -> bool {
+        self.path.ptr_eq(&other.path) && self.fit == other.fit && self.stage == other.stage
+    }
+}
+
+impl<'a> Order<'a> {
+    /// For all of `path`. Its speeds are by the spec.
+    pub fn new(path: &'a Path, spec: &VehicleSpec, up: Up, gravity: f32) -> Self {
         let model = Model::new(spec, gravity);
         let (basis, figures) = (Basis::of(&model), [gravity, spec.grip_aspect, model.drag(1.0), spec.wheelbase]);
         let fit =
             Fit { up, shape: path.shape(), scale: spec.scale(), turning_radius: spec.turning_radius(), basis, figures };
-        let mut cache = path.routes().0.lock().unwrap_or_else(PoisonError::into_inner);
+        Self { tour: Tour { path, up }, model, fit, stage: None }
+    }
+
+    fn spacing(&self) -> f64 {
+        let by_size = (SPACING_SHARE * f64::from(self.fit.turning_radius)).min(f64::from(self.fit.scale));
+        by_size.max(f64::from(self.tour.path.length()) / MOST_STATIONS)
+    }
+
+    /// Whether the path is too long to prepare in one piece.
+    pub fn needs_stages(&self) -> bool {
+        self.tour.length() > MOST_WHOLE * self.spacing()
+    }
+
+    fn stages(&self) -> f64 {
+        (self.tour.length() / (STAGE * self.spacing())).ceil()
+    }
+
+    /// For just the stage that has this place on the tour.
+    pub fn stage_at(self, place: f64) -> Self {
+        let (lap, count) = (self.tour.length(), self.stages());
+        let place = if self.tour.is_closed() { place.rem_euclid(lap) } else { place };
+        self.stage((place / lap * count) as u32)
+    }
+
+    pub fn stage(self, index: u32) -> Self {
+        let (lap, count, spacing, top) = (self.tour.length(), self.stages(), self.spacing(), self.model.top_speed());
+        let index = index.min(count as u32 - 1);
+        let own = lap * f64::from(index) / count..lap * f64::from(index + 1) / count;
+        let run_out = f64::from(top * (RUN_OUT.0 + top / self.fit.basis.braking)) / spacing;
+        let (from, to) =
+            (own.start - LEAD_IN * spacing, own.end + run_out.clamp(RUN_OUT.1.start, RUN_OUT.1.end) * spacing);
+        let drawn = if self.tour.is_closed() { from..to } else { from.max(0.0)..to.min(lap) };
+        Self { stage: Some(Stage { index, own, drawn }), ..self }
+    }
+
+    /// The planning work that it takes.
+    pub fn work(&self) -> u32 {
+        let Range { start, end } = self.stage.as_ref().map_or(0.0..self.tour.length(), |stage| stage.drawn.clone());
+        let waypoints = (self.tour.visit_before(end) - self.tour.visit_before(start)) as f64;
+        (WORK[0] + WORK[1] * (end - start) / self.spacing() + WORK[2] * waypoints) as u32
+    }
+
+    pub fn key(&self) -> RouteKey {
+        RouteKey { path: Arc::downgrade(self.tour.path.routes()), fit: self.fit, stage: self.stage.clone() }
+    }
+
+    /// The route, shared with any like car that is already on it.
+    pub fn fetch(self) -> Arc<Route> {
+        let mut cache = self.tour.path.routes().0.lock().unwrap_or_else(PoisonError::into_inner);
         // Drivers know a line by its address. So a route stays while any of its lines is held, or whether a driver
         // met the same line again would depend on whether some clone of its fleet still had the route.
         let is_held = |section: &Section| Arc::strong_count(&section.line) > 1;
         cache.retain(|route| Arc::strong_count(route) > 1 || route.sections.iter().any(is_held));
-        cache.iter().find(|route| route.fit == fit).cloned().unwrap_or_else(|| {
-            let route = Arc::new(Self::new(path, fit, &model));
+        let known = cache.iter().find(|route| route.fit == self.fit && route.stage == self.stage).cloned();
+        known.unwrap_or_else(|| {
+            let stretch = self.stage.as_ref().map(|stage| stage.drawn.clone());
+            let sections = Draft { tour: self.tour, model: &self.model, spacing: self.spacing(), stretch }.sections();
+            let route = Arc::new(Route { sections, stage: self.stage, fit: self.fit });
             cache.push(route.clone());
             route
         })
     }
+}
 
-    #[inline]
-    pub fn up(&self) -> Up {
-        self.fit.up
+impl Route {
+    /// All of the route along `path` for this car, outside any budget: for a short path, or while loading.
+    pub fn shared(path: &Path, spec: &VehicleSpec, up: Up, gravity: f32) -> Arc<Self> {
+        Order::new(path, spec, up, gravity).fetch()
     }
 
     /// Whether it will still do after a change of spec or gravity.
@@ -93,123 +181,30 @@ impl Route {
             && near(spec.braking(gravity), planned.braking)
     }
 
-    fn new(path: &Path, fit: Fit, model: &Model) -> Self {
-        let tour = Tour { path, fit, model };
-        let mut knots = tour.knots();
-        let lap = Knot::w() * tour.visits() as f64;
-        let closed = fit.shape != PathShape::Open;
-        let reach = HAIRPIN_RADII * f64::from(fit.turning_radius);
-        let has_edges = |knot: &Knot| path.waypoints()[tour.waypoint(knot.w as isize).0].edges().is_some();
-        let cusps = |knots: &[Knot], closed| cusps(knots, closed, reach, |knot| !has_edges(knot));
-        if closed {
-            let Some(&first) = cusps(&knots, true).first() else {
-                return Self { sections: vec![tour.section(&knots, Some(lap))], fit };
-            };
-            knots = knots[first..].iter().copied().chain(knots[..=first].iter().map(|knot| knot + lap)).collect();
-        }
-        let ends = [vec![0], cusps(&knots, false), vec![knots.len() - 1]].concat();
-        Self { sections: ends.windows(2).map(|ends| tour.section(&knots[ends[0]..=ends[1]], None)).collect(), fit }
-    }
-}
-
-/// The waypoints in the order that one lap visits them.
-struct Tour<'a> {
-    path: &'a Path,
-    model: &'a Model,
-    fit: Fit,
-}
-
-impl Tour<'_> {
-    fn visits(&self) -> usize {
-        let count = self.path.waypoints().len();
-        if self.fit.shape == PathShape::ThereAndBack { 2 * count - 2 } else { count }
-    }
-
-    /// The waypoint of a visit, and whether the car leaves it on its way back.
-    fn waypoint(&self, visit: isize) -> (usize, bool) {
-        let (last, visits) = (self.path.waypoints().len() - 1, self.visits() as isize);
-        let visit =
-            if self.fit.shape == PathShape::Open { visit.clamp(0, visits - 1) } else { visit.rem_euclid(visits) };
-        let back = self.fit.shape == PathShape::ThereAndBack && visit as usize >= last;
-        (if back { visits - visit } else { visit } as usize, back)
-    }
-
-    fn knot(&self, visit: isize) -> Knot {
-        let at = self.path.waypoints()[self.waypoint(visit).0].position();
-        self.fit.up.plan(at.coords).cast::<f64>().push(visit as f64)
-    }
-
-    /// At least two knots, no two neighbours of which are in one place.
-    fn knots(&self) -> Vec<Knot> {
-        let nearest = NEAREST_WAYPOINT * f64::from(self.fit.scale);
-        let apart = |a: &Knot, b: &Knot| (a - b).xy().norm() >= nearest;
-        let mut knots: Vec<Knot> = (0..self.visits() as isize).map(|visit| self.knot(visit)).collect();
-        let end = if self.fit.shape == PathShape::Open { knots[knots.len() - 1] } else { knots[0] };
-        knots.dedup_by(|next, kept| !apart(next, kept));
-        while knots.len() > 1 && !apart(&knots[knots.len() - 1], &end) {
-            knots.pop();
-        }
-        if knots.len() == 1 && !apart(&knots[0], &end) {
-            // All of the path lies under the car: any short line will do.
-            return vec![end - Knot::new(nearest, 0.0, 0.0, end.w), end + Knot::w() * f64::EPSILON];
-        }
-        knots.extend((self.fit.shape == PathShape::Open).then_some(end));
-        knots
-    }
-
-    fn section(&self, knots: &[Knot], lap: Option<Knot>) -> Section {
-        let (scale, radius) = (f64::from(self.fit.scale), f64::from(self.fit.turning_radius));
-        let spacing = (SPACING_SHARE * radius).min(scale).max(f64::from(self.path.length()) / MOST_STATIONS);
-        let width = width_for_noise(knots, scale).max((SMOOTHING_WIDTH * scale).min(radius));
-        let leeway = |knot: &Knot| {
-            let edges = self.path.waypoints()[self.waypoint(knot.w.floor() as isize).0].edges();
-            (BEND_CUT * scale).max(edges.map_or(0.0, |(left, right)| BEND_CUT_SHARE * f64::from(left.min(right))))
+    /// How far into a lap a place on one of its lines is: along the lines, or in a stage along the tour.
+    #[inline]
+    pub fn place(&self, section: usize, along: f32) -> f64 {
+        let Some(stage) = &self.stage else {
+            return f64::from(
+                self.sections[..section].iter().map(|section| section.line.length()).sum::<f32>() + along,
+            );
         };
-        let drawn = rounded(knots, lap, (CORNER_CUT * scale, leeway), ROUNDING_RADII * radius);
-        let chain = Chain::new(&drawn, lap, spacing).smoothed(width).opened((TIGHTEST_RADII * radius).recip());
-        let stations = (0..chain.knots.len() as isize).map(|index| self.station(&chain, index)).collect();
-        let line = Line::new(stations, chain.spacing as f32, lap.is_some(), self.model);
-        Section { marks: self.marks(&chain, lap.is_some()), line: Arc::new(line) }
+        let Section { line, places, .. } = &self.sections[section];
+        let inside = along.clamp(0.0, line.length());
+        let index = ((inside / line.spacing()) as usize).min(places.len() - 2);
+        let between = (places[index + 1] - places[index]) * (inside / line.spacing() - index as f32);
+        stage.drawn.start + f64::from(places[index] + between + along - inside)
     }
 
-    fn station(&self, chain: &Chain, index: isize) -> Station {
-        let knot = chain.get(index);
-        let along = (chain.get(index + 1) - chain.get(index - 1)).xy().cast::<f32>();
-        let pose = Pose { at: knot.xy().cast(), facing: along.try_normalize(0.0).unwrap_or(Vec2::x()) };
-        let mut station = Station::new(pose, knot.z as f32, chain.curvature(index) as f32);
-        let (visit, share) = (knot.w.floor() as isize, knot.w - knot.w.floor());
-        let ((from, back), (to, _)) = (self.waypoint(visit), self.waypoint(visit + 1));
-        let (from, to) = (&self.path.waypoints()[from], &self.path.waypoints()[to]);
-        let stretch = if back { to } else { from };
-        (station.limit, station.grip) = (stretch.speed_limit().unwrap_or(station.limit), stretch.grip());
-        (station.is_flown, station.bars_respawn) = (stretch.jump(), stretch.no_respawn());
-        station.bank = (from.bank() + (to.bank() - from.bank()) * share as f32) * if back { -1.0 } else { 1.0 };
-        if let (Some(near), Some(far)) = (from.edges(), to.edges().or(from.edges())) {
-            let mix = |a: f32, b: f32| a + (b - a) * share as f32;
-            let (left, right) = (mix(near.0, far.0), mix(near.1, far.1));
-            let (left, right) = if back { (right, left) } else { (left, right) };
-            // The edges stay where they were drawn, though the line has moved.
-            let drawn = pose.local(self.knot(visit).lerp(&self.knot(visit + 1), share).xy().cast()).y;
-            (station.left, station.right) = (left + drawn, right - drawn);
-        }
-        station
-    }
-
-    fn marks(&self, chain: &Chain, looped: bool) -> Vec<(f32, usize)> {
-        /// Smoothing leaves the end knots' numbers this near to whole.
-        const ROUNDING: f64 = 1.0e-6;
-        let spans = chain.knots.len() - usize::from(!looped);
-        let mut visit = (chain.get(0).w - ROUNDING).ceil();
-        let mut marks = Vec::new();
-        for index in 0..spans as isize {
-            let (from, to) = (chain.get(index).w, chain.get(index + 1).w);
-            while visit <= to + ROUNDING && (!looped || marks.len() < self.visits()) {
-                let share = ((visit - from) / (to - from).max(ROUNDING)).clamp(0.0, 1.0);
-                marks.push((((index as f64 + share) * chain.spacing) as f32, self.waypoint(visit as isize).0));
-                visit += 1.0;
-            }
-        }
-        marks
+    /// The section of a stage that has a place on the tour, and how far along it that is.
+    pub fn find(&self, place: f64) -> (usize, f32) {
+        let place = (place - self.stage.as_ref().map_or(0.0, |stage| stage.drawn.start)) as f32;
+        let before = self.sections.partition_point(|section| section.places.last().is_some_and(|&end| end < place));
+        let section = before.min(self.sections.len() - 1);
+        let Section { line, places, .. } = &self.sections[section];
+        let next = places.partition_point(|&known| known < place).clamp(1, places.len() - 1);
+        let share = (place - places[next - 1]) / (places[next] - places[next - 1]).max(f32::EPSILON);
+        (section, ((next - 1) as f32 + share.clamp(0.0, 1.0)) * line.spacing())
     }
 }
 

@@ -8,6 +8,8 @@ const QUIET_CURVATURE: f64 = 0.0008;
 const OPENING_PASSES: usize = 120;
 /// A tight bend is opened together with this many knots on either side.
 const OPENING_REACH: isize = 3;
+/// And that changes nothing more than this many knots from it.
+const OPENING_ROOM: isize = 48;
 
 /// Evenly spaced knots. A loop's run once round, and `lap` is what one round adds to a knot.
 pub(super) struct Chain {
@@ -36,6 +38,7 @@ impl Chain {
     }
 
     /// Any knot, with an open chain continued by turning it about its ends, which keeps them in place.
+    #[inline]
     pub fn get(&self, index: isize) -> Knot {
         let count = self.knots.len() as isize;
         let inside = |index: isize| self.knots[index.clamp(0, count - 1) as usize];
@@ -78,7 +81,29 @@ impl Chain {
     }
 
     /// Pulls the line taut wherever it bends by more than `most` per metre.
-    pub fn opened(mut self, most: f64) -> Self {
+    pub fn opened(self, most: f64) -> Self {
+        let (count, mut stretches) = (self.knots.len() as isize, Vec::<(isize, isize)>::new());
+        for tight in (0..count).filter(|&index| self.curvature(index).abs() > most) {
+            let from =
+                stretches.pop_if(|last| last.1 >= tight - OPENING_ROOM).map_or(tight - OPENING_ROOM, |last| last.0);
+            stretches.push((from, tight + OPENING_ROOM));
+        }
+        let Some((first, last)) = stretches.first().zip(stretches.last()) else { return self };
+        if last.1 - first.0 >= count && stretches.len() == 1 || self.lap.is_some() && (first.0 < 0 || last.1 > count) {
+            return self.pulled_taut(most);
+        }
+        let (mut knots, mut done) = (Vec::with_capacity(self.knots.len()), 0);
+        for (from, to) in stretches.into_iter().map(|(from, to)| (from.max(0) as usize, to.min(count) as usize)) {
+            knots.extend_from_slice(&self.knots[done..from]);
+            knots.extend(Self { knots: self.knots[from..to].to_vec(), lap: None, ..self }.pulled_taut(most).knots);
+            done = to;
+        }
+        knots.extend_from_slice(&self.knots[done..]);
+        Self::new(&knots, self.lap, self.spacing)
+    }
+
+    /// The same, working on all of it in every pass.
+    fn pulled_taut(mut self, most: f64) -> Self {
         for _ in 0..OPENING_PASSES {
             let count = self.knots.len() as isize;
             let mut pull = vec![0.0; self.knots.len()];

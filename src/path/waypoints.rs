@@ -160,6 +160,8 @@ pub enum PathShape {
 #[derive(Clone, Debug)]
 pub struct Path {
     waypoints: Arc<[Waypoint]>,
+    /// The metres from the first to each, along the straight lines between them.
+    distances: Arc<[f64]>,
     shape: PathShape,
     routes: Arc<RouteCache>,
 }
@@ -189,7 +191,12 @@ impl Path {
         if waypoints.iter().all(|other| (other.at - waypoints[0].at).norm() < SAME_PLACE) {
             return Err(Error::invalid("path", "needs at least two different points"));
         }
-        let path = Self { waypoints, shape: PathShape::Open, routes: Arc::default() };
+        let sides = waypoints.windows(2).scan(0.0, |sum, pair| {
+            *sum += f64::from(Vector::norm(&(pair[1].at - pair[0].at)));
+            Some(*sum)
+        });
+        let distances = std::iter::once(0.0).chain(sides).collect();
+        let path = Self { waypoints, distances, shape: PathShape::Open, routes: Arc::default() };
         in_range("path length", path.length(), 0.0..=MAX_LENGTH)?;
         Ok(path)
     }
@@ -223,12 +230,21 @@ impl Path {
 
     /// The length of the straight lines between the waypoints, in metres: once round a loop, otherwise one way.
     pub fn length(&self) -> f32 {
-        let closing = (self.shape == PathShape::Loop).then(|| &self.waypoints[0]);
-        let next = self.waypoints[1..].iter().chain(closing);
-        self.waypoints.iter().zip(next).map(|(a, b)| f64::from(Vector::norm(&(b.at - a.at)))).sum::<f64>() as f32
+        self.metres_to(self.waypoints.len() - usize::from(self.shape != PathShape::Loop)) as f32
     }
 
-    pub(super) fn routes(&self) -> &RouteCache {
+    /// From the first waypoint to the one with this `index`; or with one more than the last, back to the first.
+    pub(super) fn metres_to(&self, index: usize) -> f64 {
+        let last = self.waypoints.len() - 1;
+        let closing = || f64::from(Vector::norm(&(self.waypoints[0].at - self.waypoints[last].at)));
+        self.distances.get(index).copied().unwrap_or_else(|| self.distances[last] + closing())
+    }
+
+    pub(super) fn distances(&self) -> &[f64] {
+        &self.distances
+    }
+
+    pub(super) fn routes(&self) -> &Arc<RouteCache> {
         &self.routes
     }
 }

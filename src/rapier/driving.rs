@@ -1,7 +1,5 @@
 //! From a fleet's controls to forces on its cars.
 
-use std::hint::black_box;
-
 use rapier3d::control::DynamicRayCastVehicleController;
 use rapier3d::parry::query::DefaultQueryDispatcher;
 use rapier3d::prelude::{Collider, ColliderHandle, QueryFilter};
@@ -13,34 +11,34 @@ use super::sense::Recency;
 use super::things::groups_of;
 use super::vehicle::Running;
 use super::{Fleet, WorldMut, WorldView};
-use crate::driver::{Driver, WARMED_TOGETHER};
+use crate::driver::Driver;
 use crate::error::{Error, Result};
 use crate::scene::Observer;
 use crate::traffic::DriverId;
 use rapier3d::parry::bounding_volume::Aabb;
 
 impl Fleet {
-    /// Writes the controls to the wheels of every [`Car`](super::Car), and keeps every chassis awake.
+    /// Writes the controls to the wheels of every [`Car`](super::Car), keeps every chassis awake, and moves the cars that
+    /// are [far](Self::set_viewers).
     pub fn apply<'w>(&mut self, world: impl Into<WorldMut<'w>>) {
-        let mut world = world.into();
+        self.apply_in(world.into());
+    }
+
+    // Not generic, so that it is compiled with this crate and as fast as that is.
+    fn apply_in(&mut self, mut world: WorldMut) {
         if !world.view().has_step() {
             return;
         }
         if self.stand_in.is_some() {
             world.bodies.propagate_modified_body_positions_to_colliders(world.colliders);
         }
-        let mut drivers = self.drivers.iter();
-        for batch in self.mounts.chunks_mut(WARMED_TOGETHER) {
-            for mount in batch.iter().flatten() {
-                if let Running::Own { wheels, controller, .. } = &mount.running {
-                    wheels.warm(controller);
-                    black_box(
-                        world.bodies.get(mount.chassis).map(|body| (body.linvel(), body.mass(), body.is_dynamic())),
-                    );
-                }
+        self.place_far_cars(&mut world);
+        for (slot, mount) in self.mounts.iter_mut().enumerate().filter(|&(slot, _)| !self.drivers.beat(slot).0) {
+            if let (Some(mount), Some(driver)) =
+                (mount, self.drivers.in_slot(slot).filter(|driver| driver.fault.is_none()))
+            {
+                mount.apply(driver, &mut world);
             }
-            let cars = batch.iter_mut().flatten().zip(&mut drivers).filter(|(_, driver)| driver.fault.is_none());
-            cars.for_each(|(mount, driver)| mount.apply(driver, &mut world));
         }
         self.trailers.0.retain(|&body, _| world.bodies.contains(body.into()));
         for (&body, trailer) in &mut self.trailers.0 {
@@ -51,9 +49,13 @@ impl Fleet {
 
     /// Runs Rapier's `update_vehicle` for every [`Car`](super::Car).
     pub fn update_vehicles<'w>(&mut self, world: impl Into<WorldMut<'w>>) {
-        let mut world = world.into();
+        self.update_vehicles_in(world.into());
+    }
+
+    fn update_vehicles_in(&mut self, mut world: WorldMut) {
         let mut mounts = std::mem::take(&mut self.mounts);
-        for (driver, mount) in self.drivers.iter().zip(mounts.iter_mut().flatten()) {
+        for (slot, mount) in mounts.iter_mut().enumerate().filter(|&(slot, _)| !self.drivers.beat(slot).0) {
+            let (Some(mount), Some(driver)) = (mount, self.drivers.in_slot(slot)) else { continue };
             let carrier = mount.carrier();
             if let (Running::Own { controller, .. }, None) = (&mut mount.running, driver.fault) {
                 self.update_vehicle(controller, (&driver.observer(), carrier), &mut world);
@@ -173,7 +175,7 @@ impl Fleet {
         world: &mut WorldMut,
     ) {
         // Rapier panics on a chassis that is gone.
-        if !world.bodies.contains(controller.chassis) || !world.view().has_step() {
+        if world.bodies.get(controller.chassis).is_none_or(|body| !body.is_enabled()) || !world.view().has_step() {
             return;
         }
         // The rays' own filter cannot look at bodies, which Rapier has borrowed.

@@ -1,6 +1,7 @@
 //! Drivers, with the Rapier vehicles that they drive.
 
 use std::any::Any;
+use std::sync::OnceLock;
 
 use rapier3d::control::DynamicRayCastVehicleController;
 use rapier3d::parry::partitioning::Bvh;
@@ -12,7 +13,7 @@ use super::owners::{Belonging, CarBodies};
 use super::sense::{RapierScene, Recency, index};
 use super::trailers::Trailers;
 use super::vehicle::Running;
-use super::{Classifier, Vehicle, WorldMut, WorldView, checked_up, up_against};
+use super::{Classifier, Vehicle, Viewer, WorldMut, WorldView, checked_up, up_against};
 use crate::behavior::Behavior;
 use crate::driver::{Driver, Drivers, Tick};
 use crate::error::{Error, Result, in_range};
@@ -45,6 +46,10 @@ pub struct Fleet {
     pub(super) stand_in: Option<Bvh>,
     pub(super) classifier: Classifier,
     pub(super) up: Option<Up>,
+    pub(super) viewers: Option<Vec<Viewer>>,
+    pub(super) may_have_far_cars: bool,
+    /// The disabled chassis of far cars that have lost their drivers, or been restored.
+    pub(super) stranded: Vec<RigidBodyHandle>,
     #[cfg(feature = "navmesh")]
     pub(super) watcher: Option<super::LevelWatcher>,
 }
@@ -127,7 +132,9 @@ impl Fleet {
             crate::driver::reserve_a_slot(&mut self.mounts);
             self.mounts.resize(id.slot as usize + 1, None);
         }
-        self.mounts[id.slot as usize] = Some(Mount::new(vehicle));
+        let mut mount = Mount::new(vehicle);
+        mount.is_suspended = self.stranded.contains(&mount.chassis);
+        self.mounts[id.slot as usize] = Some(mount);
         self.newcomers.push(id.slot as usize);
     }
 
@@ -141,6 +148,8 @@ impl Fleet {
     fn unseat(&mut self, id: DriverId) -> Result<Vehicle> {
         let (spec, state) = self.driver(id).map(|driver| (*driver.spec(), *driver.state()))?;
         let mount = self.mounts[id.slot as usize].take().ok_or(Error::UnknownDriver)?;
+        self.drivers.recall(id.slot as usize);
+        self.stranded.extend(mount.is_suspended.then_some(mount.chassis));
         Ok(mount.into_vehicle(spec, state, &mut self.bodies))
     }
 
@@ -251,7 +260,27 @@ impl Fleet {
 
     /// The same, lending data of the game's to its own behaviours through [`Context::game`](crate::Context::game).
     pub fn decide_with<'w>(&mut self, world: impl Into<WorldView<'w>>, game: &(dyn Any + Sync)) -> Result<()> {
+        self.think(world.into(), game, false)
+    }
+
+    /// Does now, however long it takes, what the drivers' orders would have them wait for: lines, routes and baking. Call
+    /// it at the end of loading, and every car sets off in the first tick. No time passes, and the world need not have
+    /// been stepped.
+    pub fn prepare<'w>(&mut self, world: impl Into<WorldView<'w>>) -> Result<()> {
+        self.prepare_with(world, &())
+    }
+
+    /// The same, for behaviours that need the data which they are lent by [`decide_with`](Self::decide_with).
+    pub fn prepare_with<'w>(&mut self, world: impl Into<WorldView<'w>>, game: &(dyn Any + Sync)) -> Result<()> {
         let world = world.into();
+        #[cfg(feature = "navmesh")]
+        if self.navmeshes().next().is_some() {
+            self.update_navmeshes(world);
+        }
+        self.think(world, game, true)
+    }
+
+    fn think(&mut self, world: WorldView, game: &(dyn Any + Sync), is_preparing: bool) -> Result<()> {
         self.drivers.set_up(self.up_in(&world));
         if let Err(error) = checked_up(world.gravity, self.up) {
             self.iter_mut().for_each(|driver| *driver.controls_mut() = Controls::STOP);
@@ -259,20 +288,29 @@ impl Fleet {
             return Err(error);
         }
         self.survey_cars(&world, false);
-        self.movers.update(&world, &self.bodies);
-        self.stand_in = std::mem::take(&mut self.is_shifted).then(|| index(&world, None));
+        if !is_preparing {
+            self.movers.update(&world, &self.bodies);
+        }
+        self.stand_in = (is_preparing || std::mem::take(&mut self.is_shifted)).then(|| index(&world, None));
         let recency = self.stand_in.as_ref().map_or(Recency::Stepped, Recency::Indexed);
         let (classifier, cars, movers) = (&self.classifier, &self.bodies, &self.movers);
         let scene = RapierScene { world, classifier, cars, movers, recency };
-        let mut met = None;
-        for (driver, mount) in self.drivers.iter_mut().zip(self.mounts.iter_mut().flatten()) {
-            mount.read(driver, &scene)?;
-            mount.add_groups(driver, &mut met);
-        }
         #[cfg(feature = "navmesh")]
-        super::navigation::watch_level(&mut self.watcher, &mut self.drivers, &scene, met);
-        self.drivers
-            .decide(&Tick::new(world.step).with_gravity(world.gravity.norm()).with_scene(&scene).with_game(game))
+        super::navigation::watch_level(&mut self.watcher, (&mut self.drivers, &mut self.mounts), &scene);
+        let failure = OnceLock::new();
+        let read = |mount: &mut Option<Mount>, driver: &mut Driver| {
+            if let Some(Err(error)) = mount.as_mut().map(|mount| mount.read(driver, &scene)) {
+                failure.get_or_init(|| error);
+            }
+        };
+        let tick = Tick::new(world.step).with_gravity(world.gravity.norm()).with_scene(&scene).with_game(game);
+        self.mounts.resize(self.drivers.slot_count(), None);
+        if is_preparing {
+            self.drivers.prepare_reading(&tick, &mut self.mounts, &read)?;
+        } else {
+            self.drivers.decide_reading(&tick, &mut self.mounts, &read)?;
+        }
+        failure.into_inner().map_or(Ok(()), Err)
     }
 
     /// Has every car's joints read in the next tick.
@@ -296,6 +334,10 @@ impl Fleet {
         for slot in
             std::mem::take(&mut self.newcomers).into_iter().chain((self.surveyed..).take(due).map(|turn| turn % count))
         {
+            // A far car is left alone, unless something may have been hitched to it.
+            if self.drivers.beat(slot).0 && !is_rejointed {
+                continue;
+            }
             if let (Some(mount), Some(driver)) = (&mut self.mounts[slot], self.drivers.in_slot_mut(slot)) {
                 mount.survey(driver, &mut self.bodies, &self.trailers, world);
             }
@@ -310,11 +352,11 @@ impl Fleet {
     pub fn shift_origin(&mut self, origin: impl Into<Point>) -> Result<OriginShift> {
         #[cfg(feature = "navmesh")]
         self.drivers.set_level(None);
-        #[cfg_attr(not(feature = "navmesh"), expect(unused_mut, reason = "only the watcher needs it"))]
         let mut shift = self.drivers.shift_origin(origin)?;
         #[cfg(feature = "navmesh")]
         crate::geometry::Shift::shift(&mut self.watcher, &mut shift);
         self.mounts.iter_mut().flatten().for_each(|mount| mount.shift(shift.offset().into()));
+        crate::geometry::Shift::shift(&mut self.viewers, &mut shift);
         self.movers.shift(shift.offset().into());
         self.is_shifted = true;
         Ok(shift)

@@ -6,6 +6,7 @@ mod car;
 mod carrier;
 mod classify;
 mod driving;
+mod far;
 mod fleet;
 mod hitching;
 #[cfg(feature = "navmesh")]
@@ -26,6 +27,7 @@ mod vehicle;
 mod wheels;
 mod world;
 
+pub use crate::driver::Viewer;
 pub use attach::Attachment;
 pub use calibrate::{Calibration, Measurements, calibrate};
 pub use car::Car;

@@ -27,6 +27,8 @@ const HEAVIEST_LOAD: f32 = 20.0;
 const UNDERFOOT: (f32, f32) = (0.05, 0.3);
 /// The ground is looked for this many lengths below a car.
 const GROUND_LENGTHS: f32 = 10.0;
+/// The game has moved a far car if it is this many lengths from where it was put, or this many m/s faster or slower.
+const MEDDLING: (f32, f32) = (0.1, 0.1);
 
 #[derive(Clone, Debug)]
 pub(super) struct Mount {
@@ -39,7 +41,12 @@ pub(super) struct Mount {
     pub train: ThinVec<Coupling>,
     /// It is known whether its groups hold for the scenery too.
     is_settled: bool,
+    /// What it meets of the scenery, if it plans routes.
+    #[cfg(feature = "navmesh")]
+    pub met: Option<Groups>,
     carrier: Option<Box<Carrier>>,
+    /// The fleet has disabled its chassis, since it is far.
+    pub is_suspended: bool,
 }
 
 /// The groups by which a car meets the scenery; `None` if there is none under it to tell by. One that rides on ground
@@ -82,7 +89,18 @@ pub(super) fn is_grounded(controller: &DynamicRayCastVehicleController) -> bool 
 
 impl Mount {
     pub fn new(Vehicle { chassis, frame, running, .. }: Vehicle) -> Self {
-        Self { chassis, frame, running, parts: ThinVec::new(), train: ThinVec::new(), is_settled: false, carrier: None }
+        Self {
+            chassis,
+            frame,
+            running,
+            parts: ThinVec::new(),
+            train: ThinVec::new(),
+            is_settled: false,
+            #[cfg(feature = "navmesh")]
+            met: None,
+            carrier: None,
+            is_suspended: false,
+        }
     }
 
     pub fn into_vehicle(self, spec: VehicleSpec, state: VehicleState, cars: &mut CarBodies) -> Vehicle {
@@ -127,13 +145,11 @@ impl Mount {
         self.is_settled
     }
 
-    /// Adds what it meets of the scenery to what navmeshes must hold. A player's car plans no routes.
-    #[inline]
-    pub fn add_groups(&self, driver: &Driver, met: &mut Option<Groups>) {
-        if self.is_settled() && driver.status() != crate::Status::Manual {
-            let own = driver.observer().groups;
-            *met = Some(met.map_or(own, |others| others.joined(own)));
-        }
+    /// Finds what navmeshes must hold for it. A player's car plans no routes.
+    #[cfg(feature = "navmesh")]
+    pub fn review_groups(&mut self, driver: &mut Driver, scene: &RapierScene) {
+        self.settle(driver, scene);
+        self.met = (self.is_settled() && driver.status() != crate::Status::Manual).then(|| driver.observer().groups);
     }
 
     /// Finds out whether its groups hold for the scenery.
@@ -151,10 +167,24 @@ impl Mount {
     /// Tells its driver how it stands.
     #[inline]
     pub fn read(&mut self, driver: &mut Driver, scene: &RapierScene) -> Result<()> {
-        let Some(body) = scene.world.bodies.get(self.chassis).filter(|body| body.is_enabled()) else {
+        let Some(body) = scene.world.bodies.get(self.chassis).filter(|body| body.is_enabled() || self.is_suspended)
+        else {
+            if driver.is_far() {
+                driver.stop_gliding();
+            }
             driver.fault = Some(Fault::NoChassis);
             return Ok(());
         };
+        if self.is_suspended && driver.is_far() {
+            let (put, found) = (driver.state(), self.frame.state(body));
+            let is_as_put = (found.position() - put.position()).norm() < MEDDLING.0 * driver.spec().length
+                && (found.velocity() - put.velocity()).norm() < MEDDLING.1
+                && found.forward().dot(&put.forward()) > 1.0 - 0.5 * MEDDLING.0 * MEDDLING.0;
+            if is_as_put && !body.is_enabled() {
+                return Ok(());
+            }
+            driver.stop_gliding();
+        }
         self.settle(driver, scene);
         let grounded = match &self.running {
             Running::Own { controller, .. } => is_grounded(controller),
@@ -170,6 +200,22 @@ impl Mount {
             driver.set_trailers(&trailers.collect::<Vec<_>>())?;
         }
         driver.set_gravity_scale(gravity_scale(body))
+    }
+
+    pub fn is_one_body(&self) -> bool {
+        self.parts.is_empty()
+    }
+
+    /// Puts its chassis where its driver has moved it to, in the physics or out of them.
+    pub fn place(&mut self, driver: &Driver, world: &mut WorldMut) {
+        let (Some(body), state) = (world.bodies.get_mut(self.chassis), driver.state()) else { return };
+        body.set_position(self.frame.pose(state), false);
+        let (lever, roof) = (body.center_of_mass() - Vec3::from(state.position().coords), Vec3::from(state.roof()));
+        let spin = Vec3::from(state.angular_velocity());
+        body.set_linvel(Vec3::from(state.velocity()) + spin.cross(lever.reject_from_normalized(roof)), false);
+        body.set_angvel(spin, false);
+        self.is_suspended = driver.is_far();
+        body.set_enabled(!self.is_suspended);
     }
 
     fn ground(&self, driver: &Driver, state: &VehicleState, scene: &RapierScene) -> Option<BodyId> {
@@ -212,13 +258,20 @@ impl Mount {
     pub fn apply(&mut self, driver: &Driver, world: &mut WorldMut) {
         let (spec, state) = (driver.spec(), driver.state());
         if let Running::Own { wheels, controller, surface_grip, side_stiffness } = &mut self.running {
-            wheels.write(controller, (driver.controls(), spec, state), &world.view());
-            set_tyres(controller, (spec.grip * *surface_grip, *side_stiffness), world.step);
-            // Tyres are set afresh in each tick, so there is nothing to put back.
-            wheels.forget_handbrake();
-            wheels.pull_handbrake(controller, driver.controls().handbrake() * spec.handbrake);
+            let (controls, grip) = (driver.controls(), spec.grip * *surface_grip);
+            if wheels.is_due(controls, (spec, state), [grip, world.step]) {
+                wheels.write(controller, (controls, spec, state), &world.view());
+                set_tyres(controller, (grip, *side_stiffness), world.step);
+                // Tyres are set afresh each time, so there is nothing to put back.
+                wheels.forget_handbrake();
+                wheels.pull_handbrake(controller, controls.handbrake() * spec.handbrake);
+            }
         }
         let Some(body) = world.bodies.get_mut(self.chassis) else { return };
+        if self.is_suspended {
+            self.is_suspended = false;
+            body.set_enabled(true);
+        }
         let gravity = world.gravity * gravity_scale(body);
         let surface_grip = match &self.running {
             Running::Own { wheels, surface_grip, .. } => {

@@ -1,5 +1,6 @@
 //! A fleet's navmeshes, which follow its world's level colliders.
 
+use super::mount::Mount;
 use super::sense::{RapierScene, Recency, index};
 use super::things::Thing;
 use super::{Fleet, LevelWatcher, WorldView, checked_up};
@@ -106,19 +107,18 @@ impl Fleet {
             RapierScene { world, classifier: &self.classifier, cars: &self.bodies, movers: &self.movers, recency };
         let mut met = None;
         for (driver, mount) in self.drivers.iter_mut().zip(self.mounts.iter_mut().flatten()) {
-            mount.settle(driver, &scene);
-            mount.add_groups(driver, &mut met);
+            mount.review_groups(driver, &scene);
+            met = met.into_iter().chain(mount.met).reduce(Groups::joined);
         }
         met
     }
 }
 
-/// Brings the drivers' level up to date, for cars that have `met` these groups.
+/// Brings the drivers' level up to date, for the groups that their cars meet.
 pub(super) fn watch_level(
     watcher: &mut Option<LevelWatcher>,
-    drivers: &mut Drivers,
+    (drivers, mounts): (&mut Drivers, &mut [Option<Mount>]),
     scene: &RapierScene,
-    met: Option<Groups>,
 ) {
     // The level is copied on writing, so the drivers let go of it first.
     drivers.set_level(None);
@@ -134,5 +134,14 @@ pub(super) fn watch_level(
         thing.colliders(&world).for_each(|(handle, ..)| watcher.notice(&world, handle));
     }
     drivers.set_level(Some(watcher.level().clone()));
+    let mut met = None;
+    for (slot, mount) in mounts.iter_mut().enumerate().filter_map(|(slot, mount)| Some((slot, mount.as_mut()?))) {
+        // Whatever changes a driver's groups has it decide.
+        if let Some(driver) = (drivers.beat(slot).1 || mount.met.is_none()).then(|| drivers.in_slot_mut(slot)).flatten()
+        {
+            mount.review_groups(driver, scene);
+        }
+        met = met.into_iter().chain(mount.met).reduce(Groups::joined);
+    }
     drivers.set_groups_met(met);
 }

@@ -1,6 +1,6 @@
 //! Free places for cars in a Rapier world.
 
-use rapier3d::math::{Matrix, Pose, Rotation, Vector as Vec3};
+use rapier3d::math::{Pose, Vector as Vec3};
 use rapier3d::parry::bounding_volume::Aabb;
 
 use super::mount::scenery_groups;
@@ -47,8 +47,6 @@ impl Fleet {
     /// Set the body's position to it and its velocities to zero, and the driver carries on.
     pub fn respawn_pose<'w>(&self, id: DriverId, world: impl Into<WorldView<'w>>) -> Result<Option<Pose>> {
         let (world, frame) = (world.into(), self.mount(id)?.frame);
-        let axes =
-            |forward: Vec3, roof: Vec3| Rotation::from_mat3(&Matrix::from_cols(forward, roof, forward.cross(roof)));
         let place_in = |recency| {
             let scene = self.scene(world, recency);
             self.respawn_state_among(id, &Tick::new(world.step).with_scene(&scene), &|driver| {
@@ -58,15 +56,15 @@ impl Fleet {
         if place_in(Recency::Moved)?.is_none() {
             return Ok(None);
         }
-        Ok(place_in(Recency::Indexed(&index(&world, None)))?.map(|state| {
-            let rotation =
-                axes(state.forward().into(), state.roof().into()) * axes(frame.forward, frame.roof).inverse();
-            Pose::from_parts(Vec3::from(state.position().coords) - rotation * frame.ground, rotation)
-        }))
+        Ok(place_in(Recency::Indexed(&index(&world, None)))?.map(|state| frame.pose(&state)))
     }
 
     fn state_now(&self, driver: &Driver, world: &WorldView) -> Option<VehicleState> {
         let mount = self.mount(driver.id()).ok()?;
-        world.bodies.get(mount.chassis).filter(|body| body.is_enabled()).map(|body| mount.frame.state(body))
+        world
+            .bodies
+            .get(mount.chassis)
+            .filter(|body| body.is_enabled() || mount.is_suspended)
+            .map(|body| mount.frame.state(body))
     }
 }

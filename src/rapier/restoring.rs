@@ -26,6 +26,7 @@ impl Fleet {
             if let Some(state) = vehicle.state {
                 fleet.driver_mut(driver.id())?.set_state(state);
             }
+            fleet.stranded.extend(driver.is_far().then_some(vehicle.chassis));
             fleet.seat(driver.id(), vehicle);
         }
         Ok(fleet)

@@ -117,6 +117,8 @@ impl Scene for RapierScene<'_> {
                 && solids.wants(id)
                 && (!self.movers.is_moving(id) || observer.carrier == Some(id))
             {
+                let parent = collider.parent().and_then(|body| self.world.bodies.get(body));
+                solids.has_loose_things |= parent.is_some_and(|body| body.is_dynamic());
                 let give = |solids: &mut Solids| report(collider.shape(), &self.pose(collider), &region, solids);
                 match self.heft(&observer, collider) {
                     Some((mass, size)) => solids.loose(mass, size, give),

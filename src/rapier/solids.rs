@@ -2,7 +2,7 @@
 
 use rapier3d::math::{Pose, Vector as Vec3};
 use rapier3d::parry::bounding_volume::Aabb;
-use rapier3d::parry::shape::{Shape, Triangle, TypedShape};
+use rapier3d::parry::shape::{AxisMask, Shape, Triangle, TypedShape, Voxels};
 
 use crate::geometry::{Point, Vector};
 use crate::scene::Solids;
@@ -56,12 +56,7 @@ pub(super) fn report(shape: &dyn Shape, pose: &Pose, region: &Aabb, solids: &mut
                 report(&**part, &(*pose * *offset), region, solids);
             }
         }
-        TypedShape::Voxels(voxels) => {
-            for voxel in voxels.voxels_intersecting_local_aabb(&local_region()).filter(|voxel| !voxel.state.is_empty())
-            {
-                solids.cuboid(placed(voxel.center), voxels.voxel_size(), pose.rotation);
-            }
-        }
+        TypedShape::Voxels(voxels) => report_voxels(voxels, pose, &local_region(), solids),
         TypedShape::Polyline(wire) => {
             for segment in wire.bvh().intersect_aabb(&local_region()).map(|index| wire.segment(index)) {
                 solids.cylinder(placed(segment.a), placed(segment.b), WIRE_RADIUS);
@@ -102,5 +97,38 @@ const WIRE_RADIUS: f32 = 0.01;
 fn report_rounded(core: &dyn Shape, border: f32, pose: &Pose, region: &Aabb, solids: &mut Solids) {
     for shift in Vec3::AXES.into_iter().flat_map(|axis| [axis * border, axis * -border]) {
         report(core, &Pose::from_parts(pose.translation + shift, pose.rotation), region, solids);
+    }
+}
+
+/// Only the faces that lie open, less the level ones. Ground without a hole is one floor.
+fn report_voxels(voxels: &Voxels, pose: &Pose, region: &Aabb, solids: &mut Solids) {
+    const FACES: [[AxisMask; 2]; 3] =
+        [[AxisMask::X_NEG, AxisMask::X_POS], [AxisMask::Y_NEG, AxisMask::Y_POS], [AxisMask::Z_NEG, AxisMask::Z_POS]];
+    let placed = |local: Vec3| Point::from(Vector::from(*pose * local));
+    let ([mins, maxs], half) = (voxels.voxel_range_intersecting_local_aabb(region), 0.5 * voxels.voxel_size());
+    let vertical = (0..3).find(|&axis| solids.is_vertical((pose.rotation * Vec3::AXES[axis]).into()));
+    let level = vertical.map_or(AxisMask::empty(), |axis| FACES[axis][0] | FACES[axis][1]);
+    let underfoot = voxels.voxel_at_point(pose.inverse() * Vec3::from(solids.underfoot().coords));
+    let (layer, mut filled) = (vertical.unwrap_or(0), 0);
+    voxels.voxels_in_range(mins, maxs).for_each(|voxel| {
+        filled += i64::from(voxel.grid_coords[layer] == underfoot[layer]);
+        let open = voxel.state.free_faces() - level;
+        if open.is_empty() {
+            return;
+        }
+        for (axis, side) in
+            (0..6).map(|face| (face / 2, face % 2)).filter(|&(axis, side)| open.contains(FACES[axis][side]))
+        {
+            let [out, along, across] = [0, 1, 2].map(|next| half * Vec3::AXES[(axis + next) % 3]);
+            let middle = voxel.center + if side == 1 { out } else { -out };
+            solids.panel(placed(middle), [along, across].map(|reach| (pose.rotation * reach).into()));
+        }
+    });
+    let (mut low, mut high) = (mins, maxs);
+    (low[layer], high[layer]) = (underfoot[layer], underfoot[layer].saturating_add(1));
+    let cells = (0..3).map(|axis| i128::from(high[axis]) - i128::from(low[axis])).product::<i128>();
+    if vertical.is_some() && i128::from(filled) == cells {
+        let slab = voxels.voxel_range_aabb(low, high);
+        solids.floor(placed(slab.center()), slab.extents()[layer]);
     }
 }

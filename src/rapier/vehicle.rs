@@ -1,7 +1,7 @@
 //! A Rapier body that a driver can be put into.
 
 use rapier3d::control::DynamicRayCastVehicleController;
-use rapier3d::math::Vector as Vec3;
+use rapier3d::math::{Matrix, Pose, Rotation, Vector as Vec3};
 use rapier3d::prelude::{RigidBody, RigidBodyHandle};
 
 use super::wheels::Wheels;
@@ -37,9 +37,17 @@ impl ChassisFrame {
         // At the height of the centre of mass, where rocking on the springs does not show as speed.
         let roof = pose.rotation * self.roof;
         let velocity = body.velocity_at_point(ground + roof * roof.dot(body.center_of_mass() - ground));
-        VehicleState::new(Vector::from(ground), pose.rotation * self.forward, roof)
+        VehicleState::of_unit_vectors(Vector::from(ground).into(), (pose.rotation * self.forward).into(), roof.into())
             .with_velocity(velocity)
             .with_angular_velocity(body.angvel())
+    }
+
+    /// Where the chassis of a vehicle in `state` is.
+    pub(super) fn pose(&self, state: &VehicleState) -> Pose {
+        let axes =
+            |forward: Vec3, roof: Vec3| Rotation::from_mat3(&Matrix::from_cols(forward, roof, forward.cross(roof)));
+        let rotation = axes(state.forward().into(), state.roof().into()) * axes(self.forward, self.roof).inverse();
+        Pose::from_parts(Vec3::from(state.position().coords) - rotation * self.ground, rotation.normalize())
     }
 }
 

@@ -1,7 +1,5 @@
 //! Writes a driver's controls to ray-cast wheels.
 
-use std::hint::black_box;
-
 use rapier3d::control::DynamicRayCastVehicleController;
 use rapier3d::math::Vector as Vec3;
 use rapier3d::prelude::RigidBodyHandle;
@@ -37,24 +35,22 @@ pub(super) struct Wheels {
     pub anchor: Option<Vec3>,
     /// Each wheel's `friction_slip` from before the handbrake was pulled; empty while it is off.
     grips: ThinVec<f32>,
+    /// What was last written, unless the brakes were on.
+    written: Option<[f32; 5]>,
 }
 
 impl Wheels {
     pub fn new(roles: Vec<WheelRole>) -> Self {
-        Self { roles: roles.into(), anchor: None, grips: ThinVec::new() }
+        Self { roles: roles.into(), anchor: None, grips: ThinVec::new(), written: None }
     }
 
-    /// See `Driver::warm`.
+    /// Whether wheels that nobody else sets need writing, where `rest` is what else is written with them.
     #[inline]
-    pub fn warm(&self, controller: &DynamicRayCastVehicleController) {
-        for (wheel, role) in controller.wheels().iter().zip(&self.roles) {
-            black_box((
-                wheel.engine_force,
-                wheel.friction_slip,
-                wheel.raycast_info().ground_object.is_some(),
-                role.drive,
-            ));
-        }
+    pub fn is_due(&mut self, controls: Controls, (spec, state): (&VehicleSpec, &VehicleState), rest: [f32; 2]) -> bool {
+        let drive = controls.throttle() * spec.drive_force(state.speed());
+        let now = [controls.steer() * spec.max_steer, spec.wheelbase, drive, rest[0], rest[1]];
+        let is_rolling = controls.brake() == 0.0 && controls.handbrake() == 0.0;
+        std::mem::replace(&mut self.written, is_rolling.then_some(now)) != Some(now) || !is_rolling
     }
 
     pub fn write(

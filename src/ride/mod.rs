@@ -11,7 +11,7 @@ pub(crate) use jump::Obstacle;
 
 use std::sync::Arc;
 
-use crate::context::{Context, Custody, Flight, Proposal, Status};
+use crate::context::{Context, Custody, Flight, Proposal, Status, Terrain};
 use crate::control::{Course, Intent, Pace, Relief};
 use crate::geometry::{OriginShift, Shift, length, shifts};
 use crate::path::profile::NO_LIMIT;
@@ -101,6 +101,20 @@ impl Scout {
         if let Approach::Halting { why, .. } = self.0.as_ref()?.approach { Some(why) } else { None }
     }
 
+    /// Whether a gap lies ahead.
+    pub fn has_gap(&self) -> bool {
+        self.0.as_ref().is_some_and(|ride| ride.approach != Approach::NoGap || ride.known_gap > 0.0)
+    }
+
+    /// Whether it has felt all that it needs to, and that asks nothing of a car at `speed` for the next `metres`.
+    #[inline]
+    pub fn is_calm(&self, speed: f32, metres: f32) -> bool {
+        self.0.as_ref().is_none_or(|ride| {
+            let last = ((metres - ride.from) / ride.trail.spacing) as usize + 1;
+            !ride.is_feeling && !self.has_gap() && ride.speeds.iter().take(last + 1).all(|&most| most > speed)
+        })
+    }
+
     pub fn awaits_run_up(&self) -> bool {
         self.0.as_ref().is_some_and(|ride| matches!(ride.approach, Approach::Waiting(_)))
     }
@@ -114,9 +128,9 @@ impl Scout {
         is_sensed: bool,
         is_stunned: bool,
     ) -> Relief {
-        let has_gap = self.0.as_ref().is_some_and(|ride| ride.approach != Approach::NoGap || ride.known_gap > 0.0);
-        if !context.mind.terrain.is_uneven && !has_gap {
-            (self.0, context.mind.terrain) = (None, Default::default());
+        if !context.mind.terrain.is_uneven && !self.has_gap() {
+            (self.0, context.mind.terrain) =
+                (None, Terrain { has_loose_things: context.mind.terrain.has_loose_things, ..Default::default() });
             return Relief::LEVEL;
         }
         let ride = self.0.get_or_insert_default();

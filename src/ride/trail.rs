@@ -163,7 +163,7 @@ impl Trail {
         if self.spots.is_empty() {
             self.begin(way);
         }
-        for _ in 0..SPOTS_PER_TICK {
+        for _ in 0..SPOTS_PER_TICK * (way.context.step() / way.context.world.step).round() as usize {
             let wanted = match (self.gap(), self.gaps().last()) {
                 (_, Some(last)) if last.end == self.spots.len() => {
                     self.distance_to(last.start) + LONGEST_GAP * spec.length

@@ -36,6 +36,10 @@ use trip::Trip;
 
 /// A driver looks round this often, in seconds, unless its avoidance does so less often still.
 const LOOK_INTERVAL: f32 = 0.2;
+/// It has been idle if it has not been asked for this many seconds more than its driver has rested.
+const IDLE_SECONDS: f32 = 0.1;
+/// Laying a way is this much planning work.
+const LAYING_WORK: u32 = 1_200;
 /// A car has lost its line beyond this many widths of it, or this cosine, unless it is swerving.
 const ASTRAY: (f32, f32) = (1.5, 0.3);
 /// It is at the end of its route within this many lengths, when it is slower than this many m/s for a sedan.
@@ -59,8 +63,8 @@ pub(crate) struct Motoring {
     guidance: Guidance,
     /// That of the network which it is on.
     edition: u64,
-    /// The tick that it expects to be asked in next, as a time.
-    expected_at: f64,
+    /// When it was last asked.
+    asked_at: f64,
     since_look: f32,
     pub travelled: f32,
 }
@@ -79,8 +83,8 @@ impl Motoring {
             self.state = State::Unplaced;
             return Proposal::Stop(Status::Unreachable(Unreachable::NoRoads));
         };
-        let was_idle =
-            std::mem::replace(&mut self.expected_at, context.time() + 1.5 * f64::from(context.step())) < context.time();
+        let was_idle = std::mem::replace(&mut self.asked_at, context.time()) + f64::from(context.step() + IDLE_SECONDS)
+            < context.time();
         let is_new_network = std::mem::replace(&mut self.edition, network.edition) != network.edition;
         // Recovery leaves a car on its way, and the game may have put it anywhere.
         if was_idle || is_new_network || context.mind.custody == Custody::Moved {
@@ -98,13 +102,19 @@ impl Motoring {
             return proposal;
         }
         let State::Driving(trip) = &mut self.state else { return Proposal::Stop(Status::Planning) };
-        self.travelled += trip.follow_car(context);
+        let moved = trip.follow_car(context);
+        self.travelled += moved;
+        if let Some(progress) = &mut context.mind.progress {
+            (progress.travelled, progress.remaining) = (self.travelled, (progress.remaining - moved).max(0.0));
+        }
         (trip.until_look, self.since_look) = (trip.until_look - context.step(), self.since_look + context.step());
         let mut is_rerouted = self.guidance.search(trip, network, context);
-        if trip.until_look <= 0.0 || is_rerouted {
+        let is_short =
+            trip.is_way_short(1.0, context) && context.afford(LAYING_WORK) || trip.is_way_short(0.5, context);
+        if trip.until_look <= 0.5 * (context.step() - context.world.step) || is_rerouted || is_short {
             let (manner, elapsed) = (manner(context), std::mem::take(&mut self.since_look));
             is_rerouted |= self.guidance.review(trip, (purpose, elapsed), network, context);
-            if is_rerouted || trip.is_way_short(context) || !manner.is_like(trip.manner()) {
+            if is_rerouted || is_short || !manner.is_like(trip.manner()) {
                 trip.relay(manner, network, context);
             }
             trip.way.manner.character = Character { speed: trip.manner().character.speed, ..manner.character };
@@ -155,6 +165,9 @@ impl Motoring {
                 }
             },
         };
+        if !context.afford(LAYING_WORK) {
+            return Some(Proposal::Stop(Status::Planning));
+        }
         self.guidance.restart();
         self.state = State::Driving(Trip::begin(start.0, start.1, manner, network, context).into());
         None

@@ -132,10 +132,12 @@ impl Trip {
             }
         }
         let error = MOST_ERROR * context.core.ability.speed_scale;
-        self.speed =
-            if is_held { 0.0 } else { (self.speed + acceleration * step).clamp(speed - error, speed + error).max(0.0) };
+        // Until this tick, it has kept to what it last decided.
+        let gained = self.gaining * (step - context.world.step) + acceleration * context.world.step;
+        self.speed = if is_held { 0.0 } else { (self.speed + gained).clamp(speed - error, speed + error).max(0.0) };
+        self.gaining = if is_held { acceleration.min(0.0) } else { acceleration };
         let stop = self.limits.stop.at.min(self.limits.leader.at + 0.5 * character.queue_gap) - along;
         let intent = context.follow(&self.way.line, self.place, (stop + LEAST_ROOM).max(0.0));
-        Intent { speed: self.speed, acceleration, ..intent }
+        Intent { speed: self.speed, acceleration: self.gaining, ..intent }
     }
 }

@@ -38,8 +38,9 @@ pub(super) struct Trip {
     pub limits: Limits,
     pub waiting: Waiting,
     pub neighbours: Neighbours,
-    /// The speed that it is asking of the core.
+    /// The speed that it is asking of the core, and how fast that is growing.
     pub speed: f32,
+    pub gaining: f32,
     /// Seconds until it next looks round, and next thinks of another lane.
     pub until_look: f32,
     pub until_passing: f32,
@@ -62,6 +63,7 @@ impl Trip {
             waiting,
             neighbours,
             speed,
+            gaining: 0.0,
             until_look: 0.0,
             until_passing: 0.0,
         }
@@ -128,8 +130,10 @@ impl Trip {
         self.along() - before
     }
 
-    pub fn is_way_short(&self, context: &Context) -> bool {
-        let least = (LEAST_WAY.0 * context.motion.speed).max(LEAST_WAY.1 * self.way.line.spacing());
+    /// Whether less is left of it than this `share` of what it likes.
+    #[inline]
+    pub fn is_way_short(&self, share: f32, context: &Context) -> bool {
+        let least = share * (LEAST_WAY.0 * context.motion.speed).max(LEAST_WAY.1 * self.way.line.spacing());
         !self.way.is_whole && self.way.end - self.along() < if self.is_in_passage() { 0.5 * least } else { least }
     }
 

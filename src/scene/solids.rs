@@ -38,6 +38,7 @@ pub struct Solids {
     floor: Option<f32>,
     /// Something in the area might be driven on besides that floor.
     pub(super) uneven: bool,
+    pub(crate) has_loose_things: bool,
     pub(super) ignored_body: Option<BodyId>,
     pub(super) observer: Observer,
 }
@@ -47,7 +48,7 @@ impl Solids {
         self.pieces.clear();
         self.light.clear();
         (self.up, self.area, self.heights, self.level) = (up, area, heights, level);
-        (self.least_upness, self.floor, self.uneven) = (max_slope.cos(), None, false);
+        (self.least_upness, self.floor, self.uneven, self.has_loose_things) = (max_slope.cos(), None, false, false);
     }
 
     /// The height of the ground, if it is the same all over the area.
@@ -181,6 +182,41 @@ impl Solids {
             self.pieces.push(Piece::Face([a, b, c]));
         } else if normal.z * normal.z < (1.0 - PLUMB * PLUMB) * size || a.z > self.level + FLOOR_TOLERANCE {
             self.uneven = true;
+        }
+    }
+}
+
+/// For scenery that is made of very many small faces.
+#[cfg(feature = "rapier")]
+impl Solids {
+    /// Whether a unit vector is so near to vertical that what is square to it is level over all the area.
+    pub(crate) fn is_vertical(&self, direction: Vector) -> bool {
+        let tilt = self.up.plan(direction).xy().norm();
+        tilt < PLUMB && tilt * (self.area.max - self.area.min).norm() < 0.2 * FLOOR_TOLERANCE
+    }
+
+    /// A point that is inside any floor that the car stands on.
+    pub(crate) fn underfoot(&self) -> Point {
+        self.up.point(0.5 * (self.area.min + self.area.max), self.level - FLOOR_TOLERANCE)
+    }
+
+    /// A level slab that covers all the area, by a point in its middle and its thickness.
+    pub(crate) fn floor(&mut self, middle: Point, thickness: f32) {
+        let top = self.up.plan(middle.coords).z + 0.5 * thickness;
+        if (top - self.level).abs() < FLOOR_TOLERANCE {
+            self.floor = Some(self.floor.map_or(top, |floor| floor.max(top)));
+        }
+    }
+
+    /// A rectangle, by its centre and the ways from there to the middles of two sides that meet.
+    pub(crate) fn panel(&mut self, centre: Point, reaches: [Vector; 2]) {
+        let (centre, [a, b]) = (self.up.plan(centre.coords), reaches.map(|reach| self.up.plan(reach)));
+        match [(a, b), (b, a)].into_iter().find(|(rise, _)| rise.xy().norm() < PLUMB * rise.z.abs()) {
+            Some((rise, run)) => {
+                let wall = Wall { a: (centre - run).xy(), b: (centre + run).xy(), radius: 0.0 };
+                self.upright(wall, centre.z - rise.z.abs(), centre.z + rise.z.abs());
+            }
+            None => self.quad([centre - a - b, centre + a - b, centre + a + b, centre - a + b]),
         }
     }
 }

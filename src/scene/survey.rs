@@ -78,6 +78,11 @@ impl Survey {
         self.solids.pieces.is_empty() && self.solids.light.is_empty()
     }
 
+    /// Whether any of what was gathered is not fixed.
+    pub fn has_loose_things(&self) -> bool {
+        self.solids.has_loose_things
+    }
+
     /// The height of the ground, if what was gathered shows it to be level and without holes.
     pub fn level_floor(&self) -> Option<f32> {
         self.solids.level_floor()

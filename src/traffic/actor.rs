@@ -47,11 +47,10 @@ pub(crate) struct Ring {
     pub turn: f32,
 }
 
+/// What changes in every tick comes first, so that a large fleet touches little memory.
 #[derive(Clone, Debug, Default)]
+#[repr(C, align(64))]
 pub(crate) struct Actor {
-    pub role: Role,
-    pub driver: Option<DriverId>,
-    pub body_id: Option<BodyId>,
     /// Its footprint, facing as its nose does.
     pub body: Rect,
     /// The heights of its wheels and its roof.
@@ -59,6 +58,13 @@ pub(crate) struct Actor {
     pub high: f32,
     pub velocity: Vec2,
     pub speed: f32,
+    /// The metres of its trajectory that it has done.
+    pub travelled: f32,
+    #[cfg(feature = "roads")]
+    pub road: Option<Box<super::RoadUser>>,
+    pub role: Role,
+    pub driver: Option<DriverId>,
+    pub body_id: Option<BodyId>,
     /// Its hardest braking and acceleration, in m/s².
     pub braking: f32,
     pub push: f32,
@@ -75,13 +81,14 @@ pub(crate) struct Actor {
     pub idling: f32,
     /// Seconds for which it has been kept waiting, which fade as it gets on. Creeping does not clear them.
     pub delayed: f32,
+    /// Seconds since it last changed its way or its speed.
+    pub unchanged: f32,
     /// 1 if it keeps to the left, and -1 if to the right.
     pub side: f32,
     /// The goal that it is finding its own way to.
     pub destination: Option<Vec2>,
-    /// Where it means to go, and how many metres of that it has done.
+    /// Where it means to go.
     pub trajectory: Trajectory,
-    pub travelled: f32,
     /// How far along that it is sure to be at rest, and how far it has booked its turn.
     pub claimed: f32,
     pub booked: f32,
@@ -125,19 +132,9 @@ pub(crate) struct Actor {
     pub is_towed: bool,
     /// It is on its line along a road, where the rules keep it from others who are, and avoidance need not.
     pub keeps_lane: bool,
-    #[cfg(feature = "roads")]
-    pub road: Option<Box<super::RoadUser>>,
 }
 
 impl Actor {
-    /// Brings it into the cache; see `Driver::warm`.
-    #[inline]
-    pub fn warm(&self) {
-        let Self { role, body, speed, delayed, trajectory, wait, quarry, driver, .. } = self;
-        std::hint::black_box((*role, body.half.x, *speed, *delayed, trajectory.hull.half.x, trajectory.area.min.x));
-        std::hint::black_box((wait.is_some(), quarry.is_some(), driver.is_some()));
-    }
-
     /// Whether it is the `quarry` or among the `exempt`.
     pub fn is_among(&self, quarry: Option<Quarry>, exempt: &[DriverId]) -> bool {
         let is_quarry = |quarry| match quarry {

@@ -5,12 +5,14 @@ mod tests;
 
 use super::claim::Claim;
 use super::{ALIGNED, Actor, Obstruction, Role, Traffic, Trajectory};
-use crate::geometry::{Area, length};
+use crate::geometry::{Vec2, length, separation};
 
 /// Claims keep this share of the smaller car's margin apart, for errors of tracking.
 const TRACKING_SHARE: f32 = 0.4;
 /// A car follows a way that it is only now turning onto less closely: by this many metres for each m/s.
 const CHANGE_ERROR: f32 = 0.02;
+/// A claim may stick out of its hull by this many metres, where it is too short to count as more than its car.
+const HULL_SLACK: f32 = 0.06;
 
 /// What a driver asks for, in metres along its new way.
 #[derive(Clone, Copy, Debug)]
@@ -62,11 +64,14 @@ impl Traffic {
 
     /// Visits the claims near to `claim` that the driver in `slot` must keep out of.
     fn others(&self, slot: usize, claim: &Claim, mut visit: impl FnMut(&Claim)) {
-        let (me, radius) = (claim.car, claim.radius());
-        self.crossing(&Area::around([me.body.centre.at]).grown(radius), |index| {
+        let (me, radius, mut hull) = (claim.car, claim.radius(), claim.hull());
+        hull.half += Vec2::repeat(TRACKING_SHARE * me.margin + CHANGE_ERROR * me.speed + HULL_SLACK);
+        self.crossing(&hull.area(), |index| {
             let other = Claim::held_by(&self.actors[index]);
-            let is_near = length(other.car.body.centre.at - me.body.centre.at) < radius + other.radius();
-            if is_near && index != slot && me.heeds(other.car) && !me.is_chased_by(other.car) {
+            let is_near = index != slot
+                && separation(&hull, &other.hull()) <= 0.0
+                && length(other.car.body.centre.at - me.body.centre.at) < radius + other.radius();
+            if is_near && me.heeds(other.car) && !me.is_chased_by(other.car) {
                 visit(&other);
             }
         });
@@ -81,6 +86,9 @@ impl Traffic {
             let me = &self.actors[index];
             let claim = Claim { car: me, way, from: 0.0, to: request.wanted.max(request.least) };
             self.others(slot, &claim, |other| {
+                if room == 0.0 {
+                    return;
+                }
                 let error = if request.is_change { CHANGE_ERROR * me.speed } else { 0.0 };
                 let margin = margin(me, other.car) + error;
                 let mut behind = room_beside(&claim, other, margin);

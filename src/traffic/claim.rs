@@ -81,6 +81,16 @@ impl<'a> Claim<'a> {
         reached
     }
 
+    /// A rectangle that holds all of it.
+    #[inline]
+    pub fn hull(&self) -> Rect {
+        match self.way.head {
+            _ if self.to - self.from < SHORTEST => self.car.body,
+            (metres, head) if self.to <= metres => head,
+            _ => self.way.hull,
+        }
+    }
+
     /// A circle round the car that holds all of it.
     pub fn radius(&self) -> f32 {
         let half = self.way.half;

@@ -1,16 +1,30 @@
-//! A spatial hash of points, rebuilt each tick without allocating.
+//! A spatial hash of areas, rebuilt each tick without allocating.
+
+use wide::f32x4;
 
 use crate::geometry::{Area, Vec2};
 
 /// In metres: about as far as a car in town looks ahead.
 const CELL: f32 = 32.0;
 
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    /// The area's least corner and the opposite of its greatest, so that one comparison tests an overlap.
+    bounds: f32x4,
+    cell: [i32; 2],
+    index: u32,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Grid {
-    /// Cell and index of each point, in the order given and then sorted by bucket.
-    given: Vec<([i32; 2], u32)>,
-    sorted: Vec<([i32; 2], u32)>,
+    /// In the order given, and then sorted by bucket.
+    given: Vec<Entry>,
+    sorted: Vec<Entry>,
     starts: Vec<u32>,
+    /// By index, where in `sorted` it is.
+    places: Vec<u32>,
+    /// The furthest that any area reaches from the point that it is filed under, along each axis.
+    reach: Vec2,
 }
 
 #[inline]
@@ -20,7 +34,13 @@ fn cell_of(point: Vec2) -> [i32; 2] {
     [(point.x * (1.0 / CELL) + SHIFT) as i32, (point.y * (1.0 / CELL) + SHIFT) as i32]
 }
 
+#[inline]
+fn bounds_of(area: &Area) -> f32x4 {
+    f32x4::from_array([area.min.x, area.min.y, -area.max.x, -area.max.y])
+}
+
 impl Grid {
+    /// The cells of a row have neighbouring buckets.
     #[inline]
     fn bucket(&self, [x, y]: [i32; 2]) -> usize {
         /// A prime that keeps neighbouring rows apart.
@@ -28,14 +48,21 @@ impl Grid {
         x.wrapping_add(y.wrapping_mul(ROW)) as usize & (self.starts.len() - 2)
     }
 
-    pub fn rebuild(&mut self, points: impl Iterator<Item = (usize, Vec2)>) {
+    /// The indices must come in order.
+    pub fn rebuild(&mut self, areas: impl Iterator<Item = (usize, Area)>) {
         self.given.clear();
-        self.given.extend(points.map(|(index, point)| (cell_of(point), index as u32)));
+        let mut size = Area::around([Vec2::zeros()]);
+        self.given.extend(areas.map(|(index, area)| {
+            size = size.joined(&Area { min: Vec2::zeros(), max: area.max - area.min });
+            Entry { bounds: bounds_of(&area), cell: cell_of(0.5 * (area.min + area.max)), index: index as u32 }
+        }));
+        self.reach = 0.5 * size.max;
         self.starts.clear();
         self.starts.resize(self.given.len().next_power_of_two() + 1, 0);
-        self.sorted.clone_from(&self.given);
-        for &(cell, _) in &self.given {
-            let bucket = self.bucket(cell);
+        self.sorted.truncate(self.given.len());
+        self.sorted.extend_from_slice(&self.given[self.sorted.len()..]);
+        for entry in &self.given {
+            let bucket = self.bucket(entry.cell);
             self.starts[bucket] += 1;
         }
         let mut total = 0;
@@ -43,25 +70,79 @@ impl Grid {
             total += *start;
             *start = total;
         }
+        self.places.resize(self.given.last().map_or(0, |last| last.index as usize + 1), 0);
         for &entry in self.given.iter().rev() {
-            let bucket = self.bucket(entry.0);
+            let bucket = self.bucket(entry.cell);
             self.starts[bucket] -= 1;
-            self.sorted[self.starts[bucket] as usize] = entry;
+            (self.sorted[self.starts[bucket] as usize], self.places[entry.index as usize]) =
+                (entry, self.starts[bucket]);
         }
     }
 
-    /// Visits each point in `area` once, and some near it.
+    /// Gives `index` another area.
+    pub fn replace(&mut self, index: usize, area: &Area) {
+        let entry = self.places.get(index).and_then(|&place| self.sorted.get_mut(place as usize));
+        let Some(entry) = entry.filter(|entry| entry.index as usize == index) else { return };
+        entry.bounds = bounds_of(area);
+        // It stays filed where it was, so it must be found from that cell.
+        let low = Vec2::from(entry.cell.map(|cell| (cell - cell_of(Vec2::zeros())[0]) as f32 * CELL));
+        self.reach = self.reach.sup(&(low - area.min)).sup(&(area.max - low - Vec2::repeat(CELL)));
+    }
+
+    /// Visits each index whose area overlaps `area`, as often as it was given.
     #[inline]
     pub fn visit(&self, area: &Area, mut visit: impl FnMut(usize)) {
-        let (low, high) = (cell_of(area.min), cell_of(area.max));
-        let cells = (0..2).map(|axis| (i64::from(high[axis]) - i64::from(low[axis]) + 1) as f32).product::<f32>();
-        if 2.0 * cells > self.given.len() as f32 || self.given.is_empty() {
-            return self.given.iter().for_each(|&(_, index)| visit(index as usize));
+        /// Cells are told apart to within this many metres.
+        const ROUNDING: f32 = 0.5;
+        let reach = self.reach + Vec2::repeat(ROUNDING);
+        let (low, high) = (cell_of(area.min - reach), cell_of(area.max + reach));
+        let limits = f32x4::from_array([area.max.x, area.max.y, -area.min.x, -area.min.y]);
+        let mut scan = |entries: &[Entry], row: Option<i32>| {
+            let near = entries.iter().filter(|entry| entry.bounds.simd_le(limits).all());
+            near.filter(|entry| row.is_none_or(|row| entry.cell[1] == row))
+                .for_each(|entry| visit(entry.index as usize));
+        };
+        let [columns, rows] = [0, 1].map(|axis| (i64::from(high[axis]) - i64::from(low[axis]) + 1) as f32);
+        if !(1.0..self.sorted.len() as f32).contains(&(columns * rows)) || columns < 1.0 {
+            return scan(&self.sorted, None);
         }
-        for cell in (low[1]..=high[1]).flat_map(|y| (low[0]..=high[0]).map(move |x| [x, y])) {
-            let bucket = self.bucket(cell);
-            let entries = &self.sorted[self.starts[bucket] as usize..self.starts[bucket + 1] as usize];
-            entries.iter().filter(|entry| entry.0 == cell).for_each(|&(_, index)| visit(index as usize));
+        for row in low[1]..=high[1] {
+            let (first, last) = (self.bucket([low[0], row]), self.bucket([high[0], row]));
+            let (from, to) = (self.starts[first] as usize, self.starts[last + 1] as usize);
+            let parts = if first <= last { [from..to, 0..0] } else { [from..self.sorted.len(), 0..to] };
+            parts.into_iter().for_each(|part| scan(&self.sorted[part], Some(row)));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_finds_just_what_trying_every_area_finds() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        let around = |rng: &mut fastrand::Rng, at: Vec2| {
+            Area::around([at, at + 90.0 * Vec2::new(rng.f32() - 0.5, rng.f32() - 0.5)])
+        };
+        let anywhere = |rng: &mut fastrand::Rng| {
+            let at = 900.0 * Vec2::new(rng.f32() - 0.5, rng.f32() - 0.5);
+            around(rng, at)
+        };
+        let mut grid = Grid::default();
+        for count in [0, 3, 700, 64, 200] {
+            let mut areas = Vec::from_iter((0..count).map(|_| anywhere(&mut rng)));
+            grid.rebuild(areas.iter().copied().enumerate());
+            for index in (0..count).step_by(7) {
+                areas[index] = around(&mut rng, areas[index].min);
+                grid.replace(index, &areas[index]);
+            }
+            for _ in 0..300 {
+                let (area, mut found) = (anywhere(&mut rng), Vec::new());
+                grid.visit(&area, |index| found.push(index));
+                found.sort_unstable();
+                assert_eq!(found, Vec::from_iter((0..count).filter(|&index| areas[index].overlaps(&area))));
+            }
         }
     }
 }

@@ -66,7 +66,7 @@ pub(crate) struct RoadUser {
     pub is_in_lane: bool,
     /// What stands in its way is taken to be queuing too, and is not driven round.
     pub is_patient: bool,
-    /// It was told in the last tick, and has changed in more than `along` since it was shown.
+    /// It was told in the last decision, and has changed in more than `along` since it was shown.
     pub is_current: bool,
     pub is_news: bool,
 }
@@ -120,13 +120,13 @@ impl Traffic {
         self.road_users.rebuild(users.flat_map(|(index, actor, user)| {
             let wished = user.wish.map_or(0.0, |wish| wish.stretch.1).max(user.held().unwrap_or(0.0));
             let stretch = (user.along, wished.max(user.along + FORESIGHT * actor.speed));
-            user.swath.samples(stretch, SAMPLE_SPACING).map(move |at| (index, at))
+            user.swath.samples(stretch, SAMPLE_SPACING).map(move |at| (index, Area { min: at, max: at }))
         }));
     }
 
     /// Visits, by index and maybe more than once, the road users whose ways lead near `area`.
     pub fn road_users_near(&self, area: &Area, visit: impl FnMut(usize)) {
-        self.road_users.visit(&area.grown(0.5 * SAMPLE_SPACING), visit);
+        self.road_users.visit(&area.grown(SAMPLE_SPACING), visit);
     }
 
     /// The seconds of queuing on each lane that has any.

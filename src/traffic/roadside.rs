@@ -144,7 +144,9 @@ impl Roadside {
         let mut fixtures: Vec<&Actor> = Vec::new();
         traffic.crossing(&area, |index| {
             let other = &traffic.actors[index];
-            fixtures.extend((other.is_fixture() && other.driver != me.driver && me.minds(other)).then_some(other));
+            fixtures.extend(
+                (traffic.outlines[index].is_fixture && other.driver != me.driver && me.minds(other)).then_some(other),
+            );
         });
         for station in &stations {
             let cars =

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::grid::Grid;
 use super::prediction::pieces;
-use super::{Actor, Congestion, DriverId, Role};
+use super::{Actor, Congestion, DriverId, Outline, Role};
 use crate::geometry::{Area, OriginShift, Shift, Up, Vec2, length};
 use crate::scene::Scene;
 
@@ -12,10 +12,8 @@ use crate::scene::Scene;
 pub(crate) struct Traffic {
     /// One for each driver's slot, then their trailers, and then the moving bodies.
     pub actors: Vec<Actor>,
-    /// The area that each actor's trajectory covers, apart from the actors so that it stays in cache.
-    areas: Vec<Area>,
-    /// The furthest that any area reaches from its actor, along each axis.
-    reach: Vec2,
+    /// One for each actor that is in use. Whoever changes a driver's actor renews it.
+    pub outlines: Vec<Outline>,
     grid: Grid,
     #[cfg(feature = "roads")]
     pub(super) road_users: Grid,
@@ -30,11 +28,6 @@ pub(crate) struct Traffic {
     pub congestion: Arc<Congestion>,
 }
 
-#[inline]
-fn reach_of(area: &Area, from: Vec2) -> Vec2 {
-    (area.max - from).sup(&(from - area.min))
-}
-
 impl Traffic {
     pub fn driver(&self, id: DriverId) -> Option<&Actor> {
         self.actors.get(id.slot as usize).filter(|actor| actor.driver == Some(id) && actor.role != Role::Absent)
@@ -44,11 +37,8 @@ impl Traffic {
     pub fn index(&mut self, drivers: usize, scene: &dyn Scene, up: Up) {
         let mut count = drivers;
         for slot in 0..drivers {
-            let Actor { tow: Some(tow), role: Role::Cooperating | Role::Heedless | Role::Parked, .. } =
-                &mut self.actors[slot]
-            else {
-                continue;
-            };
+            let tows = self.outlines[slot].tows && self.outlines[slot].role != Role::Absent;
+            let Some(tow) = tows.then(|| self.actors[slot].tow.as_mut()).flatten() else { continue };
             (tow.first, count) = (count, count + tow.bodies.len());
             self.actors.resize_with(self.actors.len().max(count), Actor::default);
             self.show_trailers(slot);
@@ -61,53 +51,45 @@ impl Traffic {
             }
         });
         self.actors[count..].iter_mut().for_each(|spare| spare.role = Role::Absent);
-        self.areas.resize(count, Area::EMPTY);
+        self.outlines.truncate(drivers);
+        self.outlines.extend(self.actors[drivers..count].iter().map(Actor::outline));
         self.sort();
     }
 
     fn sort(&mut self) {
-        self.widest_turn = 0.0;
         self.callers.clear();
         self.sirens.clear();
-        let (mut reach, mut widest, mut cooperating) = (Vec2::zeros(), 0.0_f32, 0);
-        let present =
-            self.actors.iter().zip(&mut self.areas).enumerate().filter(|(_, (actor, _))| actor.role != Role::Absent);
-        self.grid.rebuild(present.map(|(index, (actor, area))| {
-            let at = actor.body.centre.at;
-            *area = actor.trajectory.area.joined(&actor.body.area());
-            reach = reach.sup(&reach_of(area, at));
-            if actor.role == Role::Cooperating {
-                (widest, cooperating) = (widest.max(2.0 * actor.body.half.y), cooperating + 1);
-                self.widest_turn = self.widest_turn.max(actor.turning_radius);
+        let (mut widest, mut cooperating) = (Area::around([Vec2::zeros()]), 0);
+        let present = self.outlines.iter().enumerate().filter(|(_, outline)| outline.role != Role::Absent);
+        self.grid.rebuild(present.map(|(index, outline)| {
+            if outline.role == Role::Cooperating {
+                widest = widest.joined(&Area { max: Vec2::new(outline.width, outline.turning_radius), ..widest });
+                cooperating += 1;
             }
-            self.callers.extend(actor.call.as_ref().and_then(|call| call.subject).map(|_| index));
-            if actor.siren.is_some() {
+            if outline.is_calling {
+                self.callers.push(index);
+            }
+            if outline.has_siren {
                 self.sirens.push(index);
             }
-            (index, at)
+            (index, outline.area)
         }));
-        (self.reach, self.widest, self.cooperating) = (reach, widest, cooperating);
+        (self.widest, self.widest_turn, self.cooperating) = (widest.max.x, widest.max.y, cooperating);
     }
 
     /// Takes in an actor's new trajectory, for the rest of this tick.
     pub(super) fn reindex(&mut self, slot: usize) {
         self.show_trailers(slot);
         for index in self.trailers_of(slot).chain([slot]) {
-            let actor = &self.actors[index];
-            self.areas[index] = actor.trajectory.area.joined(&actor.body.area());
-            self.reach = self.reach.sup(&reach_of(&self.areas[index], actor.body.centre.at));
+            self.outlines[index] = self.actors[index].outline();
+            self.grid.replace(index, &self.outlines[index].area);
         }
     }
 
     /// Visits, by index, each actor that is in `area` or means to enter it.
     #[inline]
-    pub fn crossing(&self, area: &Area, mut visit: impl FnMut(usize)) {
-        let wide = Area { min: area.min - self.reach, max: area.max + self.reach };
-        self.grid.visit(&wide, |index| {
-            if self.areas[index].overlaps(area) {
-                visit(index);
-            }
-        });
+    pub fn crossing(&self, area: &Area, visit: impl FnMut(usize)) {
+        self.grid.visit(area, visit);
     }
 
     /// The same as [`within`](Self::within), less those that cannot be in the way of `car`.
@@ -134,6 +116,7 @@ impl Shift for Traffic {
         self.actors.shift(by);
         // It is taken afresh within a second.
         self.congestion = Arc::default();
+        self.outlines.iter_mut().zip(&self.actors).for_each(|(outline, actor)| *outline = actor.outline());
         self.sort();
         #[cfg(feature = "roads")]
         self.index_road_users();

@@ -2,7 +2,7 @@
 
 use thin_vec::ThinVec;
 
-use crate::geometry::{Area, Pose, Rect, Vec2, length, shifts};
+use crate::geometry::{Area, OriginShift, Pose, Rect, Shift, Vec2, length, shifts};
 
 /// One moment of a [`Trajectory`], and the move to the next.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,6 +27,8 @@ pub(crate) struct Trajectory {
     /// Holds every sweep.
     pub hull: Rect,
     pub area: Area,
+    /// So many metres from its start, and what holds the footprint over those: all that is claimed of it.
+    pub head: (f32, Rect),
     /// It ends because the mover means to stop there, not because it looked no further.
     pub stops: bool,
     /// The ways of its trailers, step for step and at the same distances.
@@ -37,18 +39,12 @@ impl Trajectory {
     pub fn begin(&mut self, half: Vec2) {
         self.steps.clear();
         self.towed.clear();
-        (self.half, self.stops) = (half, false);
+        (self.half, self.stops, self.head.0) = (half, false, 0.0);
     }
 
     #[inline]
     pub fn push(&mut self, pose: Pose, distance: f32, time: f32, height: f32) {
         self.steps.push(Step { pose, distance, time, height, sweep: Rect { centre: pose, half: self.half } });
-    }
-
-    /// Brings its steps into the cache; see `Driver::warm`.
-    #[inline]
-    pub fn warm(&self) {
-        std::hint::black_box(self.steps.iter().fold(0, |bits, step| bits ^ step.distance.to_bits()));
     }
 
     /// Stays where it is.
@@ -63,23 +59,46 @@ impl Trajectory {
         for index in 1..self.steps.len() {
             self.steps[index - 1].sweep = Self::sweep(&self.steps[index - 1].pose, &self.steps[index].pose, self.half);
         }
-        let (first, last) = (self.steps[0].pose, self.last().pose);
-        let chord = last.at - first.at;
+        self.hull = self.hull_to(self.last().pose, self.steps.iter().map(|step| step.sweep));
+        self.area = self.hull.area();
+    }
+
+    /// Works out the [`head`](Self::head) for its first `metres`.
+    pub fn bound_head(&mut self, metres: f32) {
+        let (index, end) = (self.index_at(metres), self.pose_at(metres));
+        let last = Self::sweep(&self.steps[index].pose, &end, self.half);
+        self.head = (metres, self.hull_to(end, self.steps[..index].iter().map(|step| step.sweep).chain([last])));
+    }
+
+    /// The rectangle round `sweeps` that lies along the chord to `end`.
+    #[inline]
+    fn hull_to(&self, end: Pose, sweeps: impl Iterator<Item = Rect>) -> Rect {
+        let (first, chord) = (self.steps[0].pose, end.at - self.steps[0].pose.at);
         let frame = Pose {
             at: first.at,
             facing: if length(chord) > self.half.y { chord / length(chord) } else { first.facing },
         };
-        let local = |rect: &Rect| Rect {
+        let local = |rect: Rect| Rect {
             centre: Pose { at: frame.local(rect.centre.at), facing: frame.local_direction(rect.centre.facing) },
             half: rect.half,
         };
-        let extent = self.steps.iter().fold(Area::EMPTY, |extent, step| extent.joined(&local(&step.sweep).area()));
+        let extent = sweeps.fold(Area::EMPTY, |extent, sweep| extent.joined(&local(sweep).area()));
         let middle = 0.5 * (extent.min + extent.max);
-        self.hull = Rect {
-            centre: Pose { at: frame.offset(middle.x, middle.y), facing: frame.facing },
-            half: extent.max - middle,
-        };
-        self.area = self.hull.area();
+        Rect { centre: Pose { at: frame.offset(middle.x, middle.y), facing: frame.facing }, half: extent.max - middle }
+    }
+
+    /// Becomes what is left of `other` after `done` metres, for a mover that is now at `pose`.
+    pub fn rest_of(&mut self, other: &Self, done: f32, pose: Pose) {
+        let (index, begun) = (other.index_at(done), other.time_at(done));
+        self.begin(other.half);
+        self.steps.reserve_exact(other.steps.len().next_multiple_of(2));
+        self.push(pose, 0.0, 0.0, other.height_at(done));
+        let later = |step: &Step| Step { distance: step.distance - done, time: step.time - begun, ..*step };
+        self.steps.extend(other.steps[index + 1..].iter().map(later));
+        if let [first, second, ..] = &mut self.steps[..] {
+            first.sweep = Self::sweep(&pose, &second.pose, other.half);
+        }
+        (self.hull, self.area, self.stops) = (other.hull, other.area, other.stops);
     }
 
     /// Like `clone_from`, but it keeps its buffer.
@@ -89,6 +108,7 @@ impl Trajectory {
         self.steps.reserve_exact(other.steps.len().next_multiple_of(2));
         self.steps.extend_from_slice(&other.steps);
         (self.half, self.hull, self.area, self.stops) = (other.half, other.hull, other.area, other.stops);
+        self.head = other.head;
         if !(self.towed.is_empty() && other.towed.is_empty()) {
             self.towed.clone_from(&other.towed);
         }
@@ -117,6 +137,18 @@ impl Trajectory {
     pub fn time_at(&self, distance: f32) -> f32 {
         let (a, b, share) = self.span(distance);
         a.time + (b.time - a.time) * share
+    }
+
+    #[inline]
+    pub fn height_at(&self, distance: f32) -> f32 {
+        let (a, b, share) = self.span(distance);
+        a.height + (b.height - a.height) * share
+    }
+
+    /// The curvature at `distance`, in 1/m.
+    pub fn bend_at(&self, distance: f32) -> f32 {
+        let (a, b, _) = self.span(distance);
+        a.pose.facing.perp(&b.pose.facing) / (b.distance - a.distance).max(f32::EPSILON)
     }
 
     #[inline]
@@ -168,7 +200,14 @@ impl Trajectory {
 }
 
 shifts!(Step: pose, sweep; heights height);
-shifts!(Trajectory: steps, hull, area, towed);
+impl Shift for Trajectory {
+    fn shift(&mut self, by: &mut OriginShift) {
+        self.steps.shift(by);
+        [&mut self.hull, &mut self.head.1].into_iter().for_each(|hull| hull.shift(by));
+        self.area.shift(by);
+        self.towed.shift(by);
+    }
+}
 
 #[cfg(test)]
 mod tests {

@@ -1,5 +1,7 @@
 //! Serde for [`FollowPath`]: its orders, and how far it has got.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Cursor, FollowPath};
@@ -16,6 +18,9 @@ const RESUMING_LENGTHS: f32 = 2.0;
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Bookmark {
+    /// Of a long path; without it, the rest is measured on the whole.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    stage: Option<u32>,
     section: usize,
     along: f32,
     mark: usize,
@@ -45,7 +50,12 @@ struct Tally {
 impl Serialize for FollowPath {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         let Self { laps, travelled, laps_done, lap_began, arrived, .. } = *self;
-        let place = self.cursor.as_ref().map(|&Cursor { section, along, mark, .. }| Bookmark { section, along, mark });
+        let place = self.cursor.as_ref().map(|&Cursor { ref route, section, along, mark, .. }| Bookmark {
+            stage: route.stage.as_ref().map(|stage| stage.index),
+            section,
+            along,
+            mark,
+        });
         let (place, leaves_at) = (place.or(self.bookmark), self.leaves_at.filter(|_| self.last_metres.is_none()));
         let progress = Tally { place, travelled, laps_done, lap_began, leaves_at, arrived };
         Written { path: self.path.clone(), laps, progress }.serialize(to)
@@ -64,11 +74,28 @@ impl<'de> Deserialize<'de> for FollowPath {
 }
 
 impl FollowPath {
-    /// The cursor at the bookmark, if there is one and the car is still there.
-    pub(super) fn resume(&mut self, context: &Context) -> Option<Cursor> {
-        let (Bookmark { section, along, mark }, spec) = (self.bookmark.take()?, context.spec());
-        let leaves_at = self.leaves_at.take();
-        let route = Route::shared(&self.path, spec, context.up(), context.model().gravity());
+    /// The cursor at the bookmark if there is one and the car is still there, or else where it joins. `None` while it
+    /// waits for its route.
+    pub(super) fn resume(&mut self, context: &mut Context) -> Option<Cursor> {
+        if let Some(bookmark) = self.bookmark {
+            let order = self.order(context);
+            let route = context.fetch(if let Some(stage) = bookmark.stage { order.stage(stage) } else { order })?;
+            self.bookmark = None;
+            if let Some(cursor) = self.at(bookmark, route, context) {
+                return Some(cursor);
+            }
+            self.leaves_at = None;
+        }
+        self.join(None, context)
+    }
+
+    fn at(
+        &self,
+        Bookmark { section, along, mark, .. }: Bookmark,
+        route: Arc<Route>,
+        context: &Context,
+    ) -> Option<Cursor> {
+        let spec = context.spec();
         let (line, marks) = route.sections.get(section).map(|section| (&section.line, &section.marks))?;
         let reach = RESUMING_LENGTHS * spec.length;
         let fits = (-reach..=line.length() + reach).contains(&along)
@@ -79,10 +106,8 @@ impl FollowPath {
         }
         let ahead = marks.get(mark).map_or(f32::INFINITY, |mark| mark.0 - along);
         let to_mark = if line.is_loop() && ahead < -0.5 * spec.length { ahead + line.length() } else { ahead };
-        let lap_length = route.sections.iter().map(|section| section.line.length()).sum();
-        let mut cursor = Cursor { route, section, along, mark, waiting_mark: None, to_mark, lap_length };
+        let mut cursor = Cursor { mark, to_mark, ..Cursor::new(route, (section, along), self.tour(context)) };
         cursor.find_wait(&self.path);
-        self.leaves_at = leaves_at;
         Some(cursor)
     }
 }

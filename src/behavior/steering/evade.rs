@@ -25,6 +25,8 @@ const FADE_LENGTHS: f32 = 4.0;
 /// The way out is chosen afresh this often, in seconds, from this many directions.
 const CHOICE_INTERVAL: f32 = 0.4;
 const DIRECTIONS: usize = 20;
+/// That is this much planning work.
+const CHOICE_WORK: u32 = 1_300;
 /// A way out is two straight legs, which end after at most these seconds. The second turns by one of these radians.
 const FIRST_LEG_TIME: f32 = 5.0;
 const WHOLE_TIME: f32 = 14.0;
@@ -237,7 +239,10 @@ impl Chase<'_, '_> {
         };
         let least = self.context.spec().length + LEAST_LEG_TIME * self.context.motion.velocity.dot(&direction).max(0.0);
         let is_open = length(first.at - at) > least;
-        SECOND_TURNS.map(worth).into_iter().fold(f32::MIN, f32::max)
+        // No second leg undoes a close pass on the first.
+        SECOND_TURNS
+            .into_iter()
+            .fold(f32::MIN, |best, turn| if best < first.nearest { best.max(worth(turn)) } else { best })
             - if is_open { 0.0 } else { self.speed * WHOLE_TIME }
     }
 }
@@ -291,7 +296,9 @@ impl Evade {
         }
         let (direction, left) = match self.running {
             Some((direction, left)) if left > 0.0 && !context.mind.custody.is_regained() => (direction, left),
-            _ => (self.choose(context, &threat), CHOICE_INTERVAL),
+            _ if context.afford(CHOICE_WORK) => (self.choose(context, &threat), CHOICE_INTERVAL),
+            Some((direction, _)) => (direction, 0.0),
+            None => (direction_or(context.at() - threat.at(), context.facing()), 0.0),
         };
         self.running = Some((direction, left - context.step()));
         context.heading_for(direction, self.settings.speed).with_urgency(urgency).into()

@@ -34,5 +34,6 @@ impl Driver {
     pub(in crate::driver) fn make_room(&mut self, retreat: Retreat, other: DriverId, time: f64) {
         self.recovery.make_room(retreat, time);
         self.avoider.yield_to(other);
+        self.wake();
     }
 }

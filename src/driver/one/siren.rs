@@ -25,7 +25,9 @@ impl Driver {
     /// Drivers near its way pull over or wait at crossings, and go on when it has passed, is turned off or has stood
     /// for a few seconds. See [`Avoidance::heeds_sirens`](crate::Avoidance::heeds_sirens) for those that do not.
     pub fn set_siren(&mut self, is_on: bool) {
-        self.avoider.has_siren = is_on;
+        if std::mem::replace(&mut self.avoider.has_siren, is_on) != is_on {
+            self.wake();
+        }
     }
 
     /// Shows the others its siren, or that it has none.

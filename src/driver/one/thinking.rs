@@ -27,6 +27,9 @@ pub(super) struct Plan {
 impl Driver {
     /// Decides on the controls, unless it must first hear from the arbiter in [`settle`](Self::settle).
     pub(in crate::driver) fn decide(&mut self, world: &World, workspace: &mut Workspace) {
+        (self.mind.destination, self.mind.calm_for) = (None, f32::INFINITY);
+        #[cfg(feature = "roads")]
+        self.mind.road.iter_mut().for_each(|road| road.is_current = false);
         match (self.fault, self.manual) {
             (Some(fault), _) => self.halt(Controls::STOP, Status::Faulted(fault)),
             (None, Some(controls)) => {
@@ -35,16 +38,35 @@ impl Driver {
             }
             (None, None) => self.drive(world, workspace),
         }
+        if self.pending.is_none() {
+            self.look_forward(world.step);
+        }
     }
 
     /// Asks for the claim that it has decided on, and drives within the one that it gets.
     #[inline]
     pub(in crate::driver) fn settle(&mut self, traffic: &mut Traffic, up: Up, step: f32) {
-        self.avoider.file(traffic, self.mind.id.slot as usize);
+        let slot = self.mind.id.slot as usize;
+        self.avoider.file(traffic, slot);
         #[cfg(feature = "roads")]
-        self.show_wait(&mut traffic.actors[self.mind.id.slot as usize]);
+        self.show_wait(&mut traffic.actors[slot]);
         if let Some(plan) = self.pending.take() {
             self.act(plan, up, step);
+            self.look_forward(step);
+        }
+        // The others must not wait for its next decision to hear of this one.
+        if (self.is_resting() || self.is_far()) && self.fault.is_none() {
+            self.mind.rolled = 0.0;
+            self.announce(&mut traffic.actors[slot], false);
+        }
+        #[cfg(feature = "rapier")]
+        self.plan_glide();
+    }
+
+    #[inline]
+    fn look_forward(&mut self, step: f32) {
+        if !self.is_far() {
+            self.begin_rest(step);
         }
     }
 
@@ -82,7 +104,7 @@ impl Driver {
 
     fn drive(&mut self, world: &World, workspace: &mut Workspace) {
         self.slowed.retain_mut(|(_, left)| {
-            *left -= world.step;
+            *left -= self.mind.elapsed;
             *left > 0.0
         });
         let share = self.slowed_to();
@@ -157,7 +179,7 @@ impl Driver {
             let controls = self.core.halt(&self.motion, step);
             return self.halt(controls, status);
         };
-        let mut restraint = self.avoider.restraint(&self.core, &self.motion, &intent, step);
+        let mut restraint = self.avoider.restraint(&self.core, &self.motion, &intent, self.mind.elapsed);
         if let Some(racing) = &self.mind.racing {
             restraint.has_room &= racing.has_room;
             if racing.pace.speed < restraint.pace.speed {
@@ -165,7 +187,8 @@ impl Driver {
                 restraint.holds_line = racing.nearness == Nearness::Alongside;
             }
         }
-        self.controls = self.core.drive(&intent, &restraint, &self.motion, up, step);
+        let steps = if self.is_far() { (self.mind.elapsed, 0.0) } else { (step, self.mind.elapsed - step) };
+        self.controls = self.core.drive(&intent, &restraint, &self.motion, up, steps);
         let is_told_to_stand = intent.speed == 0.0 && self.is_on_road();
         self.intent = Some(intent);
         let allowed = if self.avoider.awaits_turn() || is_told_to_stand {

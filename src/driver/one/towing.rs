@@ -20,6 +20,9 @@ impl Driver {
             return Err(Error::invalid("trailers", format!("there may be {MOST_TRAILERS}, not {}", trailers.len())));
         }
         trailers.iter().try_for_each(|trailer| trailer.spec().checked().map(drop))?;
+        if trailers.len() != self.trailers.len() {
+            self.wake();
+        }
         self.trailers.clear();
         self.trailers.extend_from_slice(trailers);
         Ok(())

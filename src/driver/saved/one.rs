@@ -47,6 +47,11 @@ impl SavedDriver<'_> {
     }
 
     #[cfg(feature = "rapier")]
+    pub(crate) fn is_far(&self) -> bool {
+        self.0.far
+    }
+
+    #[cfg(feature = "rapier")]
     pub(crate) fn chassis(&self) -> Option<BodyId> {
         self.0.chassis
     }
@@ -73,6 +78,9 @@ pub(super) struct Record {
     priority: i32,
     #[serde(default)]
     siren: bool,
+    /// Its fleet had disabled its chassis.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    far: bool,
     exempt: Vec<DriverId>,
     /// Shares of its speed, and the seconds left of each.
     slowed: Vec<(f32, Option<f32>)>,
@@ -203,6 +211,7 @@ impl Record {
             curve,
             avoidance: *driver.avoidance(),
             modules: driver.avoider.modules.iter().map(name_of).collect::<Result<_, _>>()?,
+            far: driver.is_far(),
             priority: driver.priority(),
             siren: driver.siren(),
             exempt: driver.avoider.exempt.to_vec(),

@@ -11,6 +11,7 @@ mod purpose;
 #[cfg(feature = "navmesh")]
 mod routing;
 mod snags;
+mod staging;
 
 use std::task::Poll;
 
@@ -298,6 +299,11 @@ impl Planner {
         if orders.mesh(context).is_some() {
             return self.first_corridor(orders, context, budget);
         }
+        if let Purpose::NextStage(splice) = &self.purpose {
+            let fork = splice.fork();
+            let straight_on = splice.points().chain([fork.pose.at.push(fork.height), self.aim.at]).collect();
+            return self.try_corridor(straight_on, orders, context, budget);
+        }
         if self.purpose.queue().is_some() || self.purpose.splice().is_some() {
             return Err(Outcome::NoBetter);
         }
@@ -321,7 +327,6 @@ impl Planner {
         if is_parking && self.is_flat && self.searches == 0 && !self.settles && is_here {
             return self.search(orders, context, budget);
         }
-        #[cfg(feature = "navmesh")]
         if let Some(stage) = self.first_stage(&points, distance, orders, context) {
             return Ok(stage);
         }

@@ -6,15 +6,9 @@ use crate::geometry::{Pose, Rect, Vec2, Vec3, Wall, length};
 use crate::navigate::crowd::traffic;
 use crate::navigate::surroundings::Sensed;
 use crate::navmesh::{Corridor, CorridorSearch, NoRoute, Obstruction};
-use crate::plan::{Effort, Goal, Leg, RouteFit, Trip, spend};
+use crate::plan::{Goal, Leg, spend};
 use crate::traffic::Tolls;
 
-/// A stage is this many lengths, or seconds at the car's speed. A corridor is cut only if this share more is left.
-const STAGE_LENGTHS: f32 = 36.0;
-const STAGE_TIME: f32 = 14.0;
-const LEAST_REST: f32 = 0.3;
-/// A stage may end this many lengths short.
-const STAGE_SLACK: f32 = 4.0;
 /// In traffic, a car goes up to this many lengths further rather than shunt round across the street.
 const TURNING_ROUND_LENGTHS: f32 = 30.0;
 /// A corridor is another way than the car's route if that gets this many lengths from it, within this many of the car.
@@ -55,36 +49,6 @@ impl Planner {
             Some(fork) => (fork.pose, fork.pose.at.push(fork.height)),
             None => (context.motion.pose, context.motion.centre),
         }
-    }
-
-    /// Where work is scarce, or traffic may well change the way, only the start of a long corridor is fitted.
-    pub(super) fn first_stage(
-        &mut self,
-        points: &[Vec3],
-        distance: f32,
-        orders: &Orders,
-        context: &Context,
-    ) -> Option<Stage> {
-        let spec = context.spec();
-        let mut left = (STAGE_LENGTHS * spec.length).max(STAGE_TIME * context.max_speed());
-        let is_plain = self.blocks.is_empty() && !self.settles && orders.mesh(context).is_some();
-        if !is_plain
-            || distance < (1.0 + LEAST_REST) * left
-            || !(context.mind.work.is_scarce || traffic(context).is_some())
-        {
-            return None;
-        }
-        let cut = points.windows(2).position(|pair| {
-            left -= length((pair[1] - pair[0]).xy());
-            left < 0.0
-        })?;
-        let end = points[cut + 1].lerp(&points[cut], -left / length((points[cut + 1] - points[cut]).xy()));
-        self.beyond = [&[end], &points[cut + 1..]].concat();
-        let trip = Trip {
-            goal: Goal::Point { at: end.xy(), tolerance: 2.0 * STAGE_SLACK * spec.length },
-            ..self.trip(context)
-        };
-        Some(Stage::Fitting(Box::new(RouteFit::new(trip, &[&points[..=cut], &[end]].concat(), Effort::Quick))))
     }
 
     /// The start of the run-up that its corridor leads to.

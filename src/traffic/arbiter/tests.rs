@@ -41,6 +41,7 @@ fn traffic(cars: impl IntoIterator<Item = ([f32; 2], f32, f32)>) -> Traffic {
         car.claimed = car.braking_distance();
         traffic.actors.push(car);
     }
+    traffic.outlines = traffic.actors.iter().map(Actor::outline).collect();
     traffic.index(traffic.actors.len(), &(), Up::Z);
     traffic
 }
@@ -110,6 +111,7 @@ fn granted_claims_never_overlap_and_every_wait_ends() {
         }));
         let (mut marks, all) = (Vec::new(), Vec::from_iter(0..CARS));
         for _ in 0..1500 {
+            traffic.outlines = traffic.actors.iter().map(Actor::outline).collect();
             traffic.index(CARS, &(), Up::Z);
             for slot in 0..CARS {
                 // Cars ask at odd times, as if some were stunned.

@@ -1,0 +1,99 @@
+//! On a way that was found clear, most looks only make sure that nothing has changed.
+
+use super::verdict::Booking;
+use super::{Avoider, Candidate, Standing, Workspace};
+use crate::context::Context;
+use crate::control::Intent;
+use crate::geometry::Area;
+
+/// Glances stand in for looks for at most this many seconds, by which the horizon then falls short.
+const LONGEST: f32 = 0.75;
+/// A way is clear below this danger.
+const CLEAR: f32 = 0.03;
+/// The car is on it within this many widths and radians, and within this share of its speed and so many m/s for a sedan.
+const ON_LINE: (f32, f32) = (0.06, 0.04);
+const SAME_SPEED: (f32, f32) = (0.12, 0.6);
+/// A way ends where it did within this many widths.
+const SAME_END: f32 = 0.15;
+/// What is left of it must be this many times what the car needs to stop.
+const STOPPING_FACTOR: f32 = 1.5;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Glances {
+    /// The time until which they will do.
+    until: f64,
+    /// The car's speed at the last look.
+    speed: f32,
+}
+
+fn is_on_line(intent: &Intent, context: &Context) -> bool {
+    intent.course.as_ref().is_some_and(|course| {
+        let (line, place) = (&course.line, &course.place);
+        !(line.exact || line.reverse || line.is_paced)
+            && line.sequel.is_empty()
+            && place.offset.abs() < ON_LINE.0 * context.spec().width
+            && place.station.pose.facing.dot(&context.motion.pose.facing) > 1.0 - 0.5 * ON_LINE.1 * ON_LINE.1
+    })
+}
+
+impl Avoider {
+    /// Notes whether glances will do after a look that has chosen `best`.
+    pub(super) fn plan_glances(&mut self, best: &Candidate, intent: &Intent, context: &Context) {
+        let found = &best.verdict;
+        let is_clear = best.swerve.is_none()
+            && best.danger < CLEAR
+            && found.crossings == 0
+            && found.zone.is_none()
+            && found.wall_at.min(found.light_at).is_infinite();
+        let is_plain =
+            self.modules.is_empty() && !self.inspected && best.way.towed.is_empty() && intent.quarry.is_none();
+        let seconds = if is_clear && is_plain && is_on_line(intent, context) { LONGEST } else { 0.0 };
+        self.glances = Glances { until: context.time() + f64::from(seconds), speed: context.motion.speed };
+    }
+
+    /// Asks for more of the way that it has, if that is as clear as it was. Tells whether it is.
+    pub(super) fn glance(&mut self, context: &mut Context, intent: &Intent, workspace: &mut Workspace) -> bool {
+        let (me, traffic, spec, speed) = (context.actor(), context.world.traffic, context.spec(), context.motion.speed);
+        let is_as_it_was = context.time() + f64::from(self.until_look) <= self.glances.until
+            && self.claim_before.is_none()
+            && traffic.sirens.is_empty()
+            && !self.awaits_turn()
+            && (speed - self.glances.speed).abs()
+                < SAME_SPEED.0 * speed + SAME_SPEED.1 * context.core.ability.speed_scale
+            && is_on_line(intent, context);
+        if !is_as_it_was {
+            return false;
+        }
+        let (left, leeway) = (me.trajectory.last().distance - me.travelled, SAME_END * spec.width);
+        let stops = me.trajectory.stops && (intent.stop - left).abs() < leeway;
+        let urgent = STOPPING_FACTOR * me.stopping_distance() + spec.length;
+        if !(stops || intent.stop > left && left > urgent) {
+            return false;
+        }
+        let (slot, mut is_steady) = (context.id().slot as usize, true);
+        traffic.crossing(&me.trajectory.area, |index| {
+            let other = &traffic.outlines[index];
+            is_steady &= index == slot || other.is_steady || other.keeps_lane && me.keeps_lane;
+        });
+        if !is_steady && self.settings.traffic {
+            return false;
+        }
+        self.draft.rest_of(&me.trajectory, me.travelled, me.body.centre);
+        self.draft.stops = stops;
+        if self.settings.obstacles && left > leeway {
+            // The rest can wait for the next look.
+            let near = self.draft.steps.iter().take_while(|step| step.distance < urgent + LONGEST * speed);
+            let area = near.fold(Area::EMPTY, |area, step| area.joined(&step.sweep.area())).grown(spec.width);
+            let margin = self.settings.clearance * Self::size(spec);
+            if !workspace.senses.is_clear(context, (area, &self.draft), margin) {
+                return false;
+            }
+        }
+        let request = self.request(context, intent, &self.draft, &self.taken.found.limits);
+        self.draft.bound_head(request.wanted);
+        let (berth, predecessors) = (me.booked - me.travelled, me.predecessors);
+        let booking = Booking { berth, predecessors, quarry: None, is_shunting: false, is_new: false };
+        self.standing = Standing::Asking(self.taken.clone(), request, booking);
+        true
+    }
+}

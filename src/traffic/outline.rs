@@ -1,0 +1,57 @@
+//! The little that a tick needs to know of every actor, kept apart so that all of it fits in the cache.
+
+use super::{Actor, Role};
+use crate::geometry::{Area, Vec2};
+
+/// A driver is steady once it has kept its way and its speed for this many seconds, which is longer than any other takes
+/// to look.
+const STEADYING_TIME: f32 = 0.4;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Outline {
+    /// What its body and its trajectory cover, and where it was when it last decided.
+    pub area: Area,
+    pub at: Vec2,
+    pub width: f32,
+    pub turning_radius: f32,
+    pub role: Role,
+    pub is_steady: bool,
+    pub is_fixture: bool,
+    pub keeps_lane: bool,
+    /// Claims do not keep it clear of everybody.
+    #[cfg(feature = "rapier")]
+    pub is_unruly: bool,
+    #[cfg(feature = "rapier")]
+    pub speed: f32,
+    pub is_calling: bool,
+    pub has_siren: bool,
+    pub tows: bool,
+    pub finds_its_way: bool,
+}
+
+impl Actor {
+    #[inline]
+    pub fn outline(&self) -> Outline {
+        Outline {
+            area: self.trajectory.area.joined(&self.body.area()),
+            at: self.body.centre.at,
+            width: 2.0 * self.body.half.y,
+            turning_radius: self.turning_radius,
+            role: self.role,
+            is_steady: self.role != Role::Heedless && self.unchanged > STEADYING_TIME,
+            is_fixture: self.is_fixture(),
+            keeps_lane: self.keeps_lane && !self.is_fixture(),
+            #[cfg(feature = "rapier")]
+            is_unruly: self.role == Role::Heedless
+                || self.quarry.is_some()
+                || self.racer.is_some()
+                || !self.exempt.is_empty(),
+            #[cfg(feature = "rapier")]
+            speed: self.speed,
+            is_calling: self.call.as_ref().is_some_and(|call| call.subject.is_some()),
+            has_siren: self.siren.is_some(),
+            tows: self.tow.is_some(),
+            finds_its_way: self.destination.is_some(),
+        }
+    }
+}
