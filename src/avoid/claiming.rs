@@ -4,7 +4,7 @@ use super::verdict::{Limit, Limits};
 use super::{ACTUATION_DELAY, Avoider, BRAKING_SHARE, Decision, Standing, Subject, WRONG_WAY};
 use crate::context::{Context, Hindrance};
 use crate::control::{Core, Intent, Pace, Restraint};
-use crate::traffic::{Answer, CORNERING_LOSS, Reason, Request, Traffic, Trajectory, Wait};
+use crate::traffic::{Actor, Answer, CORNERING_LOSS, Reason, Request, Traffic, Trajectory, Wait};
 use crate::vehicle::Motion;
 
 /// A car that will have to give way eases off by this many m/s², down to this many m/s for a sedan.
@@ -22,28 +22,49 @@ impl Avoider {
         Self::braking(core, motion) * (1.0 - CORNERING_LOSS * cornering)
     }
 
-    /// Enough of `way` to drive on until the next look and then brake, unless the car will stop sooner anyway.
-    pub(super) fn request(&self, context: &Context, intent: &Intent, way: &Trajectory, limits: &Limits) -> Request {
+    /// Enough of `way`, after the metres that are `done`, to drive on until the next look and then brake, unless the car will stop sooner anyway.
+    pub(super) fn request(
+        &self,
+        context: &Context,
+        intent: &Intent,
+        (way, done): (&Trajectory, f32),
+        limits: &Limits,
+    ) -> Request {
         let me = context.actor();
         // A racer's own speeds have it braking already for the bends to come.
         let is_paced = intent.course.as_ref().is_some_and(|course| course.line.is_paced);
-        let bend = if is_paced { 0.0 } else { way.sharpest_bend(0.5 * me.braking_distance()) };
+        let bend = if is_paced { 0.0 } else { way.sharpest_bend(done + 0.5 * me.braking_distance()) };
         let braking = Self::sure_braking(context.core, context.motion, bend);
         let seconds = self.until_look.max(0.0) + context.world.step;
         let top = (me.speed + me.push * seconds).min(context.max_speed()).max(me.speed);
         let driving_on =
             0.5 * (me.speed + top) * seconds + top * (ACTUATION_DELAY + self.pedal_lag) + 0.5 * top * top / braking;
-        let end = way.last().distance;
+        let end = way.last().distance - done;
         let least = (0.5 * me.speed * me.speed / braking * BRAKING_SHARE + me.speed * self.pedal_lag).min(end);
         let least = if me.is_standing() { 0.0 } else { least };
         Request { least, wanted: driving_on.min(limits.room_in(seconds)).min(end).max(least), is_change: false }
+    }
+
+    pub fn is_asking(&self) -> bool {
+        matches!(self.standing, Standing::Asking(..) | Standing::Extending(_))
+    }
+
+    pub fn has_requests(&self) -> bool {
+        self.is_asking() || self.passage.has_news()
     }
 
     /// Puts its requests to the arbiter, and shows the others what comes of them.
     #[inline]
     pub fn file(&mut self, traffic: &mut Traffic, slot: usize) {
         self.passage.file(traffic, slot);
-        if !matches!(self.standing, Standing::Asking(..)) {
+        if let Standing::Extending(head) = self.standing {
+            (self.standing, (self.claim, self.claim_before)) = (Standing::Granted, traffic.extend(slot, head));
+            if self.claim_before.is_some() {
+                (self.until_look, self.glances) = (0.0, Default::default());
+            }
+            return self.show_limit(&mut traffic.actors[slot]);
+        }
+        if !self.is_asking() {
             return;
         }
         let Standing::Asking(decision, request, booking) = std::mem::take(&mut self.standing) else { return };
@@ -65,12 +86,17 @@ impl Avoider {
         };
         self.taken = decision;
         let (actor, Decision { subject, swerve, .. }) = (&mut traffic.actors[slot], &self.taken);
-        let limit = self.limit();
-        actor.hold = limit.filter(|limit| limit.recedes < WRONG_WAY).map_or(f32::INFINITY, |limit| limit.room);
-        (actor.wait, actor.predecessors) = (limit.map(|limit| limit.wait), booking.predecessors);
+        self.show_limit(actor);
+        actor.predecessors = booking.predecessors;
         actor.booked = booking.berth.min(actor.trajectory.last().distance);
         actor.shift = swerve.filter(|_| matches!(subject, Subject::Line(_))).map_or(0.0, |swerve| swerve.shift);
         (actor.ring, actor.is_shunting) = (self.knots.ring(), booking.is_shunting);
+    }
+
+    fn show_limit(&self, actor: &mut Actor) {
+        let limit = self.limit();
+        let room = limit.filter(|limit| limit.recedes < WRONG_WAY).map_or(f32::INFINITY, |limit| limit.room);
+        (actor.hold, actor.wait) = (actor.travelled + room, limit.map(|limit| limit.wait));
     }
 
     /// The nearest thing that the car must stop for.

@@ -43,9 +43,8 @@ const RETURN_LENGTHS: f32 = 2.5;
 /// It is back on it within this many widths.
 const BACK_ON_LINE: f32 = 0.3;
 
-/// Among this many neighbours a fan is a job for the planning budget: so many units, and so many for each one more.
-const FEW_NEIGHBOURS: usize = 6;
-const CROWD_WORK: (u32, u32) = (300, 20);
+/// After this much planning work on the gentle ways, or on the sharp ones, the best so far will do.
+const MOST_WORK: u32 = 2_000;
 
 /// What may make a car change its way in this look.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,12 +57,13 @@ pub(super) enum Liberty {
     Improve,
 }
 
-/// Whether the present way was compared with the whole fan, with the planning work that that takes.
-#[derive(Clone, Copy)]
+/// Whether the present way was compared with the whole fan.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Fanning {
     Needless,
-    Awaited(u32),
-    Done(u32),
+    /// It waits for the planning budget.
+    Awaited,
+    Done,
 }
 
 struct Fan<'j, 'a> {
@@ -149,17 +149,11 @@ pub(super) fn choose(
     {
         return Fanning::Needless;
     }
-    fan.judge.sense(&best.way, fan.spread());
-    let work = fan
-        .judge
-        .neighbours()
-        .len()
-        .checked_sub(FEW_NEIGHBOURS)
-        .map_or(0, |more| CROWD_WORK.0 + CROWD_WORK.1 * more as u32);
     let is_urgent = best.danger >= super::verdict::MASKED && !fan.judge.actor.is_standing();
-    if !is_urgent && !fan.judge.context.can_afford(work) {
-        return Fanning::Awaited(work);
+    if !is_urgent && !fan.judge.context.can_afford(avoider.fan_work) {
+        return Fanning::Awaited;
     }
+    fan.judge.sense(&best.way, fan.spread());
     fan.judge.put_nearest_first();
     fan.is_clear_of_walls = best.verdict.wall_at > fan.judge.actor.braking_distance();
     if best.verdict.danger_at < best.verdict.wall_at
@@ -179,7 +173,7 @@ pub(super) fn choose(
             break;
         }
     }
-    Fanning::Done(work)
+    Fanning::Done
 }
 
 impl Fan<'_, '_> {
@@ -353,11 +347,12 @@ impl Fan<'_, '_> {
         if !sharp {
             best.interest = self.interest(best.shift());
         }
+        let most = self.judge.work + MOST_WORK;
         let mut order = [(f32::MIN, 0.0); MOST_CANDIDATES];
         order.iter_mut().zip(self.shifts()).for_each(|(slot, shift)| *slot = (self.interest(shift), shift));
         order.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.total_cmp(&b.1)));
         for (interest, shift) in order {
-            if interest <= best.worth() {
+            if interest <= best.worth() || self.judge.work > most {
                 break;
             }
             if sharp || shift != self.present {

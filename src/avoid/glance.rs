@@ -1,13 +1,14 @@
 //! On a way that was found clear, most looks only make sure that nothing has changed.
 
-use super::verdict::Booking;
 use super::{Avoider, Candidate, Standing, Workspace};
 use crate::context::Context;
 use crate::control::Intent;
 use crate::geometry::Area;
 
 /// Glances stand in for looks for at most this many seconds, by which the horizon then falls short.
-const LONGEST: f32 = 0.75;
+const LONGEST: f32 = 0.9;
+/// Or for a far car, this many of its beats.
+const FAR_LOOKS: f32 = 3.2;
 /// A way is clear below this danger.
 const CLEAR: f32 = 0.03;
 /// The car is on it within this many widths and radians, and within this share of its speed and so many m/s for a sedan.
@@ -47,7 +48,8 @@ impl Avoider {
             && found.wall_at.min(found.light_at).is_infinite();
         let is_plain =
             self.modules.is_empty() && !self.inspected && best.way.towed.is_empty() && intent.quarry.is_none();
-        let seconds = if is_clear && is_plain && is_on_line(intent, context) { LONGEST } else { 0.0 };
+        let seconds =
+            if is_clear && is_plain && is_on_line(intent, context) { LONGEST.max(FAR_LOOKS * self.lull) } else { 0.0 };
         self.glances = Glances { until: context.time() + f64::from(seconds), speed: context.motion.speed };
     }
 
@@ -78,22 +80,17 @@ impl Avoider {
         if !is_steady && self.settings.traffic {
             return false;
         }
-        self.draft.rest_of(&me.trajectory, me.travelled, me.body.centre);
-        self.draft.stops = stops;
+        let way = &me.trajectory;
         if self.settings.obstacles && left > leeway {
             // The rest can wait for the next look.
-            let near = self.draft.steps.iter().take_while(|step| step.distance < urgent + LONGEST * speed);
-            let area = near.fold(Area::EMPTY, |area, step| area.joined(&step.sweep.area())).grown(spec.width);
-            let margin = self.settings.clearance * Self::size(spec);
-            if !workspace.senses.is_clear(context, (area, &self.draft), margin) {
+            let near = &way.steps[way.index_at(me.travelled)..=way.index_at(me.travelled + urgent + LONGEST * speed)];
+            let area = near.iter().fold(Area::EMPTY, |area, step| area.joined(&step.sweep.area())).grown(spec.width);
+            if !workspace.senses.is_clear(context, (area, way), self.settings.clearance * Self::size(spec)) {
                 return false;
             }
         }
-        let request = self.request(context, intent, &self.draft, &self.taken.found.limits);
-        self.draft.bound_head(request.wanted);
-        let (berth, predecessors) = (me.booked - me.travelled, me.predecessors);
-        let booking = Booking { berth, predecessors, quarry: None, is_shunting: false, is_new: false };
-        self.standing = Standing::Asking(self.taken.clone(), request, booking);
+        let request = self.request(context, intent, (way, me.travelled), &self.taken.found.limits);
+        self.standing = Standing::Extending(way.head_over(me.travelled, me.travelled + request.wanted));
         true
     }
 }

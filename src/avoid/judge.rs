@@ -7,7 +7,7 @@ use super::verdict::Verdict;
 use super::{Avoider, Candidate};
 use crate::context::Context;
 use crate::control::{Course, Intent, Swerve};
-use crate::geometry::{Area, Wall, length, separation};
+use crate::geometry::{Area, Pose, Rect, Wall, length, separation};
 use crate::traffic::{Actor, Obstruction, Reason, Slab, Trajectory, Wait, Zone, last_berth};
 
 const SCENERY: Wait = Wait { by: Obstruction::Scenery, reason: Reason::Stays };
@@ -40,10 +40,14 @@ const ON_TRACK_ALIGNMENT: f32 = 0.95;
 const OFF_ROAD_DANGER: f32 = 0.9;
 /// Worth any gentle swerve, but no sharp one, and less than a wall that is near.
 const PUSHING_DANGER: f32 = 0.35;
-/// Cars are at close quarters within this many widths, plus this many seconds at the speed between them.
+/// Cars are at close quarters if they come within this many widths, plus this many seconds at the speed between them, in
+/// the next so many seconds.
 const CLOSE_WIDTHS: f32 = 0.3;
+const CLOSE_DOUBT: f32 = 0.05;
 const CLOSE_SECONDS: f32 = 0.4;
 
+/// In counting work, a way is taken to come near at most this many walls.
+const MOST_WALLS_MET: u32 = 8;
 /// In a crowd only this many of the nearest are reckoned with. The arbiter knows of all.
 const MOST_NEIGHBOURS: usize = 40;
 
@@ -82,6 +86,8 @@ pub(super) struct Judge<'a> {
     pub danger: f32,
     /// A candidate is not looked at any further once it has more danger than this.
     pub hopeless: f32,
+    /// The planning work that it has done.
+    pub work: u32,
     senses: &'a mut Senses,
 }
 
@@ -108,6 +114,7 @@ impl<'a> Judge<'a> {
             swerve: None,
             danger: 0.0,
             hopeless: f32::INFINITY,
+            work: 0,
             senses,
         }
     }
@@ -139,8 +146,11 @@ impl<'a> Judge<'a> {
     pub fn is_at_close_quarters(&self) -> bool {
         let me = self.actor;
         let is_close = |other: &Actor| {
-            let reach = CLOSE_WIDTHS * self.context.spec().width + CLOSE_SECONDS * length(me.velocity - other.velocity);
-            separation(&me.body, &other.body) < reach && !me.races(other)
+            let (apart, closing) = (other.body.centre.at - me.body.centre.at, me.velocity - other.velocity);
+            let soon = (apart.dot(&closing) / closing.norm_squared().max(f32::EPSILON)).clamp(0.0, CLOSE_SECONDS);
+            let nearest = Rect { centre: Pose { at: me.body.centre.at + closing * soon, ..me.body.centre }, ..me.body };
+            let reach = CLOSE_WIDTHS * self.context.spec().width + CLOSE_DOUBT * length(closing);
+            separation(&nearest, &other.body) < reach && !me.races(other)
         };
         !me.is_standing() && self.neighbours().any(is_close)
     }
@@ -155,7 +165,7 @@ impl<'a> Judge<'a> {
         let (area, remoteness) = (self.senses.area.joined(&needed.grown(spread)), self.remoteness());
         let (Senses { surroundings, neighbours, .. }, traffic) = (&mut *self.senses, self.context.world.traffic);
         if self.avoider.settings.obstacles {
-            surroundings.look(self.context, area, way);
+            self.work += surroundings.look(self.context, area, way);
         }
         neighbours.clear();
         if self.avoider.settings.traffic {
@@ -191,8 +201,9 @@ impl<'a> Judge<'a> {
     fn assess_with(&mut self, candidate: &mut Candidate, swerve: Option<Swerve>, change_margin: Option<f32>) {
         let (context, spec, is_change) = (self.context, self.context.spec(), change_margin.is_some());
         let rolled = roll(context, self.intent, swerve, self.horizon, &mut candidate.way);
-        let way = &candidate.way;
+        let (way, steps) = (&candidate.way, candidate.way.steps.len() as u32);
         self.sense(way, 0.0);
+        self.work += steps * (4 + self.senses.surroundings.wall_count().min(MOST_WALLS_MET)) / 4;
         let size = Avoider::size(spec);
         let clearance = self.avoider.settings.clearance * size + spec.width * change_margin.unwrap_or(0.0);
         // A tall body leans further over its wheels.
@@ -309,7 +320,10 @@ impl<'a> Judge<'a> {
             if verdict.danger > self.hopeless {
                 break;
             }
-            zones.extend(meet(&party, other, &mut verdict));
+            if party.is_near(other) {
+                self.work += 2 + steps / 2;
+                zones.extend(meet(&party, other, &mut verdict));
+            }
         }
         verdict.crossings = zones.len();
         self.book(party.way, &mut verdict);

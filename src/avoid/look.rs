@@ -42,7 +42,7 @@ impl Avoider {
     /// For a car that is braking to a stand: tells the others so.
     pub fn stand(&mut self, context: &mut Context) {
         let moved = || length(context.motion.velocity) > 0.0;
-        (self.standing, self.awaited_fan) = (Standing::Granted, 0);
+        (self.standing, self.awaits_fan) = (Standing::Granted, false);
         if (self.is_due(context) && moved()) || !matches!(self.taken.subject, Subject::Stop) {
             rollout::coast(context, &mut self.draft);
             let metres = self.draft.last().distance;
@@ -62,7 +62,7 @@ impl Avoider {
         let (speed, step) = (intent.pace_of(context.motion), context.step());
         if speed < -WRONG_WAY {
             self.stand(context);
-            return matches!(self.standing, Standing::Asking(..));
+            return self.is_asking();
         }
         let metres = if step > context.world.step { context.mind.rolled } else { speed * step };
         self.taken.found.limits.advance(metres, step);
@@ -73,11 +73,11 @@ impl Avoider {
             && self.claim
                 < context.actor().braking_distance().min(intent.stop).min(self.taken.found.limits.room_in(0.0))
                     - context.spec().width;
-        let may_fan = self.awaited_fan > 0 && context.can_afford(self.awaited_fan);
+        let may_fan = self.awaits_fan && context.can_afford(self.fan_work);
         let is_due = self.is_due(context) || is_short || may_fan;
         let is_setting_off =
             matches!(self.taken.subject, Subject::Nothing | Subject::Stop) && context.actor().is_standing();
-        if is_setting_off && !is_due && !context.can_afford(LOOK_WORK) {
+        if is_setting_off && !(is_due || context.mind.work.wanted || context.can_afford(LOOK_WORK)) {
             // Of many that set off together, each waits for its own turn to look.
             self.standing = Standing::Refused;
         } else if !is_due && subject.is_none() {
@@ -85,10 +85,10 @@ impl Avoider {
         } else if subject.is_some() || is_short || may_fan || !self.glance(context, intent, workspace) {
             self.look(context, intent, subject, workspace);
         }
-        if self.awaited_fan > 0 {
-            context.ask_for(self.awaited_fan);
+        if self.awaits_fan {
+            context.ask_for(self.fan_work);
         }
-        matches!(self.standing, Standing::Asking(..))
+        self.is_asking()
     }
 
     /// What `intent` is about, if that is not what was last looked at.
@@ -128,12 +128,12 @@ impl Avoider {
         let liberty = match self.standing {
             Standing::Refused if subject.is_none() => Liberty::KeepOn,
             _ if context.mind.terrain.flight.is_some() => Liberty::KeepOn,
-            _ if self.until_fan <= 0.0 || self.awaited_fan > 0 => Liberty::Improve,
+            _ if self.until_fan <= 0.0 || self.awaits_fan => Liberty::Improve,
             _ => Liberty::Evade,
         };
         let fanning = fan::choose(&mut judge, best, spare, map, liberty);
         let (dozing, is_level) = (me.standing.clamp(1.0, MOST_DOZING), judge.is_on_level_floor());
-        let (has_loose_things, is_close) = (judge.has_loose_things(), judge.is_at_close_quarters());
+        let (has_loose_things, is_close, work) = (judge.has_loose_things(), judge.is_at_close_quarters(), judge.work);
         self.plan_glances(best, intent, context);
         if self.lull > 0.0 {
             // A far car keeps to its way exactly, and to its own beat.
@@ -148,17 +148,12 @@ impl Avoider {
         if best.verdict.light_at < me.stopping_distance() + me.body.half.x {
             context.mind.pushing.scatter();
         }
-        self.awaited_fan = match fanning {
-            Fanning::Needless => 0,
-            Fanning::Awaited(work) => work,
-            Fanning::Done(work) => {
-                context.spend(work);
-                self.until_fan = FAN_INTERVAL * dozing;
-                0
-            }
-        };
-        if context.time() == 0.0 {
-            // A Rapier world answers no query before its first step.
+        self.awaits_fan = fanning == Fanning::Awaited;
+        if fanning == Fanning::Done {
+            (self.until_fan, self.fan_work) = (FAN_INTERVAL * dozing, work);
+        }
+        context.spend(work, fanning == Fanning::Done);
+        if context.world.is_blind {
             (self.until_look, self.until_fan) = (self.until_look - self.settings.think_interval, 0.0);
             self.distrust();
         }
@@ -168,7 +163,7 @@ impl Avoider {
 
         let is_new = subject.is_some() || best.shift() != self.taken.swerve.map_or(0.0, |swerve| swerve.shift);
         let can_keep_on = !me.is_standing() && matches!(self.taken.subject, Subject::Line(_) | Subject::Aim { .. });
-        let mut request = self.request(context, intent, &best.way, &best.verdict.limits);
+        let mut request = self.request(context, intent, (&best.way, 0.0), &best.verdict.limits);
         // Turning onto a new way takes time and grip from the brakes.
         let turning_in = me.stopping_distance().min(best.way.last().distance).max(request.least);
         if is_new && can_keep_on && best.way.parts_from(&me.trajectory, me.travelled, turning_in, me.margin) {
@@ -195,7 +190,7 @@ impl Avoider {
             ..(&best.verdict).into()
         };
         self.draft.copy_from(&best.way);
-        self.draft.bound_head(request.wanted);
+        self.draft.head = best.way.head_over(0.0, request.wanted);
         self.standing = Standing::Asking(decision, request, booking);
     }
 }

@@ -26,7 +26,7 @@ use thin_vec::ThinVec;
 
 use crate::context::{Context, Proposal, Status};
 use crate::control::{Core, Swerve};
-use crate::geometry::{OriginShift, Shift, Vec2};
+use crate::geometry::{OriginShift, Rect, Shift, Vec2};
 use crate::path::Line;
 use crate::traffic::{DriverId, Obstruction, Request, Trajectory, Wait};
 use crate::vehicle::{Motion, VehicleSpec};
@@ -43,6 +43,8 @@ const BRAKING_SHARE: f32 = 0.92;
 const ACTUATION_DELAY: f32 = 0.05;
 /// Faster than this many m/s the wrong way, the core brakes before anything else.
 const WRONG_WAY: f32 = 0.5;
+/// The planning work that a first comparison of ways is expected to take.
+const FIRST_FAN_WORK: u32 = 2_000;
 /// Slower than this many m/s, it is held where it is.
 const STANDING_SPEED: f32 = 0.05;
 
@@ -105,6 +107,8 @@ enum Standing {
     Granted,
     /// It asks in this tick.
     Asking(Decision, Request, Booking),
+    /// It asks for more of the way that it has: so many metres from its start, with what holds them.
+    Extending((f32, Rect)),
     /// It cannot take up its intent yet, and keeps to the way that it was on.
     Refused,
 }
@@ -139,8 +143,9 @@ pub(crate) struct Avoider {
     /// Seconds until the next look, and until the next comparison of ways.
     until_look: f32,
     until_fan: f32,
-    /// The planning work of a comparison that it is waiting for.
-    awaited_fan: u32,
+    /// The planning work that the last comparison took, and whether it is waiting for as much.
+    fan_work: u32,
+    awaits_fan: bool,
     /// For a far car: the seconds between its looks.
     pub lull: f32,
     glances: Glances,
@@ -150,7 +155,13 @@ impl Avoider {
     /// `phase`, from 0 to 1, spreads drivers' looks over the ticks.
     pub fn new(phase: f32) -> Self {
         let settings = Avoidance::default();
-        Self { until_look: phase * settings.think_interval, passage: Passage::new(phase), settings, ..Self::default() }
+        Self {
+            until_look: phase * settings.think_interval,
+            passage: Passage::new(phase),
+            settings,
+            fan_work: FIRST_FAN_WORK,
+            ..Self::default()
+        }
     }
 
     /// The seconds that may pass before the car acts on something new.

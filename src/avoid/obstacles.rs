@@ -17,14 +17,14 @@ pub(super) struct Surroundings {
 }
 
 impl Surroundings {
-    /// Senses `area`, at the height of the ground along `way`.
-    pub fn look(&mut self, context: &Context, area: Area, way: &Trajectory) {
+    /// Senses `area`, at the height of the ground along `way`. Returns the planning work that that took.
+    pub fn look(&mut self, context: &Context, area: Area, way: &Trajectory) -> u32 {
         let (prober, level) = (context.prober(), context.motion.centre.z);
         let relief = RELIEF * way.last().distance;
         self.footing = None;
         self.survey.gather(&prober, area, level, (level - relief, level + relief));
         if self.survey.is_bare() {
-            return;
+            return self.survey.work();
         }
         if let Some(floor) = self.survey.level_floor() {
             self.survey.ground.0.push(Footing::level(area.min.push(floor)));
@@ -47,6 +47,11 @@ impl Surroundings {
             }
         }
         self.survey.slice(context.spec());
+        self.survey.work()
+    }
+
+    pub fn wall_count(&self) -> u32 {
+        self.survey.walls.len() as u32
     }
 
     pub fn is_level(&self) -> bool {

@@ -94,7 +94,7 @@ impl Passage {
             (self.turn, self.until_look) = (Turn::Wanted, 0.0);
         }
         // A line is read only once, so not before a new Rapier world answers queries.
-        if self.until_look <= 0.0 && context.time() > 0.0 {
+        if self.until_look <= 0.0 && !context.world.is_blind {
             self.until_look = LOOK_INTERVAL - (-self.until_look) % LOOK_INTERVAL;
             self.look(context, intent.stop);
         }
@@ -157,6 +157,10 @@ impl Passage {
         let is_waiting = self.turn == Turn::Wanted || me.is_standing();
         self.waited = if self.turn == Turn::Held { 0.0 } else { self.waited + LOOK_INTERVAL * f32::from(is_waiting) };
         (self.is_news, self.has_yielded) = (true, self.has_yielded && self.turn != Turn::Held);
+    }
+
+    pub fn has_news(&self) -> bool {
+        self.is_news
     }
 
     /// Publishes its lane, and asks for its turn.

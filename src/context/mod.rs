@@ -54,6 +54,8 @@ pub(crate) struct World<'a> {
     pub surfaces: &'a Surfaces,
     pub step: f32,
     pub time: f64,
+    /// The scene may answer nothing yet, as a Rapier world does not before its first step.
+    pub is_blind: bool,
     /// Searches are waiting long for the planning budget, so none should be begun that a car can do without.
     pub is_backlogged: bool,
     /// The units that any driver may spend without asking: its part of what nobody is waiting for.

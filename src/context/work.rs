@@ -22,6 +22,15 @@ pub(crate) struct Work {
     pub job: Job,
 }
 
+impl Work {
+    /// Whether it has neither had nor asked for anything from a queue.
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        let Job { asked, awaited, is_granted, .. } = self.job;
+        !(self.wanted || self.can_wait || is_granted) && (self.units | self.served | asked | awaited) == 0
+    }
+}
+
 /// For work that is done in one piece.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Job {
@@ -31,7 +40,7 @@ pub(crate) struct Job {
     pub is_queued: bool,
     /// Its turn has come.
     pub is_granted: bool,
-    /// The units that it has had in this tick without asking.
+    /// The units that it has had in this decision without asking.
     pub taken: u32,
 }
 
@@ -53,19 +62,18 @@ impl Context<'_> {
         self.mind.work.job.asked = self.mind.work.job.asked.max(units);
     }
 
-    /// Pays for a job that is done, whether or not it could afford that.
-    pub(crate) fn spend(&mut self, units: u32) {
+    /// Pays for work that is done, whether or not it could afford that; out of its grant, if it `is_the_job`.
+    pub(crate) fn spend(&mut self, units: u32, is_the_job: bool) {
         let job = &mut self.mind.work.job;
-        if units > 0 && !std::mem::take(&mut job.is_granted) {
-            job.taken = job.taken.saturating_add(units);
-        }
+        let paid = if is_the_job && std::mem::take(&mut job.is_granted) { job.awaited } else { 0 };
+        job.taken = job.taken.saturating_add(units.saturating_sub(paid));
     }
 
     /// Pays for a job if it can, or else asks for it. Tells whether it may be done now.
     pub(crate) fn afford(&mut self, units: u32) -> bool {
         let can = self.can_afford(units);
         if can {
-            self.spend(units)
+            self.spend(units, true)
         } else {
             self.ask_for(units)
         }

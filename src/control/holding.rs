@@ -1,12 +1,13 @@
 //! How long a car's controls will do as they are.
 
 use super::{Core, Intent};
+use crate::geometry::{Vec2, length};
 use crate::vehicle::{Controls, Motion};
 
 /// Controls are held for at most this many seconds, for a sedan or anything larger.
-const LONGEST: f32 = 0.1;
-/// And only while the tyres give less than these shares of their cornering and of their braking.
-const EASY: (f32, f32) = (0.5, 0.45);
+const LONGEST: f32 = 0.2;
+/// That is while the tyres give less than the first share of their grip. By the second it has dwindled to nothing.
+const EASY: (f32, f32) = (0.2, 0.92);
 /// The curvature that is wanted may stray meanwhile by this share of the lock, and by what takes this share of the grip.
 const STEERING_SLACK: (f32, f32) = (0.04, 0.04);
 /// The error of speed may change by this share of the speed band.
@@ -51,13 +52,14 @@ impl Core {
             };
         }
         let is_as_its_spec_says = self.model().is_plain() && self.known.underfoot >= 1.0 && self.slide.is_none();
-        let is_easy = (speed * motion.yaw_rate).abs() < EASY.0 * ability.grip
-            && controls.brake() * here.brakes < EASY.1 * ability.full_braking;
+        let (across, along) =
+            (speed * motion.yaw_rate / ability.grip, controls.brake() * here.brakes / ability.full_braking);
+        let ease = ((EASY.1 - length(Vec2::new(across, along))) / (EASY.1 - EASY.0)).min(1.0);
         let is_free = |course: &&super::Course| !(course.line.exact || course.line.reverse || self.spec.is_tracked());
-        let Some(course) = intent.course.as_ref().filter(is_free).filter(|_| is_as_its_spec_says && is_easy) else {
+        let Some(course) = intent.course.as_ref().filter(is_free).filter(|_| is_as_its_spec_says && ease > 0.0) else {
             return 0.0;
         };
-        let seconds = LONGEST * ability.speed_scale.min(1.0);
+        let seconds = ease * LONGEST * ability.speed_scale.min(1.0);
         let bend_in = |times: f32| course.line.curvature_at(course.place.along + times * seconds * speed);
         let straying = (bend_in(2.0) - bend_in(0.75)).abs().max(self.working.wheel_speed * seconds * ability.lock);
         let steering =

@@ -12,6 +12,8 @@ const FEWEST_DECIDING: usize = 48;
 const FEWEST_SENSED: usize = 512;
 /// Each driver adds this many units to what jobs may take, since every car needs some as it goes.
 const JOB_WORK_FOR_EACH: u32 = 4;
+/// Whatever could not wait, at least this share of the budget is left for what can.
+const LEAST_SHARE: u32 = 3;
 /// Small jobs are done without asking, out of at least this share of the budget.
 const SPARE_SHARE: u32 = 8;
 /// Preparing takes at most this many rounds, each with this many units, in ticks of so many seconds.
@@ -28,6 +30,10 @@ pub(super) struct Beat {
     pub is_far: bool,
     /// It is deciding in this tick.
     pub decides: bool,
+    /// It has something for the next pass that is made in order.
+    has_business: bool,
+    /// The planning work that it has taken without asking.
+    taken: u32,
     /// It stands, and may be waiting for another.
     is_waiting: bool,
 }
@@ -70,6 +76,7 @@ impl Drivers {
     ) -> Result<()> {
         let tick = Tick { step: NO_TIME, ..*tick };
         self.check(&tick)?;
+        self.is_prepared = true;
         std::mem::swap(&mut self.events, &mut self.untold);
         for _ in 0..MOST_ROUNDS {
             self.iter_mut().for_each(Driver::wake);
@@ -96,8 +103,11 @@ impl Drivers {
         self.beats.resize(self.slots.len(), Beat::default());
         let spare_work = self.share_planning_budget(budget) / self.len().max(1) as u32;
         self.sense(tick, cars, read);
-        self.think(tick, spare_work);
-        self.collect(tick.step);
+        let are_many = self.beats.iter().filter(|beat| beat.decides).nth(FEWEST_DECIDING).is_some();
+        self.think(tick, spare_work, are_many);
+        self.arbitrate();
+        self.act(tick.step, are_many);
+        self.collect();
     }
 
     /// Returns the units that drivers may take without asking.
@@ -106,10 +116,12 @@ impl Drivers {
         let mut wake = |slot: usize| self.beats[slot].wakes_at = 0.0;
         // Jobs and re-baking come first, but each leaves half to any search that is waiting.
         let part = |budget: u32| if is_contested { budget / 2 } else { budget };
-        let for_jobs = self.planners.grant_jobs(&mut self.slots, part(whole).saturating_add(own), &mut wake);
         // What could not wait in the last tick will likely be as much in this one.
-        let taken = std::mem::take(&mut self.planners.taken).min(whole / 2);
-        let budget = whole.saturating_sub(for_jobs.saturating_add(taken).saturating_sub(own));
+        let left =
+            whole.saturating_add(own).saturating_sub(std::mem::take(&mut self.planners.taken)).max(whole / LEAST_SHARE);
+        let for_searches = if is_contested { left.min(whole) / 2 } else { 0 };
+        let for_jobs = self.planners.grant_jobs(&mut self.slots, left - for_searches, &mut wake);
+        let budget = left.saturating_sub(for_jobs).min(whole);
         #[cfg(feature = "navmesh")]
         let budget = budget - self.navigation.update(part(budget));
         let served = if budget > 0 { self.planners.sort(&self.slots, budget, self.time) } else { 0 };
@@ -159,7 +171,7 @@ impl Drivers {
         self.survey_roads(tick.step);
     }
 
-    fn think(&mut self, &Tick { scene, game, step, .. }: &Tick, spare_work: u32) {
+    fn think(&mut self, &Tick { scene, game, step, .. }: &Tick, spare_work: u32, are_many: bool) {
         self.lines.tidy(self.time);
         self.surfaces.prepare(self.up);
         let knots = self.deadlocks.drop_courtesies(&mut self.traffic, &mut self.slots, self.time);
@@ -175,40 +187,61 @@ impl Drivers {
             surfaces: &self.surfaces,
             step,
             time: self.time,
+            is_blind: self.time == 0.0 && !self.is_prepared,
             is_backlogged: self.planners.is_backlogged,
             spare_work,
             lines: &self.lines,
         };
         self.deadlocks.retreat(knots, &world, &mut self.slots);
-        let are_many = self.beats.iter().filter(|beat| beat.decides).nth(FEWEST_DECIDING).is_some();
-        let batches = self.slots.chunks_mut(BATCH).zip(self.beats.chunks(BATCH));
+        let batches = self.slots.chunks_mut(BATCH).zip(self.beats.chunks_mut(BATCH));
         for_each(batches, &mut self.workspaces, are_many, |(slots, beats), workspace| {
-            let due = slots.iter_mut().zip(beats).filter(|(_, beat)| beat.decides);
-            due.flat_map(|(slot, _)| slot).for_each(|driver| driver.decide(&world, workspace));
+            for (slot, beat) in slots.iter_mut().zip(beats).filter(|(_, beat)| beat.decides) {
+                beat.has_business = slot.as_mut().is_some_and(|driver| driver.decide(&world, workspace));
+            }
         });
     }
 
-    /// Answers the drivers in a fixed order, and gathers what they have to tell.
-    fn collect(&mut self, step: f32) {
-        self.deadlocks.waiting.clear();
-        for (slot, beat) in self.beats.iter_mut().enumerate() {
-            if beat.decides
-                && let Some(driver) = &mut self.slots[slot]
+    /// Answers the drivers in a fixed order.
+    fn arbitrate(&mut self) {
+        let due = self.slots.iter_mut().zip(&self.beats).filter(|(_, beat)| beat.has_business);
+        due.flat_map(|(slot, _)| slot).for_each(|driver| driver.file(&mut self.traffic));
+    }
+
+    /// Has each drive within the claim that it has.
+    fn act(&mut self, step: f32, are_many: bool) {
+        let (up, actors) =
+            (self.up, self.traffic.actors.chunks_mut(BATCH).zip(self.traffic.outlines.chunks_mut(BATCH)));
+        let batches = self.beats.chunks_mut(BATCH).zip(self.slots.chunks_mut(BATCH)).zip(actors);
+        for_each(batches, &mut Vec::new(), are_many, |((beats, slots), (actors, outlines)), ()| {
+            for ((beat, slot), (actor, outline)) in
+                beats.iter_mut().zip(slots).zip(actors.iter_mut().zip(outlines)).filter(|((beat, _), _)| beat.decides)
             {
-                driver.settle(&mut self.traffic, self.up, step);
-                let may_wait = driver.mind.hindrance.is_some() || driver.is_on_road();
-                beat.is_waiting = may_wait && driver.state().speed().abs() < 1.0;
+                let Some(driver) = slot else { continue };
+                if driver.settle(actor, up, step) {
+                    *outline = actor.outline();
+                }
+                beat.taken = std::mem::take(&mut driver.mind.work.job.taken);
+                let (mind, is_slow) = (&driver.mind, driver.state().speed().abs() < 1.0);
+                beat.is_waiting = is_slow && (mind.hindrance.is_some() || driver.is_on_road());
+                beat.has_business = !(mind.work.is_idle() && mind.prepared.is_empty() && mind.events.is_empty());
                 #[cfg(feature = "rapier")]
                 beat.follow(driver);
-                let mind = &mut driver.mind;
-                self.planners.enrol(slot, &mut mind.work, self.time);
-                if !mind.prepared.is_empty() {
-                    std::mem::take(&mut mind.prepared).into_iter().for_each(|route| self.lines.add(route, self.time));
-                }
-                if !mind.events.is_empty() {
-                    self.events.extend(mind.events.drain(..).map(|kind| Event { driver: mind.id, kind }));
-                }
             }
+        });
+    }
+
+    /// Gathers what they have to tell.
+    fn collect(&mut self) {
+        self.deadlocks.waiting.clear();
+        for (slot, beat) in self.beats.iter_mut().enumerate() {
+            if std::mem::take(&mut beat.has_business)
+                && let Some(Driver { mind, .. }) = &mut self.slots[slot]
+            {
+                self.planners.enrol(slot, &mut mind.work, self.time);
+                std::mem::take(&mut mind.prepared).into_iter().for_each(|route| self.lines.add(route, self.time));
+                self.events.extend(mind.events.drain(..).map(|kind| Event { driver: mind.id, kind }));
+            }
+            self.planners.taken = self.planners.taken.saturating_add(std::mem::take(&mut beat.taken));
             if beat.is_waiting {
                 self.deadlocks.waiting.push(slot);
             }

@@ -58,6 +58,7 @@ pub struct Drivers {
     pub(super) events: Vec<Event>,
     /// What happened while they prepared, which is told with the next tick.
     pub(super) untold: Vec<Event>,
+    pub(super) is_prepared: bool,
     pub(super) workspaces: Vec<Workspace>,
     pub(super) deadlocks: Deadlocks,
     pub(super) up: Up,
@@ -89,6 +90,7 @@ impl Drivers {
             surfaces: Surfaces::default(),
             events: Vec::new(),
             untold: Vec::new(),
+            is_prepared: false,
             workspaces: Vec::new(),
             deadlocks: Deadlocks::default(),
             up: Up::Y,

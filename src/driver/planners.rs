@@ -6,17 +6,17 @@ use super::Driver;
 use crate::context::Work;
 
 /// A share of the budget is never less than this; with many planners they take turns instead.
-const LEAST_SHARE: u32 = 5_000;
+const LEAST_SHARE: u32 = 2_500;
 /// A search keeps its place for this many shares, which is enough for most.
-const SHARES_IN_A_TURN: u32 = 16;
+const SHARES_IN_A_TURN: u32 = 32;
 /// After that it goes to the back, and this many seconds further for each share that it has had, up to the second
 /// figure, so that a few hopeless ones cannot hold up everybody's routes.
-const DELAY_PER_SHARE: f64 = 0.005;
+const DELAY_PER_SHARE: f64 = 0.0025;
 const LONGEST_DELAY: f64 = 1.0;
 /// A search that only looks for something better goes this many seconds further back.
 const OPTIONAL_DELAY: f64 = 3.0;
 /// There is a backlog when more searches than this are due for each that is served.
-const BACKLOG: usize = 6;
+const BACKLOG: usize = 3;
 /// However small the budget, this many units of a job are paid off in each tick, so that cars on given paths still drive.
 const LEAST_REPAYMENT: u32 = 2_000;
 
@@ -57,11 +57,10 @@ impl Planners {
         }
         (work.units, work.wanted, work.can_wait) = (0, false, false);
         let job = &mut work.job;
-        self.taken = self.taken.saturating_add(job.taken);
         if job.asked > 0 && !std::mem::replace(&mut job.is_queued, true) {
             self.jobs.push_back(slot);
         }
-        (job.awaited, job.asked, job.taken, job.is_granted) = (job.asked, 0, 0, false);
+        (job.awaited, job.asked, job.is_granted) = (job.asked, 0, false);
     }
 
     /// Grants jobs in the order asked while `budget` lasts, and returns what they took of it. One that is larger is paid

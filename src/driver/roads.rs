@@ -3,7 +3,7 @@
 use super::{Driver, Drivers, SpeedLimit};
 use crate::geometry::Side;
 use crate::network::RoadNetwork;
-use crate::traffic::{Actor, Obstruction, ROAD_INDEX_INTERVAL, Reason, RoadUser, Role, Wait};
+use crate::traffic::{Actor, Obstruction, Reason, RoadUser, Role, Wait};
 
 /// Queues are counted this often, in seconds.
 const DELAY_INTERVAL: f64 = 2.0;
@@ -47,11 +47,8 @@ impl Drivers {
 
     pub(super) fn survey_roads(&mut self, step: f32) {
         let Some(roads) = &mut self.roads else { return };
-        let is_due = |interval: f64| self.time % interval < f64::from(step);
-        if is_due(ROAD_INDEX_INTERVAL) {
-            self.traffic.index_road_users();
-        }
-        if is_due(DELAY_INTERVAL) {
+        self.traffic.index_road_users();
+        if self.time % DELAY_INTERVAL < f64::from(step) {
             roads.delays = self.traffic.delays().into();
         }
     }

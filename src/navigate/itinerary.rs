@@ -238,7 +238,7 @@ impl Itinerary {
         let index = |along: f32| ((along / leg.spacing) as usize).min(leg.samples.len() - 1);
         let reach = spec.length + motion.speed.abs();
         let near = &leg.samples[index(place.along)..=index(place.along + reach)];
-        let gap = near.iter().map(|sample| sample.gap).fold(f32::MAX, f32::min);
+        let gap = near.iter().fold(f32::MAX, |least, sample| if sample.gap < least { sample.gap } else { least });
         let is_cramped = gap < EXACT_GAP * spec.scale().sqrt();
         let exact = leg.reverse || is_cramped;
         let leeway = if exact { gap.max(0.0) + DRIFT * spec.scale() } else { DETOUR_LENGTHS * spec.length };

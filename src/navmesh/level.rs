@@ -28,6 +28,11 @@ pub(crate) trait Part: Send + Sync {
     fn groups(&self) -> Groups {
         Groups::ALL
     }
+    /// Whether it is a solid box that is just its bounds.
+    #[cfg(feature = "rapier")]
+    fn fills_its_bounds(&self) -> bool {
+        false
+    }
     /// What it was before the origin was shifted, and how far it has moved since.
     fn unshifted(&self) -> Option<(&Arc<dyn Part>, Vector)> {
         None
@@ -93,8 +98,8 @@ struct Contents {
     next_id: u64,
     /// Stands for all that has happened to the level.
     stamp: u64,
-    /// The stamp before each change, and where the change was.
-    changes: VecDeque<(u64, Option<Bounds>)>,
+    /// The stamp before each change, where the change was, and the part if that was added.
+    changes: VecDeque<(u64, Option<Bounds>, Option<PartId>)>,
 }
 
 impl Level {
@@ -134,7 +139,7 @@ impl Level {
             Some(bounds) => _ = contents.index.remove(&indexed(&bounds, id)),
             None => contents.endless.retain(|&other| other != id),
         }
-        contents.record(&*part);
+        contents.record(&*part, None);
         true
     }
 
@@ -167,7 +172,7 @@ impl Level {
             Some(bounds) => contents.index.insert(indexed(&bounds, id)),
             None => contents.endless.push(id),
         }
-        contents.record(&*part);
+        contents.record(&*part, Some(id));
         contents.parts.insert(id, part);
         id
     }
@@ -206,6 +211,14 @@ impl Level {
         let first = self.0.changes.iter().rposition(|change| change.0 == stamp)?;
         self.0.changes.range(first..).map(|change| change.1).collect()
     }
+
+    /// The parts that have been added since it had `stamp`, if nothing else has changed.
+    #[cfg(feature = "rapier")]
+    pub(super) fn added_since(&self, stamp: u64) -> Option<Vec<&dyn Part>> {
+        let first = self.0.changes.iter().rposition(|change| change.0 == stamp);
+        let first = first.or((stamp == self.0.stamp).then_some(self.0.changes.len()))?;
+        self.0.changes.range(first..).map(|change| Some(&**self.0.parts.get(&change.2?)?)).collect()
+    }
 }
 
 impl Shift for Level {
@@ -218,16 +231,16 @@ impl Shift for Level {
         }
         let entries = contents.parts.iter().filter_map(|(&id, part)| Some(indexed(&part.bounds()?, id)));
         contents.index = RTree::bulk_load(entries.collect());
-        contents.changes.iter_mut().for_each(|(_, bounds)| bounds.shift(by));
+        contents.changes.iter_mut().for_each(|(_, bounds, _)| bounds.shift(by));
     }
 }
 
 impl Contents {
-    fn record(&mut self, part: &dyn Part) {
+    fn record(&mut self, part: &dyn Part, added: Option<PartId>) {
         if self.changes.len() == REMEMBERED_CHANGES {
             self.changes.pop_front();
         }
-        self.changes.push_back((self.stamp, part.bounds()));
+        self.changes.push_back((self.stamp, part.bounds(), added));
         self.stamp = mix(self.stamp, part.fingerprint());
     }
 }

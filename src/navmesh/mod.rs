@@ -35,6 +35,7 @@ mod area;
 mod bake;
 mod changes;
 mod convex;
+mod cutting_off;
 mod file;
 mod grid;
 mod ground;

@@ -4,7 +4,7 @@ use super::search::Flood;
 use super::search::graph::Graph;
 use super::tiles::{PolygonId, polygon_id};
 use super::{Corridor, CorridorSearch, NavMesh, NoRoute, convex, ground};
-use crate::geometry::{Area, Bounds, Point, Vec2, Vec3, Vector, WORLD_LIMIT, left_of, length};
+use crate::geometry::{Point, Vec2, Vec3, Vector, WORLD_LIMIT, left_of, length};
 
 /// The cheapest line for a vehicle's centre between two places. Its corners are sharp: a driver rounds them.
 #[derive(Clone, Debug, PartialEq)]
@@ -82,7 +82,7 @@ impl Polygon {
 }
 
 impl NavMesh {
-    fn plan(&self, point: impl Into<Point>) -> Vec3 {
+    pub(super) fn plan(&self, point: impl Into<Point>) -> Vec3 {
         self.settings().up.plan(point.into().coords)
     }
 
@@ -165,48 +165,6 @@ impl NavMesh {
 
     fn route_of(&self, Corridor { points, length, cost, complete, .. }: Corridor) -> Route {
         Route { points: points.into_iter().map(|point| self.world(point)).collect(), length, cost, complete }
-    }
-
-    /// Whether building `obstacle` would leave any of `starts` without the route to `goal` that it has now. The
-    /// mesh is not changed.
-    ///
-    /// It errs towards yes, so that a gap which it lets through is still there once baked and leaves a vehicle as long
-    /// as the mesh's `reach` room to turn into it. It knows only of what has been baked; `Fleet::would_cut_off` first
-    /// brings the meshes up to date.
-    pub fn would_cut_off(
-        &self,
-        obstacle: Bounds,
-        starts: impl IntoIterator<Item = impl Into<Point>>,
-        goal: impl Into<Point>,
-    ) -> bool {
-        /// What voxels and simplified outlines may take from a gap, in cells.
-        const BAKING_LOSS: f32 = 2.0;
-        /// The room that a vehicle takes to swing into a gap, in its lengths.
-        const SWING: f32 = 0.3;
-        let (settings, goal) = (self.settings(), self.plan(goal));
-        let (one, other) = (self.plan(obstacle.min()), self.plan(obstacle.max()));
-        let margin = f32::from(settings.clearance_cells()) * settings.cell_size
-            + (BAKING_LOSS * settings.cell_size).max(SWING * settings.reach);
-        let solid = Area::around([one.xy(), other.xy()].map(|at| at.map(|x| x.clamp(-WORLD_LIMIT, WORLD_LIMIT))));
-        let Area { min, max } = solid.grown(margin);
-        let outline = [min, Vec2::new(max.x, min.y), max, Vec2::new(min.x, max.y)];
-        let in_the_way = |low: f32, high: f32| one.z < high + settings.height && other.z > low + settings.max_step;
-        let (before, mut after) = (Graph::new(self), Graph::new(self));
-        after.cut(&outline, None, |graph, id| {
-            let places = outline.into_iter().chain([(min + max) * 0.5]);
-            let heights = places.map(|at| graph.approach(id, at.push(0.0)).0.at.z);
-            let (low, high) = heights.fold((f32::MAX, f32::MIN), |(low, high), z| (low.min(z), high.max(z)));
-            in_the_way(low, high)
-        });
-        let buried = |at: Vec3| solid.overlaps(&Area::around([at.xy()])) && in_the_way(at.z, at.z);
-        let leaps: Vec<_> = self.leaps().collect();
-        let joined = |graph: &Graph, start: Vec3, leaps| super::search::connects(graph, start, goal, leaps);
-        let mut starts = starts.into_iter().map(|start| self.plan(start));
-        // Not every vehicle can take a link, so one is no substitute for a way on the ground.
-        let is_cut_off = |start, leaps| {
-            (buried(start) || buried(goal) || !joined(&after, start, leaps)) && joined(&before, start, leaps)
-        };
-        starts.any(|start| is_cut_off(start, &[]) || !leaps.is_empty() && is_cut_off(start, &leaps))
     }
 
     fn polygon_ids(&self) -> impl Iterator<Item = PolygonId> {

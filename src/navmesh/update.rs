@@ -60,6 +60,8 @@ pub(super) struct Backlog {
     /// Large blocks, and how many of the tiles of each are done.
     sweeps: VecDeque<(Block, u64)>,
     under_way: Option<Arc<Bake>>,
+    /// The level's stamp when there last were none, unless tiles have since been marked for any other reason.
+    pub baked_for: Option<u64>,
 }
 
 impl Shift for TileFailure {
@@ -77,6 +79,7 @@ impl Backlog {
     }
 
     fn add(&mut self, block: Block) {
+        self.baked_for = None;
         if block.count() <= SMALL_CHANGE {
             let fresh = block.keys().filter(|&key| self.queued.insert(key));
             self.queue.extend(fresh);
@@ -118,6 +121,7 @@ impl NavMesh {
     /// What is spent is taken from `work`. A unit is a fixed amount of computing, about 0.1 µs, and a tile takes
     /// some 10,000. The stage of a tile that is under way when the work runs out is finished.
     pub fn update(&mut self, level: &Level, work: &mut u32) -> Vec<TileFailure> {
+        let baked_for = self.backlog.baked_for;
         self.note_changes(level);
         let mut failed = Vec::new();
         while *work > 0 && !self.is_current() {
@@ -144,6 +148,7 @@ impl NavMesh {
                 }
             }
         }
+        self.backlog.baked_for = if self.is_current() { self.stamp } else { baked_for };
         failed
     }
 

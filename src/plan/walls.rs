@@ -89,7 +89,7 @@ impl WallIndex {
 
     /// For footprints of half size `half` whose centres are in `area`. Call [`build`](Self::build) before asking.
     pub fn new(walls: Vec<Wall>, area: &Area, half: Vec2, sight: f32) -> Self {
-        let grid = Grid::new(area, 1.3 * length(half), Self::MOST_CELLS_A_SIDE);
+        let grid = Grid::new(area, (1.3 * length(half)).max(0.9 * sight), Self::MOST_CELLS_A_SIDE);
         let reach = length(half) + sight + grid.cell * std::f32::consts::FRAC_1_SQRT_2;
         Self { walls, filed: 0, grid, cells: Vec::new(), reach, sight }
     }

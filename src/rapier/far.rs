@@ -7,7 +7,7 @@ impl Fleet {
     /// Says who is watching, and so lets cars that are far from all of them do without physics. Call it before each tick,
     /// or whenever a viewer has moved. With no viewers in the list, all cars may be far.
     ///
-    /// A [far](crate::Driver::is_far) car's chassis is disabled, and the fleet moves it along its way three times a second,
+    /// A [far](crate::Driver::is_far) car's chassis is disabled, and the fleet moves it along its way twice a second,
     /// by the same rules of traffic. It is a physical car again before a viewer, a player or a loose body comes near. See
     /// [Far cars](crate::manual::performance#far-cars).
     pub fn set_viewers(&mut self, viewers: impl IntoIterator<Item = Viewer>) {

@@ -41,8 +41,8 @@ pub struct Fleet {
     /// The slots of cars that have never been.
     newcomers: Vec<usize>,
     pub(super) movers: Movers,
-    /// The origin has been shifted since the last tick. In the tick after, `stand_in` replaces the broad phase.
-    is_shifted: bool,
+    /// The broad phase may be out of date, after a shift of the origin or loading. In the next tick `stand_in` replaces it.
+    is_unstepped: bool,
     pub(super) stand_in: Option<Bvh>,
     pub(super) classifier: Classifier,
     pub(super) up: Option<Up>,
@@ -291,7 +291,8 @@ impl Fleet {
         if !is_preparing {
             self.movers.update(&world, &self.bodies);
         }
-        self.stand_in = (is_preparing || std::mem::take(&mut self.is_shifted)).then(|| index(&world, None));
+        self.stand_in =
+            (std::mem::replace(&mut self.is_unstepped, is_preparing) || is_preparing).then(|| index(&world, None));
         let recency = self.stand_in.as_ref().map_or(Recency::Stepped, Recency::Indexed);
         let (classifier, cars, movers) = (&self.classifier, &self.bodies, &self.movers);
         let scene = RapierScene { world, classifier, cars, movers, recency };
@@ -358,7 +359,7 @@ impl Fleet {
         self.mounts.iter_mut().flatten().for_each(|mount| mount.shift(shift.offset().into()));
         crate::geometry::Shift::shift(&mut self.viewers, &mut shift);
         self.movers.shift(shift.offset().into());
-        self.is_shifted = true;
+        self.is_unstepped = true;
         Ok(shift)
     }
 }

@@ -8,7 +8,7 @@ use crate::context::NavMeshId;
 use crate::driver::Drivers;
 use crate::error::Result;
 use crate::geometry::{Bounds, Point};
-use crate::navmesh::{BakeSettings, NavArea, NavMesh};
+use crate::navmesh::{BakeSettings, Level, NavArea, NavMesh};
 use crate::scene::Groups;
 
 /// Looking for changes may take up to this share of the planning budget, on top of it.
@@ -73,19 +73,24 @@ impl Fleet {
     /// Looks at every level collider and re-bakes all that has changed now, however long it takes and without a
     /// tick. A game that builds while it is paused calls this before it asks a mesh about the next building.
     pub fn update_navmeshes<'w>(&mut self, world: impl Into<WorldView<'w>>) {
-        let world = world.into();
+        self.look_at_level(world.into());
+        self.drivers.update_navmeshes();
+    }
+
+    fn look_at_level(&mut self, world: WorldView) -> Level {
         let met = self.groups_met(world);
         self.drivers.set_level(None);
         let watcher = self.watcher.get_or_insert_with(|| LevelWatcher::new(world, self.classifier.clone()));
         watcher.look_at_all(world);
         self.drivers.set_level(Some(watcher.level().clone()));
         self.drivers.set_groups_met(met);
-        self.drivers.update_navmeshes();
+        watcher.level().clone()
     }
 
     /// Whether building `obstacle` would cut any of `starts` off from `goal`, on any of the fleet's meshes: see
-    /// [`NavMesh::would_cut_off`]. It [updates the meshes](Self::update_navmeshes) first, so it knows of what was
-    /// built in this very tick. Give it the spawn points, and the places of the cars that are on their way.
+    /// [`NavMesh::would_cut_off`]. It knows of what was built in this very tick, and
+    /// [updates the meshes](Self::update_navmeshes) first if the answer depends on that. Give it the spawn points, and the
+    /// places of the cars that are on their way.
     pub fn would_cut_off<'w>(
         &mut self,
         world: impl Into<WorldView<'w>>,
@@ -93,8 +98,13 @@ impl Fleet {
         starts: impl IntoIterator<Item = impl Into<Point>>,
         goal: impl Into<Point>,
     ) -> bool {
-        self.update_navmeshes(world);
         let (starts, goal): (Vec<Point>, _) = (starts.into_iter().map(Into::into).collect(), goal.into());
+        let level = self.look_at_level(world.into());
+        let answers = self.navmeshes().map(|(_, mesh)| mesh.will_cut_off(&level, obstacle, &starts, goal));
+        if let Some(is_cut_off) = answers.reduce(|one, other| Some(one? || other?)).flatten() {
+            return is_cut_off;
+        }
+        self.drivers.update_navmeshes();
         self.navmeshes().any(|(_, mesh)| mesh.would_cut_off(obstacle, starts.iter().copied(), goal))
     }
 

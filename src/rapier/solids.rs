@@ -2,7 +2,7 @@
 
 use rapier3d::math::{Pose, Vector as Vec3};
 use rapier3d::parry::bounding_volume::Aabb;
-use rapier3d::parry::shape::{AxisMask, Shape, Triangle, TypedShape, Voxels};
+use rapier3d::parry::shape::{AxisMask, HeightField, Shape, Triangle, TypedShape, Voxels};
 
 use crate::geometry::{Point, Vector};
 use crate::scene::Solids;
@@ -45,6 +45,9 @@ pub(super) fn report(shape: &dyn Shape, pose: &Pose, region: &Aabb, solids: &mut
         }
         TypedShape::TriMesh(mesh) => {
             mesh.bvh().intersect_aabb(&local_region()).for_each(|index| triangle(solids, &mesh.triangle(index)))
+        }
+        TypedShape::HeightField(field) if solids.is_vertical((pose.rotation * Vec3::Y).into()) => {
+            steep_cells(field, &local_region(), solids, triangle)
         }
         TypedShape::HeightField(field) => {
             field.map_elements_in_local_aabb(&local_region(), &mut |_, face| triangle(solids, face))
@@ -130,5 +133,34 @@ fn report_voxels(voxels: &Voxels, pose: &Pose, region: &Aabb, solids: &mut Solid
     if vertical.is_some() && i128::from(filled) == cells {
         let slab = voxels.voxel_range_aabb(low, high);
         solids.floor(placed(slab.center()), slab.extents()[layer]);
+    }
+}
+
+/// Reports the cells of an upright field that are too steep to drive on, and enough of the rest to show whether it is level.
+fn steep_cells(field: &HeightField, region: &Aabb, solids: &mut Solids, report: impl Fn(&mut Solids, &Triangle)) {
+    let (rows, columns) = field.unclamped_elements_range_in_local_aabb(region);
+    let within = |range: std::ops::Range<isize>, count: usize| {
+        range.start.max(0) as usize..(range.end.max(0) as usize).min(count)
+    };
+    let (rows, columns) = (within(rows, field.nrows()), within(columns, field.ncols()));
+    let (heights, scale) = (field.heights(), field.scale().y);
+    let (by_row, by_column) = ((scale / field.cell_height()).powi(2), (scale / field.cell_width()).powi(2));
+    let ((steepest, mut is_open), mut level) = (solids.wanted_ground(), None);
+    solids.faces += (rows.len() * columns.len() / 8) as u32;
+    for column in columns {
+        for row in rows.clone() {
+            let [a, b, c, d] =
+                [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(down, across)| heights[(row + down, column + across)]);
+            let steepness = |one: f32, other: f32| (one * one).max(other * other);
+            let gradient = by_row * steepness(b - a, d - c) + by_column * steepness(c - a, d - b);
+            let is_news = is_open && (gradient > 0.0 || level.replace(a) != Some(a));
+            if (gradient > steepest || is_news)
+                && scale * a.min(b).min(c.min(d)) <= region.maxs.y
+                && scale * a.max(b).max(c.max(d)) >= region.mins.y
+            {
+                <[_; 2]>::from(field.triangles_at(row, column)).iter().flatten().for_each(|face| report(solids, face));
+                is_open = solids.wanted_ground().1;
+            }
+        }
     }
 }

@@ -111,7 +111,8 @@ impl Motoring {
         let mut is_rerouted = self.guidance.search(trip, network, context);
         let is_short =
             trip.is_way_short(1.0, context) && context.afford(LAYING_WORK) || trip.is_way_short(0.5, context);
-        if trip.until_look <= 0.5 * (context.step() - context.world.step) || is_rerouted || is_short {
+        let is_due = trip.until_look <= 0.5 * (context.step() - context.world.step);
+        if is_due && !trip.is_queuing(self.since_look, context) || is_rerouted || is_short {
             let (manner, elapsed) = (manner(context), std::mem::take(&mut self.since_look));
             is_rerouted |= self.guidance.review(trip, (purpose, elapsed), network, context);
             if is_rerouted || is_short || !manner.is_like(trip.manner()) {
@@ -120,7 +121,7 @@ impl Motoring {
             trip.way.manner.character = Character { speed: trip.manner().character.speed, ..manner.character };
             if !manner.is_lawless {
                 trip.look(elapsed, network, context);
-                let shown = trip.as_shown(context.mind.road.as_deref_mut(), network);
+                let shown = trip.as_shown(context.mind.road.as_deref_mut(), context.motion.speed.max(0.0), network);
                 match &mut context.mind.road {
                     Some(road) => **road = shown,
                     none => *none = Some(shown.into()),

@@ -2,7 +2,7 @@
 
 use super::trip::Trip;
 use crate::context::Context;
-use crate::traffic::{Actor, RoadUser, Stretch};
+use crate::traffic::{Actor, Ground, RoadUser, Stretch};
 
 /// The metres kept beside a road user that stands, and beside anything else, for a sedan.
 const STANDING_MARGIN: f32 = 0.2;
@@ -37,6 +37,8 @@ pub(super) struct Neighbours {
     found: Vec<usize>,
     /// How far along the line it has looked.
     pub sight: f32,
+    /// That stretch.
+    pub ground: Ground,
 }
 
 /// The tug, if `actor` is a trailer.
@@ -54,7 +56,8 @@ impl Neighbours {
         self.sight = near.max(far.map_or(0.0, |to| to + BEYOND * manner.length()));
         let (stretch, found) = ((trip.along(), self.sight), &mut self.found);
         found.clear();
-        traffic.crossing(&swath.area(stretch), |index| found.push(index));
+        self.ground = swath.ground(stretch);
+        traffic.crossing(&self.ground.all, |index| found.push(index));
         let contested = swath.area((trip.along(), near.max(far.unwrap_or(0.0))));
         traffic.road_users_near(&contested, |index| found.push(index));
         found.sort_unstable();
@@ -65,7 +68,8 @@ impl Neighbours {
             if other.driver == me.driver || other.role == crate::traffic::Role::Absent || !me.minds(other) {
                 continue;
             }
-            let body = Self::on_way(trip, stretch, (index, other), me);
+            let is_near = other.body.area().overlaps(&self.ground.all.grown(MARGIN));
+            let body = is_near.then(|| Self::on_way(trip, stretch, (index, other), me)).flatten();
             self.bodies.extend(body);
             if other.on_road().is_some() && body.is_none_or(|body| body.leads.is_none()) {
                 self.users.push(index);

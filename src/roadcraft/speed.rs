@@ -92,7 +92,7 @@ impl Trip {
             self.keep_out((other, user), neighbours, sight, context)
                 .into_iter()
                 .for_each(|at| limits.stop.shorten(at, 0.0, wait));
-            if let Some(at) = self.leave_room(user, neighbours.sight, context) {
+            if let Some(at) = self.leave_room(user, neighbours, context) {
                 limits.stop.shorten(at, 0.0, Some(Wait { by: Obstruction::Scenery, reason: Reason::GiveWay }));
                 self.waiting.holds_back = true;
             }

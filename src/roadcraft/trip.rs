@@ -10,10 +10,10 @@ use super::route::{Mark, Pass, Route};
 use super::speed::Limits;
 use super::way::Way;
 use crate::context::{Context, Custody};
-use crate::geometry::{OriginShift, Shift};
+use crate::geometry::{Area, OriginShift, Shift};
 use crate::network::RoadNetwork;
 use crate::path::Place;
-use crate::traffic::{Permit, RoadUser};
+use crate::traffic::{Actor, FORESIGHT, Permit, Reason, RoadUser};
 
 /// A way is laid again when this many seconds and stations of it are left, or half that inside a passage. This many
 /// stations behind the car are kept, so that the new line is the old one where the car is.
@@ -23,6 +23,10 @@ const KEPT_STATIONS: f32 = 30.0;
 const IN_LANE: (f32, f32) = (0.4, 0.95);
 /// What moves on at this many m/s is being followed, and not waited for.
 const FOLLOWING_SPEED: f32 = 0.2;
+/// What it shows must hold for this many seconds.
+const SHOWN_FOR: f32 = 0.7;
+/// Behind a car that stands, it looks only this often, in seconds.
+const QUEUING_INTERVAL: f32 = 1.5;
 /// It has left a passage within this many stations of its end.
 const LEAVING: f32 = 0.5;
 
@@ -158,14 +162,24 @@ impl Trip {
     }
 
     /// What it shows to others, in the buffers of `old`.
-    pub fn as_shown(&self, old: Option<&mut RoadUser>, network: &RoadNetwork) -> RoadUser {
+    pub fn as_shown(&self, old: Option<&mut RoadUser>, speed: f32, network: &RoadNetwork) -> RoadUser {
         let (manner, lane) = (self.manner(), self.route[self.mark().leg].lane);
         let mut permits = old.map(|old| std::mem::take(&mut old.permits)).unwrap_or_default();
         permits.clear();
         let held = self.passages().iter().zip(&self.orders);
         permits.extend(held.map(|(passage, &order)| Permit { to: passage.to, order, exit: passage.exit }));
-        let nearest = self.limits.nearest();
+        let (nearest, soon) = (self.limits.nearest(), speed + SHOWN_FOR * manner.character.acceleration);
+        let stops_by = self.along() + SHOWN_FOR * soon + 0.5 * soon * soon / manner.character.braking;
+        let wanted =
+            self.waiting.wish.map_or(0.0, |wish| wish.stretch.1).max(permits.last().map_or(0.0, |last| last.to));
+        let foreseen = self.way.swath.area((self.along(), wanted.max(self.along() + FORESIGHT * soon)));
         RoadUser {
+            foreseen: foreseen.grown(manner.width),
+            ground: self
+                .way
+                .swath
+                .ground((self.along(), permits.last().map_or(stops_by, |last| last.to.max(stops_by)))),
+            wished: self.waiting.wish.map_or(Area::EMPTY, |wish| self.way.swath.area(wish.stretch)),
             swath: self.way.swath.clone(),
             along: self.along(),
             permits,
@@ -187,6 +201,18 @@ impl Trip {
             is_current: true,
             is_news: true,
         }
+    }
+
+    /// Whether it stands in a queue that has not moved in the seconds `since` it last looked, so that nothing else matters.
+    #[inline]
+    pub fn is_queuing(&self, since: f32, context: &Context) -> bool {
+        let ahead = self.limits.nearest().wait.filter(|wait| wait.reason == Reason::Ahead && since < QUEUING_INTERVAL);
+        let is_held = |ahead: &Actor| ahead.standing > since && ahead.keeps_lane && !ahead.is_fixture();
+        self.speed == 0.0
+            && self.gaining <= 0.0
+            && self.orders.is_empty()
+            && context.actor().leave.is_none()
+            && context.world.traffic.holder(ahead).is_some_and(is_held)
     }
 
     /// Looks round, and finds how far it may go. `elapsed` is the seconds since it last did.

@@ -38,6 +38,9 @@ impl Trip {
         let is_on_our_way = neighbours.bodies(context).any(|(_, body)| body.driver == other.driver);
         // One that stands in the way goes first, whatever the order, as the car cannot get by until it has.
         let blocks = is_on_our_way && other.is_standing() && !self.orders.is_empty();
+        if !blocks && !neighbours.ground.may_meet(&user.ground, MARGIN) {
+            return None;
+        }
         let committed = if other.is_standing() { 0.0 } else { user.committed(other.speed) };
         let first_meeting = |ours: Stretch, order: f64| {
             let is_earlier = |permit: &&Permit| blocks || (permit.order, other.driver) < (order, me.driver);
@@ -79,9 +82,15 @@ impl Trip {
 
     /// Where to wait, if `user` has long wanted to cross its way, or if at its line it would stand in the way of the turn
     /// that this one wants to make.
-    pub fn leave_room(&self, user: &RoadUser, sight: f32, context: &Context) -> Option<f32> {
-        let (me, manner, line) = (context.actor(), self.manner(), self.intended().min(sight));
-        let wish = user.wish.filter(|_| self.orders.is_empty())?;
+    pub fn leave_room(
+        &self,
+        user: &RoadUser,
+        Neighbours { sight, ground, .. }: &Neighbours,
+        context: &Context,
+    ) -> Option<f32> {
+        let (me, manner, line) = (context.actor(), self.manner(), self.intended().min(*sight));
+        let is_near = self.orders.is_empty() && user.wished.overlaps(&ground.all.grown(MARGIN));
+        let wish = user.wish.filter(|_| is_near)?;
         let (swath, margin) = (&self.way.swath, MARGIN * manner.scale);
         let meets = |along: f32| {
             user.swath.contact(wish.stretch, swath.body_at(along), (swath.at(along).height, me.high - me.low), margin)
@@ -89,7 +98,7 @@ impl Trip {
         // One that ends up going the car's way is only behind it.
         let is_across =
             |contact: f32| user.swath.body_at(contact).centre.facing.dot(&swath.body_at(line).centre.facing) <= 0.0;
-        let would_block = line < sight && self.wanted().is_some() && meets(line).is_some_and(is_across);
+        let would_block = line < *sight && self.wanted().is_some() && meets(line).is_some_and(is_across);
         if !(wish.insists || would_block) || meets(self.along()).is_some() {
             return None;
         }

@@ -39,6 +39,8 @@ pub struct Solids {
     /// Something in the area might be driven on besides that floor.
     pub(super) uneven: bool,
     pub(crate) has_loose_things: bool,
+    /// How many faces have been looked at.
+    pub(crate) faces: u32,
     pub(super) ignored_body: Option<BodyId>,
     pub(super) observer: Observer,
 }
@@ -47,6 +49,7 @@ impl Solids {
     pub(super) fn begin(&mut self, up: Up, area: Area, heights: (f32, f32), level: f32, max_slope: f32) {
         self.pieces.clear();
         self.light.clear();
+        self.faces = 0;
         (self.up, self.area, self.heights, self.level) = (up, area, heights, level);
         (self.least_upness, self.floor, self.uneven, self.has_loose_things) = (max_slope.cos(), None, false, false);
     }
@@ -173,6 +176,7 @@ impl Solids {
     }
 
     fn face(&mut self, [a, b, c]: [Vec3; 3]) {
+        self.faces += 1;
         let normal = (b - a).cross(&(c - a));
         let size = normal.dot(&normal);
         if !size.is_normal() || !Area::around([a.xy(), b.xy(), c.xy()]).overlaps(&self.area) {
@@ -193,6 +197,11 @@ impl Solids {
     pub(crate) fn is_vertical(&self, direction: Vector) -> bool {
         let tilt = self.up.plan(direction).xy().norm();
         tilt < PLUMB && tilt * (self.area.max - self.area.min).norm() < 0.2 * FLOOR_TOLERANCE
+    }
+
+    /// The squared gradient from which ground is a wall, and whether it still matters what gentler ground there is.
+    pub(crate) fn wanted_ground(&self) -> (f32, bool) {
+        (self.least_upness.powi(-2) - 1.0, !self.uneven)
     }
 
     /// A point that is inside any floor that the car stands on.

@@ -78,6 +78,12 @@ impl Survey {
         self.solids.pieces.is_empty() && self.solids.light.is_empty()
     }
 
+    /// The planning work that gathering and slicing have taken.
+    pub fn work(&self) -> u32 {
+        let (rays, pieces) = (self.ground.0.len() as u32, self.solids.pieces.len() as u32);
+        5 + self.solids.faces / 3 + 4 * rays.saturating_sub(1) + pieces * (4 + rays) / 16
+    }
+
     /// Whether any of what was gathered is not fixed.
     pub fn has_loose_things(&self) -> bool {
         self.solids.has_loose_things

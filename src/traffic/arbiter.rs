@@ -5,14 +5,14 @@ mod tests;
 
 use super::claim::Claim;
 use super::{ALIGNED, Actor, Obstruction, Role, Traffic, Trajectory};
-use crate::geometry::{Vec2, length, separation};
+use crate::geometry::{Rect, Vec2, length, separation};
 
 /// Claims keep this share of the smaller car's margin apart, for errors of tracking.
 const TRACKING_SHARE: f32 = 0.4;
 /// A car follows a way that it is only now turning onto less closely: by this many metres for each m/s.
 const CHANGE_ERROR: f32 = 0.02;
-/// A claim may stick out of its hull by this many metres, where it is too short to count as more than its car.
-const HULL_SLACK: f32 = 0.06;
+/// Two claims may stick out of their hulls by this many metres, in bends or where one counts as no more than its car.
+const HULL_SLACK: f32 = 0.1;
 
 /// What a driver asks for, in metres along its new way.
 #[derive(Clone, Copy, Debug)]
@@ -41,14 +41,14 @@ fn margin(one: &Actor, other: &Actor) -> f32 {
 /// Whether `other` comes up from behind, so that braking for it would only make matters worse. One whose nose is
 /// past the car's middle is alongside.
 fn is_following(claim: &Claim, other: &Claim) -> bool {
-    let (pose, theirs) = (claim.way.steps[0].pose, other.way.pose_at(other.from));
+    let (pose, theirs) = (claim.way.pose_at(claim.from), other.way.pose_at(other.from));
     pose.facing.dot(&theirs.facing) > ALIGNED && pose.local(other.car.body.centre.at).x < -other.car.body.half.x
 }
 
 impl Traffic {
     /// Answers the driver in `slot`. Unless it is refused, `way` becomes its trajectory, and holds the old one.
     pub fn grant(&mut self, slot: usize, way: &mut Trajectory, request: Request) -> Answer {
-        let answer = self.weigh(slot, way, request);
+        let answer = self.weigh(slot, (way, 0.0), request);
         let claimed = match answer {
             Answer::Granted(metres, _) => metres,
             Answer::Breached(_) => request.least,
@@ -60,6 +60,21 @@ impl Traffic {
         self.reindex(slot);
         debug_assert!(matches!(answer, Answer::Breached(_)) || claimed == 0.0 || self.trespass(slot).is_none());
         answer
+    }
+
+    /// Gives the driver in `slot` more of the way that it has, up to the end of `head`. Returns the metres that it then has
+    /// left, and who holds the rest if it did not get all.
+    pub fn extend(&mut self, slot: usize, head: (f32, Rect)) -> (f32, Option<Obstruction>) {
+        self.actors[slot].trajectory.head = head;
+        let me = &self.actors[slot];
+        let (wanted, held) = (head.0 - me.travelled, (me.claimed - me.travelled).max(0.0));
+        let request = Request { least: me.braking_distance().min(wanted), wanted, is_change: false };
+        let (metres, holder) = match self.weigh(slot, (&me.trajectory, me.travelled), request) {
+            Answer::Granted(metres, holder) => (metres, holder),
+            Answer::Refused(holder) | Answer::Breached(holder) => (held.min(request.least), Some(holder)),
+        };
+        self.actors[slot].claimed = (me.travelled + metres).min(head.0);
+        (metres, holder)
     }
 
     /// Visits the claims near to `claim` that the driver in `slot` must keep out of.
@@ -77,24 +92,26 @@ impl Traffic {
         });
     }
 
-    fn weigh(&self, slot: usize, way: &Trajectory, request: Request) -> Answer {
+    /// The request counts `from` so many metres along `way`.
+    fn weigh(&self, slot: usize, (way, from): (&Trajectory, f32), request: Request) -> Answer {
         let (mut room, mut holder) = (request.wanted.max(request.least), None);
         if room == 0.0 {
             return Answer::Granted(0.0, None);
         }
         for (index, way) in std::iter::once(slot).chain(self.trailers_of(slot)).zip(way.units()) {
             let me = &self.actors[index];
-            let claim = Claim { car: me, way, from: 0.0, to: request.wanted.max(request.least) };
+            let claim = Claim { car: me, way, from, to: from + request.wanted.max(request.least) };
             self.others(slot, &claim, |other| {
                 if room == 0.0 {
                     return;
                 }
                 let error = if request.is_change { CHANGE_ERROR * me.speed } else { 0.0 };
                 let margin = margin(me, other.car) + error;
-                let mut behind = room_beside(&claim, other, margin);
+                let mut behind = room_beside(&claim, other, margin) - from;
                 // Braking at once, it comes later to the same ground.
-                if behind < request.least && request.least < claim.to {
-                    behind = room_beside(&Claim { to: request.least, ..claim }, other, margin).min(request.least);
+                if behind < request.least && from + request.least < claim.to {
+                    let braking = Claim { to: from + request.least, ..claim };
+                    behind = (room_beside(&braking, other, margin) - from).min(request.least);
                 }
                 let is_bearing_down = other.car.role == Role::Heedless && behind == 0.0 && !other.car.is_standing();
                 let must_get_clear = is_bearing_down

@@ -86,7 +86,7 @@ impl<'a> Claim<'a> {
     pub fn hull(&self) -> Rect {
         match self.way.head {
             _ if self.to - self.from < SHORTEST => self.car.body,
-            (metres, head) if self.to <= metres => head,
+            (metres, head) if self.to <= metres + 0.1 * SHORTEST => head,
             _ => self.way.hull,
         }
     }

@@ -1,6 +1,6 @@
 //! How crowded the ground is, for routes to weigh.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::{Actor, Role};
 use crate::geometry::{Vec2, Vec3, length};
@@ -28,7 +28,7 @@ const LEAST_TOLL: f32 = 0.002;
 pub(crate) struct Congestion {
     cell: f32,
     /// For any direction, and what a direction adds to that.
-    tolls: BTreeMap<[i32; 2], Vec3>,
+    tolls: FxHashMap<[i32; 2], Vec3>,
 }
 
 /// What traffic adds to the length of one car's route.

@@ -42,12 +42,12 @@ pub(crate) use overlap::{Overlap, Slab, overlap};
 pub(crate) use precedence::{ALIGNED, Predecessors};
 pub(crate) use radio::{Call, Duty, Flank, RoadBlock};
 #[cfg(feature = "roads")]
-pub(crate) use road_user::{FORESIGHT, Permit, ROAD_INDEX_INTERVAL, RoadUser, Wish};
+pub(crate) use road_user::{FORESIGHT, Permit, RoadUser, Wish};
 pub(crate) use roadside::{Roadside, breadths};
 pub(crate) use siren::{Abreast, Siren};
 pub(crate) use snapshot::Traffic;
 #[cfg(feature = "roads")]
-pub(crate) use swath::{Footing, IN_LANE, Meeting, Stretch, Swath};
+pub(crate) use swath::{Footing, Ground, IN_LANE, Meeting, Stretch, Swath};
 pub(crate) use sweep::{first_contact, first_entry};
 pub(crate) use towed::Tow;
 pub(crate) use trajectory::{Step, Trajectory};

@@ -6,13 +6,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Actor, Role, Stretch, Swath, Traffic, Wait};
+use super::{Actor, Ground, Role, Stretch, Swath, Traffic, Wait};
 use crate::geometry::{Area, Side, shifts};
 
-/// The index of road users is made afresh this often, in seconds, from points this many metres apart on their ways.
-pub(crate) const ROAD_INDEX_INTERVAL: f64 = 0.25;
-const SAMPLE_SPACING: f32 = 24.0;
-/// It has this many seconds of the way of one who holds no permit.
+/// Others know of this many seconds of the way of one who holds no permit.
 pub(crate) const FORESIGHT: f32 = 8.0;
 /// A car that stands in a queue costs those behind it this many seconds, and any wait beyond the second figure in full.
 const QUEUING: (f32, f32) = (2.0, 45.0);
@@ -44,6 +41,11 @@ pub(crate) struct Wish {
 pub(crate) struct RoadUser {
     pub swath: Arc<Swath>,
     pub along: f32,
+    /// All that it holds or may soon need to stop on, and all that it wishes for.
+    pub ground: Ground,
+    pub wished: Area,
+    /// Both, with all that it will soon drive and some room beside that.
+    pub foreseen: Area,
     pub permits: Vec<Permit>,
     pub wish: Option<Wish>,
     /// Where it must stop as things are, and where it would if the road were empty.
@@ -106,6 +108,11 @@ impl Actor {
         Some(wanting)
     }
 
+    #[inline]
+    pub fn foreseen(&self) -> Area {
+        self.road.as_ref().map_or(Area::EMPTY, |road| road.foreseen)
+    }
+
     /// What it shows as a road user, for as long as that can be relied on.
     #[inline]
     pub fn on_road(&self) -> Option<&RoadUser> {
@@ -116,23 +123,21 @@ impl Actor {
 impl Traffic {
     pub fn index_road_users(&mut self) {
         let users =
-            self.actors.iter().enumerate().filter_map(|(index, actor)| Some((index, actor, actor.road.as_ref()?)));
-        self.road_users.rebuild(users.flat_map(|(index, actor, user)| {
-            let wished = user.wish.map_or(0.0, |wish| wish.stretch.1).max(user.held().unwrap_or(0.0));
-            let stretch = (user.along, wished.max(user.along + FORESIGHT * actor.speed));
-            user.swath.samples(stretch, SAMPLE_SPACING).map(move |at| (index, Area { min: at, max: at }))
-        }));
+            self.outlines.iter().enumerate().filter(|(_, car)| car.role != Role::Absent && car.foreseen != Area::EMPTY);
+        self.road_users.rebuild(users.map(|(index, car)| (index, car.foreseen)));
     }
 
-    /// Visits, by index and maybe more than once, the road users whose ways lead near `area`.
+    /// Visits, by index, the road users whose ways lead near `area`.
     pub fn road_users_near(&self, area: &Area, visit: impl FnMut(usize)) {
-        self.road_users.visit(&area.grown(SAMPLE_SPACING), visit);
+        self.road_users.visit(area, visit);
     }
 
     /// The seconds of queuing on each lane that has any.
     pub fn delays(&self) -> BTreeMap<u32, f32> {
         let mut lanes = BTreeMap::<u32, (f32, f32)>::new();
-        for actor in self.actors.iter().filter(|actor| actor.is_standing() && actor.role != Role::Absent) {
+        let standing =
+            self.actors.iter().zip(&self.outlines).filter(|(_, car)| car.is_standing && car.role != Role::Absent);
+        for (actor, _) in standing {
             let Some(user) = &actor.road else { continue };
             let (queue, longest) = lanes.entry(user.lane).or_default();
             (*queue, *longest) = (*queue + QUEUING.0, longest.max(actor.standing - QUEUING.1));
@@ -141,4 +146,4 @@ impl Traffic {
     }
 }
 
-shifts!(RoadUser: swath);
+shifts!(RoadUser: swath, ground, wished, foreseen);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::geometry::{Area, OriginShift, Pose, Rect, Shift, Vec2, separation};
+use crate::geometry::{Area, OriginShift, Pose, Rect, Shift, Vec2, separation, shifts};
 
 /// One hull holds this many stations.
 const CHUNK: usize = 8;
@@ -43,6 +43,23 @@ pub(crate) struct Meeting {
     pub theirs: Stretch,
 }
 
+/// A stretch in outline, which shows of most pairs that they cannot meet.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Ground {
+    pub all: Area,
+    off_lane: Area,
+}
+
+impl Ground {
+    /// Whether [`Swath::meetings`] might find any.
+    #[inline]
+    pub fn may_meet(&self, other: &Self, margin: f32) -> bool {
+        self.off_lane.grown(margin).overlaps(&other.all) | self.all.grown(margin).overlaps(&other.off_lane)
+    }
+}
+
+shifts!(Ground: all, off_lane);
+
 fn hull(bodies: &[Rect]) -> Rect {
     let frame = bodies[0].centre.towards(&bodies[bodies.len() - 1].centre, 0.5);
     let local = |rect: &Rect| {
@@ -81,7 +98,11 @@ impl Swath {
 
     /// The same in pieces, each with its hull.
     fn chunks(&self, stretch: Stretch) -> impl Iterator<Item = (Range<usize>, &Rect)> + Clone {
-        let Range { start, end } = self.stations(stretch);
+        self.chunks_of(self.stations(stretch))
+    }
+
+    #[inline]
+    fn chunks_of(&self, Range { start, end }: Range<usize>) -> impl Iterator<Item = (Range<usize>, &Rect)> + Clone {
         (start / CHUNK..=(end - 1) / CHUNK)
             .map(move |chunk| (start.max(chunk * CHUNK)..end.min((chunk + 1) * CHUNK), &self.hulls[chunk]))
     }
@@ -109,6 +130,14 @@ impl Swath {
 
     pub fn area(&self, stretch: Stretch) -> Area {
         self.chunks(stretch).fold(Area::EMPTY, |area, (_, hull)| area.joined(&hull.area()))
+    }
+
+    /// What holds all of a stretch, and what holds the part of it that is not in a lane.
+    pub fn ground(&self, stretch: Stretch) -> Ground {
+        self.chunks(stretch).fold(Ground::default(), |Ground { all, off_lane }, (stations, hull)| {
+            let (area, is_in_lane) = (hull.area(), self.is_in_lane[stations.start / CHUNK]);
+            Ground { all: all.joined(&area), off_lane: if is_in_lane { off_lane } else { off_lane.joined(&area) } }
+        })
     }
 
     /// Points of a stretch, at most `apart` metres from each other.
@@ -148,8 +177,8 @@ impl Swath {
         margin: f32,
         mut visit: impl FnMut(Meeting) -> bool,
     ) {
-        let chunks = other.chunks(theirs);
-        for (stations, hull) in self.chunks(ours) {
+        let (chunks, around) = (other.chunks(theirs), other.area(theirs).grown(margin));
+        for (stations, hull) in self.chunks(ours).filter(|(_, hull)| hull.area().overlaps(&around)) {
             let is_in_lane = self.is_in_lane[stations.start / CHUNK];
             let may_meet = |(theirs, around): &(Range<usize>, &Rect)| {
                 !(is_in_lane && other.is_in_lane[theirs.start / CHUNK]) && separation(hull, around) < margin
@@ -158,6 +187,11 @@ impl Swath {
             let Some(first) = near.next() else { continue };
             let near = first.start..near.last().map_or(first.end, |last| last.end);
             for station in stations {
+                // The hulls show which of theirs are worth trying.
+                let is_near = |(_, hull): &(Range<usize>, &Rect)| self.gap(station, hull) < margin;
+                let mut parts = other.chunks_of(near.clone()).filter(is_near).map(|part| part.0);
+                let Some(first) = parts.next() else { continue };
+                let near = first.start..parts.last().map_or(first.end, |last| last.end);
                 let low = self.footings[station].height;
                 let gap = |theirs: usize| {
                     let gaps = self.units_at(station).iter().map(|unit| other.gap(theirs, unit));

@@ -27,7 +27,7 @@ pub(crate) struct Trajectory {
     /// Holds every sweep.
     pub hull: Rect,
     pub area: Area,
-    /// So many metres from its start, and what holds the footprint over those: all that is claimed of it.
+    /// How many metres from its start its claim may end, and what holds the footprint at each step of that.
     pub head: (f32, Rect),
     /// It ends because the mover means to stop there, not because it looked no further.
     pub stops: bool,
@@ -59,21 +59,21 @@ impl Trajectory {
         for index in 1..self.steps.len() {
             self.steps[index - 1].sweep = Self::sweep(&self.steps[index - 1].pose, &self.steps[index].pose, self.half);
         }
-        self.hull = self.hull_to(self.last().pose, self.steps.iter().map(|step| step.sweep));
+        self.hull = self.hull_round([self.steps[0].pose, self.last().pose], self.steps.iter().map(|step| step.sweep));
         self.area = self.hull.area();
     }
 
-    /// Works out the [`head`](Self::head) for its first `metres`.
-    pub fn bound_head(&mut self, metres: f32) {
-        let (index, end) = (self.index_at(metres), self.pose_at(metres));
-        let last = Self::sweep(&self.steps[index].pose, &end, self.half);
-        self.head = (metres, self.hull_to(end, self.steps[..index].iter().map(|step| step.sweep).chain([last])));
+    /// The [`head`](Self::head) for a claim from one distance to another.
+    pub fn head_over(&self, from: f32, to: f32) -> (f32, Rect) {
+        let (start, end, steps) = (self.pose_at(from), self.pose_at(to), self.index_at(from) + 1..=self.index_at(to));
+        let between = steps.map(|index| self.steps[index].pose);
+        (to, self.hull_round([start, end], between.chain([start, end]).map(|centre| Rect { centre, half: self.half })))
     }
 
-    /// The rectangle round `sweeps` that lies along the chord to `end`.
+    /// The rectangle round `sweeps` that lies along the chord between two poses.
     #[inline]
-    fn hull_to(&self, end: Pose, sweeps: impl Iterator<Item = Rect>) -> Rect {
-        let (first, chord) = (self.steps[0].pose, end.at - self.steps[0].pose.at);
+    fn hull_round(&self, [first, last]: [Pose; 2], sweeps: impl Iterator<Item = Rect>) -> Rect {
+        let chord = last.at - first.at;
         let frame = Pose {
             at: first.at,
             facing: if length(chord) > self.half.y { chord / length(chord) } else { first.facing },
@@ -85,20 +85,6 @@ impl Trajectory {
         let extent = sweeps.fold(Area::EMPTY, |extent, sweep| extent.joined(&local(sweep).area()));
         let middle = 0.5 * (extent.min + extent.max);
         Rect { centre: Pose { at: frame.offset(middle.x, middle.y), facing: frame.facing }, half: extent.max - middle }
-    }
-
-    /// Becomes what is left of `other` after `done` metres, for a mover that is now at `pose`.
-    pub fn rest_of(&mut self, other: &Self, done: f32, pose: Pose) {
-        let (index, begun) = (other.index_at(done), other.time_at(done));
-        self.begin(other.half);
-        self.steps.reserve_exact(other.steps.len().next_multiple_of(2));
-        self.push(pose, 0.0, 0.0, other.height_at(done));
-        let later = |step: &Step| Step { distance: step.distance - done, time: step.time - begun, ..*step };
-        self.steps.extend(other.steps[index + 1..].iter().map(later));
-        if let [first, second, ..] = &mut self.steps[..] {
-            first.sweep = Self::sweep(&pose, &second.pose, other.half);
-        }
-        (self.hull, self.area, self.stops) = (other.hull, other.area, other.stops);
     }
 
     /// Like `clone_from`, but it keeps its buffer.
@@ -139,13 +125,8 @@ impl Trajectory {
         a.time + (b.time - a.time) * share
     }
 
-    #[inline]
-    pub fn height_at(&self, distance: f32) -> f32 {
-        let (a, b, share) = self.span(distance);
-        a.height + (b.height - a.height) * share
-    }
-
     /// The curvature at `distance`, in 1/m.
+    #[cfg(feature = "rapier")]
     pub fn bend_at(&self, distance: f32) -> f32 {
         let (a, b, _) = self.span(distance);
         a.pose.facing.perp(&b.pose.facing) / (b.distance - a.distance).max(f32::EPSILON)

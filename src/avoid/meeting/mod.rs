@@ -45,6 +45,18 @@ pub(super) struct Party<'a> {
 }
 
 impl Party<'_> {
+    #[inline]
+    fn margin_to(&self, other: &Actor) -> f32 {
+        self.margin + MARGIN_PER_SPEED * self.actor.speed.max(other.speed)
+    }
+
+    /// Whether `other` is worth a [meeting](meet).
+    #[inline]
+    pub fn is_near(&self, other: &Actor) -> bool {
+        let (hull, margin) = (&self.way.hull, self.margin_to(other));
+        separation(hull, &other.trajectory.hull) <= margin || separation(hull, &other.body) <= margin
+    }
+
     /// The metres in which it can stop on this way.
     pub fn stopping(&self) -> f32 {
         self.actor.stopping_on(self.is_change)
@@ -71,10 +83,7 @@ struct Meeting<'a> {
 
 /// Adds to `verdict` what `other` means for this candidate, and returns the ground where we would be in its way.
 pub(super) fn meet(me: &Party, other: &Actor, verdict: &mut Verdict) -> Option<Zone> {
-    let margin = me.margin + MARGIN_PER_SPEED * me.actor.speed.max(other.speed);
-    if separation(&me.way.hull, &other.trajectory.hull) > margin && separation(&me.way.hull, &other.body) > margin {
-        return None;
-    }
+    let margin = me.margin_to(other);
     let mut meeting = Meeting { me, other, margin, width: me.way.half.y + other.body.half.y, contact: None, verdict };
     let contact = meeting.body_contact();
     meeting.contact = contact;

@@ -8,7 +8,7 @@ use crate::traffic::Actor;
 use crate::vehicle::VehicleState;
 
 /// The seconds from one decision to the next.
-const INTERVAL: f32 = 1.0 / 3.0;
+const INTERVAL: f32 = 0.5;
 /// The speed to make for is found in this many halvings.
 const HALVINGS: usize = 6;
 /// A car may leave its physics while it slides, rises and falls by less than this many m/s for a sedan, and its roof

@@ -2,15 +2,12 @@
 
 use super::Driver;
 use crate::behavior::{Behavior, FollowPath, GoTo, Park};
-use crate::context::Custody;
 use crate::geometry::{Pose, Up, Vec2, length};
 use crate::traffic::Actor;
 use crate::vehicle::Controls;
 
-/// It rests for at most this share of the time between its looks.
-const LOOK_SHARE: f32 = 0.5;
 /// A change of velocity by more than this many times what its grip allows is a blow.
-const BLOW_GRIPS: f32 = 0.9;
+const BLOW_GRIPS: f32 = 1.0;
 /// It has been moved if it is this many lengths from where it was heading.
 const MOVED_LENGTHS: f32 = 0.01;
 /// The ground must allow this many times its speed, for this many seconds.
@@ -58,7 +55,7 @@ impl Driver {
     pub(super) fn begin_rest(&mut self, step: f32) {
         let (core, motion, mind, avoider) = (&self.core, &self.motion, &self.mind, &self.avoider);
         let may_rest = motion.grounded
-            && mind.custody == Custody::Kept
+            && !(mind.custody.is_regained() || self.recovery.is_diverting())
             && !mind.work.wanted
             && self.manual.is_none()
             && self.slowed.is_empty()
@@ -75,7 +72,7 @@ impl Driver {
             None => return,
         };
         // It decides in the last tick that its controls hold for, and in the first that something else is due.
-        let holds = holds.min(LOOK_SHARE * avoider.settings.think_interval) - 0.99 * step;
+        let holds = holds - 0.99 * step;
         let lasts = holds.min(avoider.calm_for(motion)).min(mind.calm_for / motion.speed.abs());
         let (blow, leeway) = (BLOW_GRIPS * core.ability.grip, MOVED_LENGTHS * core.spec.length);
         let (controls, axle_to_centre) = (self.controls, core.spec.axle_to_centre());

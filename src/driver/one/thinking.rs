@@ -5,7 +5,7 @@ use crate::avoid::Workspace;
 use crate::context::{Context, Custody, EventKind, Fault, Nearness, Proposal, Status, World};
 use crate::control::{Intent, Pace};
 use crate::geometry::Up;
-use crate::traffic::Traffic;
+use crate::traffic::{Actor, Traffic};
 use crate::vehicle::{Controls, Motion};
 
 /// Being blocked is news again this many lengths further on.
@@ -25,8 +25,8 @@ pub(super) struct Plan {
 }
 
 impl Driver {
-    /// Decides on the controls, unless it must first hear from the arbiter in [`settle`](Self::settle).
-    pub(in crate::driver) fn decide(&mut self, world: &World, workspace: &mut Workspace) {
+    /// Decides on the controls, unless it must first hear from the arbiter. Tells whether it has anything to file with that.
+    pub(in crate::driver) fn decide(&mut self, world: &World, workspace: &mut Workspace) -> bool {
         (self.mind.destination, self.mind.calm_for) = (None, f32::INFINITY);
         #[cfg(feature = "roads")]
         self.mind.road.iter_mut().for_each(|road| road.is_current = false);
@@ -41,26 +41,33 @@ impl Driver {
         if self.pending.is_none() {
             self.look_forward(world.step);
         }
+        self.avoider.has_requests()
     }
 
-    /// Asks for the claim that it has decided on, and drives within the one that it gets.
+    /// Asks for the claim that it has decided on.
     #[inline]
-    pub(in crate::driver) fn settle(&mut self, traffic: &mut Traffic, up: Up, step: f32) {
-        let slot = self.mind.id.slot as usize;
-        self.avoider.file(traffic, slot);
+    pub(in crate::driver) fn file(&mut self, traffic: &mut Traffic) {
+        self.avoider.file(traffic, self.mind.id.slot as usize);
+    }
+
+    /// Drives within the claim that it has got. Tells whether it has shown the others anything new.
+    #[inline]
+    pub(in crate::driver) fn settle(&mut self, actor: &mut Actor, up: Up, step: f32) -> bool {
         #[cfg(feature = "roads")]
-        self.show_wait(&mut traffic.actors[slot]);
+        self.show_wait(actor);
         if let Some(plan) = self.pending.take() {
             self.act(plan, up, step);
             self.look_forward(step);
         }
         // The others must not wait for its next decision to hear of this one.
-        if (self.is_resting() || self.is_far()) && self.fault.is_none() {
+        let announces = (self.is_resting() || self.is_far()) && self.fault.is_none();
+        if announces {
             self.mind.rolled = 0.0;
-            self.announce(&mut traffic.actors[slot], false);
+            self.announce(actor, false);
         }
         #[cfg(feature = "rapier")]
         self.plan_glide();
+        announces
     }
 
     #[inline]

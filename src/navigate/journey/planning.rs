@@ -28,6 +28,8 @@ const STAGE_OVERLAP: f32 = 7.0;
 /// It is asked for this many seconds before the car would have to brake for that, and a way round a queue this many.
 const STAGE_LEAD: f32 = 4.0;
 const QUEUE_LEAD: f32 = 1.0;
+/// The planning work of giving a route its speeds, for each sample.
+const LINE_WORK: u32 = 2;
 
 #[derive(Clone, Debug, Default)]
 pub(super) enum Planning {
@@ -237,8 +239,9 @@ impl Journey {
         }
     }
 
-    fn take_up(&mut self, found: Found, (aim, edition): (Vec3, Edition), purpose: &Purpose, context: &Context) {
+    fn take_up(&mut self, found: Found, (aim, edition): (Vec3, Edition), purpose: &Purpose, context: &mut Context) {
         let Found { legs, falls_short, queues, beyond, ends_in_leap } = found;
+        context.spend(legs.first().map_or(0, |leg| leg.samples.len() as u32) * LINE_WORK, false);
         let sequel = if ends_in_leap { Sequel::AtOnce } else { Sequel::NearTheEnd };
         let itinerary = match (purpose.splice(), self.route()) {
             (Some(splice), Some(route)) => route.itinerary.spliced(splice, legs),

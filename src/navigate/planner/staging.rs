@@ -9,7 +9,7 @@ use crate::plan::{Effort, Goal, RouteFit, Trip};
 const SHORT: (f32, f32) = (36.0, 14.0);
 const LONG: (f32, f32) = (250.0, 20.0);
 /// While many wait to set off, each gets only this many lengths to begin with.
-const FIRST_LENGTHS: f32 = 20.0;
+const FIRST_LENGTHS: f32 = 17.0;
 /// A corridor is cut only if this share more is left.
 const LEAST_REST: f32 = 0.3;
 /// A stage may end this many lengths short.

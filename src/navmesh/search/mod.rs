@@ -23,9 +23,9 @@ use crate::traffic::Tolls;
 
 /// Units of work for finding both ends on the mesh, and for settling one polygon.
 const LOCATE_WORK: u32 = 15;
-const SETTLE_WORK: u32 = 2;
+const SETTLE_WORK: u32 = 3;
 /// And for looking up the congestion on the ways out of one.
-const TOLL_WORK: u32 = 3;
+const TOLL_WORK: u32 = 2;
 /// After this many polygons a search starts to check, at every so many more, whether the goal is shut in.
 const DOUBT_AFTER: u32 = 256;
 const DOUBT_EVERY: u32 = 4;

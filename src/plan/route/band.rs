@@ -6,11 +6,15 @@ use super::Trip;
 use super::banded::Banded;
 use super::contacts::{self, Contact, Stance};
 use super::corridor::Corridor;
+use super::trip::Agility;
 use crate::geometry::{Pose, Vec2, left_of, length};
 use crate::plan::spend;
 
 /// Between knots, in car lengths.
 const KNOT_SPACING: f32 = 0.3;
+/// A line that leaves room for others has far to move, so if it is this many lengths long, its knots are this far apart
+/// for at most this many rounds.
+const ROUGH: (f32, f32, u32) = (10.0, 0.75, 6);
 /// The gaps that a sedan likes and that it needs, in metres, and the cost for each square metre short of them.
 const LIKED_GAP: (f32, f32) = (1.1, 8.0);
 const NEEDED_GAP: (f32, f32) = (0.45, 300.0);
@@ -25,8 +29,11 @@ const OVERSTEER_COST: f32 = 4000.0;
 const WIDEST_CORNER: f32 = 4.0;
 /// The furthest that a knot moves in one round, in knot spacings.
 const LONGEST_SHIFT: f32 = 0.9;
-/// It has settled when no knot moves by more than this share of the spacing.
-const SETTLED: f32 = 0.04;
+/// It has settled when no knot moves by more than this share of the spacing, or after this many rounds by this share of
+/// its gap to the walls.
+const SETTLED: (f32, u32, f32) = (0.04, 3, 0.15);
+/// A rough line is refined once no knot moves by this share of the spacing.
+const ROUGHLY_SETTLED: f32 = 0.2;
 const MOST_ROUNDS: u32 = 24;
 /// Steps in a round, each with the gaps that the one before found too small.
 const MOST_STEPS: u32 = 5;
@@ -65,6 +72,10 @@ pub(super) struct Band {
     smoothness: Banded,
     system: Banded,
     shifts: Vec<f32>,
+    /// From each knot's footprint to the nearest wall.
+    gaps: Vec<f32>,
+    /// Between knots, in car lengths.
+    grain: f32,
     /// Knots measured and steps taken in this round.
     measured: usize,
     steps: u32,
@@ -73,7 +84,11 @@ pub(super) struct Band {
 
 impl Band {
     pub fn new(trip: &Trip, corridor: &Corridor, ends: [Option<Vec2>; 2], overhang: f32) -> Self {
-        let count = (corridor.length() / (KNOT_SPACING * trip.spec.length)).ceil().max(4.0);
+        let is_rough = trip.berths != [0.0; 2]
+            && corridor.length() > ROUGH.0 * trip.spec.length
+            && trip.sight() > ROUGH.1 * trip.spec.length;
+        let grain = if is_rough { ROUGH.1 } else { KNOT_SPACING };
+        let count = (corridor.length() / (grain * trip.spec.length)).ceil().max(4.0);
         let knot = |index: usize| {
             let along = corridor.length() * index as f32 / count;
             Knot { pose: Pose { at: corridor.at(along).xy(), facing: Vec2::x() }, curvature: 0.0, along }
@@ -87,6 +102,8 @@ impl Band {
             smoothness: Banded::default(),
             system: Banded::default(),
             shifts: Vec::new(),
+            gaps: Vec::new(),
+            grain,
             measured: 0,
             steps: 0,
             rounds: 0,
@@ -101,26 +118,44 @@ impl Band {
 
     /// Works while the budget lasts, and tells whether it has settled.
     pub fn relax(&mut self, trip: &Trip, corridor: &Corridor, budget: &mut u32) -> bool {
+        let agility = trip.agility();
         while self.rounds < MOST_ROUNDS {
             if *budget == 0 {
                 return false;
             }
             if self.measured < self.knots.len() {
-                self.measure(trip, corridor, budget);
+                self.measure(&agility, corridor, budget);
             } else if self.step(budget) {
-                let moved = self.shift(trip, budget);
-                self.rounds = if moved < SETTLED * self.spacing { MOST_ROUNDS } else { self.rounds + 1 };
+                let is_settled = self.is_settled(trip);
+                let is_done = is_settled && self.grain == KNOT_SPACING;
+                if is_settled || self.rounds + 1 >= ROUGH.2 {
+                    self.grain = KNOT_SPACING;
+                }
+                self.shift(trip, budget);
+                self.rounds = if is_done { MOST_ROUNDS } else { self.rounds + 1 };
                 (self.measured, self.steps) = (0, 0);
             }
         }
         true
     }
 
+    /// Whether the shifts that have just been found are small.
+    fn is_settled(&self, trip: &Trip) -> bool {
+        let least = self.spacing * if self.grain == KNOT_SPACING { SETTLED.0 } else { ROUGHLY_SETTLED };
+        let share = if self.rounds >= SETTLED.1 { SETTLED.2 } else { 0.0 };
+        let is_small =
+            |(shift, gap): (&f32, &f32)| shift.is_nan() || shift.abs() < least.max(share * gap.min(trip.sight()));
+        self.shifts.iter().zip(&self.gaps).all(is_small)
+    }
+
     /// Adds the terms of the next knot.
-    fn measure(&mut self, trip: &Trip, corridor: &Corridor, budget: &mut u32) {
+    fn measure(&mut self, agility: &Agility, corridor: &Corridor, budget: &mut u32) {
+        let trip = agility.trip;
         let (spec, index, last, h) = (&trip.spec, self.measured, self.knots.len() - 1, self.spacing);
         if index == 0 {
             self.bounds.clear();
+            self.gaps.clear();
+            self.gaps.resize(last + 1, 0.0);
             self.smoothness.reset(last + 1, DAMPING / spec.scale().powi(2));
         }
         self.measured += 1;
@@ -145,19 +180,19 @@ impl Band {
         .map(|slope| slope / (h * h));
         let (radius, share) = (spec.turning_radius(), if is_end { 0.5 } else { 1.0 });
         // Left to itself, a corner takes a radius near the root of its stiffness.
-        let stiffness = trip.radius_for_speed(done, left).clamp(1.3 * radius, WIDEST_CORNER * radius).powi(2);
+        let stiffness = agility.radius_for_speed(done, left).clamp(1.3 * radius, WIDEST_CORNER * radius).powi(2);
         self.smoothness.add(index, share * stiffness, curvature, bend);
         let mut bound = |value: f32, slopes: [f32; 3], weight: f32| {
             self.bounds.push(Bound { knot: index as u32, value, slopes, weight, binds: value < 0.0 });
         };
         // A raw corner is far past the lock, and at full weight would be eased by going through the walls.
         let firmness = (0.01 * 4.0_f32.powi(self.rounds as i32)).min(1.0);
-        let (most, side) = (LOCK_SHARE * trip.most_curvature(done), 1.0_f32.copysign(curvature));
+        let (most, side) = (LOCK_SHARE * agility.most_curvature(done), 1.0_f32.copysign(curvature));
         let weight = firmness * OVERSTEER_COST * radius * radius;
         if curvature.abs() > 0.25 * most || most * radius < 0.5 {
             bound(most - curvature.abs(), bend.map(|slope| -side * slope), weight);
         }
-        if let Some((rightmost, leftmost)) = trip.swing(done) {
+        if let Some((rightmost, leftmost)) = agility.swing(done) {
             bound(curvature - rightmost.min(most), bend, weight);
             bound(leftmost.max(-most) - curvature, bend.map(|slope| -slope), weight);
         }
@@ -178,8 +213,10 @@ impl Band {
         let berths = trip.berths;
         // The ends are where they are, whatever the lane.
         let freedom = (done.min(left) / (6.0 * spec.length)).min(1.0);
+        let contacts = contacts::of_walls(spec, &stance, section, budget);
+        self.gaps[index] = contacts.iter().fold(f32::MAX, |least, contact| contact.gap.min(least));
         for (contact, berth) in
-            contacts::of_walls(spec, &stance, section, budget).into_iter().zip(berths.iter().cycle())
+            contacts.into_iter().zip(berths.iter().cycle()).filter(|(contact, _)| contact.gap < f32::MAX)
         {
             if *berth > 0.0 {
                 keep(contact, (LIKED_GAP.0 + freedom * berth / size, BERTH_COST));
@@ -211,8 +248,8 @@ impl Band {
         !changed || self.steps == MOST_STEPS
     }
 
-    /// Moves the knots and spaces them evenly again. Returns the longest move.
-    fn shift(&mut self, trip: &Trip, budget: &mut u32) -> f32 {
+    /// Moves the knots and spaces them evenly again.
+    fn shift(&mut self, trip: &Trip, budget: &mut u32) {
         /// A move that is too long is scaled down together with this many knots on each side, so as to leave no kink.
         const FADE: f32 = 24.0;
         let longest = LONGEST_SHIFT * self.spacing;
@@ -221,17 +258,15 @@ impl Band {
             let beside = excess[i.saturating_sub(1)].max(excess[(i + 1).min(excess.len() - 1)]);
             excess[i] = excess[i].max(beside * (1.0 - 1.0 / FADE));
         }
-        let mut moved = 0.0_f32;
         for ((knot, shift), excess) in self.knots.iter_mut().zip(&self.shifts).zip(excess) {
             if shift.is_finite() {
                 knot.pose.at += left_of(knot.pose.facing) * (shift / excess);
-                moved = moved.max(shift.abs());
             }
         }
         self.orient();
         let chords: Vec<f32> = self.knots.windows(2).map(|pair| length(pair[1].pose.at - pair[0].pose.at)).collect();
         let total: f32 = chords.iter().sum();
-        let count = (total / (KNOT_SPACING * trip.spec.length)).ceil().max(4.0);
+        let count = (total / (self.grain * trip.spec.length)).ceil().max(4.0);
         let count = if (count - chords.len() as f32).abs() < 0.15 * count { chords.len() } else { count as usize };
         self.spacing = total / count as f32;
         let (mut chord, mut passed, mut even) = (0, 0.0, Vec::with_capacity(count + 1));
@@ -246,7 +281,6 @@ impl Band {
         self.knots = even;
         self.orient();
         spend(budget, count as u32);
-        moved
     }
 
     /// The curve a `share` of the way from a knot to the next.

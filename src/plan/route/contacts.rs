@@ -1,5 +1,7 @@
 //! How the gaps round a footprint change as it is moved sideways and turned.
 
+use wide::f32x4;
+
 use super::corridor::Section;
 use crate::VehicleSpec;
 use crate::geometry::{Pose, Vec2, Wall, left_of, length};
@@ -42,6 +44,9 @@ pub(super) fn of_walls(spec: &VehicleSpec, stance: &Stance, section: &Section, b
     let sight = section.index.sight();
     let corners = [Vec2::new(front, half), Vec2::new(front, -half), Vec2::new(rear, half), Vec2::new(rear, -half)];
     let mut contacts = [Contact::NONE; 6];
+    let splat = |v: Vec2| [f32x4::splat(v.x), f32x4::splat(v.y)];
+    let [xs, ys] = [0, 1].map(|axis| f32x4::from_array(corners.map(|corner| corner[axis])));
+    let (mut gaps, mut by_shift, mut by_turn) = (f32x4::splat(f32::MAX), f32x4::ZERO, f32x4::ZERO);
     let walls = section.index.around(spec.footprint(&stance.pose).centre.at);
     let mut effort = 8 + walls.len() as u32;
     for wall in walls {
@@ -50,21 +55,23 @@ pub(super) fn of_walls(spec: &VehicleSpec, stance: &Stance, section: &Section, b
         if !wall.area().overlaps(&view) {
             continue;
         }
-        effort += 12;
-        let along = wall.b - wall.a;
-        for (contact, corner) in contacts.iter_mut().zip(corners) {
-            let offset = corner - wall.nearest(corner);
-            let distance = length(offset).max(f32::EPSILON);
-            // The axle is in the open, so a corner is through a wall that lies between the two.
-            let is_through = along.perp(&wall.a) * along.perp(&(wall.a - corner)) < 0.0
-                && corner.perp(&wall.a) * corner.perp(&wall.b) < 0.0;
-            let sign = if is_through { -1.0 } else { 1.0 };
-            let away = offset * (sign / distance);
-            // A push from the corner's own side of the car belongs to a side, or to the opposite corner.
-            if away.y * corner.y <= 0.0 {
-                contact.keep_least(sign * distance - wall.radius, corner, away);
-            }
-        }
+        effort += 5;
+        let ([ax, ay], [dx, dy]) = (splat(wall.a), splat(wall.b - wall.a));
+        let (x, y) = (xs - ax, ys - ay);
+        let share = (x * dx + y * dy) * f32x4::splat((wall.b - wall.a).norm_squared().max(f32::MIN_POSITIVE).recip());
+        let share = share.fast_max(f32x4::ZERO).fast_min(f32x4::ONE);
+        let (off_x, off_y) = (x - dx * share, y - dy * share);
+        let distance = (off_x * off_x + off_y * off_y).sqrt().fast_max(f32x4::splat(f32::EPSILON));
+        // The axle is in the open, so a corner is through a wall that lies between the two.
+        let parts = ((dx * ay - dy * ax) * (dy * x - dx * y)).simd_lt(f32x4::ZERO);
+        let spans = ((xs * ay - ys * ax) * (xs * (ay + dy) - ys * (ax + dx))).simd_lt(f32x4::ZERO);
+        let distance = (parts & spans).select(-distance, distance);
+        let (gap, away_x, away_y) = (distance - f32x4::splat(wall.radius), off_x / distance, off_y / distance);
+        // A push from the corner's own side of the car belongs to a side, or to the opposite corner.
+        let is_nearer = gap.simd_lt(gaps) & (away_y * ys).simd_le(f32x4::ZERO);
+        gaps = is_nearer.select(gap, gaps);
+        (by_shift, by_turn) =
+            (is_nearer.select(away_y, by_shift), is_nearer.select(xs * away_y - ys * away_x, by_turn));
         for end in [wall.a, wall.b] {
             if end.x < rear || end.x > front + stance.stride {
                 continue;
@@ -75,6 +82,10 @@ pub(super) fn of_walls(spec: &VehicleSpec, stance: &Stance, section: &Section, b
             let gap = side * end.y - half - flare - wall.radius;
             contacts[4 + usize::from(side < 0.0)].keep_least(gap, Vec2::new(end.x, side * half), Vec2::new(0.0, -side));
         }
+    }
+    let [gaps, by_shift, by_turn] = [gaps, by_shift, by_turn].map(f32x4::to_array);
+    for (corner, contact) in contacts[..4].iter_mut().enumerate() {
+        *contact = Contact { gap: gaps[corner], by_shift: by_shift[corner], by_turn: by_turn[corner] };
     }
     spend(budget, effort.div_ceil(16));
     contacts

@@ -32,6 +32,8 @@ const MOST_LOCK: f32 = 0.92;
 /// With a gap of this many metres to run wide in, a slow car may use more.
 const ROOMY_GAP: f32 = 1.5;
 const ROOMY_LOCK: f32 = 0.99;
+/// A corner of the car moves at most this many times as far as its axle.
+const CORNER_TRAVEL: f32 = 1.5;
 /// An end of the line is held to the car's facing if the corridor is within this many radians of that.
 const MOST_SWING: f32 = 1.75;
 /// In turning radii: how long before a flaw its manoeuvre begins, and how far after it the line may be joined.
@@ -205,7 +207,7 @@ impl RouteFit {
 
     /// Samples the band and notes its flaws while the budget lasts, and tells whether that is done.
     fn check(&mut self, band: &Band, surroundings: &impl Surroundings, budget: &mut u32) -> bool {
-        let (trip, spec) = (&self.trip, &self.trip.spec);
+        let (trip, spec, agility) = (&self.trip, &self.trip.spec, self.trip.agility());
         let total = (band.length() - band.overhang).max(f32::EPSILON);
         let last = (total / (SPACING * spec.scale())).ceil().max(1.0) as usize;
         self.spacing = total / last as f32;
@@ -217,15 +219,21 @@ impl RouteFit {
             let knot = ((done / band.spacing) as usize).min(band.knots.len() - 2);
             let knot = band.between(knot, done / band.spacing - knot as f32);
             let (section, body) = (self.corridor.section(knot.along), spec.footprint(&knot.pose));
-            let gap = if section.holds(body.centre.at) { section.index.gap(&body, budget) } else { 0.0 };
+            // A gap that is roomy for certain need not be measured.
+            let assured = self.line.last().map(|last| last.sample.gap - CORNER_TRAVEL * self.spacing);
+            let gap = match assured.filter(|&gap| gap > ROOMY_GAP * spec.scale()) {
+                _ if !section.holds(body.centre.at) => 0.0,
+                Some(gap) => gap,
+                None => section.index.gap(&body, budget),
+            };
             let height = surroundings.height(knot.pose.at.push(self.corridor.at(knot.along).z), budget);
             let misses_an_end = index == 0 && knot.pose.facing.dot(&trip.start.facing) < 0.9999
                 || index == last && !trip.goal.is_met(spec, &knot.pose, 0.3);
             let is_roomy =
-                gap > ROOMY_GAP * spec.scale() && trip.most_curvature(done) * spec.turning_radius() > MOST_LOCK;
+                gap > ROOMY_GAP * spec.scale() && agility.most_curvature(done) * spec.turning_radius() > MOST_LOCK;
             let lock = if is_roomy { ROOMY_LOCK } else { MOST_LOCK };
             let flaw = (1.0 - gap / (LEAST_GAP * spec.scale().sqrt())).max(0.0)
-                + (knot.curvature.abs() / trip.most_curvature(done) - lock).max(0.0)
+                + (knot.curvature.abs() / agility.most_curvature(done) - lock).max(0.0)
                 + if misses_an_end || !knot.curvature.is_finite() { f32::EPSILON } else { 0.0 };
             let sample = Sample { pose: knot.pose, height, curvature: knot.curvature, gap, is_flown: false, fold: 0.0 };
             self.line.push(Checked { sample, along: knot.along, flaw, alone: (gap, flaw), folds: Folds::default() });
@@ -261,7 +269,7 @@ impl RouteFit {
         }
         let tail = self.trip.train.length();
         let from = first.saturating_sub(self.samples_in(RUN_UP) + (tail / self.spacing) as usize).max(self.spliced);
-        if (from as f32) * self.spacing < self.trip.slowing_distance() {
+        if (from as f32) * self.spacing < self.trip.agility().slowing_distance() {
             return Stage::Done(Err(Misfit::TooFast));
         }
         if (last - first) as f32 * self.spacing > MOST_LENGTHS.1 * spec.length {

@@ -39,37 +39,66 @@ impl Trip {
         SIGHT * self.spec.scale() + left.max(right)
     }
 
-    fn braking(&self) -> f32 {
-        BRAKING_SHARE * self.model.braking_from(self.speed)
+    pub(super) fn agility(&self) -> Agility<'_> {
+        let (model, speed) = (&self.model, self.speed);
+        let mut agility = Agility {
+            trip: self,
+            braking: BRAKING_SHARE * model.braking_from(speed),
+            cornering: CORNERING_SHARE * model.cornering(speed).min(model.cornering(0.0)),
+            push: model.push(0.0),
+            swinging: CORNERING_SHARE * model.yaw_acceleration(speed),
+            lock: self.spec.turning_radius().recip(),
+        };
+        agility.lock = agility.curvature_at(f32::EPSILON);
+        agility
     }
+}
 
-    fn cornering(&self) -> f32 {
-        CORNERING_SHARE * self.model.cornering(self.speed).min(self.model.cornering(0.0))
-    }
+/// What the car of a trip can do, worked out once for the many places that ask.
+pub(super) struct Agility<'a> {
+    pub trip: &'a Trip,
+    /// In m/s², rad/s², and for the lock at a crawl, 1/m.
+    braking: f32,
+    cornering: f32,
+    push: f32,
+    swinging: f32,
+    lock: f32,
+}
 
+impl Agility<'_> {
     /// The metres that the car needs before it can begin a manoeuvre.
-    pub(super) fn slowing_distance(&self) -> f32 {
-        (self.speed * self.speed - MANOEUVRING_SPEED.powi(2) * self.spec.scale()) / (2.0 * self.braking())
+    pub fn slowing_distance(&self) -> f32 {
+        (self.trip.speed.powi(2) - MANOEUVRING_SPEED.powi(2) * self.trip.spec.scale()) / (2.0 * self.braking)
+    }
+
+    fn curvature_at(&self, squared_speed: f32) -> f32 {
+        let (model, speed) = (&self.trip.model, squared_speed.sqrt());
+        (self.cornering / squared_speed)
+            .min(self.lock)
+            .min(model.at(speed).curvature)
+            .min(model.most_yaw_rate() / speed)
     }
 
     /// The tightest bend that it can take after braking for `done` metres.
-    pub(super) fn most_curvature(&self, done: f32) -> f32 {
-        let square = (self.speed * self.speed - 2.0 * self.braking() * done).max(f32::EPSILON);
-        let by_steering = self.model.at(square.sqrt()).curvature.min(self.model.most_yaw_rate() / square.sqrt());
-        (self.cornering() / square).min(self.spec.turning_radius().recip()).min(by_steering)
+    #[inline]
+    pub fn most_curvature(&self, done: f32) -> f32 {
+        let square = self.trip.speed.powi(2) - 2.0 * self.braking * done;
+        if square > f32::EPSILON { self.curvature_at(square) } else { self.lock }
     }
 
     /// The curvatures that it can have swung to after `done` metres, while that still limits it.
-    pub(super) fn swing(&self, done: f32) -> Option<(f32, f32)> {
-        let (present, square) = (self.yaw_rate? / self.speed, self.speed * self.speed);
-        let change =
-            CORNERING_SHARE * self.model.yaw_acceleration(self.speed) * (done + SWING_LEAD * self.speed) / square;
+    #[inline]
+    pub fn swing(&self, done: f32) -> Option<(f32, f32)> {
+        let speed = self.trip.speed;
+        let (present, change) =
+            (self.trip.yaw_rate? / speed, self.swinging * (done + SWING_LEAD * speed) / (speed * speed));
         (change < 2.0 * self.most_curvature(done)).then_some((present - change, present + change))
     }
 
     /// The radius that would not slow it, `done` metres from the start and `left` from the goal.
-    pub(super) fn radius_for_speed(&self, done: f32, left: f32) -> f32 {
-        let gained = self.speed * self.speed + 2.0 * done * self.model.push(0.0);
-        gained.min(2.0 * self.braking() * left).min(self.max_speed * self.max_speed) / self.cornering()
+    #[inline]
+    pub fn radius_for_speed(&self, done: f32, left: f32) -> f32 {
+        let gained = self.trip.speed.powi(2) + 2.0 * done * self.push;
+        gained.min(2.0 * self.braking * left).min(self.trip.max_speed.powi(2)) / self.cornering
     }
 }

@@ -106,6 +106,13 @@ impl Part for Placed {
         self.groups
     }
 
+    fn fills_its_bounds(&self) -> bool {
+        /// Of their volume.
+        const SHARE: f32 = 0.99;
+        let volume = self.bounds.map_or(f32::INFINITY, |bounds| (bounds.max() - bounds.min()).product());
+        self.shape.as_cuboid().is_some_and(|cuboid| (2.0 * cuboid.half_extents).element_product() > SHARE * volume)
+    }
+
     fn triangles(&self, column: &Bounds, sink: &mut TriangleSink) {
         let own = self.bounds.map_or(*column, |bounds| bounds.grown(1.0));
         let within = Bounds::new(column.min().sup(&own.min()), column.max().inf(&own.max()));
