@@ -139,17 +139,19 @@ pub(super) fn choose(
         && best.swerve.is_none()
         && fan.judge.intent.stop
             < best.verdict.danger_at.min(fan.judge.horizon) + RETURN_LENGTHS * fan.judge.context.spec().length;
-    if best.danger < super::verdict::MASKED && fan.present == 0.0 && fan.is_queuing_for_a_lane(best) {
-        return Fanning::Needless;
-    }
     let is_only_slower = best.verdict.is_following() && best.danger < 0.5 * super::verdict::MASKED && !wants_more;
     if at_goal
         || is_only_slower && best.swerve.is_none() && fan.is_at_the_limit()
         || !(alarmed || wants_more || restless && liberty == Liberty::Improve)
+        || best.danger < super::verdict::MASKED && fan.present == 0.0 && fan.is_queuing_for_a_lane(best)
     {
         return Fanning::Needless;
     }
-    let is_urgent = best.danger >= super::verdict::MASKED && !fan.judge.actor.is_standing();
+    // Claims keep it clear of other drivers meanwhile, but of nothing else.
+    let holder = fan.judge.context.world.traffic.holder(best.verdict.nearest().map(|limit| limit.wait));
+    let is_urgent = best.danger >= super::verdict::MASKED
+        && !fan.judge.actor.is_standing()
+        && holder.is_none_or(|holder| holder.role != Role::Cooperating);
     if !is_urgent && !fan.judge.context.can_afford(avoider.fan_work) {
         return Fanning::Awaited;
     }

@@ -158,6 +158,7 @@ impl Avoider {
         Self {
             until_look: phase * settings.think_interval,
             passage: Passage::new(phase),
+            knots: Knots::new(phase),
             settings,
             fan_work: FIRST_FAN_WORK,
             ..Self::default()
@@ -240,7 +241,11 @@ impl Avoider {
     #[inline]
     pub fn calm_for(&self, motion: &Motion) -> f32 {
         let is_pressed = self.claim_before.is_some() && motion.speed.abs() > STANDING_SPEED || self.is_refused();
-        if is_pressed || self.making_way.is_some() || self.has_siren { 0.0 } else { self.until_look }
+        if is_pressed || self.making_way.is_some() || self.has_siren {
+            0.0
+        } else {
+            self.until_look.min(self.passage.calm_for())
+        }
     }
 
     /// The metres that are left of its claim.
@@ -257,13 +262,13 @@ impl Avoider {
 
     /// Drops its part in roundabouts and lanes, for new orders.
     pub fn withdraw(&mut self) {
-        self.knots = Knots::default();
+        self.knots.leave();
         self.passage.leave();
     }
 
     /// Gives up its turn to `other`, whom it is making room for.
     pub fn yield_to(&mut self, other: DriverId) {
-        self.knots = Knots::default();
+        self.knots.leave();
         self.passage.yield_to(other);
     }
 
@@ -271,14 +276,14 @@ impl Avoider {
     #[inline]
     pub fn look_ahead(&mut self, context: &Context, proposal: &mut Proposal) {
         match proposal {
-            Proposal::Drive(intent) if intent.is_pivot() => self.knots = Knots::default(),
+            Proposal::Drive(intent) if intent.is_pivot() => self.knots.leave(),
             Proposal::Drive(intent) if self.settings.traffic && !context.actor().keeps_lane => {
                 let may_join = self.has_crossings() && self.settings.swerving;
                 self.knots.review(context, intent, may_join, self.settings.side.sign());
                 self.passage.review(context, intent);
             }
             // A car that stops to plan keeps its turn.
-            Proposal::Stop(Status::Planning) => self.knots = Knots::default(),
+            Proposal::Stop(Status::Planning) => self.knots.leave(),
             _ => self.withdraw(),
         }
     }

@@ -28,6 +28,8 @@ pub(super) struct Passage {
     seen: Option<(Vec3, f32)>,
     /// The lane has changed since it was published.
     is_news: bool,
+    /// It has asked for its turn in this decision. An old refusal stands until it is answered.
+    is_asking: bool,
     /// The car is driving the line that is being read.
     is_on_course: bool,
     /// It has made room since it last had a turn, and stays where that took it.
@@ -68,7 +70,7 @@ impl Passage {
     /// For a car that has no use for a lane.
     pub fn leave(&mut self) {
         (self.is_news, self.is_on_course) = (self.seen.take().is_some() || self.is_news, false);
-        (self.turn, self.waited, self.has_yielded) = (Turn::Unwanted, 0.0, false);
+        (self.turn, self.waited, self.has_yielded, self.is_asking) = (Turn::Unwanted, 0.0, false, false);
     }
 
     /// For a car that is making room for `other`: it must ask again.
@@ -83,7 +85,7 @@ impl Passage {
         let Some(course) = intent.course.as_ref().filter(|_| context.world.traffic.cooperating > 1) else {
             return self.leave();
         };
-        self.is_on_course = !course.line.reverse;
+        (self.is_on_course, self.is_asking) = (!course.line.reverse, false);
         if !self.is_on_course {
             return;
         }
@@ -146,7 +148,7 @@ impl Passage {
                     _ => !matches!(other.lane.turn, Turn::Denied(_)),
                 }
         });
-        self.turn = match self.turn {
+        let turn = match self.turn {
             Turn::Denied(_) if is_committed => Turn::Wanted,
             _ if is_committed => Turn::Held,
             _ if is_held_up => Turn::Unwanted,
@@ -154,9 +156,22 @@ impl Passage {
             _ if to_mouth < due_at => Turn::Wanted,
             _ => Turn::Unwanted,
         };
-        let is_waiting = self.turn == Turn::Wanted || me.is_standing();
+        self.is_asking = turn == Turn::Wanted;
+        if !(self.is_asking && matches!(self.turn, Turn::Denied(_))) || is_committed {
+            self.turn = turn;
+        }
+        let is_waiting = self.is_asking || me.is_standing();
         self.waited = if self.turn == Turn::Held { 0.0 } else { self.waited + LOOK_INTERVAL * f32::from(is_waiting) };
         (self.is_news, self.has_yielded) = (true, self.has_yielded && self.turn != Turn::Held);
+    }
+
+    /// The seconds until it has anything to do.
+    pub fn calm_for(&self) -> f32 {
+        match self.seen {
+            Some(_) if self.is_asking => 0.0,
+            Some(_) => self.until_look,
+            None => f32::INFINITY,
+        }
     }
 
     pub fn has_news(&self) -> bool {
@@ -169,11 +184,11 @@ impl Passage {
         if std::mem::take(&mut self.is_news) {
             let Actor { lane, body, .. } = &mut traffic.actors[slot];
             lane.clear();
-            (lane.turn, lane.waited) = (self.turn, self.waited);
+            (lane.turn, lane.waited) = (if self.is_asking { Turn::Wanted } else { self.turn }, self.waited);
             if let Some((_, stop)) = self.seen {
                 self.roadside.describe(lane, 2.0 * body.half.x, stop);
             }
-            if self.turn == Turn::Wanted {
+            if self.is_asking {
                 self.turn = traffic.take_turn(slot);
                 traffic.actors[slot].lane.turn = self.turn;
             }

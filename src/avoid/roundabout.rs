@@ -29,6 +29,8 @@ const RING_STEP: f32 = 0.2;
 
 /// A driver whose way meets another's looks for a knot every this many seconds.
 const LOOK_INTERVAL: f32 = 0.6;
+/// A new one waits this many seconds, and up to so many more, since at first it has only guesses of the others' ways.
+const FIRST_LOOK: (f32, f32) = (0.25, 0.2);
 
 /// One driver's watch for knots, and its way round the one that it is in.
 #[derive(Clone, Debug, Default)]
@@ -38,6 +40,15 @@ pub(super) struct Knots {
 }
 
 impl Knots {
+    /// `phase`, from 0 to 1, spreads drivers' first looks over the ticks.
+    pub fn new(phase: f32) -> Self {
+        Self { until_look: FIRST_LOOK.0 + FIRST_LOOK.1 * phase, roundabout: None }
+    }
+
+    pub fn leave(&mut self) {
+        self.roundabout = None;
+    }
+
     pub fn ring(&self) -> Option<Ring> {
         self.roundabout.as_ref().map(|roundabout| roundabout.ring)
     }

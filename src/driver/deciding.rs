@@ -14,6 +14,8 @@ const FEWEST_SENSED: usize = 512;
 const JOB_WORK_FOR_EACH: u32 = 4;
 /// Whatever could not wait, at least this share of the budget is left for what can.
 const LEAST_SHARE: u32 = 3;
+/// This share is held back, since a search finishes the step that it is in when its work runs out.
+const OVERRUN_SHARE: u32 = 6;
 /// Small jobs are done without asking, out of at least this share of the budget.
 const SPARE_SHARE: u32 = 8;
 /// Preparing takes at most this many rounds, each with this many units, in ticks of so many seconds.
@@ -128,7 +130,7 @@ impl Drivers {
         #[cfg(feature = "navmesh")]
         let budget =
             budget - self.navigation.serve_waves(&self.slots, &self.planners.queue, served, self.up, budget / 2);
-        self.planners.serve(&mut self.slots, served, budget, wake);
+        self.planners.serve(&mut self.slots, served, budget - budget / OVERRUN_SHARE, wake);
         (whole / SPARE_SHARE).max(if served > 0 { 0 } else { budget })
     }
 

@@ -34,7 +34,7 @@ const GOLDEN_RATIO: f32 = 0.618_034;
 /// The AI in one car.
 #[derive(Clone, Debug)]
 // What every tick reads comes first, so that a large fleet touches little memory.
-#[repr(C, align(64))]
+#[repr(C)]
 pub struct Driver {
     rest: resting::Rest,
     controls: Controls,

@@ -1,6 +1,6 @@
 //! Whether a building would shut a way.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use super::NavMesh;
 use super::search::connects;
@@ -59,11 +59,12 @@ impl NavMesh {
         let (block, goal, mut is_exact) = (self.block(obstacle), self.plan(goal), true);
         let (mut before, mut after) = (Graph::new(self), Graph::new(self));
         let starts = Vec::from_iter(starts.iter().map(|&start| self.plan(start)));
+        let mut roofs = Vec::new();
         for part in added.into_iter().filter(|part| self.groups.meets(&part.groups())) {
             let new = self.block(part.bounds()?);
-            // What can be driven onto may open ways, too.
-            let is_wall = self.build(&new, 0.0, &mut before) && self.build(&new, 0.0, &mut after);
-            (is_wall && starts.iter().all(|&start| !self.buries(&new, [start, goal]))).then_some(())?;
+            roofs.extend(self.build(&new, 0.0, &mut before));
+            self.build(&new, 0.0, &mut after);
+            starts.iter().all(|&start| !self.buries(&new, [start, goal])).then_some(())?;
             is_exact &= part.fills_its_bounds();
         }
         let is_current = self.backlog.baked_for == Some(level.stamp());
@@ -72,7 +73,10 @@ impl NavMesh {
         let is_cut_off = starts.iter().any(|&start| {
             self.any_way(|leaps| {
                 let is_shut = self.buries(&block, [start, goal]) || !connects(&after, start, goal, leaps);
-                let is_sure = is_shut && is_exact && connects(&before, start, goal, leaps);
+                // What can be driven onto may open ways, too.
+                let may_bridge =
+                    || roofs.len() > MOST_PARTS || roofs.iter().any(|&roof| connects(&before, roof, start, leaps));
+                let is_sure = is_shut && is_exact && connects(&before, start, goal, leaps) && !may_bridge();
                 is_in_doubt.update(|doubt| doubt || is_shut && !is_sure && !is_current);
                 is_sure
             })
@@ -102,9 +106,10 @@ impl NavMesh {
             .any(|at| block.ground.overlaps(&Area::around([at.xy()])) && self.is_in_the_way(block, (at.z, at.z)))
     }
 
-    /// Cuts `block` out of `graph`, with at least so many metres to `spare`. Tells whether it towers over all the ground there.
-    fn build(&self, block: &Block, spare: f32, graph: &mut Graph) -> bool {
-        let (settings, towers) = (self.settings(), Cell::new(None));
+    /// Cuts `block` out of `graph`, with at least so many metres to `spare`. Returns a point of each polygon there from which
+    /// its top could be driven onto.
+    fn build(&self, block: &Block, spare: f32, graph: &mut Graph) -> Vec<Vec3> {
+        let (settings, roofs) = (self.settings(), RefCell::new(Vec::new()));
         let margin =
             f32::from(settings.clearance_cells()) * settings.cell_size + spare.max(BAKING_LOSS * settings.cell_size);
         let Area { min, max } = block.ground.grown(margin);
@@ -113,9 +118,11 @@ impl NavMesh {
             let places = outline.into_iter().chain([(min + max) * 0.5]);
             let heights = places.map(|at| graph.approach(id, at.push(0.0)).0.at.z);
             let (low, high) = heights.fold((f32::MAX, f32::MIN), |(low, high), z| (low.min(z), high.max(z)));
-            towers.update(|so_far| Some(so_far.unwrap_or(true) && block.high > high + settings.max_step));
+            let edge = (block.high <= high + settings.max_step)
+                .then(|| graph.approach(id, ((min + max) * 0.5).push(0.0)).0.at);
+            roofs.borrow_mut().extend(edge);
             self.is_in_the_way(block, (low, high))
         });
-        towers.get() == Some(true)
+        roofs.into_inner()
     }
 }

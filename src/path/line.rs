@@ -11,6 +11,8 @@ const LEAST_STRETCH: f32 = 0.25;
 /// A projection walks at most this many stations at a time, so that it cannot leap across a hairpin.
 const LONGEST_STRIDE: f32 = 16.0;
 const MOST_STRIDES: usize = 8;
+/// Stations may be a little further apart than their spacing says.
+const SKIPPING_SHARE: f32 = 0.9;
 /// In choosing where to join, a metre of height counts as this many metres on the map.
 pub(super) const HEIGHT_WEIGHT: f32 = 3.0;
 
@@ -249,17 +251,22 @@ impl Line {
     pub fn nearest(&self, point: Vec3, direction: Vec2, turn_cost: f32) -> (f32, f32) {
         // Where an open line ends where it began, its start wins.
         let lateness = if self.looped { 0.0 } else { 0.5 * turn_cost / self.stations.len() as f32 };
-        let (mut best, mut index) = ((0.0, f32::INFINITY), 0);
-        while let Some(station) = self.stations.get(index) {
-            let away = length(station.pose.at - point.xy());
-            let turn = length(station.pose.facing - direction);
-            let cost =
-                away.hypot(HEIGHT_WEIGHT * (station.height - point.z)) + turn_cost * turn + lateness * index as f32;
+        let offer = |index: usize| {
+            let station = &self.stations[index];
+            let (away, turn) = (length(station.pose.at - point.xy()), length(station.pose.facing - direction));
+            let off = length(Vec2::new(away, HEIGHT_WEIGHT * (station.height - point.z)));
+            (away, off + turn_cost * turn + lateness * index as f32)
+        };
+        // A rough answer lets most of the line be passed over.
+        let rough = (0..self.stations.len()).step_by(self.stations.len().isqrt()).map(|index| offer(index).1);
+        let (mut best, mut index) = ((0.0, rough.fold(f32::INFINITY, f32::min).next_up()), 0);
+        while index < self.stations.len() {
+            let (away, cost) = offer(index);
             if cost < best.1 {
                 best = (index as f32 * self.spacing, cost);
             }
             // The line cannot come nearer faster than it runs.
-            index += (((away - best.1) * self.per_metre) as usize).max(1);
+            index += ((SKIPPING_SHARE * (away - best.1) * self.per_metre) as usize).max(1);
         }
         best
     }

@@ -49,7 +49,7 @@ pub(crate) struct Ring {
 
 /// What changes in every tick comes first, so that a large fleet touches little memory.
 #[derive(Clone, Debug, Default)]
-#[repr(C, align(64))]
+#[repr(C)]
 pub(crate) struct Actor {
     /// Its footprint, facing as its nose does.
     pub body: Rect,
