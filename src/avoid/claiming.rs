@@ -42,7 +42,12 @@ impl Avoider {
         let end = way.last().distance - done;
         let least = (0.5 * me.speed * me.speed / braking * BRAKING_SHARE + me.speed * self.pedal_lag).min(end);
         let least = if me.is_standing() { 0.0 } else { least };
-        Request { least, wanted: driving_on.min(limits.room_in(seconds)).min(end).max(least), is_change: false }
+        Request {
+            least,
+            wanted: driving_on.min(limits.room_in(seconds)).min(end).max(least),
+            is_change: false,
+            head: Default::default(),
+        }
     }
 
     pub fn is_asking(&self) -> bool {

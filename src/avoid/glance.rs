@@ -72,12 +72,7 @@ impl Avoider {
         if !(stops || intent.stop > left && left > urgent) {
             return false;
         }
-        let (slot, mut is_steady) = (context.id().slot as usize, true);
-        traffic.crossing(&me.trajectory.area, |index| {
-            let other = &traffic.outlines[index];
-            is_steady &= index == slot || other.is_steady || other.keeps_lane && me.keeps_lane;
-        });
-        if !is_steady && self.settings.traffic {
+        if self.settings.traffic && !traffic.is_steady_in(&me.trajectory.area, context.id().slot as usize) {
             return false;
         }
         let way = &me.trajectory;

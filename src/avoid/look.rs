@@ -23,7 +23,7 @@ const CLOSE_LOOK_SHARE: f32 = 0.35;
 const SWING_WIDTHS: f32 = 0.5;
 const SWING: (f32, f32) = (0.04, 0.32);
 /// The planning work that a look is worth.
-const LOOK_WORK: u32 = 100;
+const LOOK_WORK: u32 = 50;
 /// Stands for a turn on the spot to the left, beside the gears 1 and -1.
 const PIVOTING_GEAR: f32 = 2.0;
 
@@ -49,7 +49,7 @@ impl Avoider {
             let decision = Decision { subject: Subject::Stop, ..Decision::default() };
             self.standing = Standing::Asking(
                 decision,
-                Request { least: metres, wanted: metres, is_change: false },
+                Request { least: metres, wanted: metres, is_change: false, head: Default::default() },
                 (&Verdict::default()).into(),
             );
         }
@@ -75,10 +75,13 @@ impl Avoider {
                     - context.spec().width;
         let may_fan = self.awaits_fan && context.can_afford(self.fan_work);
         let is_due = self.is_due(context) || is_short || may_fan;
-        let is_setting_off =
-            matches!(self.taken.subject, Subject::Nothing | Subject::Stop) && context.actor().is_standing();
-        if is_setting_off && !(is_due || context.mind.work.wanted || context.can_afford(LOOK_WORK)) {
-            // Of many that set off together, each waits for its own turn to look.
+        let can_wait = match (&self.taken.subject, &subject) {
+            (Subject::Nothing | Subject::Stop, _) => context.actor().is_standing() && !context.mind.work.wanted,
+            (Subject::Aim { gear: before, .. }, Some(Subject::Aim { gear, .. })) => gear == before,
+            _ => false,
+        };
+        if can_wait && !is_due && !context.can_afford(LOOK_WORK) {
+            // Of many that set off or turn together, each waits for its own turn to look.
             self.standing = Standing::Refused;
         } else if !is_due && subject.is_none() {
             self.standing = Standing::Granted;
@@ -126,7 +129,7 @@ impl Avoider {
             (judge.swerve, judge.danger) = (self.taken.swerve, self.taken.danger);
         }
         let liberty = match self.standing {
-            Standing::Refused if subject.is_none() => Liberty::KeepOn,
+            Standing::Refused if subject.is_none() && self.claim_before.is_some() => Liberty::KeepOn,
             _ if context.mind.terrain.flight.is_some() => Liberty::KeepOn,
             _ if self.until_fan <= 0.0 || self.awaits_fan => Liberty::Improve,
             _ => Liberty::Evade,
@@ -167,7 +170,7 @@ impl Avoider {
         // Turning onto a new way takes time and grip from the brakes.
         let turning_in = me.stopping_distance().min(best.way.last().distance).max(request.least);
         if is_new && can_keep_on && best.way.parts_from(&me.trajectory, me.travelled, turning_in, me.margin) {
-            request = Request { least: turning_in, wanted: request.wanted.max(turning_in), is_change: true };
+            request = Request { least: turning_in, wanted: request.wanted.max(turning_in), is_change: true, ..request };
         }
         if subject.is_some() && request.is_change && best.verdict.wall_at < me.swerving_distance() {
             // The way that it was on left room to stop, and the new one does not.
@@ -190,7 +193,7 @@ impl Avoider {
             ..(&best.verdict).into()
         };
         self.draft.copy_from(&best.way);
-        self.draft.head = best.way.head_over(0.0, request.wanted);
+        request.head = best.way.head_over(0.0, request.wanted);
         self.standing = Standing::Asking(decision, request, booking);
     }
 }

@@ -26,9 +26,9 @@ use thin_vec::ThinVec;
 
 use crate::context::{Context, Proposal, Status};
 use crate::control::{Core, Swerve};
-use crate::geometry::{OriginShift, Rect, Shift, Vec2};
+use crate::geometry::{OriginShift, Shift, Vec2};
 use crate::path::Line;
-use crate::traffic::{DriverId, Obstruction, Request, Trajectory, Wait};
+use crate::traffic::{DriverId, Head, Obstruction, Request, Trajectory, Wait};
 use crate::vehicle::{Motion, VehicleSpec};
 use glance::Glances;
 use judge::Senses;
@@ -107,8 +107,8 @@ enum Standing {
     Granted,
     /// It asks in this tick.
     Asking(Decision, Request, Booking),
-    /// It asks for more of the way that it has: so many metres from its start, with what holds them.
-    Extending((f32, Rect)),
+    /// It asks for more of the way that it has.
+    Extending(Head),
     /// It cannot take up its intent yet, and keeps to the way that it was on.
     Refused,
 }

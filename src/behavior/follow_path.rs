@@ -159,7 +159,7 @@ impl FollowPath {
             }
         }
         if stop > window || context.motion.speed.abs() > STOPPED_SPEED * ability.speed_scale {
-            context.rest_within(cursor.to_mark.min(self.to_lap(cursor) as f32));
+            context.rest_within(self.to_lap(cursor) as f32);
             return context.follow(line, place, stop).into();
         }
         if let Some(mark) = cursor.waiting_mark.filter(|&mark| mark == cursor.mark && to_wait <= window) {

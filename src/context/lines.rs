@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::Context;
 use crate::path::{Order, Route, RouteKey};
 
-/// For this many seconds, a route that one driver has paid for is free to the others.
+/// For at least this many seconds, a route that one driver has paid for is free to the others.
 const FREE_SECONDS: f64 = 30.0;
 
 #[derive(Clone, Debug, Default)]
@@ -24,13 +24,14 @@ impl Lines {
     }
 
     pub fn add(&mut self, key: RouteKey, time: f64) {
+        self.tidy(time);
         if !self.has(&key) {
             self.expiries.push_back((time + FREE_SECONDS, key.path()));
             self.paid.entry(key.path()).or_default().push_back(key);
         }
     }
 
-    pub fn tidy(&mut self, time: f64) {
+    fn tidy(&mut self, time: f64) {
         while let Some((_, path)) = self.expiries.pop_front_if(|expiry| expiry.0 <= time) {
             if self.paid.get_mut(&path).is_some_and(|keys| keys.pop_front().is_some() && keys.is_empty()) {
                 self.paid.remove(&path);

@@ -60,6 +60,8 @@ pub(crate) struct World<'a> {
     pub is_backlogged: bool,
     /// The units that any driver may spend without asking: its part of what nobody is waiting for.
     pub spare_work: u32,
+    /// The fleet is large enough for its drivers to rest.
+    pub is_large: bool,
     pub lines: &'a Lines,
 }
 

@@ -1,6 +1,6 @@
 //! How long a car's controls will do as they are.
 
-use super::{Core, Intent};
+use super::{Core, Intent, PedalMode, SteeringMode};
 use crate::geometry::{Vec2, length};
 use crate::vehicle::{Controls, Motion};
 
@@ -55,8 +55,11 @@ impl Core {
         let (across, along) =
             (speed * motion.yaw_rate / ability.grip, controls.brake() * here.brakes / ability.full_braking);
         let ease = ((EASY.1 - length(Vec2::new(across, along))) / (EASY.1 - EASY.0)).min(1.0);
+        let is_usual = self.tuning.pedals == PedalMode::General && self.tuning.steering == SteeringMode::Scaled;
         let is_free = |course: &&super::Course| !(course.line.exact || course.line.reverse || self.spec.is_tracked());
-        let Some(course) = intent.course.as_ref().filter(is_free).filter(|_| is_as_its_spec_says && ease > 0.0) else {
+        let Some(course) =
+            intent.course.as_ref().filter(is_free).filter(|_| is_as_its_spec_says && is_usual && ease > 0.0)
+        else {
             return 0.0;
         };
         let seconds = ease * LONGEST * ability.speed_scale.min(1.0);

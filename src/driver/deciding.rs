@@ -10,6 +10,8 @@ use crate::vehicle::{Controls, checked_gravity};
 /// Another thread is worth waking for this many drivers who decide, or for this many that are sensed.
 const FEWEST_DECIDING: usize = 48;
 const FEWEST_SENSED: usize = 512;
+/// In a fleet of fewer than this, every driver decides in every tick: resting would save next to nothing.
+const FEWEST_TO_REST: usize = 32;
 /// Each driver adds this many units to what jobs may take, since every car needs some as it goes.
 const JOB_WORK_FOR_EACH: u32 = 4;
 /// Whatever could not wait, at least this share of the budget is left for what can.
@@ -174,7 +176,6 @@ impl Drivers {
     }
 
     fn think(&mut self, &Tick { scene, game, step, .. }: &Tick, spare_work: u32, are_many: bool) {
-        self.lines.tidy(self.time);
         self.surfaces.prepare(self.up);
         let knots = self.deadlocks.drop_courtesies(&mut self.traffic, &mut self.slots, self.time);
         let world = World {
@@ -192,6 +193,7 @@ impl Drivers {
             is_blind: self.time == 0.0 && !self.is_prepared,
             is_backlogged: self.planners.is_backlogged,
             spare_work,
+            is_large: self.slots.len() - self.vacant.len() >= FEWEST_TO_REST,
             lines: &self.lines,
         };
         self.deadlocks.retreat(knots, &world, &mut self.slots);

@@ -137,6 +137,8 @@ impl Drivers {
         let id = self.vacant.pop().unwrap_or_else(|| {
             reserve_a_slot(&mut self.slots);
             reserve_a_slot(&mut self.traffic.actors);
+            self.beats.reserve_exact(self.slots.capacity() - self.beats.len());
+            self.traffic.outlines.reserve_exact(self.slots.capacity().saturating_sub(self.traffic.outlines.len()));
             self.slots.push(None);
             DriverId { slot: self.slots.len() as u32 - 1, generation: 0 }
         });

@@ -141,13 +141,14 @@ impl Drivers {
         self.traffic.crossing(&body.area().grown(room), |index| {
             let other = &self.traffic.actors[index];
             let reach = other.travelled + other.stopping_distance() + WARNING_TIME * other.speed;
-            let steps = other.trajectory.steps[other.trajectory.index_at(other.travelled)..].iter();
             coming |= (own.is_none() || other.driver != own)
                 && groups.meets(&other.groups)
                 && (body_id.is_none() || other.partner != body_id)
                 && other.role != crate::traffic::Role::Absent
-                && steps
-                    .take_while(|step| step.distance <= reach)
+                && other
+                    .trajectory
+                    .between(other.travelled, reach)
+                    .map(|(step, _)| step)
                     .any(|step| near(&step.sweep) && level(step.height, step.height + other.high - other.low))
                 && other.driver.is_none_or(|id| self.driver(id).is_ok_and(is_still_there));
         });

@@ -110,8 +110,8 @@ impl Scout {
     #[inline]
     pub fn is_calm(&self, speed: f32, metres: f32) -> bool {
         self.0.as_ref().is_none_or(|ride| {
-            let last = ((metres - ride.from) / ride.trail.spacing) as usize + 1;
-            !ride.is_feeling && !self.has_gap() && ride.speeds.iter().take(last + 1).all(|&most| most > speed)
+            let spots = ((metres - ride.from) / ride.trail.spacing + 2.0) as usize;
+            !ride.is_feeling && !self.has_gap() && ride.speeds.iter().take(spots).all(|&most| most > speed)
         })
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use thin_vec::ThinVec;
 
-use super::{Announcement, Call, Lane, Leave, Predecessors, Siren, Tow, Trajectory, Wait};
+use super::{Announcement, Call, Head, Lane, Leave, Predecessors, Siren, Tow, Trajectory, Wait};
 use crate::control::Quarry;
 use crate::geometry::{OriginShift, Rect, Shift, Vec2, shifts};
 use crate::scene::{BodyId, Groups, Push};
@@ -62,6 +62,8 @@ pub(crate) struct Actor {
     pub travelled: f32,
     #[cfg(feature = "roads")]
     pub road: Option<Box<super::RoadUser>>,
+    /// It holds all of its claim, unless that has outgrown it.
+    pub head: Head,
     pub role: Role,
     pub driver: Option<DriverId>,
     pub body_id: Option<BodyId>,
@@ -242,6 +244,7 @@ impl Shift for Actor {
         (self.low, self.high) = (self.low + by.rise(), self.high + by.rise());
         self.destination.iter_mut().for_each(|at| by.on_map(at));
         self.trajectory.shift(by);
+        self.head.hull.shift(by);
         self.ring.shift(by);
         self.lane.shift(by);
         self.racer.shift(by);

@@ -4,8 +4,8 @@
 mod tests;
 
 use super::claim::Claim;
-use super::{ALIGNED, Actor, Obstruction, Role, Traffic, Trajectory};
-use crate::geometry::{Rect, Vec2, length, separation};
+use super::{ALIGNED, Actor, Head, Obstruction, Role, Traffic, Trajectory};
+use crate::geometry::{Vec2, length, separation};
 
 /// Claims keep this share of the smaller car's margin apart, for errors of tracking.
 const TRACKING_SHARE: f32 = 0.4;
@@ -22,6 +22,8 @@ pub(crate) struct Request {
     pub wanted: f32,
     /// It could keep to the way that it has instead. If not, it is only saying where that way now takes it.
     pub is_change: bool,
+    /// For what it wants; or the default, which only makes the answer slower.
+    pub head: Head,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,7 +58,7 @@ impl Traffic {
         };
         let actor = &mut self.actors[slot];
         std::mem::swap(&mut actor.trajectory, way);
-        (actor.travelled, actor.claimed) = (0.0, claimed);
+        (actor.travelled, actor.claimed, actor.head) = (0.0, claimed, request.head);
         self.reindex(slot);
         debug_assert!(matches!(answer, Answer::Breached(_)) || claimed == 0.0 || self.trespass(slot).is_none());
         answer
@@ -64,16 +66,16 @@ impl Traffic {
 
     /// Gives the driver in `slot` more of the way that it has, up to the end of `head`. Returns the metres that it then has
     /// left, and who holds the rest if it did not get all.
-    pub fn extend(&mut self, slot: usize, head: (f32, Rect)) -> (f32, Option<Obstruction>) {
-        self.actors[slot].trajectory.head = head;
+    pub fn extend(&mut self, slot: usize, head: Head) -> (f32, Option<Obstruction>) {
+        self.actors[slot].head = head;
         let me = &self.actors[slot];
-        let (wanted, held) = (head.0 - me.travelled, (me.claimed - me.travelled).max(0.0));
-        let request = Request { least: me.braking_distance().min(wanted), wanted, is_change: false };
+        let (wanted, held) = (head.to - me.travelled, (me.claimed - me.travelled).max(0.0));
+        let request = Request { least: me.braking_distance().min(wanted), wanted, is_change: false, head };
         let (metres, holder) = match self.weigh(slot, (&me.trajectory, me.travelled), request) {
             Answer::Granted(metres, holder) => (metres, holder),
             Answer::Refused(holder) | Answer::Breached(holder) => (held.min(request.least), Some(holder)),
         };
-        self.actors[slot].claimed = (me.travelled + metres).min(head.0);
+        self.actors[slot].claimed = (me.travelled + metres).min(head.to);
         (metres, holder)
     }
 
@@ -100,7 +102,8 @@ impl Traffic {
         }
         for (index, way) in std::iter::once(slot).chain(self.trailers_of(slot)).zip(way.units()) {
             let me = &self.actors[index];
-            let claim = Claim { car: me, way, from, to: from + request.wanted.max(request.least) };
+            let head = if index == slot { &request.head } else { &me.head };
+            let claim = Claim { car: me, way, head, from, to: from + request.wanted.max(request.least) };
             self.others(slot, &claim, |other| {
                 if room == 0.0 {
                     return;

@@ -1,7 +1,7 @@
 //! Where a car can be at each moment until it is at rest, if it hears nothing more.
 
 use super::sweep::passage;
-use super::{Actor, Step, Trajectory, first_contact};
+use super::{Actor, Head, Step, Trajectory, first_contact};
 use crate::geometry::{Rect, separation};
 
 /// A claim shorter than this many metres is just the car.
@@ -15,6 +15,7 @@ const LEAST_ADVANCE: f32 = 0.05;
 pub(super) struct Claim<'a> {
     pub car: &'a Actor,
     pub way: &'a Trajectory,
+    pub head: &'a Head,
     /// Metres along the way.
     pub from: f32,
     pub to: f32,
@@ -22,7 +23,7 @@ pub(super) struct Claim<'a> {
 
 impl<'a> Claim<'a> {
     pub fn held_by(car: &'a Actor) -> Self {
-        Self { car, way: &car.trajectory, from: car.travelled, to: car.claim_end() }
+        Self { car, way: &car.trajectory, head: &car.head, from: car.travelled, to: car.claim_end() }
     }
 
     /// How far along its way the car is after `seconds`, at the least.
@@ -84,9 +85,9 @@ impl<'a> Claim<'a> {
     /// A rectangle that holds all of it.
     #[inline]
     pub fn hull(&self) -> Rect {
-        match self.way.head {
+        match self.head {
             _ if self.to - self.from < SHORTEST => self.car.body,
-            (metres, head) if self.to <= metres + 0.1 * SHORTEST => head,
+            head if self.to <= head.to + 0.1 * SHORTEST => head.hull,
             _ => self.way.hull,
         }
     }

@@ -6,8 +6,10 @@ use crate::geometry::{Area, Vec2};
 
 /// In metres: about as far as a car in town looks ahead.
 const CELL: f32 = 32.0;
+/// Room is made for this many at a time.
+const SPARE: usize = 8;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Entry {
     /// The area's least corner and the opposite of its greatest, so that one comparison tests an overlap.
     bounds: f32x4,
@@ -17,8 +19,7 @@ struct Entry {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Grid {
-    /// In the order given, and then sorted by bucket.
-    given: Vec<Entry>,
+    /// By bucket.
     sorted: Vec<Entry>,
     starts: Vec<u32>,
     /// By index, where in `sorted` it is.
@@ -48,48 +49,52 @@ impl Grid {
         x.wrapping_add(y.wrapping_mul(ROW)) as usize & (self.starts.len() - 2)
     }
 
-    /// The indices must come in order.
-    pub fn rebuild(&mut self, areas: impl Iterator<Item = (usize, Area)>) {
-        self.given.clear();
-        let mut size = Area::around([Vec2::zeros()]);
-        self.given.extend(areas.map(|(index, area)| {
-            size = size.joined(&Area { min: Vec2::zeros(), max: area.max - area.min });
-            Entry { bounds: bounds_of(&area), cell: cell_of(0.5 * (area.min + area.max)), index: index as u32 }
-        }));
-        self.reach = 0.5 * size.max;
+    /// Files the indices below `count` that have an area.
+    #[inline]
+    pub fn rebuild(&mut self, count: usize, area_of: impl Fn(usize) -> Option<Area>) {
+        let cell_under = |area: &Area| cell_of(0.5 * (area.min + area.max));
+        // Sized for all, so that a steady tick never allocates.
         self.starts.clear();
-        self.starts.resize(self.given.len().next_power_of_two() + 1, 0);
-        self.sorted.truncate(self.given.len());
-        self.sorted.extend_from_slice(&self.given[self.sorted.len()..]);
-        for entry in &self.given {
-            let bucket = self.bucket(entry.cell);
-            self.starts[bucket] += 1;
+        self.starts.resize(count.next_power_of_two() + 1, 0);
+        self.places.clear();
+        self.places.reserve_exact(count.next_multiple_of(SPARE));
+        self.sorted.reserve_exact(count.next_multiple_of(SPARE).saturating_sub(self.sorted.len()));
+        let mut size = Area::around([Vec2::zeros()]);
+        for index in 0..count {
+            let bucket = area_of(index).map(|area| {
+                size = size.joined(&Area { min: Vec2::zeros(), max: area.max - area.min });
+                self.bucket(cell_under(&area))
+            });
+            bucket.into_iter().for_each(|bucket| self.starts[bucket] += 1);
+            self.places.push(bucket.map_or(u32::MAX, |bucket| bucket as u32));
         }
         let mut total = 0;
         for start in &mut self.starts {
             total += *start;
             *start = total;
         }
-        self.places.resize(self.given.last().map_or(0, |last| last.index as usize + 1), 0);
-        for &entry in self.given.iter().rev() {
-            let bucket = self.bucket(entry.cell);
-            self.starts[bucket] -= 1;
-            (self.sorted[self.starts[bucket] as usize], self.places[entry.index as usize]) =
-                (entry, self.starts[bucket]);
+        self.reach = 0.5 * size.max;
+        self.sorted.resize(total as usize, Entry::default());
+        for (index, place) in self.places.iter_mut().enumerate().rev().filter(|(_, bucket)| **bucket != u32::MAX) {
+            let (start, area) = (&mut self.starts[*place as usize], area_of(index).unwrap_or_default());
+            *start -= 1;
+            *place = *start;
+            self.sorted[*place as usize] =
+                Entry { bounds: bounds_of(&area), cell: cell_under(&area), index: index as u32 };
         }
     }
 
     /// Gives `index` another area.
     pub fn replace(&mut self, index: usize, area: &Area) {
         let entry = self.places.get(index).and_then(|&place| self.sorted.get_mut(place as usize));
-        let Some(entry) = entry.filter(|entry| entry.index as usize == index) else { return };
+        let Some(entry) = entry else { return };
         entry.bounds = bounds_of(area);
         // It stays filed where it was, so it must be found from that cell.
         let low = Vec2::from(entry.cell.map(|cell| (cell - cell_of(Vec2::zeros())[0]) as f32 * CELL));
         self.reach = self.reach.sup(&(low - area.min)).sup(&(area.max - low - Vec2::repeat(CELL)));
     }
 
-    /// Visits each index whose area overlaps `area`, as often as it was given.
+    /// Visits each index whose area overlaps `area`.
     #[inline]
     pub fn visit(&self, area: &Area, mut visit: impl FnMut(usize)) {
         /// Cells are told apart to within this many metres.
@@ -132,7 +137,7 @@ mod tests {
         let mut grid = Grid::default();
         for count in [0, 3, 700, 64, 200] {
             let mut areas = Vec::from_iter((0..count).map(|_| anywhere(&mut rng)));
-            grid.rebuild(areas.iter().copied().enumerate());
+            grid.rebuild(count, |index| Some(areas[index]));
             for index in (0..count).step_by(7) {
                 areas[index] = around(&mut rng, areas[index].min);
                 grid.replace(index, &areas[index]);

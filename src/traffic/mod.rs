@@ -50,6 +50,6 @@ pub(crate) use snapshot::Traffic;
 pub(crate) use swath::{Footing, Ground, IN_LANE, Meeting, Stretch, Swath};
 pub(crate) use sweep::{first_contact, first_entry};
 pub(crate) use towed::Tow;
-pub(crate) use trajectory::{Step, Trajectory};
+pub(crate) use trajectory::{Head, Step, Trajectory};
 pub(crate) use waits::{Leave, Obstruction, Reason, Wait};
 pub(crate) use zones::{Zone, last_berth};

@@ -62,7 +62,7 @@ impl Actor {
         (self.travelled, self.hold, self.wait, self.shift) = (0.0, f32::INFINITY, None, 0.0);
         (self.claimed, self.booked) = (self.stopping_distance(), f32::INFINITY);
         (self.ring, self.is_shunting, self.predecessors) = (None, false, Predecessors::default());
-        self.orbits = orbits;
+        (self.orbits, self.head) = (orbits, Default::default());
         self.lane.clear();
         if self.is_standing() {
             return self.trajectory.stand(&self.body, self.low);

@@ -122,9 +122,10 @@ impl Actor {
 
 impl Traffic {
     pub fn index_road_users(&mut self) {
-        let users =
-            self.outlines.iter().enumerate().filter(|(_, car)| car.role != Role::Absent && car.foreseen != Area::EMPTY);
-        self.road_users.rebuild(users.map(|(index, car)| (index, car.foreseen)));
+        let user = |index: usize| {
+            Some(&self.outlines[index]).filter(|car| car.role != Role::Absent && car.foreseen != Area::EMPTY)
+        };
+        self.road_users.rebuild(self.outlines.len(), |index| Some(user(index)?.foreseen));
     }
 
     /// Visits, by index, the road users whose ways lead near `area`.

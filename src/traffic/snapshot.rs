@@ -15,6 +15,8 @@ pub(crate) struct Traffic {
     /// One for each actor that is in use. Whoever changes a driver's actor renews it.
     pub outlines: Vec<Outline>,
     grid: Grid,
+    /// The same for those that are not steady.
+    unsteady: Grid,
     #[cfg(feature = "roads")]
     pub(super) road_users: Grid,
     /// The actors that have something to say on the radio.
@@ -60,8 +62,7 @@ impl Traffic {
         self.callers.clear();
         self.sirens.clear();
         let (mut widest, mut cooperating) = (Area::around([Vec2::zeros()]), 0);
-        let present = self.outlines.iter().enumerate().filter(|(_, outline)| outline.role != Role::Absent);
-        self.grid.rebuild(present.map(|(index, outline)| {
+        for (index, outline) in self.outlines.iter().enumerate().filter(|(_, outline)| outline.role != Role::Absent) {
             if outline.role == Role::Cooperating {
                 widest = widest.joined(&Area { max: Vec2::new(outline.width, outline.turning_radius), ..widest });
                 cooperating += 1;
@@ -72,8 +73,11 @@ impl Traffic {
             if outline.has_siren {
                 self.sirens.push(index);
             }
-            (index, outline.area)
-        }));
+        }
+        let present = |index: usize| Some(&self.outlines[index]).filter(|outline| outline.role != Role::Absent);
+        self.grid.rebuild(self.outlines.len(), |index| Some(present(index)?.area));
+        self.unsteady
+            .rebuild(self.outlines.len(), |index| Some(present(index).filter(|outline| !outline.is_steady)?.area));
         (self.widest, self.widest_turn, self.cooperating) = (widest.max.x, widest.max.y, cooperating);
     }
 
@@ -90,6 +94,14 @@ impl Traffic {
     #[inline]
     pub fn crossing(&self, area: &Area, visit: impl FnMut(usize)) {
         self.grid.visit(area, visit);
+    }
+
+    /// Whether nothing in `area` has lately changed its way or its speed, that the driver in `slot` would have to mind.
+    #[inline]
+    pub fn is_steady_in(&self, area: &Area, slot: usize) -> bool {
+        let (keeps_lane, mut is_steady) = (self.outlines[slot].keeps_lane, true);
+        self.unsteady.visit(area, |index| is_steady &= index == slot || keeps_lane && self.outlines[index].keeps_lane);
+        is_steady
     }
 
     /// The same as [`within`](Self::within), less those that cannot be in the way of `car`.

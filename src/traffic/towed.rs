@@ -85,6 +85,7 @@ impl Actor {
             trajectory,
             velocity: body.centre.facing * self.velocity.dot(&self.body.centre.facing),
             is_towed: true,
+            head: Default::default(),
             exempt: self.exempt.clone(),
             lane: Default::default(),
             destination: None,

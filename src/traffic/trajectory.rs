@@ -2,7 +2,7 @@
 
 use thin_vec::ThinVec;
 
-use crate::geometry::{Area, OriginShift, Pose, Rect, Shift, Vec2, length, shifts};
+use crate::geometry::{Area, Pose, Rect, Vec2, length, shifts};
 
 /// One moment of a [`Trajectory`], and the move to the next.
 #[derive(Clone, Copy, Debug, Default)]
@@ -18,6 +18,14 @@ pub(crate) struct Step {
     pub sweep: Rect,
 }
 
+/// The stretch of a [`Trajectory`] that is claimed, in outline.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Head {
+    /// Metres from the trajectory's start.
+    pub to: f32,
+    pub hull: Rect,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Trajectory {
     /// At least one, once it is sealed.
@@ -27,8 +35,6 @@ pub(crate) struct Trajectory {
     /// Holds every sweep.
     pub hull: Rect,
     pub area: Area,
-    /// How many metres from its start its claim may end, and what holds the footprint at each step of that.
-    pub head: (f32, Rect),
     /// It ends because the mover means to stop there, not because it looked no further.
     pub stops: bool,
     /// The ways of its trailers, step for step and at the same distances.
@@ -39,7 +45,7 @@ impl Trajectory {
     pub fn begin(&mut self, half: Vec2) {
         self.steps.clear();
         self.towed.clear();
-        (self.half, self.stops, self.head.0) = (half, false, 0.0);
+        (self.half, self.stops) = (half, false);
     }
 
     #[inline]
@@ -63,11 +69,15 @@ impl Trajectory {
         self.area = self.hull.area();
     }
 
-    /// The [`head`](Self::head) for a claim from one distance to another.
-    pub fn head_over(&self, from: f32, to: f32) -> (f32, Rect) {
+    /// What holds the footprint at each step from one distance to another.
+    pub fn head_over(&self, from: f32, to: f32) -> Head {
         let (start, end, steps) = (self.pose_at(from), self.pose_at(to), self.index_at(from) + 1..=self.index_at(to));
         let between = steps.map(|index| self.steps[index].pose);
-        (to, self.hull_round([start, end], between.chain([start, end]).map(|centre| Rect { centre, half: self.half })))
+        Head {
+            to,
+            hull: self
+                .hull_round([start, end], between.chain([start, end]).map(|centre| Rect { centre, half: self.half })),
+        }
     }
 
     /// The rectangle round `sweeps` that lies along the chord between two poses.
@@ -94,7 +104,6 @@ impl Trajectory {
         self.steps.reserve_exact(other.steps.len().next_multiple_of(2));
         self.steps.extend_from_slice(&other.steps);
         (self.half, self.hull, self.area, self.stops) = (other.half, other.hull, other.area, other.stops);
-        self.head = other.head;
         if !(self.towed.is_empty() && other.towed.is_empty()) {
             self.towed.clone_from(&other.towed);
         }
@@ -181,14 +190,7 @@ impl Trajectory {
 }
 
 shifts!(Step: pose, sweep; heights height);
-impl Shift for Trajectory {
-    fn shift(&mut self, by: &mut OriginShift) {
-        self.steps.shift(by);
-        [&mut self.hull, &mut self.head.1].into_iter().for_each(|hull| hull.shift(by));
-        self.area.shift(by);
-        self.towed.shift(by);
-    }
-}
+shifts!(Trajectory: steps, hull, area, towed);
 
 #[cfg(test)]
 mod tests {

@@ -22,6 +22,8 @@ mod calibration;
 mod chase;
 #[cfg(feature = "rapier")]
 mod debug_draw;
+#[cfg(all(feature = "rapier", feature = "navmesh"))]
+mod fleets;
 #[cfg(feature = "rapier")]
 mod following;
 #[cfg(all(feature = "rapier", feature = "navmesh"))]

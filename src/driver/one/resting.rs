@@ -8,6 +8,8 @@ use crate::vehicle::Controls;
 
 /// A change of velocity by more than this many times what its grip allows is a blow.
 const BLOW_GRIPS: f32 = 1.0;
+/// So is a change of its turning by this many rad/s.
+const SWING: f32 = 0.25;
 /// It has been moved if it is this many lengths from where it was heading.
 const MOVED_LENGTHS: f32 = 0.01;
 /// The ground must allow this many times its speed, for this many seconds.
@@ -54,7 +56,8 @@ impl Driver {
     #[inline]
     pub(super) fn begin_rest(&mut self, step: f32) {
         let (core, motion, mind, avoider) = (&self.core, &self.motion, &self.mind, &self.avoider);
-        let may_rest = motion.grounded
+        let may_rest = mind.calm_for > 0.0
+            && motion.grounded
             && !(mind.custody.is_regained() || self.recovery.is_diverting())
             && !mind.work.wanted
             && self.manual.is_none()
@@ -97,7 +100,9 @@ impl Driver {
             && astray.norm_squared() <= rest.leeway * rest.leeway
             && (centre.z - motion.centre.z).abs() <= rest.leeway + actor.speed * step;
         let facing = up.plan(state.forward()).xy().normalize();
-        let is_undisturbed = is_undisturbed && facing.dot(&motion.pose.facing) > 1.0 - MOVED_LENGTHS;
+        let swing = up.plan(state.angular_velocity()).z - motion.yaw_rate;
+        let is_undisturbed =
+            is_undisturbed && swing.abs() < SWING && facing.dot(&motion.pose.facing) > 1.0 - MOVED_LENGTHS;
         if is_undisturbed {
             self.controls = rest.controls;
             let axle_to_centre = rest.axle_to_centre;

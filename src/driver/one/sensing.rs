@@ -139,6 +139,7 @@ impl Driver {
         let carried = &mut OriginShift::by(self.state.ground_velocity() * step, up);
         self.motion.shift(carried);
         actor.trajectory.shift(carried);
+        actor.head.hull.shift(carried);
         // What the ground does to the car says nothing of its tyres.
         self.core.known.feel.interrupt();
     }

@@ -27,7 +27,7 @@ pub(super) struct Plan {
 impl Driver {
     /// Decides on the controls, unless it must first hear from the arbiter. Tells whether it has anything to file with that.
     pub(in crate::driver) fn decide(&mut self, world: &World, workspace: &mut Workspace) -> bool {
-        (self.mind.destination, self.mind.calm_for) = (None, f32::INFINITY);
+        (self.mind.destination, self.mind.calm_for) = (None, if world.is_large { f32::INFINITY } else { 0.0 });
         #[cfg(feature = "roads")]
         self.mind.road.iter_mut().for_each(|road| road.is_current = false);
         match (self.fault, self.manual) {

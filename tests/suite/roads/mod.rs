@@ -3,6 +3,7 @@
 mod ambient;
 mod chasing;
 mod drawing;
+mod far;
 #[cfg(all(feature = "sumo", feature = "opendrive"))]
 mod importing;
 mod interference;
