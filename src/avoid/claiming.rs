@@ -1,7 +1,7 @@
 //! One driver's dealings with the arbiter: what it asks for, and keeping within what it gets.
 
 use super::verdict::{Limit, Limits};
-use super::{ACTUATION_DELAY, Avoider, BRAKING_SHARE, Decision, Standing, Subject, WRONG_WAY};
+use super::{ACTUATION_DELAY, Avoider, BRAKING_SHARE, Decision, Standing, Subject, WRONG_WAY, Workspace};
 use crate::context::{Context, Hindrance};
 use crate::control::{Core, Intent, Pace, Restraint};
 use crate::traffic::{Actor, Answer, CORNERING_LOSS, Reason, Request, Traffic, Trajectory, Wait};
@@ -51,7 +51,7 @@ impl Avoider {
     }
 
     pub fn is_asking(&self) -> bool {
-        matches!(self.standing, Standing::Asking(..) | Standing::Extending(_))
+        matches!(self.standing, Standing::Asking | Standing::Extending(_))
     }
 
     pub fn has_requests(&self) -> bool {
@@ -69,17 +69,20 @@ impl Avoider {
             }
             return self.show_limit(&mut traffic.actors[slot]);
         }
-        if !self.is_asking() {
+        let Some(application) = self.application.as_deref_mut().filter(|_| matches!(self.standing, Standing::Asking))
+        else {
             return;
-        }
-        let Standing::Asking(decision, request, booking) = std::mem::take(&mut self.standing) else { return };
+        };
+        let (request, booking, decision) =
+            (application.request, application.booking, std::mem::take(&mut application.decision));
+        self.standing = Standing::Granted;
         let actor = &mut traffic.actors[slot];
         (actor.quarry, actor.unchanged) = (booking.quarry, if booking.is_new { 0.0 } else { actor.unchanged });
         let was_swerving =
             std::mem::replace(&mut actor.is_swerving, decision.swerve.is_some_and(|swerve| swerve.shift != 0.0));
         actor.exempt.clear();
         actor.exempt.extend_from_slice(&self.exempt);
-        (self.claim, self.claim_before) = match traffic.grant(slot, &mut self.draft, request) {
+        (self.claim, self.claim_before) = match traffic.grant(slot, &application.way, request) {
             Answer::Granted(metres, holder) => (metres, holder),
             Answer::Breached(holder) => (0.0, Some(holder)),
             Answer::Refused(holder) => {
@@ -96,6 +99,12 @@ impl Avoider {
         actor.booked = booking.berth.min(actor.trajectory.last().distance);
         actor.shift = swerve.filter(|_| matches!(subject, Subject::Line(_))).map_or(0.0, |swerve| swerve.shift);
         (actor.ring, actor.is_shunting) = (self.knots.ring(), booking.is_shunting);
+    }
+
+    /// Gives back what it has borrowed to ask with, unless `workspace` has the `most` already.
+    #[inline]
+    pub fn tidy(&mut self, workspace: &mut Workspace, most: usize) {
+        workspace.forms.extend(self.application.take().filter(|_| workspace.forms.len() < most));
     }
 
     fn show_limit(&self, actor: &mut Actor) {

@@ -40,18 +40,17 @@ impl Avoider {
     }
 
     /// For a car that is braking to a stand: tells the others so.
-    pub fn stand(&mut self, context: &mut Context) {
+    pub fn stand(&mut self, context: &mut Context, workspace: &mut Workspace) {
         let moved = || length(context.motion.velocity) > 0.0;
         (self.standing, self.awaits_fan) = (Standing::Granted, false);
         if (self.is_due(context) && moved()) || !matches!(self.taken.subject, Subject::Stop) {
-            rollout::coast(context, &mut self.draft);
-            let metres = self.draft.last().distance;
-            let decision = Decision { subject: Subject::Stop, ..Decision::default() };
-            self.standing = Standing::Asking(
-                decision,
-                Request { least: metres, wanted: metres, is_change: false, head: Default::default() },
-                (&Verdict::default()).into(),
-            );
+            let form = self.application.insert(workspace.forms.pop().unwrap_or_default());
+            rollout::coast(context, &mut form.way);
+            let metres = form.way.last().distance;
+            form.request = Request { least: metres, wanted: metres, ..Request::default() };
+            (form.decision, form.booking) =
+                (Decision { subject: Subject::Stop, ..Decision::default() }, (&Verdict::default()).into());
+            self.standing = Standing::Asking;
         }
         context.mind.hindrance = None;
     }
@@ -61,7 +60,7 @@ impl Avoider {
     pub fn review(&mut self, context: &mut Context, intent: &Intent, workspace: &mut Workspace) -> bool {
         let (speed, step) = (intent.pace_of(context.motion), context.step());
         if speed < -WRONG_WAY {
-            self.stand(context);
+            self.stand(context, workspace);
             return self.is_asking();
         }
         let metres = if step > context.world.step { context.mind.rolled } else { speed * step };
@@ -111,7 +110,7 @@ impl Avoider {
     }
 
     fn look(&mut self, context: &mut Context, intent: &Intent, subject: Option<Subject>, workspace: &mut Workspace) {
-        let (Workspace { senses, best, spare, map }, me) = (workspace, context.actor());
+        let (Workspace { senses, best, spare, map, forms }, me) = (workspace, context.actor());
         if let Some(Quarry::Body(number)) = intent.quarry {
             context.mind.ignored_body = Some(BodyId::new(number));
         }
@@ -192,8 +191,9 @@ impl Avoider {
                 || intent.is_pivot(),
             ..(&best.verdict).into()
         };
-        self.draft.copy_from(&best.way);
         request.head = best.way.head_over(0.0, request.wanted);
-        self.standing = Standing::Asking(decision, request, booking);
+        let form = self.application.insert(forms.pop().unwrap_or_default());
+        std::mem::swap(&mut form.way, &mut best.way);
+        (form.request, form.decision, form.booking, self.standing) = (request, decision, booking, Standing::Asking);
     }
 }

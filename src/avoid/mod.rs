@@ -55,11 +55,20 @@ pub(crate) struct Workspace {
     best: Candidate,
     spare: Candidate,
     map: ContextMap,
+    /// Few drivers ask in any one tick, so they borrow these.
+    #[expect(clippy::vec_box, reason = "a driver holds one by its pointer")]
+    forms: Vec<Box<Application>>,
 }
 
 impl Default for Workspace {
     fn default() -> Self {
-        Self { senses: Senses::default(), best: Candidate::blank(), spare: Candidate::blank(), map: ContextMap::EMPTY }
+        Self {
+            senses: Senses::default(),
+            best: Candidate::blank(),
+            spare: Candidate::blank(),
+            map: ContextMap::EMPTY,
+            forms: Vec::new(),
+        }
     }
 }
 
@@ -98,15 +107,23 @@ impl Default for Decision {
     }
 }
 
+/// All that a driver asks of the arbiter, and will take up if that is granted.
+#[derive(Clone, Debug, Default)]
+struct Application {
+    way: Trajectory,
+    request: Request,
+    decision: Decision,
+    booking: Booking,
+}
+
 /// Where a driver stands with the arbiter.
 #[derive(Clone, Debug, Default)]
-#[expect(clippy::large_enum_variant, reason = "a steady tick must not allocate")]
 enum Standing {
     /// It has the claim for what it decided.
     #[default]
     Granted,
-    /// It asks in this tick.
-    Asking(Decision, Request, Booking),
+    /// It asks in this tick, with its [`Application`].
+    Asking,
     /// It asks for more of the way that it has.
     Extending(Head),
     /// It cannot take up its intent yet, and keeps to the way that it was on.
@@ -128,8 +145,7 @@ pub(crate) struct Avoider {
     pub pedal_lag: f32,
     taken: Decision,
     standing: Standing,
-    /// The way that it is asking for.
-    draft: Trajectory,
+    application: Option<Box<Application>>,
     /// The metres that are left of its claim, and who cut that short.
     claim: f32,
     claim_before: Option<Obstruction>,

@@ -71,7 +71,7 @@ impl Default for Findings {
 }
 
 /// What it tells the others of one.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Booking {
     pub berth: f32,
     pub predecessors: Predecessors,

@@ -45,6 +45,8 @@ pub struct FollowPath {
     arrived: bool,
     /// The car has been moved since the cursor last found it.
     is_astray: bool,
+    /// It is not driven in stages, however long it is.
+    is_whole: bool,
 }
 
 impl FollowPath {
@@ -62,12 +64,19 @@ impl FollowPath {
             last_metres: None,
             arrived: false,
             is_astray: false,
+            is_whole: false,
         }
     }
 
     /// Stops after this many laps of a loop, or round trips of a there-and-back path.
     pub fn with_laps(self, laps: u32) -> Self {
         Self { laps: Some(laps), ..self }
+    }
+
+    /// For trials, which have time to spare and must all drive the very same line.
+    #[cfg(feature = "rapier")]
+    pub(crate) fn in_one_piece(self) -> Self {
+        Self { is_whole: true, ..self }
     }
 
     /// The path that it follows.

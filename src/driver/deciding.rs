@@ -213,10 +213,11 @@ impl Drivers {
 
     /// Has each drive within the claim that it has.
     fn act(&mut self, step: f32, are_many: bool) {
+        let most_lent = BATCH / 2 + self.len() / 8;
         let (up, actors) =
             (self.up, self.traffic.actors.chunks_mut(BATCH).zip(self.traffic.outlines.chunks_mut(BATCH)));
         let batches = self.beats.chunks_mut(BATCH).zip(self.slots.chunks_mut(BATCH)).zip(actors);
-        for_each(batches, &mut Vec::new(), are_many, |((beats, slots), (actors, outlines)), ()| {
+        for_each(batches, &mut self.workspaces, are_many, |((beats, slots), (actors, outlines)), workspace| {
             for ((beat, slot), (actor, outline)) in
                 beats.iter_mut().zip(slots).zip(actors.iter_mut().zip(outlines)).filter(|((beat, _), _)| beat.decides)
             {
@@ -224,6 +225,7 @@ impl Drivers {
                 if driver.settle(actor, up, step) {
                     *outline = actor.outline();
                 }
+                driver.avoider.tidy(workspace, most_lent);
                 beat.taken = std::mem::take(&mut driver.mind.work.job.taken);
                 let (mind, is_slow) = (&driver.mind, driver.state().speed().abs() < 1.0);
                 beat.is_waiting = is_slow && (mind.hindrance.is_some() || driver.is_on_road());

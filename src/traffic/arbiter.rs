@@ -15,7 +15,7 @@ const CHANGE_ERROR: f32 = 0.02;
 const HULL_SLACK: f32 = 0.1;
 
 /// What a driver asks for, in metres along its new way.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Request {
     /// What it needs to stop in, and what lets it drive on until it next asks.
     pub least: f32,
@@ -48,8 +48,8 @@ fn is_following(claim: &Claim, other: &Claim) -> bool {
 }
 
 impl Traffic {
-    /// Answers the driver in `slot`. Unless it is refused, `way` becomes its trajectory, and holds the old one.
-    pub fn grant(&mut self, slot: usize, way: &mut Trajectory, request: Request) -> Answer {
+    /// Answers the driver in `slot`. Unless it is refused, `way` becomes its trajectory.
+    pub fn grant(&mut self, slot: usize, way: &Trajectory, request: Request) -> Answer {
         let answer = self.weigh(slot, (way, 0.0), request);
         let claimed = match answer {
             Answer::Granted(metres, _) => metres,
@@ -57,7 +57,7 @@ impl Traffic {
             Answer::Refused(_) => return answer,
         };
         let actor = &mut self.actors[slot];
-        std::mem::swap(&mut actor.trajectory, way);
+        actor.trajectory.copy_from(way);
         (actor.travelled, actor.claimed, actor.head) = (0.0, claimed, request.head);
         self.reindex(slot);
         debug_assert!(matches!(answer, Answer::Breached(_)) || claimed == 0.0 || self.trespass(slot).is_none());

@@ -99,7 +99,7 @@ impl Trajectory {
 
     /// Like `clone_from`, but it keeps its buffer.
     pub fn copy_from(&mut self, other: &Self) {
-        // Every driver holds two, so doubling would waste much.
+        // Every driver holds one, so doubling would waste much.
         self.steps.clear();
         self.steps.reserve_exact(other.steps.len().next_multiple_of(2));
         self.steps.extend_from_slice(&other.steps);

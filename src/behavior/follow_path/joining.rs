@@ -24,7 +24,7 @@ impl FollowPath {
 
     /// Finds the car's place afresh, counting any way that it was carried as travelled. `None` while it waits for its route.
     pub(super) fn join(&mut self, before: Option<&Cursor>, context: &mut Context) -> Option<Cursor> {
-        let (route, (section, along)) = if self.order(context).needs_stages() {
+        let (route, (section, along)) = if !self.is_whole && self.order(context).needs_stages() {
             self.place_in_a_stage(before, context)?
         } else {
             self.place_on_the_whole(before, context)?

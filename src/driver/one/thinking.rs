@@ -160,7 +160,7 @@ impl Driver {
             Proposal::NoOpinion | Proposal::Slow(_) => (pulling_up(), Status::Waiting),
         };
         let Some(intent) = intent else {
-            self.avoider.stand(&mut context);
+            self.avoider.stand(&mut context, workspace);
             let controls = self.core.halt(&self.motion, world.step);
             // What is felt of a faulted car cannot be trusted to ease its brakes.
             let is_faulted = matches!(status, Status::Faulted(_));

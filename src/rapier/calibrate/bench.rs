@@ -87,6 +87,7 @@ impl<'a> Bench<'a> {
     /// A fresh world with the vehicle at rest in it, under `spec` or else its own.
     pub fn new(rig: &'a mut dyn Rig, spec: Option<VehicleSpec>) -> Result<Self> {
         let (mut world, mut fleet) = (PhysicsWorld::new(), Fleet::new());
+        fleet.set_planning_budget(u32::MAX);
         let vehicle = rig.spawn(&mut world)?;
         let (up, spec) = (up_against(world.gravity.into()), spec.unwrap_or(vehicle.spec));
         let gravity = in_range("gravity", world.gravity.length(), 1.0e-3..=1.0e4)?

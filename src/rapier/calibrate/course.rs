@@ -129,7 +129,7 @@ impl Course {
         driver.tuning_mut().set_max_speed(self.highest)?;
         *driver.avoidance_mut() = Avoidance::off();
         driver.give_back_wheel();
-        driver.set_behavior(FollowPath::new(self.path.clone()));
+        driver.set_behavior(FollowPath::new(self.path.clone()).in_one_piece());
         let (mut next, mut strayed, usual_slip) = (1, 0.0_f32, bench.most_slip);
         let (mut pedalling, mut blame) = (0.0_f32, 0.0_f32);
         for step in 0..bench.steps(LONGEST_SECONDS) {

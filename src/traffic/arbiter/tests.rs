@@ -50,7 +50,7 @@ fn ask(traffic: &mut Traffic, slot: usize, turn: f32, wanted: f32) -> Answer {
     let car = &traffic.actors[slot];
     let pose = Pose { facing: unit(car.body.centre.heading() + turn), ..car.body.centre };
     let request = Request { least: car.braking_distance(), wanted, is_change: turn != 0.0, head: Default::default() };
-    traffic.grant(slot, &mut rail(pose, 60.0), request)
+    traffic.grant(slot, &rail(pose, 60.0), request)
 }
 
 #[test]

@@ -12,7 +12,7 @@ fn count(rig: &Rig, status: Status) -> usize {
 fn on_separate_paths(cars: usize) -> Rig {
     let mut rig = plain(2000.0);
     for left in (0..cars).map(|car| 15.0 * car as f32) {
-        rig.send(Car::sedan().at(at(0.0, left)), 20.0, &winding(1000, left));
+        rig.add(Car::sedan().at(at(0.3, left)), 20.0, FollowPath::new(path(&winding(1000, left))));
     }
     rig
 }
@@ -36,7 +36,7 @@ fn a_path_is_still_driven_with_no_budget_at_all() {
 
 #[test]
 fn cars_on_one_path_pay_for_it_once() {
-    let (mut rig, points) = (plain(4000.0), winding(3000, 0.0));
+    let (mut rig, points) = (plain(4000.0), winding(2100, 0.0));
     let shared = path(&points);
     for &(x, left) in points.iter().step_by(2).take(100) {
         rig.add(Car::sedan().at(at(x, left)), 20.0, FollowPath::new(shared.clone()));

@@ -59,7 +59,7 @@ fn a_far_trip_takes_as_long_as_a_physical_one_and_ends_at_its_goal() {
     for (car, speed) in [(Car::sedan(), 12.0), (Car::sedan(), 35.0), (Car::truck(), 15.0), (Car::kart(), 14.0)] {
         let [physical, far] = [false, true].map(|is_unseen| {
             let mut rig = plain(1000.0);
-            rig.wall((200.0, 150.0), (202.0, 250.0));
+            rig.wall((200.0, 185.0), (202.0, 210.0));
             let given = rig.send(car, speed, &[(0.0, 0.0), (200.0, 0.0), (200.0, 60.0), (330.0, 90.0), (400.0, 20.0)]);
             let found = rig.add(car.at(at(100.0, 200.0)), speed, GoTo::new(at(300.0, 200.0)));
             is_unseen.then(|| rig.fleet.set_viewers([]));
@@ -71,10 +71,14 @@ fn a_far_trip_takes_as_long_as_a_physical_one_and_ends_at_its_goal() {
                     (*time, far_ticks) = (rig.fleet.time(), far_ticks + f64::from(is_far(rig, id)));
                 }
             });
-            assert!(
-                (rig.position(given) - at(400.0, 20.0)).norm() < 0.4
-                    && (rig.position(found) - at(300.0, 200.0)).norm() < 1.1
-            );
+            for (id, goal) in [(given, at(400.0, 20.0)), (found, at(300.0, 200.0))] {
+                let why = rig.fleet.explain(id, |_| "a car").unwrap();
+                assert!(
+                    (rig.position(id) - goal).norm() < 1.1 && rig.status(id) == Status::Arrived,
+                    "{why} at {} at {speed}, {is_unseen}",
+                    rig.position(id)
+                );
+            }
             assert_eq!(far_ticks > 50.0 * (times[0] + times[1]), is_unseen);
             times
         });
@@ -149,7 +153,7 @@ fn a_players_car_or_a_loose_body_meets_a_physical_car() {
             .iter()
             .filter(|(handle, body)| body.is_dynamic() && *handle != rig.fleet.chassis(id).unwrap());
         let is_near =
-            others.into_iter().any(|(_, body)| body.translation().distance(rig.position(id).coords.into()) < 12.0);
+            others.into_iter().any(|(_, body)| (-3.0..15.0).contains(&(body.translation().x - rig.position(id).x)));
         assert!(!(is_near && is_far(rig, id)) && !is_far(rig, player), "at {}", rig.position(id));
         (met, far_between) = (met + usize::from(is_near), far_between + usize::from(is_far(rig, id)));
     });

@@ -65,11 +65,11 @@ fn a_long_way_there_and_back_has_its_wait_and_its_turn() {
 #[test]
 fn a_car_joins_the_longest_path_anywhere_in_its_first_tick_and_again_when_it_is_moved() {
     let (mut rig, points) = (plain(60_000.0), winding(400_000, 0.0));
-    let id = rig.send(Car::sedan().at(at(20_000.0, points[2000].1)), 20.0, &points);
+    let id = rig.add(Car::sedan().at(at(20_000.0, points[2000].1)), 20.0, follow(&points));
     let remaining = |rig: &Rig| rig.fleet.driver(id).unwrap().progress().unwrap().remaining();
     rig.step();
     let whole = path(&points).length();
-    assert!((remaining(&rig) / whole - 0.95).abs() < 1.0e-4);
+    assert!((remaining(&rig) / whole - 0.95).abs() < 1.0e-4, "{} of {whole} m", remaining(&rig));
     rig.body(id).set_translation(at(40_000.0, points[4000].1).coords.into(), true);
     rig.wait(6.0);
     assert!((remaining(&rig) / whole - 0.9).abs() < 1.0e-3 && rig.speed(id) > 15.0);

@@ -133,14 +133,21 @@ fn a_column_stops_behind_a_car_that_is_stunned_at_any_moment() {
         let mut rig = plain(2000.0);
         let road = [(0.0, 0.0), (1500.0, 0.0)];
         let cars = Vec::from_iter(
-            (0..40).rev().map(|car| rig.send(Car::sedan().at(at(16.0 * car as f32, 0.0)).speed(15.0), 15.0, &road)),
+            (0..40)
+                .rev()
+                .map(|car| rig.add(Car::sedan().at(at(16.0 * car as f32, 0.0)).speed(15.0), 15.0, follow(&road))),
         );
         rig.fleet.iter_mut().for_each(|driver| driver.avoidance_mut().set_swerving(false).unwrap());
         rig.fleet.prepare(&rig.world).unwrap();
         rig.wait(4.0 + f64::from(delay) / 7.0);
         rig.fleet.driver_mut(cars[0]).unwrap().slow(0.0, 20.0).unwrap();
         rig.wait(10.0);
-        assert!(rig.touched.is_none() && rig.speed(cars[3]) < 0.5, "after {delay}");
+        assert!(
+            rig.touched.is_none() && rig.speed(cars[3]) < 0.5,
+            "after {delay}: {:?}, {}",
+            rig.touched,
+            rig.speed(cars[3])
+        );
     }
 }
 
