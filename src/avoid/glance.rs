@@ -5,8 +5,8 @@ use crate::context::Context;
 use crate::control::Intent;
 use crate::geometry::Area;
 
-/// Glances stand in for looks for at most this many seconds, by which the horizon then falls short.
-const LONGEST: f32 = 0.9;
+/// Glances stand in for looks for at most this share of the horizon, which falls short by as much.
+const HORIZON_SHARE: f32 = 0.33;
 /// Or for a far car, this many of its beats.
 const FAR_LOOKS: f32 = 3.2;
 /// A way is clear below this danger.
@@ -48,8 +48,11 @@ impl Avoider {
             && found.wall_at.min(found.light_at).is_infinite();
         let is_plain =
             self.modules.is_empty() && !self.inspected && best.way.towed.is_empty() && intent.quarry.is_none();
-        let seconds =
-            if is_clear && is_plain && is_on_line(intent, context) { LONGEST.max(FAR_LOOKS * self.lull) } else { 0.0 };
+        let seconds = if is_clear && is_plain && is_on_line(intent, context) {
+            (HORIZON_SHARE * self.settings.horizon).max(FAR_LOOKS * self.lull)
+        } else {
+            0.0
+        };
         self.glances = Glances { until: context.time() + f64::from(seconds), speed: context.motion.speed };
     }
 
@@ -78,8 +81,8 @@ impl Avoider {
         let way = &me.trajectory;
         if self.settings.obstacles && left > leeway {
             // The rest can wait for the next look.
-            let near = &way.steps[way.index_at(me.travelled)..=way.index_at(me.travelled + urgent + LONGEST * speed)];
-            let area = near.iter().fold(Area::EMPTY, |area, step| area.joined(&step.sweep.area())).grown(spec.width);
+            let near = &way.steps[way.index_at(me.travelled)..=way.index_at(me.travelled + urgent)];
+            let area = near.iter().fold(Area::EMPTY, |area, step| area.joined(&step.sweep.area()));
             if !workspace.senses.is_clear(context, (area, way), self.settings.clearance * Self::size(spec)) {
                 return false;
             }

@@ -64,10 +64,11 @@ impl Senses {
     /// Whether `way` keeps `margin` from all the scenery in `area`, and that is of the kind that the car last found.
     pub fn is_clear(&mut self, context: &Context, (area, way): (Area, &Trajectory), margin: f32) -> bool {
         let (around, known) = (&mut self.surroundings, &context.mind.terrain);
-        around.look(context, area, way);
+        let room = margin + MARGIN_PER_SPEED * context.actor().speed;
+        around.look(context, area.grown(room), way);
         (around.is_level() || known.is_uneven)
             && (!around.has_loose_things() || known.has_loose_things)
-            && around.first_wall(way, margin + MARGIN_PER_SPEED * context.actor().speed, |_, _| false).is_none()
+            && around.first_wall(way, room, |_, _| false).is_none()
             && around.first_light_thing(way, margin).is_none()
     }
 }

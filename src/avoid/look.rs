@@ -22,7 +22,7 @@ const CLOSE_LOOK_SHARE: f32 = 0.35;
 /// limits in radians.
 const SWING_WIDTHS: f32 = 0.5;
 const SWING: (f32, f32) = (0.04, 0.32);
-/// The planning work that a look is worth.
+/// The least planning work that a look is expected to take.
 const LOOK_WORK: u32 = 50;
 /// Stands for a turn on the spot to the left, beside the gears 1 and -1.
 const PIVOTING_GEAR: f32 = 2.0;
@@ -79,7 +79,7 @@ impl Avoider {
             (Subject::Aim { gear: before, .. }, Some(Subject::Aim { gear, .. })) => gear == before,
             _ => false,
         };
-        if can_wait && !is_due && !context.can_afford(LOOK_WORK) {
+        if can_wait && !is_due && !context.can_afford(self.look_work.max(LOOK_WORK)) {
             // Of many that set off or turn together, each waits for its own turn to look.
             self.standing = Standing::Refused;
         } else if !is_due && subject.is_none() {
@@ -153,6 +153,8 @@ impl Avoider {
         self.awaits_fan = fanning == Fanning::Awaited;
         if fanning == Fanning::Done {
             (self.until_fan, self.fan_work) = (FAN_INTERVAL * dozing, work);
+        } else {
+            self.look_work = work;
         }
         context.spend(work, fanning == Fanning::Done);
         if context.world.is_blind {

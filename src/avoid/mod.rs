@@ -162,6 +162,8 @@ pub(crate) struct Avoider {
     /// The planning work that the last comparison took, and whether it is waiting for as much.
     fan_work: u32,
     awaits_fan: bool,
+    /// And what the last look without one took.
+    look_work: u32,
     /// For a far car: the seconds between its looks.
     pub lull: f32,
     glances: Glances,

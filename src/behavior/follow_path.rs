@@ -104,10 +104,10 @@ impl FollowPath {
 
     /// Moves the cursor to the car, and returns where its rear axle is.
     fn advance(&mut self, cursor: &mut Cursor, context: &mut Context) -> Place {
-        let (line, lead) = (&cursor.section().line, context.spec().axle_to_centre());
+        let (line, lead) = (&cursor.line, context.spec().axle_to_centre());
         let place = line.project(context.motion.pose.at, cursor.along - lead + context.motion.speed * context.step());
         let moved = line.between(cursor.along, place.along + lead);
-        let before = cursor.route.stage.is_some().then(|| cursor.round());
+        let before = cursor.stage().is_some().then(|| cursor.round());
         (cursor.along, cursor.to_mark) = (place.along + lead, cursor.to_mark - moved);
         self.travelled += before.map_or(f64::from(moved), |before| cursor.round() - before);
         while cursor.to_mark <= 0.0 && cursor.waiting_mark != Some(cursor.mark) {
@@ -148,7 +148,7 @@ impl FollowPath {
             laps: self.laps_done,
         });
         let remaining = cursor.distance_on(remaining);
-        let line = &cursor.section().line;
+        let line = &cursor.line;
         let to_turn = if line.is_loop() { f32::INFINITY } else { line.length() - cursor.along };
         let to_wait = cursor.waiting_mark.map_or(f32::INFINITY, |mark| cursor.distance_to(mark));
         let stop = remaining.min(to_turn).min(to_wait);
@@ -212,15 +212,9 @@ impl Behavior for FollowPath {
             return Proposal::Stop(Status::Arrived);
         }
         self.is_astray |= context.mind.custody == Custody::Moved;
-        let before = self.cursor.take();
-        let found = match &before {
-            Some(cursor) if self.is_astray || !Self::is_suited(cursor, context) => self.join(Some(cursor), context),
-            Some(cursor) if cursor.has_left_its_stage(context.spec().length) => self.change_stage(cursor, context),
-            Some(_) => None,
-            None => self.resume(context),
-        };
-        self.is_astray &= found.is_none();
-        self.cursor = found.or(before);
+        if self.is_astray || self.cursor.as_ref().is_none_or(|cursor| Self::wants_another_route(cursor, context)) {
+            self.find_place(context);
+        }
         // Until a better route is ready, the one that it has will do.
         let Some(mut cursor) = self.cursor.take_if(|_| !self.is_astray) else {
             return Proposal::Stop(Status::Planning);

@@ -6,8 +6,10 @@ use crate::vehicle::{Controls, Motion};
 
 /// Controls are held for at most this many seconds, for a sedan or anything larger.
 const LONGEST: f32 = 0.2;
-/// That is while the tyres give less than the first share of their grip. By the second it has dwindled to nothing.
-const EASY: (f32, f32) = (0.2, 0.92);
+/// The core is made to run at this interval, so a car that is not sliding can always hold them for as long.
+const SHORTEST: f32 = 1.0 / 30.0;
+/// The longest is for while the tyres give less than the first share of their grip. By the second it has dwindled to nothing.
+const EASY: (f32, f32) = (0.2, 1.05);
 /// The curvature that is wanted may stray meanwhile by this share of the lock, and by what takes this share of the grip.
 const STEERING_SLACK: (f32, f32) = (0.04, 0.04);
 /// The error of speed may change by this share of the speed band.
@@ -73,6 +75,7 @@ impl Core {
         let band = self.tuning.speed_band;
         let later = allowed((seconds, seconds * speed)) - speed - gaining * seconds;
         let change = later.min(band) - (self.working.allowed_speed - speed).min(band);
-        seconds * steering.min(SPEED_SLACK * band / change.abs()).min(1.0)
+        (seconds * steering.min(SPEED_SLACK * band / change.abs()).min(1.0))
+            .max(SHORTEST * ability.speed_scale.min(1.0))
     }
 }

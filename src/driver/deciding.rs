@@ -118,13 +118,13 @@ impl Drivers {
     fn share_planning_budget(&mut self, whole: u32) -> u32 {
         let (is_contested, own) = (!self.planners.queue.is_empty(), JOB_WORK_FOR_EACH * self.len() as u32);
         let mut wake = |slot: usize| self.beats[slot].wakes_at = 0.0;
-        // Jobs and re-baking come first, but each leaves half to any search that is waiting.
+        // Jobs come first and take up to half. So does re-baking, of the rest, if any search is waiting.
         let part = |budget: u32| if is_contested { budget / 2 } else { budget };
         // What could not wait in the last tick will likely be as much in this one.
         let left =
             whole.saturating_add(own).saturating_sub(std::mem::take(&mut self.planners.taken)).max(whole / LEAST_SHARE);
-        let for_searches = if is_contested { left.min(whole) / 2 } else { 0 };
-        let for_jobs = self.planners.grant_jobs(&mut self.slots, left - for_searches, &mut wake);
+        let for_jobs = left - left.min(whole) / 2;
+        let for_jobs = self.planners.grant_jobs(&mut self.slots, for_jobs, &mut wake);
         let budget = left.saturating_sub(for_jobs).min(whole);
         #[cfg(feature = "navmesh")]
         let budget = budget - self.navigation.update(part(budget));
@@ -133,7 +133,7 @@ impl Drivers {
         let budget =
             budget - self.navigation.serve_waves(&self.slots, &self.planners.queue, served, self.up, budget / 2);
         self.planners.serve(&mut self.slots, served, budget - budget / OVERRUN_SHARE, wake);
-        (whole / SPARE_SHARE).max(if served > 0 { 0 } else { budget })
+        (whole / SPARE_SHARE).max(if served > 0 || !self.planners.is_idle() { 0 } else { budget })
     }
 
     /// Takes the snapshot, and finds who is to decide.

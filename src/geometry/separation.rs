@@ -31,16 +31,20 @@ pub(crate) struct FourRects {
     at: [f32x4; 2],
     facing: [f32x4; 2],
     half: [f32x4; 2],
+    /// No corner is further from its centre.
+    radius: f32x4,
 }
 
 impl FourRects {
     #[inline]
     pub fn new(rects: [&Rect; 4]) -> Self {
         let lanes = |of: fn(&Rect) -> Vec2| [0, 1].map(|axis| f32x4::from_array(rects.map(|rect| of(rect)[axis])));
+        let half = lanes(|rect| rect.half);
         Self {
             at: lanes(|rect| rect.centre.at),
             facing: lanes(|rect| rect.centre.facing),
-            half: lanes(|rect| rect.half),
+            half,
+            radius: half[0] + half[1],
         }
     }
 
@@ -51,6 +55,11 @@ impl FourRects {
         let ([ax, ay], [along, across], [x, y]) =
             (splat(other.centre.facing), splat(other.half), splat(other.centre.at));
         let ([bx, by], [length, width], [dx, dy]) = (self.facing, self.half, [self.at[0] - x, self.at[1] - y]);
+        // Gaps along two square axes, each within the margin, come to less than twice that.
+        let most = self.radius + along + across + f32x4::splat(2.0 * margin);
+        if (dx * dx + dy * dy).simd_gt(most * most).all() {
+            return 0;
+        }
         let (cos, sin) = ((ax * bx + ay * by).abs(), (ax * by - ay * bx).abs());
         let p = (dx * ax + dy * ay).abs() - (along + length * cos + width * sin);
         let q = (dy * ax - dx * ay).abs() - (across + length * sin + width * cos);

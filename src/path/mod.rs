@@ -14,6 +14,6 @@ mod waypoints;
 
 pub(crate) use line::{Line, Place, Station};
 pub(crate) use profile::{Basis, Limits};
-pub(crate) use route::{Order, Route, RouteKey, Section, Stage};
+pub(crate) use route::{Order, Route, RouteKey, Section, Stage, Suitability};
 pub(crate) use tour::Tour;
 pub use waypoints::{Path, PathShape, Waypoint};

@@ -16,7 +16,7 @@ const GENTLE_TURN: f64 = 0.55;
 const EVEN_SIDES: f64 = 2.0;
 
 /// Below this many radians a short series is as exact as a station's `f32`, and much quicker.
-const SLIGHT_TURN: f64 = 0.15;
+const SLIGHT_TURN: f64 = 0.03;
 
 /// The signed angle by which the way turns at `here`.
 pub(super) fn turn(before: &Knot, here: &Knot, after: &Knot) -> f64 {

@@ -61,6 +61,26 @@ struct Fit {
     figures: [f32; 4],
 }
 
+/// What a route was worked out for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Suitability {
+    up: Up,
+    turning_radius: f32,
+    basis: Basis,
+}
+
+impl Suitability {
+    /// Whether it will still do after a change of spec or gravity.
+    #[inline]
+    pub fn holds_for(&self, spec: &VehicleSpec, up: Up, gravity: f32) -> bool {
+        let near = |now: f32, then: f32| now < then * REPLAN_FACTOR && then < now * REPLAN_FACTOR;
+        up == self.up
+            && near(spec.turning_radius(), self.turning_radius)
+            && near(spec.grip * gravity, self.basis.cornering)
+            && near(spec.braking(gravity), self.basis.braking)
+    }
+}
+
 /// The routes in use for a path and its clones.
 #[derive(Debug, Default)]
 pub(super) struct RouteCache(Mutex<Vec<Arc<Route>>>);
@@ -171,14 +191,8 @@ impl Route {
         Order::new(path, spec, up, gravity).fetch()
     }
 
-    /// Whether it will still do after a change of spec or gravity.
-    pub fn suits(&self, spec: &VehicleSpec, up: Up, gravity: f32) -> bool {
-        let near = |now: f32, then: f32| now < then * REPLAN_FACTOR && then < now * REPLAN_FACTOR;
-        let planned = &self.fit.basis;
-        up == self.fit.up
-            && near(spec.turning_radius(), self.fit.turning_radius)
-            && near(spec.grip * gravity, planned.cornering)
-            && near(spec.braking(gravity), planned.braking)
+    pub fn suitability(&self) -> Suitability {
+        Suitability { up: self.fit.up, turning_radius: self.fit.turning_radius, basis: self.fit.basis }
     }
 
     /// How far into a lap a place on one of its lines is: along the lines, or in a stage along the tour.

@@ -21,9 +21,9 @@ use crate::geometry::{OriginShift, Point, Up, Vector};
 use crate::traffic::DriverId;
 use crate::vehicle::{Controls, Handling, Surface, SurfaceId, VehicleState};
 
-/// Each car's joints and groups are read again once in this many ticks, but those of at least this many cars in each.
+/// Each car's joints and groups are read again once in this many ticks, but those of at least and at most this many cars in each.
 const SURVEY_TICKS: usize = 10;
-const LEAST_SURVEYED: usize = 8;
+const SURVEYED: (usize, usize) = (8, 64);
 
 /// All the drivers in one Rapier world. Call [`drive`](Self::drive) before each step of the world.
 ///
@@ -325,7 +325,8 @@ impl Fleet {
             impulse.len() + multibody.multibodies().map(|body| body.num_links()).sum::<usize>()
         });
         let (count, is_rejointed) = (self.mounts.len(), std::mem::replace(&mut self.joints_seen, joints) != joints);
-        let due = if all || is_rejointed { count } else { (count / SURVEY_TICKS).max(LEAST_SURVEYED).min(count) };
+        let due =
+            if all || is_rejointed { count } else { (count / SURVEY_TICKS).clamp(SURVEYED.0, SURVEYED.1).min(count) };
         // Of two cars that are roped together, neither is the other's trailer.
         for &slot in &self.newcomers {
             if let Some(mount) = self.mounts[slot].as_ref().filter(|mount| world.bodies.contains(mount.chassis)) {

@@ -62,14 +62,16 @@ pub(crate) struct Actor {
     pub travelled: f32,
     #[cfg(feature = "roads")]
     pub road: Option<Box<super::RoadUser>>,
+    /// Its hardest braking and acceleration, in m/s².
+    pub braking: f32,
+    pub push: f32,
+    /// How far along its trajectory it is sure to be at rest.
+    pub claimed: f32,
     /// It holds all of its claim, unless that has outgrown it.
     pub head: Head,
     pub role: Role,
     pub driver: Option<DriverId>,
     pub body_id: Option<BodyId>,
-    /// Its hardest braking and acceleration, in m/s².
-    pub braking: f32,
-    pub push: f32,
     /// The room that it wants beside other cars, in metres.
     pub margin: f32,
     /// The seconds that may pass before it acts on something new.
@@ -91,8 +93,7 @@ pub(crate) struct Actor {
     pub destination: Option<Vec2>,
     /// Where it means to go.
     pub trajectory: Trajectory,
-    /// How far along that it is sure to be at rest, and how far it has booked its turn.
-    pub claimed: f32,
+    /// How far along that it has booked its turn.
     pub booked: f32,
     /// The drivers that it lets go first.
     pub predecessors: Predecessors,

@@ -4,13 +4,18 @@ use std::sync::Arc;
 
 use crate::context::{Context, EventKind};
 use crate::geometry::shifts;
-use crate::path::{Path, Route, Section, Tour};
+use crate::path::{Line, Path, Route, Section, Stage, Suitability, Tour};
 
 /// Distances are those of the car's centre.
 #[derive(Clone, Debug)]
 pub(super) struct Cursor {
     pub route: Arc<Route>,
     pub section: usize,
+    /// What is wanted of the route at every decision, kept here since each pointer that is followed costs a large fleet
+    /// a wait for memory: the section's line, the distance to its start unless the route is a stage, and what it suits.
+    pub line: Arc<Line>,
+    start: Option<f64>,
+    pub suits: Suitability,
     pub along: f32,
     /// The next waypoint in the section, and the next with a wait.
     pub mark: usize,
@@ -26,7 +31,13 @@ impl Cursor {
         let last = route.sections.len() - 1;
         let lap_length =
             if route.stage.is_some() { tour.length() } else { route.place(last, route.sections[last].line.length()) };
-        let mut cursor = Self { route, section, along, mark: 0, waiting_mark: None, to_mark: 0.0, lap_length };
+        let (line, start, suits) = (
+            route.sections[section].line.clone(),
+            route.stage.is_none().then(|| route.place(section, 0.0)),
+            route.suitability(),
+        );
+        let mut cursor =
+            Self { route, section, line, start, suits, along, mark: 0, waiting_mark: None, to_mark: 0.0, lap_length };
         cursor.find_marks(tour.path);
         cursor
     }
@@ -36,13 +47,20 @@ impl Cursor {
     }
 
     /// The distance from the start of the lap.
+    #[inline]
     pub fn round(&self) -> f64 {
-        self.route.place(self.section, self.along)
+        self.start
+            .map_or_else(|| self.route.place(self.section, self.along), |start| f64::from(start as f32 + self.along))
+    }
+
+    #[inline]
+    pub fn stage(&self) -> Option<&Stage> {
+        self.start.is_none().then(|| self.route.stage.as_ref()).flatten()
     }
 
     /// The metres to drive to where [`round`](Self::round) is greater by `ahead`.
     pub fn distance_on(&self, ahead: f64) -> f32 {
-        let Some(stage) = &self.route.stage else { return ahead as f32 };
+        let Some(stage) = self.stage() else { return ahead as f32 };
         let place = self.round() + ahead;
         match (place < stage.drawn.end).then(|| self.route.find(place)) {
             Some((section, along)) if section == self.section && along > 0.0 => along - self.along,
@@ -52,14 +70,14 @@ impl Cursor {
 
     /// Whether the path goes on beyond the end of its section, in a later stage.
     pub fn is_cut_short(&self, tour: Tour) -> bool {
-        let goes_on = |stage: &crate::path::Stage| tour.is_closed() || stage.drawn.end < self.lap_length;
-        self.section + 1 == self.route.sections.len() && self.route.stage.as_ref().is_some_and(goes_on)
+        let goes_on = |stage: &Stage| tour.is_closed() || stage.drawn.end < self.lap_length;
+        self.section + 1 == self.route.sections.len() && self.stage().is_some_and(goes_on)
     }
 
     /// Whether the car should be in another stage by now. It would rather not change within `room` metres of a stop.
     pub fn has_left_its_stage(&self, room: f32) -> bool {
-        let Some(stage) = &self.route.stage else { return false };
-        let (round, is_clear) = (self.round(), (room..self.section().line.length() - room).contains(&self.along));
+        let Some(stage) = self.stage() else { return false };
+        let (round, is_clear) = (self.round(), (room..self.line.length() - room).contains(&self.along));
         let is_past = stage.own.end < stage.drawn.end
             && round > if is_clear { stage.own.end } else { stage.own.end.midpoint(stage.drawn.end) };
         is_past || stage.drawn.start < stage.own.start && round < stage.own.start.midpoint(stage.drawn.start)
@@ -70,9 +88,14 @@ impl Cursor {
         let (marks, next) = (&self.route.sections[self.section].marks, before.section().marks.get(before.mark));
         let same = (0..marks.len()).filter(|&mark| next.is_some_and(|next| next.1 == marks[mark].1));
         if let Some(mark) = same.min_by_key(|mark| mark.abs_diff(self.mark)) {
-            (self.mark, self.to_mark) = (mark, marks[mark].0 - self.along);
-            self.find_wait(path);
+            self.head_for(mark, marks[mark].0 - self.along, path);
         }
+    }
+
+    /// Makes the waypoint with this number in the section the next, `ahead` metres on.
+    pub fn head_for(&mut self, mark: usize, ahead: f32, path: &Path) {
+        (self.mark, self.to_mark) = (mark, ahead);
+        self.find_wait(path);
     }
 
     pub fn distance_to(&self, mark: usize) -> f32 {
@@ -92,7 +115,7 @@ impl Cursor {
         self.find_wait(path);
     }
 
-    pub fn find_wait(&mut self, path: &Path) {
+    fn find_wait(&mut self, path: &Path) {
         let Section { line, marks, .. } = self.section();
         let mut ahead = (self.mark..marks.len()).chain(0..if line.is_loop() { self.mark } else { 0 });
         self.waiting_mark = ahead.find(|&mark| path.waypoints()[marks[mark].1].wait().is_some());
@@ -113,10 +136,12 @@ impl Cursor {
     /// Goes on to the next section, whose first waypoint is the one just passed.
     pub fn turn_round(&mut self, path: &Path) {
         self.section = (self.section + 1) % self.route.sections.len();
+        (self.line, self.start) =
+            (self.section().line.clone(), self.start.map(|_| self.route.place(self.section, 0.0)));
         (self.along, self.mark) = (0.0, 1);
         self.to_mark = self.section().marks.get(1).map_or(f32::INFINITY, |mark| mark.0);
         self.find_wait(path);
     }
 }
 
-shifts!(Cursor: route);
+shifts!(Cursor: route, line);

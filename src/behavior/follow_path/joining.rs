@@ -22,6 +22,23 @@ impl FollowPath {
         Order::new(&self.path, context.spec(), context.up(), context.model().gravity())
     }
 
+    #[inline]
+    pub(super) fn wants_another_route(cursor: &Cursor, context: &Context) -> bool {
+        !Self::is_suited(cursor, context) || cursor.has_left_its_stage(context.spec().length)
+    }
+
+    /// Puts the cursor on the route that the car needs, if that can be had now.
+    pub(super) fn find_place(&mut self, context: &mut Context) {
+        let before = self.cursor.take();
+        let found = match &before {
+            Some(cursor) if self.is_astray || !Self::is_suited(cursor, context) => self.join(Some(cursor), context),
+            Some(cursor) => self.change_stage(cursor, context),
+            None => self.resume(context),
+        };
+        self.is_astray &= found.is_none();
+        self.cursor = found.or(before);
+    }
+
     /// Finds the car's place afresh, counting any way that it was carried as travelled. `None` while it waits for its route.
     pub(super) fn join(&mut self, before: Option<&Cursor>, context: &mut Context) -> Option<Cursor> {
         let (route, (section, along)) = if !self.is_whole && self.order(context).needs_stages() {
@@ -40,7 +57,7 @@ impl FollowPath {
     }
 
     /// The same place in the stage that it has come to.
-    pub(super) fn change_stage(&mut self, before: &Cursor, context: &mut Context) -> Option<Cursor> {
+    fn change_stage(&mut self, before: &Cursor, context: &mut Context) -> Option<Cursor> {
         let (route, (section, along)) = self.stage_at(before.round(), None, context)?;
         let here = before.section().line.at(before.along).pose.at;
         let along = route.sections[section].line.project(here, along).along;
@@ -110,7 +127,8 @@ impl FollowPath {
         Some((route, found))
     }
 
-    pub(super) fn is_suited(cursor: &Cursor, context: &Context) -> bool {
-        cursor.route.suits(context.spec(), context.up(), context.model().gravity())
+    #[inline]
+    fn is_suited(cursor: &Cursor, context: &Context) -> bool {
+        cursor.suits.holds_for(context.spec(), context.up(), context.model().gravity())
     }
 }

@@ -106,8 +106,8 @@ impl FollowPath {
         }
         let ahead = marks.get(mark).map_or(f32::INFINITY, |mark| mark.0 - along);
         let to_mark = if line.is_loop() && ahead < -0.5 * spec.length { ahead + line.length() } else { ahead };
-        let mut cursor = Cursor { mark, to_mark, ..Cursor::new(route, (section, along), self.tour(context)) };
-        cursor.find_wait(&self.path);
+        let mut cursor = Cursor::new(route, (section, along), self.tour(context));
+        cursor.head_for(mark, to_mark, &self.path);
         Some(cursor)
     }
 }

@@ -141,13 +141,10 @@ fn a_column_stops_behind_a_car_that_is_stunned_at_any_moment() {
         rig.fleet.prepare(&rig.world).unwrap();
         rig.wait(4.0 + f64::from(delay) / 7.0);
         rig.fleet.driver_mut(cars[0]).unwrap().slow(0.0, 20.0).unwrap();
-        rig.wait(10.0);
-        assert!(
-            rig.touched.is_none() && rig.speed(cars[3]) < 0.5,
-            "after {delay}: {:?}, {}",
-            rig.touched,
-            rig.speed(cars[3])
-        );
+        rig.wait(5.0);
+        let speed = rig.speed(cars[2]);
+        rig.wait(5.0);
+        assert!(rig.touched.is_none() && speed < 0.5, "after {delay}: {:?}, {speed} m/s", rig.touched);
     }
 }
 
