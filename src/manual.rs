@@ -23,7 +23,7 @@ pages! {
     police: "docs/police.md",
     racing: "docs/racing.md",
     saving: "docs/saving.md",
-    performance: "docs/performance.md",
+    crowds: "docs/crowds.md",
     viewer: "docs/viewer.md",
     file_formats: "docs/file-formats.md",
 }

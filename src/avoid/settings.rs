@@ -29,7 +29,7 @@ settings! {
         time_gap: f32 = 0.5, 0.1..=10.0;
         /// How far ahead it looks, in seconds; never less far than it needs to stop.
         horizon: f32 = 4.0, 0.5..=15.0;
-        /// The seconds from one look round to the next. The core still steers on every tick. Raise it for distant
+        /// The seconds from one look round to the next. The car is steered in between. Raise it for distant
         /// cars, which then cost less and leave longer gaps.
         think_interval: f32 = 0.2, 0.0..=2.0;
         /// The angle from the intended direction at which interest has fallen as far as it goes, in radians

@@ -9,7 +9,7 @@ impl Fleet {
     ///
     /// A [far](crate::Driver::is_far) car's chassis is disabled, and the fleet moves it along its way twice a second,
     /// by the same rules of traffic. It is a physical car again before a viewer, a player or a loose body comes near. See
-    /// [Far cars](crate::manual::performance#far-cars).
+    /// "Far cars" in `docs/crowds.md`.
     pub fn set_viewers(&mut self, viewers: impl IntoIterator<Item = Viewer>) {
         let known = self.viewers.get_or_insert_default();
         known.clear();
