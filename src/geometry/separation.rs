@@ -38,7 +38,10 @@ pub(crate) struct FourRects {
 impl FourRects {
     #[inline]
     pub fn new(rects: [&Rect; 4]) -> Self {
-        let lanes = |of: fn(&Rect) -> Vec2| [0, 1].map(|axis| f32x4::from_array(rects.map(|rect| of(rect)[axis])));
+        let lanes = |of: fn(&Rect) -> Vec2| {
+            let (a, b, c, d) = (of(rects[0]), of(rects[1]), of(rects[2]), of(rects[3]));
+            [f32x4::from_array([a.x, b.x, c.x, d.x]), f32x4::from_array([a.y, b.y, c.y, d.y])]
+        };
         let half = lanes(|rect| rect.half);
         Self {
             at: lanes(|rect| rect.centre.at),
@@ -67,6 +70,31 @@ impl FourRects {
         let s = (dy * bx - dx * by).abs() - (width + along * sin + across * cos);
         p.fast_max(q).fast_max(r.fast_max(s)).simd_le(f32x4::splat(margin)).to_bitmask()
     }
+
+    /// The shares of `way` between which `mover` is within `margin` of each, as it slides that far from where it is. The
+    /// first is the greater for one that it does not come so near.
+    #[inline]
+    pub fn passages(&self, mover: &Rect, way: Vec2, margin: f32) -> [[f32; 4]; 2] {
+        /// A rate of less than this counts as this.
+        const LEAST_RATE: f32 = 1.0e-6;
+        let splat = |v: Vec2| [f32x4::splat(v.x), f32x4::splat(v.y)];
+        let ([ax, ay], [along, across], [x, y], [wx, wy]) =
+            (splat(mover.centre.facing), splat(mover.half), splat(mover.centre.at), splat(way));
+        let ([bx, by], [length, width], [dx, dy]) = (self.facing, self.half, [self.at[0] - x, self.at[1] - y]);
+        let (cos, sin) = ((ax * bx + ay * by).abs(), (ax * by - ay * bx).abs());
+        let (mut enters, mut leaves, least) = (f32x4::ZERO, f32x4::ONE, f32x4::splat(LEAST_RATE));
+        let mut narrow = |ux: f32x4, uy: f32x4, reach: f32x4| {
+            let (offset, rate, reach) = (dx * ux + dy * uy, wx * ux + wy * uy, reach + f32x4::splat(margin));
+            let inverse = f32x4::ONE / rate.abs().simd_gt(least).select(rate, least);
+            let (a, b) = ((offset - reach) * inverse, (offset + reach) * inverse);
+            (enters, leaves) = (enters.fast_max(a.fast_min(b)), leaves.fast_min(a.fast_max(b)));
+        };
+        narrow(ax, ay, along + length * cos + width * sin);
+        narrow(-ay, ax, across + length * sin + width * cos);
+        narrow(bx, by, length + along * cos + across * sin);
+        narrow(-by, bx, width + along * sin + across * cos);
+        [enters.to_array(), leaves.to_array()]
+    }
 }
 
 #[cfg(test)]
@@ -85,6 +113,13 @@ mod tests {
             let (one, four) = (rect(), [(); 4].map(|()| rect()));
             let expected = (0..4).map(|lane| u32::from(separation(&one, &four[lane]) <= 0.3) << lane).sum::<u32>();
             assert_eq!(FourRects::new(four.each_ref()).within(&one, 0.3), expected);
+            let way = 2.0 * (four[0].centre.at - one.centre.at);
+            let [enters, leaves] = FourRects::new(four.each_ref()).passages(&one, way, 0.3);
+            for (lane, share) in (0..4).flat_map(|lane| [0.0, 0.2, 0.5, 0.7, 1.0].map(|share| (lane, share))) {
+                let moved = Rect { centre: Pose { at: one.centre.at + way * share, ..one.centre }, ..one };
+                let spare = separation(&moved, &four[lane]) - 0.3;
+                assert!(spare.abs() < 1.0e-3 || (enters[lane]..=leaves[lane]).contains(&share) == (spare < 0.0));
+            }
         }
     }
 }

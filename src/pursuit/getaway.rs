@@ -18,6 +18,8 @@ const MOST_CRUISE: f32 = 25.0;
 const THREAT_SHARES: (f32, f32) = (0.8, 0.95);
 /// The danger of a place grows by e for each of these seconds sooner that a pursuer can be there.
 const MARGIN_TIME: f32 = 1.5;
+/// A pursuer's ways are followed for this many seconds.
+const THREAT_HORIZON: f32 = HORIZON + 4.0 * MARGIN_TIME;
 /// It is at its most when that is there this many seconds first.
 const MOST_LATENESS: f32 = 4.0;
 /// A danger that is still far off can be put right, so it falls by e over this many seconds.
@@ -86,7 +88,7 @@ impl Getaway {
         let own = Runner::own(self.dash.as_deref(), cruise, HORIZON, &[], context)?;
         let runner = |seen: &Sighting| {
             let speed = length(seen.plan_velocity).clamp(THREAT_SHARES.0 * cruise, THREAT_SHARES.1 * cruise);
-            Runner::of(seen, seen.footprint.centre.facing, speed, HORIZON + 4.0 * MARGIN_TIME, context)
+            Runner::of(seen, seen.footprint.centre.facing, speed, THREAT_HORIZON, context)
         };
         let threats: Vec<Runner> = threats.iter().filter_map(runner).collect();
         let (places, dangers) = (&own.spread.places, Dangers::of(&own, &threats));
@@ -133,8 +135,12 @@ impl Dangers {
         let staying = |place: &Reached| {
             let time = own.time(place.cost);
             let standing = TRAPPED * danger(place, end) * (end - time).max(0.0);
+            // Each pursuer gets to a dead end some time, however far off it is now.
+            let arrival =
+                |threat: &Runner| threat.spread.cost_of(place).map_or(THREAT_HORIZON, |cost| threat.time(cost));
+            let caught = || threats.iter().map(|threat| (-arrival(threat).max(end) / DISCOUNT_TIME).exp()).sum::<f32>();
             danger(place, time.min(end)) * DISCOUNT_TIME
-                + if place.leads_on { 0.0 } else { standing + danger(place, end) }
+                + if place.leads_on { 0.0 } else { standing + danger(place, end) + MARGIN_TIME * caught() }
         };
         let (mut beyond, mut next) = (places.iter().map(staying).collect::<Vec<_>>(), vec![None; places.len()]);
         let mut second = vec![f32::INFINITY; places.len()];

@@ -37,7 +37,7 @@ impl ChassisFrame {
         // At the height of the centre of mass, where rocking on the springs does not show as speed.
         let roof = pose.rotation * self.roof;
         let velocity = body.velocity_at_point(ground + roof * roof.dot(body.center_of_mass() - ground));
-        VehicleState::of_unit_vectors(Vector::from(ground).into(), (pose.rotation * self.forward).into(), roof.into())
+        VehicleState::new(Vector::from(ground), pose.rotation * self.forward, roof)
             .with_velocity(velocity)
             .with_angular_velocity(body.angvel())
     }

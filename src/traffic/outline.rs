@@ -24,7 +24,6 @@ pub(crate) struct Outline {
     pub is_fixture: bool,
     pub keeps_lane: bool,
     /// Claims do not keep it clear of everybody.
-    #[cfg(feature = "rapier")]
     pub is_unruly: bool,
     #[cfg(feature = "rapier")]
     pub speed: f32,
@@ -50,7 +49,6 @@ impl Actor {
             is_standing: self.is_standing(),
             is_fixture: self.is_fixture(),
             keeps_lane: self.keeps_lane && !self.is_fixture(),
-            #[cfg(feature = "rapier")]
             is_unruly: self.role == Role::Heedless
                 || self.quarry.is_some()
                 || self.racer.is_some()

@@ -1,11 +1,15 @@
 //! Where two trajectories share ground.
 
-use super::sweep::passage;
+use std::ops::Range;
+
+use arrayvec::ArrayVec;
+
+use super::sweep::slider;
 use super::{Actor, Step, Trajectory};
-use crate::geometry::{FourRects, separation};
+use crate::geometry::{FourRects, Rect, separation};
 
 /// No more steps of a way than this are compared with another's.
-const MOST_STEPS: usize = u128::BITS as usize;
+const MOST_STEPS: usize = 128;
 
 /// The heights that a car takes up, above its ground.
 #[derive(Clone, Copy, Debug)]
@@ -60,76 +64,100 @@ fn current_step(other: &Actor) -> (usize, Step) {
     )
 }
 
+/// A way, with the step that its car is on cut short.
+#[derive(Clone, Copy)]
+struct Remainder<'a> {
+    way: &'a Trajectory,
+    current: (usize, &'a Step),
+}
+
+/// Where a car enters and leaves the ground of another way, as distances along its own.
+struct Visit {
+    enters: f32,
+    leaves: f32,
+    /// The steps in which it does both, and the other's step that it meets first.
+    steps: Range<usize>,
+    meets: usize,
+}
+
+impl<'a> Remainder<'a> {
+    #[inline]
+    fn step(&self, index: usize) -> &'a Step {
+        if index == self.current.0 { self.current.1 } else { &self.way.steps[index.min(self.way.steps.len() - 1)] }
+    }
+
+    /// From the first to the last of `steps` that is within `margin` of `hull`.
+    #[inline]
+    fn near(&self, steps: Range<usize>, hull: &Rect, margin: f32) -> Option<Range<usize>> {
+        let is_near = |&index: &usize| separation(&self.step(index).sweep, hull) <= margin;
+        let first = steps.clone().find(is_near)?;
+        Some(first..(first + 1..steps.end.min(first + MOST_STEPS)).rfind(is_near).unwrap_or(first) + 1)
+    }
+
+    /// Its visit, in some of `steps`, to those `ground` steps of `other` that are `level` with them.
+    #[inline]
+    fn visit(
+        &self,
+        steps: Range<usize>,
+        (other, ground): (&Self, Range<usize>),
+        margin: f32,
+        level: impl Fn(usize, usize) -> bool,
+    ) -> Option<Visit> {
+        let mut fours = ArrayVec::<FourRects, { MOST_STEPS / 4 }>::new();
+        for group in ground.clone().step_by(4) {
+            let sweep = |lane: usize| &other.step((group + lane).min(ground.end - 1)).sweep;
+            fours.push(FourRects::new([sweep(0), sweep(1), sweep(2), sweep(3)]));
+        }
+        let within_step = |index: usize| {
+            let (from, to, mut mover) = (self.step(index), self.step(index + 1), None);
+            let (mut first, mut last, mut meets) = (f32::INFINITY, 0.0_f32, None);
+            for (four, group) in fours.iter().zip(ground.clone().step_by(4)) {
+                let near = four.within(&from.sweep, margin);
+                if near == 0 {
+                    continue;
+                }
+                let mover = mover.get_or_insert_with(|| slider(&from.pose, &to.pose, self.way.half));
+                let [enters, leaves] = four.passages(mover, to.pose.at - from.pose.at, margin);
+                for lane in (0..(ground.end - group).min(4)).filter(|lane| near >> lane & 1 == 1) {
+                    let is_news = enters[lane] < first || leaves[lane] > last;
+                    if is_news && enters[lane] <= leaves[lane] && level(index, group + lane) {
+                        meets = if enters[lane] < first { Some(group + lane) } else { meets };
+                        (first, last) = (first.min(enters[lane]), last.max(leaves[lane]));
+                    }
+                }
+            }
+            let along = |share: f32| from.distance + (to.distance - from.distance) * share;
+            Some(Visit { meets: meets?, enters: along(first), leaves: along(last), steps: index..index + 1 })
+        };
+        // Only the first and the last step that meet the other way decide anything.
+        let first = steps.clone().find_map(within_step)?;
+        Some(match (first.steps.end..steps.end).rev().find_map(within_step) {
+            Some(last) => Visit { leaves: last.leaves, steps: first.steps.start..last.steps.end, ..first },
+            None => first,
+        })
+    }
+}
+
 /// Finds where `way` comes within `margin` of the next `reach` metres of `other`'s trajectory.
 pub(crate) fn overlap(way: &Trajectory, slab: Slab, other: &Actor, reach: f32, margin: f32) -> Option<Overlap> {
-    let (first, current) = current_step(other);
-    let their_way = &other.trajectory;
-    let theirs =
-        |index: usize| if index == first { &current } else { &their_way.steps[index.min(their_way.steps.len() - 1)] };
-    let mine = |index: usize| &way.steps[index.min(way.steps.len() - 1)];
+    let ((first, current), their_way, tall) = (current_step(other), &other.trajectory, other.high - other.low);
+    let (my_rest, their_rest) =
+        (Remainder { way, current: (0, &way.steps[0]) }, Remainder { way: their_way, current: (first, &current) });
+    let (mine, theirs) = (|index: usize| my_rest.step(index), |index: usize| their_rest.step(index));
     let (my_end, their_end) = ((way.steps.len() - 1).max(1), (their_way.steps.len() - 1).max(first + 1));
-    let their_end = (first..their_end).find(|&j| theirs(j).distance - other.travelled > reach).unwrap_or(their_end);
-    // A bit for each step that is near some step of the other's.
-    let (mut my_near, mut their_near) = (0_u128, 0_u128);
-    let mut candidates = None;
-    for group in (first..their_end.min(first + MOST_STEPS)).step_by(4) {
-        let four = FourRects::new([0, 1, 2, 3].map(|lane| &theirs((group + lane).min(their_end - 1)).sweep));
-        if four.within(&way.hull, margin) == 0 {
-            continue;
-        }
-        let is_inside = |&i: &usize| separation(&mine(i).sweep, &their_way.hull) <= 2.0 * margin;
-        let candidates = candidates.get_or_insert_with(|| {
-            let start = (0..my_end.min(MOST_STEPS)).find(is_inside).unwrap_or(my_end);
-            start..(start..my_end.min(MOST_STEPS)).rfind(is_inside).map_or(start, |last| last + 1)
-        });
-        for i in candidates.clone() {
-            let near = four.within(&mine(i).sweep, margin);
-            (my_near, their_near) =
-                (my_near | u128::from(near != 0) << i, their_near | u128::from(near) << (group - first));
-        }
-    }
-    if my_near == 0 {
-        return None;
-    }
-    let span = |bits: u128, first: usize| first + bits.trailing_zeros() as usize..first + bits.ilog2() as usize + 1;
-    let (my_span, their_span) = (span(my_near, 0), span(their_near, first));
-    let (their_span, tall) = (their_span.start..their_span.end.min(their_end), other.high - other.low);
-    // From where to where each of two steps is near the other.
-    let shared = |i: usize, j: usize| {
-        let (a, a_next, b, b_next) = (mine(i), mine(i + 1), theirs(j), theirs(j + 1));
-        let apart = b.sweep.centre.at - a.sweep.centre.at;
-        if apart.dot(&apart) > ((a.sweep.half + b.sweep.half).sum() + margin).powi(2)
-            || separation(&a.sweep, &b.sweep) > margin
-            || !slab.meets(a, a_next, b.height.min(b_next.height), b.height.max(b_next.height) + tall)
-        {
-            return None;
-        }
-        let between = |from: &Step, to: &Step, half, other: &Step| {
-            let (first, last) = passage(&from.pose, &to.pose, half, &other.sweep, margin)?;
-            Some([first, last].map(|share| from.distance + (to.distance - from.distance) * share))
-        };
-        Some([between(a, a_next, way.half, b)?, between(b, b_next, their_way.half, a)?])
+    let is_out_of_reach = |&index: &usize| theirs(index).distance - other.travelled > reach;
+    let their_end = (first..their_end).take_while(|_| reach.is_finite()).find(is_out_of_reach).unwrap_or(their_end);
+    let their_steps = their_rest.near(first..their_end, &way.hull, margin)?;
+    let my_steps = my_rest.near(0..my_end, &their_way.hull, 2.0 * margin)?;
+    let level = |i: usize, j: usize| {
+        let (from, to) = (theirs(j).height, theirs(j + 1).height);
+        slab.meets(mine(i), mine(i + 1), from.min(to), from.max(to) + tall)
     };
-    // Only the first and the last step of each that meets the other's way decide anything.
-    let (mut enters, mut leaves, mut meetings) = ([f32::INFINITY; 2], [0.0_f32; 2], [(0, 0); 2]);
-    let mut take = |i: usize, j: usize| {
-        let Some(stretches) = shared(i, j) else { return false };
-        for (who, [from, to]) in stretches.into_iter().enumerate() {
-            if from < enters[who] {
-                (enters[who], meetings[who]) = (from, (i, j));
-            }
-            leaves[who] = leaves[who].max(to);
-        }
-        true
-    };
-    let mut row = |&i: &usize| their_span.clone().fold(false, |meets, j| take(i, j) | meets);
-    let first_row = my_span.clone().find(&mut row)?;
-    let last_row = (first_row + 1..my_span.end).rfind(&mut row).unwrap_or(first_row);
-    let mut column = |&j: &usize| (first_row + 1..last_row).fold(false, |meets, i| take(i, j) | meets);
-    if let Some(first_column) = their_span.clone().find(&mut column) {
-        (first_column + 1..their_span.end).rfind(&mut column);
-    }
-    let ([enters, they_enter], [leaves, they_leave], [meeting, their_meeting]) = (enters, leaves, meetings);
+    let Visit { enters, leaves, steps, meets } =
+        my_rest.visit(my_steps, (&their_rest, their_steps.clone()), margin, level)?;
+    let their_visit = their_rest.visit(their_steps, (&my_rest, steps.clone()), margin, |j, i| level(i, j))?;
+    let (they_enter, they_leave) = (their_visit.enters, their_visit.leaves);
+    let (meeting, their_meeting) = ((steps.start, meets), (their_visit.meets, their_visit.steps.start));
     let cosine = |(i, j): (usize, usize)| mine(i).sweep.centre.facing.dot(&theirs(j).sweep.centre.facing);
     let (a, b) = (mine(meeting.0), theirs(meeting.1));
     let along = (a.pose.facing + b.pose.facing).try_normalize(0.1).unwrap_or(a.pose.facing);

@@ -97,10 +97,14 @@ impl Traffic {
     }
 
     /// Whether nothing in `area` has lately changed its way or its speed, that the driver in `slot` would have to mind.
+    /// One that `trusts` other drivers need not mind those that heed it.
     #[inline]
-    pub fn is_steady_in(&self, area: &Area, slot: usize) -> bool {
+    pub fn is_steady_in(&self, area: &Area, slot: usize, trusts: bool) -> bool {
         let (keeps_lane, mut is_steady) = (self.outlines[slot].keeps_lane, true);
-        self.unsteady.visit(area, |index| is_steady &= index == slot || keeps_lane && self.outlines[index].keeps_lane);
+        self.unsteady.visit(area, |index| {
+            let other = &self.outlines[index];
+            is_steady &= index == slot || keeps_lane && other.keeps_lane || trusts && !other.is_unruly;
+        });
         is_steady
     }
 

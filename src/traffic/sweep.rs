@@ -15,12 +15,17 @@ const LEAST_ADVANCE: f32 = 0.04;
 /// The same as a share of a step, which bounds the work.
 const LEAST_SHARE: f32 = 1.0 / 128.0;
 
+/// A rectangle at `from` that holds a footprint all the way to `to`, as it slides there without turning.
+#[inline]
+pub(super) fn slider(from: &Pose, to: &Pose, half: Vec2) -> Rect {
+    let facing = from.towards(to, 0.5).facing;
+    Rect { centre: Pose { facing, ..*from }, half: half + half.yx() * facing.perp(&to.facing).abs() }
+}
+
 /// The shares of the way from one pose to the next between which a footprint is within `margin` of `other`.
 #[inline]
 pub(super) fn passage(from: &Pose, to: &Pose, half: Vec2, other: &Rect, margin: f32) -> Option<(f32, f32)> {
-    let middle = from.towards(to, 0.5);
-    let turn = middle.facing.perp(&to.facing).abs();
-    let mover = Rect { centre: middle, half: half + half.yx() * turn };
+    let mover = slider(from, to, half);
     let (apart, way) = (other.centre.at - from.at, to.at - from.at);
     let (mut enters, mut leaves) = (0.0_f32, 1.0_f32);
     for (axis, reach) in reaches(&mover, other) {

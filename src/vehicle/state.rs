@@ -25,15 +25,10 @@ impl VehicleState {
     /// A vehicle at rest on its wheels. `position` is the point on the ground under the centre of its
     /// footprint; `forward` and `roof` are the directions of its nose and its roof.
     pub fn new(position: impl Into<Point>, forward: impl Into<Vector>, roof: impl Into<Vector>) -> Self {
-        Self::of_unit_vectors(position.into(), forward.into().normalize(), roof.into().normalize())
-    }
-
-    #[inline]
-    pub(crate) fn of_unit_vectors(position: Point, forward: Vector, roof: Vector) -> Self {
         Self {
-            position,
-            forward,
-            roof,
+            position: position.into(),
+            forward: forward.into().normalize(),
+            roof: roof.into().normalize(),
             velocity: Vector::zeros(),
             angular_velocity: Vector::zeros(),
             grounded: true,

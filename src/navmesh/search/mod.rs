@@ -26,6 +26,8 @@ const LOCATE_WORK: u32 = 15;
 const SETTLE_WORK: u32 = 3;
 /// And for looking up the congestion on the ways out of one.
 const TOLL_WORK: u32 = 2;
+/// And for bending the ways out of it, where costs differ.
+const REFRACTION_WORK: u32 = 2;
 /// After this many polygons a search starts to check, at every so many more, whether the goal is shut in.
 const DOUBT_AFTER: u32 = 256;
 const DOUBT_EVERY: u32 = 4;
@@ -238,6 +240,7 @@ impl Progress {
     fn advance(&mut self, work: &mut u32) -> Poll<Result<Corridor, NoRoute>> {
         while *work > 0 {
             spend(work, SETTLE_WORK + if self.frontier.tolls.is_some() { TOLL_WORK } else { 0 });
+            spend(work, if self.graph.has_costs() { REFRACTION_WORK } else { 0 });
             let Some(polygon) = self.frontier.settle(&self.graph) else {
                 let nearest = self.nearest.ok_or(NoRoute::NoConnection);
                 return Poll::Ready(nearest.map(|nearest| self.corridor(nearest.0, false, work)));

@@ -34,3 +34,21 @@ fn a_thief_passes_up_the_way_that_a_second_cop_could_close() {
         chase.assert_untouched(side);
     }
 }
+
+#[test]
+fn a_thief_does_not_hide_in_a_dead_end_from_a_cop_who_is_still_far_off() {
+    // Straight on is a dead end. The street to the left leads on, past the mouth of the cop's.
+    let mut chase = Chase::among([
+        [(-20.0, -8.0), (171.0, -7.0)],
+        [(-21.0, -8.0), (-20.0, 8.0)],
+        [(170.0, -7.0), (171.0, 7.0)],
+        [(-20.0, 7.0), (93.0, 600.0)],
+        [(107.0, 7.0), (380.0, 80.0)],
+        [(107.0, 94.0), (380.0, 600.0)],
+    ]);
+    let (thief, cop) = (chase.car((0.0, 0.0, 0.0), Park), chase.car((350.0, 87.0, 180.0), Park));
+    chase.order(thief, Evade::new(cop).with_speed(20.0).unwrap().with_trigger(1000.0).unwrap());
+    chase.run(20.0);
+    assert!(chase.at(thief).y > 150.0, "{}", chase.at(thief));
+    chase.assert_untouched(0);
+}
