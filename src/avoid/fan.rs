@@ -44,7 +44,7 @@ const RETURN_LENGTHS: f32 = 2.5;
 const BACK_ON_LINE: f32 = 0.3;
 
 /// After this much planning work on the gentle ways, or on the sharp ones, the best so far will do.
-const MOST_WORK: u32 = 2_000;
+pub(super) const MOST_WORK: u32 = 2_000;
 
 /// What may make a car change its way in this look.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -81,8 +81,9 @@ impl Avoider {
             && self.claim_before.is_none()
             && traffic.sirens.is_empty()
             && !self.awaits_turn()
-            && (speed - self.glances.speed).abs()
-                < SAME_SPEED.0 * speed + SAME_SPEED.1 * context.core.ability.speed_scale
+            && (trusts
+                || (speed - self.glances.speed).abs()
+                    < SAME_SPEED.0 * speed + SAME_SPEED.1 * context.core.ability.speed_scale)
             && is_on_line(intent, context);
         if !is_as_it_was {
             return false;

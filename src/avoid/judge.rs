@@ -8,7 +8,7 @@ use super::{Avoider, Candidate};
 use crate::context::Context;
 use crate::control::{Course, Intent, Swerve};
 use crate::geometry::{Area, Pose, Rect, Wall, length, separation};
-use crate::traffic::{Actor, Obstruction, Reason, Slab, Trajectory, Wait, Zone, last_berth};
+use crate::traffic::{Actor, Obstruction, Reason, Role, Slab, Trajectory, Wait, Zone, last_berth};
 
 const SCENERY: Wait = Wait { by: Obstruction::Scenery, reason: Reason::Stays };
 
@@ -48,8 +48,10 @@ const CLOSE_SECONDS: f32 = 0.4;
 
 /// In counting work, a way is taken to come near at most this many walls.
 const MOST_WALLS_MET: u32 = 8;
-/// In a crowd only this many of the nearest are reckoned with. The arbiter knows of all.
+/// In a crowd only this many of the nearest are reckoned with, and of those that are on one way only the second figure.
+/// The arbiter knows of all.
 const MOST_NEIGHBOURS: usize = 40;
+const MOST_MET: usize = 16;
 
 /// Buffers that one thread reuses from driver to driver.
 #[derive(Clone, Debug, Default)]
@@ -128,9 +130,13 @@ impl<'a> Judge<'a> {
         self.avoider.settings.obstacles && self.senses.surroundings.has_loose_things()
     }
 
-    fn remoteness(&self) -> impl Fn(&usize) -> (u32, usize) + use<'a> {
+    /// What will not keep out of its way comes first, however far off.
+    fn remoteness(&self) -> impl Fn(&usize) -> (bool, u32, usize) + use<'a> {
         let (outlines, at) = (&self.context.world.traffic.outlines, self.actor.body.centre.at);
-        move |&index| ((outlines[index].at - at).norm_squared().to_bits(), index)
+        move |&index| {
+            let other = &outlines[index];
+            (other.role != Role::Heedless, (other.at - at).norm_squared().to_bits(), index)
+        }
     }
 
     pub fn put_nearest_first(&mut self) {
@@ -179,8 +185,11 @@ impl<'a> Judge<'a> {
                 |other: &Actor| self.actor.minds(other) && !other.is_among(self.intent.quarry, &self.avoider.exempt);
             neighbours.retain(|&index| counts(&traffic.actors[index]));
             if neighbours.len() > MOST_NEIGHBOURS {
-                neighbours.select_nth_unstable_by_key(MOST_NEIGHBOURS, remoteness);
+                neighbours.select_nth_unstable_by_key(MOST_NEIGHBOURS, &remoteness);
                 neighbours.truncate(MOST_NEIGHBOURS);
+            }
+            if neighbours.len() > MOST_MET {
+                neighbours.sort_unstable_by_key(remoteness);
             }
         }
         self.senses.area = area;
@@ -317,14 +326,12 @@ impl<'a> Judge<'a> {
         if !party.way.towed.is_empty() {
             others.clone().for_each(|other| meet_with_trailers(&party, other, &mut verdict));
         }
-        for other in others {
+        for other in others.filter(|other| party.is_near(other)).take(MOST_MET) {
             if verdict.danger > self.hopeless {
                 break;
             }
-            if party.is_near(other) {
-                self.work += 2 + steps / 2;
-                zones.extend(meet(&party, other, &mut verdict));
-            }
+            self.work += 2 + steps / 2;
+            zones.extend(meet(&party, other, &mut verdict));
         }
         verdict.crossings = zones.len();
         self.book(party.way, &mut verdict);

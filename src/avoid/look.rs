@@ -24,6 +24,8 @@ const SWING_WIDTHS: f32 = 0.5;
 const SWING: (f32, f32) = (0.04, 0.32);
 /// The least planning work that a look is expected to take.
 const LOOK_WORK: u32 = 50;
+/// A comparison of ways is expected to take as much as the last one did, and at least as much as this many looks do now.
+const LOOKS_IN_A_FAN: u32 = 7;
 /// Stands for a turn on the spot to the left, beside the gears 1 and -1.
 const PIVOTING_GEAR: f32 = 2.0;
 
@@ -155,6 +157,9 @@ impl Avoider {
             (self.until_fan, self.fan_work) = (FAN_INTERVAL * dozing, work);
         } else {
             self.look_work = work;
+            if self.awaits_fan {
+                self.fan_work = self.fan_work.max((LOOKS_IN_A_FAN * work).min(fan::MOST_WORK));
+            }
         }
         context.spend(work, fanning == Fanning::Done);
         if context.world.is_blind {

@@ -18,6 +18,9 @@ const JOB_WORK_FOR_EACH: u32 = 4;
 const LEAST_SHARE: u32 = 3;
 /// This share is held back, since a search finishes the step that it is in when its work runs out.
 const OVERRUN_SHARE: u32 = 6;
+/// And this share from baking, whose steps are longer.
+#[cfg(feature = "navmesh")]
+const BAKING_OVERRUN_SHARE: u32 = 4;
 /// Small jobs are done without asking, out of at least this share of the budget.
 const SPARE_SHARE: u32 = 8;
 /// Preparing takes at most this many rounds, each with this many units, in ticks of so many seconds.
@@ -116,18 +119,19 @@ impl Drivers {
 
     /// Returns the units that drivers may take without asking.
     fn share_planning_budget(&mut self, whole: u32) -> u32 {
-        let (is_contested, own) = (!self.planners.queue.is_empty(), JOB_WORK_FOR_EACH * self.len() as u32);
+        let own = JOB_WORK_FOR_EACH * self.len() as u32;
         let mut wake = |slot: usize| self.beats[slot].wakes_at = 0.0;
-        // Jobs come first and take up to half. So does re-baking, of the rest, if any search is waiting.
-        let part = |budget: u32| if is_contested { budget / 2 } else { budget };
         // What could not wait in the last tick will likely be as much in this one.
         let left =
             whole.saturating_add(own).saturating_sub(std::mem::take(&mut self.planners.taken)).max(whole / LEAST_SHARE);
+        // Jobs come first and take up to half. So does re-baking, of the rest, if any search is waiting.
         let for_jobs = left - left.min(whole) / 2;
         let for_jobs = self.planners.grant_jobs(&mut self.slots, for_jobs, &mut wake);
         let budget = left.saturating_sub(for_jobs).min(whole);
         #[cfg(feature = "navmesh")]
-        let budget = budget - self.navigation.update(part(budget));
+        let held_back = budget / if self.planners.queue.is_empty() { BAKING_OVERRUN_SHARE } else { 2 };
+        #[cfg(feature = "navmesh")]
+        let budget = budget - self.navigation.update(budget - held_back);
         let served = if budget > 0 { self.planners.sort(&self.slots, budget, self.time) } else { 0 };
         #[cfg(feature = "navmesh")]
         let budget =

@@ -59,7 +59,6 @@ impl Driver {
         let may_rest = mind.calm_for > 0.0
             && motion.grounded
             && !(mind.custody.is_regained() || self.recovery.is_diverting())
-            && !mind.work.wanted
             && self.manual.is_none()
             && self.slowed.is_empty()
             && self.trailers.is_empty()
@@ -71,7 +70,8 @@ impl Driver {
             Some(intent) => {
                 core.holds_for((intent, self.controls), motion, |after| avoider.allowed_after(core, motion, after))
             }
-            None if self.status.is_finished() => core.stands_for(motion),
+            // Its turn to plan will wake it.
+            None if self.status.is_finished() || mind.work.wanted => core.stands_for(motion),
             None => return,
         };
         // It decides in the last tick that its controls hold for, and in the first that something else is due.
