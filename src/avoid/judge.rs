@@ -63,6 +63,14 @@ pub(super) struct Senses {
 }
 
 impl Senses {
+    /// Notes what a car that is going nowhere stands on, and what lies on or beside it.
+    pub fn feel_round(&mut self, context: &mut Context) {
+        self.surroundings.gather_round(context);
+        let terrain = &mut context.mind.terrain;
+        (terrain.is_uneven, terrain.has_loose_things) =
+            (!self.surroundings.is_level(), self.surroundings.has_loose_things());
+    }
+
     /// Whether `way` keeps `margin` from all the scenery in `area`, and that is of the kind that the car last found.
     pub fn is_clear(&mut self, context: &Context, (area, way): (Area, &Trajectory), margin: f32) -> bool {
         let (around, known) = (&mut self.surroundings, &context.mind.terrain);

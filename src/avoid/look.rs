@@ -55,6 +55,9 @@ impl Avoider {
             self.standing = Standing::Asking;
         }
         context.mind.hindrance = None;
+        if context.mind.is_far {
+            workspace.senses.feel_round(context);
+        }
     }
 
     /// Looks round if it is time to, and tells whether it must hear from the arbiter before it drives `intent`.

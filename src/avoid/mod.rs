@@ -272,6 +272,12 @@ impl Avoider {
         self.claim
     }
 
+    /// Whether the scenery is nearer than the `metres` that the car needs to stop.
+    #[cfg(feature = "rapier")]
+    pub fn is_too_late_for_a_wall(&self, metres: f32) -> bool {
+        self.hindrance().is_some_and(|hindrance| hindrance.wait.by == Obstruction::Scenery && hindrance.at < metres)
+    }
+
     /// Drops all that it had found, after a teleport or while somebody else drives.
     pub fn forget(&mut self) {
         (self.taken, self.standing, self.claim_before) = (Decision::default(), Standing::Granted, None);

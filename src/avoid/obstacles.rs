@@ -50,6 +50,13 @@ impl Surroundings {
         self.survey.work()
     }
 
+    /// Gathers what is within a width of the car, or a height of its roof.
+    pub fn gather_round(&mut self, context: &Context) {
+        let (spec, level) = (context.spec(), context.motion.centre.z);
+        let area = context.actor().body.area().grown(spec.width);
+        self.survey.gather(&context.prober(), area, level, (level, level + spec.height));
+    }
+
     pub fn wall_count(&self) -> u32 {
         self.survey.walls.len() as u32
     }

@@ -154,6 +154,8 @@ pub(crate) struct Mind {
     pub is_fleeing: bool,
     /// Its trailers have changed since its last tick, so that no route holds.
     pub is_recoupled: bool,
+    /// Its car is moved without physics.
+    pub is_far: bool,
     pub racing: Option<Box<Racing>>,
     /// What it will tell others who have the same target or leader.
     pub call: Option<Box<Call>>,

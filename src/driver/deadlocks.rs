@@ -57,7 +57,10 @@ impl Deadlocks {
                 continue;
             };
             (traffic.actors[slot].leave, traffic.actors[slot].hold) = (Some(leave), f32::INFINITY);
-            slots[slot].iter_mut().for_each(|driver| driver.avoider.look_again());
+            if let Some(driver) = &mut slots[slot] {
+                driver.avoider.look_again();
+                driver.wake();
+            }
             self.leaves.push((slot, time + RESPITE));
         }
         // A driver who idles in somebody's way waits for nobody, but may as well move.

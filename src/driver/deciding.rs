@@ -12,8 +12,8 @@ const FEWEST_DECIDING: usize = 48;
 const FEWEST_SENSED: usize = 512;
 /// In a fleet of fewer than this, every driver decides in every tick: resting would save next to nothing.
 const FEWEST_TO_REST: usize = 32;
-/// Each driver adds this many units to what jobs may take, since every car needs some as it goes.
-const JOB_WORK_FOR_EACH: u32 = 4;
+/// Each driver adds this many units to what looks and jobs may take, since every car needs some as it goes.
+const JOB_WORK_FOR_EACH: u32 = 10;
 /// Whatever could not wait, at least this share of the budget is left for what can.
 const LEAST_SHARE: u32 = 3;
 /// This share is held back, since a search finishes the step that it is in when its work runs out.
@@ -30,7 +30,7 @@ const NO_TIME: f32 = 1.0e-6;
 
 /// What a tick must know of a driver without looking at it.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Beat {
+pub(crate) struct Beat {
     /// A far car is left alone until then.
     pub wakes_at: f64,
     #[cfg(feature = "rapier")]
@@ -43,6 +43,13 @@ pub(super) struct Beat {
     taken: u32,
     /// It stands, and may be waiting for another.
     is_waiting: bool,
+}
+
+impl Beat {
+    /// Has the next tick ask the driver whether it is due, since something may have woken it.
+    pub(super) fn stir(&mut self) {
+        self.wakes_at = 0.0;
+    }
 }
 
 impl Drivers {
@@ -120,12 +127,13 @@ impl Drivers {
     /// Returns the units that drivers may take without asking.
     fn share_planning_budget(&mut self, whole: u32) -> u32 {
         let own = JOB_WORK_FOR_EACH * self.len() as u32;
-        let mut wake = |slot: usize| self.beats[slot].wakes_at = 0.0;
+        let mut wake = |slot: usize| self.beats[slot].stir();
         // What could not wait in the last tick will likely be as much in this one.
         let left =
             whole.saturating_add(own).saturating_sub(std::mem::take(&mut self.planners.taken)).max(whole / LEAST_SHARE);
-        // Jobs come first and take up to half. So does re-baking, of the rest, if any search is waiting.
-        let for_jobs = left - left.min(whole) / 2;
+        // Jobs come first and take up to half, or a quarter while cars wait for searches. Re-baking then takes half of the rest.
+        let shared = left.min(whole);
+        let for_jobs = left - shared + shared / if self.planners.queue.is_empty() { 2 } else { 4 };
         let for_jobs = self.planners.grant_jobs(&mut self.slots, for_jobs, &mut wake);
         let budget = left.saturating_sub(for_jobs).min(whole);
         #[cfg(feature = "navmesh")]
@@ -165,6 +173,10 @@ impl Drivers {
                     beat.decides = driver.sense(&mut actors[index], (up, time), tick);
                     if beat.decides {
                         outlines[index] = actors[index].outline();
+                    }
+                    #[cfg(feature = "rapier")]
+                    if beat.is_far {
+                        beat.follow(driver);
                     }
                 }
             },

@@ -171,6 +171,7 @@ impl Drivers {
 
     /// One driver, to change.
     pub fn driver_mut(&mut self, id: DriverId) -> Result<&mut Driver> {
+        self.beats.get_mut(id.slot as usize).into_iter().for_each(Beat::stir);
         match self.slots.get_mut(id.slot as usize) {
             Some(Some(driver)) if driver.id() == id => Ok(driver),
             _ => Err(Error::UnknownDriver),
@@ -205,6 +206,7 @@ impl Drivers {
 
     /// Every driver, to change.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Driver> {
+        self.beats.iter_mut().for_each(Beat::stir);
         self.slots.iter_mut().flatten()
     }
 

@@ -53,10 +53,10 @@ impl Beat {
 }
 
 impl Drivers {
-    /// Whether the car in `slot` is far, and whether its driver decided in the last tick.
+    /// How things stood with the driver in `slot` after the last tick.
     #[inline]
-    pub(crate) fn beat(&self, slot: usize) -> (bool, bool) {
-        self.beats.get(slot).map_or((false, false), |beat| (beat.is_far, beat.decides))
+    pub(crate) fn beat(&self, slot: usize) -> Beat {
+        self.beats.get(slot).copied().unwrap_or_default()
     }
 
     /// Takes the physics from the cars that have just decided, need none and `may_be_far`, and gives them back to those

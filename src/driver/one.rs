@@ -97,6 +97,7 @@ impl Driver {
             is_jostled: false,
             is_fleeing: false,
             is_recoupled: false,
+            is_far: false,
             racing: None,
             call: None,
             #[cfg(feature = "roads")]
@@ -177,7 +178,7 @@ impl Driver {
     /// Whether its fleet is moving its car with no physics, since that is far from every viewer. See
     /// `Fleet::set_viewers`.
     pub fn is_far(&self) -> bool {
-        self.avoider.lull > 0.0
+        self.mind.is_far
     }
 
     /// Its car's state, as it was last told; or if that is [far](Self::is_far), as of its last decision.
@@ -350,8 +351,11 @@ impl Driver {
     /// that has moved by up to 10 m, and it carries on.
     pub fn set_behavior(&mut self, behavior: impl Into<Box<dyn Behavior>>) {
         let behavior = behavior.into();
-        if self.status != Status::Arrived && (behavior.repeats(&*self.behavior) || behavior.amends(&mut *self.behavior))
-        {
+        if self.status != Status::Arrived && behavior.repeats(&*self.behavior) {
+            return;
+        }
+        self.wake();
+        if self.status != Status::Arrived && behavior.amends(&mut *self.behavior) {
             return;
         }
         // A game that renews like orders on every tick must not keep its car from noticing that it is stuck.
@@ -359,7 +363,6 @@ impl Driver {
             self.displace();
         }
         (self.behavior, self.mind.progress) = (behavior, None);
-        self.wake();
         self.core.change_mind();
         self.told.clear();
         if self.manual.is_none() {

@@ -33,7 +33,7 @@ impl Fleet {
             world.bodies.propagate_modified_body_positions_to_colliders(world.colliders);
         }
         self.place_far_cars(&mut world);
-        for (slot, mount) in self.mounts.iter_mut().enumerate().filter(|&(slot, _)| !self.drivers.beat(slot).0) {
+        for (slot, mount) in self.mounts.iter_mut().enumerate().filter(|&(slot, _)| !self.drivers.beat(slot).is_far) {
             if let (Some(mount), Some(driver)) =
                 (mount, self.drivers.in_slot(slot).filter(|driver| driver.fault.is_none()))
             {
@@ -54,7 +54,7 @@ impl Fleet {
 
     fn update_vehicles_in(&mut self, mut world: WorldMut) {
         let mut mounts = std::mem::take(&mut self.mounts);
-        for (slot, mount) in mounts.iter_mut().enumerate().filter(|&(slot, _)| !self.drivers.beat(slot).0) {
+        for (slot, mount) in mounts.iter_mut().enumerate().filter(|&(slot, _)| !self.drivers.beat(slot).is_far) {
             let (Some(mount), Some(driver)) = (mount, self.drivers.in_slot(slot)) else { continue };
             let carrier = mount.carrier();
             if let (Running::Own { controller, .. }, None) = (&mut mount.running, driver.fault) {

@@ -47,10 +47,12 @@ impl Fleet {
         let has_stepped = self.drivers.time() > 1.5 * f64::from(view.step);
         let may_be_far = |slot: usize| has_stepped && mounts[slot].as_ref().is_some_and(|mount| mount.is_one_body());
         self.drivers.review_far_cars(self.viewers.as_deref(), (&scene, view.step), may_be_far, &mut changed);
-        let moved = (0..mounts.len()).filter(|&slot| self.drivers.beat(slot) == (true, true));
-        for slot in changed.into_iter().chain(moved) {
-            if let (Some(mount), Some(driver)) = (&mut self.mounts[slot], self.drivers.in_slot(slot)) {
-                mount.place(driver, world);
+        let moved = (0..mounts.len()).filter(|&slot| self.drivers.beat(slot).is_far && self.drivers.beat(slot).decides);
+        changed.extend(moved);
+        for slot in changed {
+            let (Some(mount), Some(driver)) = (&mut self.mounts[slot], self.drivers.in_slot(slot)) else { continue };
+            if !mount.place(driver, world) {
+                self.drivers.recall(slot);
             }
         }
     }

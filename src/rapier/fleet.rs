@@ -337,7 +337,7 @@ impl Fleet {
             std::mem::take(&mut self.newcomers).into_iter().chain((self.surveyed..).take(due).map(|turn| turn % count))
         {
             // A far car is left alone, unless something may have been hitched to it.
-            if self.drivers.beat(slot).0 && !is_rejointed {
+            if self.drivers.beat(slot).is_far && !is_rejointed {
                 continue;
             }
             if let (Some(mount), Some(driver)) = (&mut self.mounts[slot], self.drivers.in_slot_mut(slot)) {

@@ -27,7 +27,7 @@ const HEAVIEST_LOAD: f32 = 20.0;
 const UNDERFOOT: (f32, f32) = (0.05, 0.3);
 /// The ground is looked for this many lengths below a car.
 const GROUND_LENGTHS: f32 = 10.0;
-/// The game has moved a far car if it is this many lengths from where it was put, or this many m/s faster or slower.
+/// The game has moved a far car if it is this many lengths or radians from where it was put, or this many m/s faster or slower.
 const MEDDLING: (f32, f32) = (0.1, 0.1);
 
 #[derive(Clone, Debug)]
@@ -47,6 +47,14 @@ pub(super) struct Mount {
     carrier: Option<Box<Carrier>>,
     /// The fleet has disabled its chassis, since it is far.
     pub is_suspended: bool,
+    /// How the fleet last left that chassis.
+    put: Option<Box<Placement>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Placement {
+    pose: Pose,
+    velocity: Vec3,
 }
 
 /// The groups by which a car meets the scenery; `None` if there is none under it to tell by. One that rides on ground
@@ -100,6 +108,7 @@ impl Mount {
             met: None,
             carrier: None,
             is_suspended: false,
+            put: None,
         }
     }
 
@@ -175,12 +184,8 @@ impl Mount {
             driver.fault = Some(Fault::NoChassis);
             return Ok(());
         };
-        if self.is_suspended && driver.is_far() {
-            let (put, found) = (driver.state(), self.frame.state(body));
-            let is_as_put = (found.position() - put.position()).norm() < MEDDLING.0 * driver.spec().length
-                && (found.velocity() - put.velocity()).norm() < MEDDLING.1
-                && found.forward().dot(&put.forward()) > 1.0 - 0.5 * MEDDLING.0 * MEDDLING.0;
-            if is_as_put && !body.is_enabled() {
+        if driver.is_far() {
+            if !self.is_meddled_with(body, driver.spec().length) {
                 return Ok(());
             }
             driver.stop_gliding();
@@ -206,9 +211,21 @@ impl Mount {
         self.parts.is_empty()
     }
 
-    /// Puts its chassis where its driver has moved it to, in the physics or out of them.
-    pub fn place(&mut self, driver: &Driver, world: &mut WorldMut) {
-        let (Some(body), state) = (world.bodies.get_mut(self.chassis), driver.state()) else { return };
+    /// Whether the game has moved, pushed or enabled its chassis, of this `length`, since the fleet disabled that.
+    fn is_meddled_with(&self, body: &RigidBody, length: f32) -> bool {
+        self.put.as_ref().filter(|_| self.is_suspended).is_some_and(|put| {
+            body.is_enabled()
+                || body.translation().distance(put.pose.translation) > MEDDLING.0 * length
+                || body.linvel().distance(put.velocity) > MEDDLING.1
+                || body.rotation().angle_between(put.pose.rotation) > MEDDLING.0
+        })
+    }
+
+    /// Puts its chassis where its driver has moved it to, in the physics or out of them, and tells whether it could. What
+    /// the game has done to it comes first.
+    pub fn place(&mut self, driver: &Driver, world: &mut WorldMut) -> bool {
+        let (body, state) = (world.bodies.get_mut(self.chassis), driver.state());
+        let Some(body) = body.filter(|body| !self.is_meddled_with(body, driver.spec().length)) else { return false };
         body.set_position(self.frame.pose(state), false);
         let (lever, roof) = (body.center_of_mass() - Vec3::from(state.position().coords), Vec3::from(state.roof()));
         let spin = Vec3::from(state.angular_velocity());
@@ -216,6 +233,9 @@ impl Mount {
         body.set_angvel(spin, false);
         self.is_suspended = driver.is_far();
         body.set_enabled(!self.is_suspended);
+        let put = Placement { pose: *body.position(), velocity: body.linvel() };
+        **self.put.get_or_insert_with(|| Box::new(put)) = put;
+        true
     }
 
     fn ground(&self, driver: &Driver, state: &VehicleState, scene: &RapierScene) -> Option<BodyId> {
@@ -306,5 +326,6 @@ impl Mount {
     pub fn shift(&mut self, offset: Vec3) {
         self.anchor().into_iter().for_each(|anchor| *anchor += offset);
         self.carrier.iter_mut().for_each(|carrier| carrier.pose.translation += offset);
+        self.put.iter_mut().for_each(|put| put.pose.translation += offset);
     }
 }

@@ -147,7 +147,8 @@ pub(super) fn watch_level(
     let mut met = None;
     for (slot, mount) in mounts.iter_mut().enumerate().filter_map(|(slot, mount)| Some((slot, mount.as_mut()?))) {
         // Whatever changes a driver's groups has it decide.
-        if let Some(driver) = (drivers.beat(slot).1 || mount.met.is_none()).then(|| drivers.in_slot_mut(slot)).flatten()
+        if let Some(driver) =
+            (drivers.beat(slot).decides || mount.met.is_none()).then(|| drivers.in_slot_mut(slot)).flatten()
         {
             mount.review_groups(driver, scene);
         }

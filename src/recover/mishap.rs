@@ -60,7 +60,7 @@ impl Mishaps {
             self.foothold.take_if(|foothold| !foothold.line.as_ref().is_some_and(|(line, _)| is_on(line)));
             self.has_fallen = false;
         }
-        let is_below = |foothold: &&Foothold| motion.centre.z < foothold.height - depth;
+        let is_below = |foothold: &&Foothold| motion.centre.z < foothold.height - depth && !context.mind.is_far;
         self.has_fallen = self.foothold.as_ref().filter(is_below).is_some_and(|foothold| {
             let is_off_line = course.is_none() || lift < foothold.lift.min(0.0) - depth;
             let may_land = |flight: Flight| !motion.grounded && motion.centre.z > flight.floor - depth;

@@ -50,6 +50,8 @@ impl Driver {
     pub(in crate::driver) fn wake(&mut self) {
         self.rest.lasts = 0.0;
         self.avoider.distrust();
+        #[cfg(feature = "rapier")]
+        self.glide.iter_mut().for_each(|glide| glide.lasts = 0.0);
     }
 
     /// Works out how long what it has just decided will do.

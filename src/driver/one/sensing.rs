@@ -23,6 +23,9 @@ impl Driver {
     pub(in crate::driver) fn sense(&mut self, actor: &mut Actor, (up, time): (Up, f64), tick: &Tick) -> bool {
         #[cfg(feature = "rapier")]
         if self.glide.is_some() {
+            if time < self.sleeps_until() {
+                return false;
+            }
             self.glide_on(actor, tick.scene, (up, time), false);
             self.rest.elapsed = (self.rest.elapsed - tick.step).max(0.0);
         }

@@ -110,8 +110,9 @@ impl Driver {
     }
 
     fn drive(&mut self, world: &World, workspace: &mut Workspace) {
+        // A driver that is slowed decides in every tick.
         self.slowed.retain_mut(|(_, left)| {
-            *left -= self.mind.elapsed;
+            *left -= world.step;
             *left > 0.0
         });
         let share = self.slowed_to();

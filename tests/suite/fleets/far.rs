@@ -1,10 +1,11 @@
 use wheelman::rapier::rapier3d::parry::utils::Array2;
 use wheelman::rapier::rapier3d::prelude::*;
 use wheelman::rapier::{Car, Fleet, Vehicle, Viewer};
-use wheelman::{Controls, DriverId, GoTo, Park, Registry, Status, VehicleSpec};
+use wheelman::{Controls, DriverId, FollowPath, GoTo, Park, Path, Registry, Status, VehicleSpec, Waypoint};
 
 use super::{plain, winding};
 use crate::rig::{Rig, at};
+use crate::rollback::copy;
 
 fn is_far(rig: &Rig, id: DriverId) -> bool {
     let is_far = rig.fleet.driver(id).unwrap().is_far();
@@ -224,4 +225,111 @@ fn a_world_that_was_saved_with_far_cars_is_restored_and_an_origin_shifted() {
     rig.fleet = Fleet::restore(&saved, &registry, same).unwrap();
     rig.step();
     assert!(!is_far(&rig, id) && rig.status(id) == Status::Driving && rig.speed(id) > 14.5);
+}
+
+#[test]
+fn what_the_game_tells_a_far_driver_takes_effect_in_the_next_tick() {
+    for delay in 0..6 {
+        let [physical, far] = [false, true].map(|is_unseen| {
+            let (mut rig, id) = gliding();
+            (0..5 * delay).for_each(|_| rig.step());
+            let mut player = copy(&rig);
+            player.fleet.driver_mut(id).unwrap().take_wheel(Controls::STOP);
+            player.step();
+            assert!(!is_far(&player, id));
+
+            (!is_unseen).then(|| rig.fleet.clear_viewers());
+            for _ in 0..180 {
+                rig.fleet.driver_mut(id).unwrap().slow(0.0, 0.1).unwrap();
+                rig.step();
+            }
+            assert!(rig.speed(id) < 0.1 && is_far(&rig, id) == is_unseen);
+            rig.position(id).x
+        });
+        assert!((far - physical).abs() < 2.0, "it stopped at {far} m, and not at {physical} m");
+    }
+}
+
+#[test]
+fn a_far_car_never_passes_through_a_wall_however_late_that_is_built() {
+    for (ahead, delay) in (4..24).step_by(3).flat_map(|ahead| [0, 10, 20].map(|delay| (ahead, delay))) {
+        let (mut rig, id) = gliding();
+        (0..delay).for_each(|_| rig.step());
+        let wall = rig.position(id).x + ahead as f32;
+        rig.wall((wall, -300.0), (wall + 0.5, 300.0));
+        rig.world.step();
+        rig.watch(3.0, |rig| assert!(rig.position(id).x < wall, "{ahead} m ahead, after {delay} ticks"));
+    }
+}
+
+#[test]
+fn a_far_car_stays_where_the_game_has_put_it_when_the_camera_cuts() {
+    let (mut rig, id) = gliding();
+    rig.body(id).set_translation(Vector::new(800.0, 0.0, 0.0), true);
+    rig.fleet.clear_viewers();
+    rig.wait(1.0);
+    assert!((805.0..820.0).contains(&rig.position(id).x), "at {}", rig.position(id));
+}
+
+#[test]
+fn preparing_in_mid_game_serves_far_cars_and_costs_them_no_ground() {
+    let (mut rig, id) = gliding();
+    let parked = super::add_bystanders(&mut rig);
+    rig.wait(2.0);
+    rig.fleet.set_planning_budget(1);
+    let mut unprepared = copy(&rig);
+    for &car in &parked {
+        let from = rig.position(car);
+        let path = Path::new([from, from + wheelman::Vector::x() * 2000.0]).unwrap();
+        rig.fleet.driver_mut(car).unwrap().set_behavior(FollowPath::new(path));
+    }
+    for _ in 0..60 {
+        rig.fleet.prepare(&rig.world).unwrap();
+        [&mut rig, &mut unprepared].into_iter().for_each(Rig::step);
+        assert!(parked.iter().all(|&car| rig.status(car) != Status::Planning));
+    }
+    for rig in [&mut rig, &mut unprepared] {
+        rig.fleet.clear_viewers();
+        rig.step();
+    }
+    assert!((rig.position(id) - unprepared.position(id)).norm() < 0.3);
+}
+
+#[test]
+fn a_parked_car_keeps_its_cargo_and_falls_when_its_ground_goes() {
+    let mut rig = Rig::bare();
+    let ground = rig.world.colliders.insert(ColliderBuilder::cuboid(100.0, 1.0, 100.0).translation(Vector::NEG_Y));
+    let [laden, empty] = [0.0, 50.0].map(|x| rig.add(Car::sedan().at(at(x, 0.0)), 10.0, Park));
+    let crate_ = ColliderBuilder::cuboid(0.4, 0.4, 0.4).mass(50.0);
+    let (cargo, _) = rig.world.insert(RigidBodyBuilder::dynamic().translation(Vector::Y * 2.0), crate_);
+    rig.fleet.set_viewers([]);
+    rig.wait(15.0);
+    assert!(!is_far(&rig, laden) && is_far(&rig, empty) && rig.world.bodies[cargo].translation().y > 1.3);
+    rig.world.colliders[ground].set_enabled(false);
+    rig.wait(2.0);
+    assert!(rig.position(empty).y < -5.0);
+}
+
+#[test]
+fn a_far_bus_keeps_its_timetable() {
+    let [physical, far] = [false, true].map(|is_unseen| {
+        let mut rig = plain(1000.0);
+        let stops = (0..=10).map(|stop| Waypoint::new(at(30.0 * stop as f32, 0.0)).with_wait(1.0));
+        rig.add(Car::sedan(), 30.0, FollowPath::new(Path::from_waypoints(stops).unwrap()));
+        is_unseen.then(|| rig.fleet.set_viewers([]));
+        rig.run(100.0);
+        rig.fleet.time()
+    });
+    assert!((far / physical - 1.0).abs() < 0.05 && far < 90.0, "{far} s against {physical} s");
+}
+
+#[test]
+fn a_far_car_on_steep_hills_between_sparse_waypoints_is_not_lost() {
+    let mut rig = Rig::bare();
+    let heights = (0..201 * 201).map(|cell| 12.0 * ((4.0 * (cell / 201) as f32 - 400.0) / 45.0).sin()).collect();
+    rig.fix(ColliderBuilder::heightfield(Array2::new(201, 201, heights), Vector::new(800.0, 1.0, 800.0)));
+    let id = rig.send(Car::sedan().at([0.0, 0.7, 0.0]), 25.0, &[(0.0, 0.0), (380.0, 0.0)]);
+    rig.fleet.set_viewers([]);
+    rig.watch(40.0, |rig| assert_ne!(rig.status(id), Status::Lost));
+    assert_eq!(rig.status(id), Status::Arrived);
 }

@@ -7,6 +7,7 @@ use wheelman::{Behavior, Context, Controls, DriverId, FollowPath, Park, Proposal
 
 use super::{add_bystanders, plain, winding};
 use crate::rig::{Rig, at, follow};
+use crate::rollback::copy;
 
 fn controls(rig: &Rig, id: DriverId) -> Controls {
     rig.fleet.driver(id).unwrap().controls()
@@ -166,4 +167,19 @@ fn a_games_own_behaviour_is_asked_in_every_tick() {
     add_bystanders(&mut rig);
     (0..600).for_each(|_| rig.step());
     assert_eq!(asked.load(Ordering::Relaxed), 600);
+}
+
+#[test]
+fn a_short_stun_lasts_as_long_whenever_the_driver_last_decided() {
+    let mut rig = plain(2000.0);
+    add_bystanders(&mut rig);
+    let id = rig.send(Car::sedan(), 15.0, &[(0.0, 0.0), (1500.0, 0.0)]);
+    rig.wait(8.0);
+    for _ in 0..12 {
+        let (mut stunned, mut ticks) = (copy(&rig), 0);
+        stunned.fleet.driver_mut(id).unwrap().slow(0.0, 0.16).unwrap();
+        stunned.watch(1.0, |rig| ticks += usize::from(rig.fleet.driver(id).unwrap().slowed_to() == 0.0));
+        assert_eq!(ticks, 9);
+        rig.step();
+    }
 }
