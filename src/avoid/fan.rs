@@ -147,9 +147,10 @@ pub(super) fn choose(
     {
         return Fanning::Needless;
     }
-    // Claims keep it clear of other drivers meanwhile, but of nothing else.
+    // Claims keep it clear of other drivers meanwhile, but of nothing else. A second try at the same danger can wait.
     let holder = fan.judge.context.world.traffic.holder(best.verdict.nearest().map(|limit| limit.wait));
     let is_urgent = best.danger >= super::verdict::MASKED
+        && fan.judge.danger < super::verdict::MASKED
         && !fan.judge.actor.is_standing()
         && holder.is_none_or(|holder| holder.role != Role::Cooperating);
     if !is_urgent && !fan.judge.context.can_afford(avoider.fan_work) {
