@@ -156,10 +156,11 @@ fn ring_for(cars: &[&Actor], me: &Pose, reach: f32, (car_length, turn): (f32, f3
     for car in cars {
         let (aside, drift) = (car.body.centre.local(me.at).y, car.body.centre.local_direction(me.facing).y * stride);
         let [a, b] = [-size, size].map(|edge| (edge - aside) / drift);
-        for spot in spots.start.max(a.min(b) as usize)..spots.end.min((a.max(b) as usize).saturating_add(1)) {
+        let (first, end) = (spots.start.max(a.min(b) as usize), spots.end.min((a.max(b) as usize).saturating_add(1)));
+        for (spot, sum) in closeness.iter_mut().enumerate().take(end).skip(first) {
             let (ahead, at) = (spot as f32 * stride, me.offset(spot as f32 * stride, 0.0));
             if heads_for(car, at, ahead) {
-                closeness[spot] += 2.0 - car.body.centre.local(at).y.abs() / size;
+                *sum += 2.0 - car.body.centre.local(at).y.abs() / size;
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Whether a building would shut a way.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
 use super::NavMesh;
 use super::search::connects;
@@ -69,7 +69,7 @@ impl NavMesh {
         }
         let is_current = self.backlog.baked_for == Some(level.stamp());
         self.build(&block, SWING * self.settings().reach, &mut after);
-        let is_in_doubt = Cell::new(false);
+        let is_in_doubt = std::cell::Cell::new(false);
         let is_cut_off = starts.iter().any(|&start| {
             self.any_way(|leaps| {
                 let is_shut = self.buries(&block, [start, goal]) || !connects(&after, start, goal, leaps);

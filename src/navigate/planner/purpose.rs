@@ -22,7 +22,6 @@ pub(in crate::navigate) enum Purpose {
 
 /// The place on a car's route from which a new one will carry on.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "navmesh"), expect(dead_code, reason = "only routes on a mesh use it"))]
 pub(in crate::navigate) struct Splice {
     pub at: Sample,
     /// The metres from there to the end of the old route.
@@ -33,12 +32,10 @@ pub(in crate::navigate) struct Splice {
 
 impl Splice {
     /// Where the corridor is free to leave the old route.
-    #[cfg(feature = "navmesh")]
     pub fn fork(&self) -> &Sample {
         self.kept.last().unwrap_or(&self.at)
     }
 
-    #[cfg(feature = "navmesh")]
     pub fn points(&self) -> impl Iterator<Item = crate::geometry::Vec3> {
         self.kept.iter().map(|sample| sample.pose.at.push(sample.height))
     }

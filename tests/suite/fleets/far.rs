@@ -155,7 +155,7 @@ fn a_players_car_or_a_loose_body_meets_a_physical_car() {
             .filter(|(handle, body)| body.is_dynamic() && *handle != rig.fleet.chassis(id).unwrap());
         let is_near =
             others.into_iter().any(|(_, body)| (-3.0..15.0).contains(&(body.translation().x - rig.position(id).x)));
-        assert!(!(is_near && is_far(rig, id)) && !is_far(rig, player), "at {}", rig.position(id));
+        assert!(!(is_far(rig, player) || is_near && is_far(rig, id)), "at {}", rig.position(id));
         (met, far_between) = (met + usize::from(is_near), far_between + usize::from(is_far(rig, id)));
     });
     assert!(met > 150 && far_between > 2000, "{met}, {far_between}");
