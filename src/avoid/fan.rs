@@ -7,7 +7,7 @@ use super::modules::falloff;
 use super::{Candidate, ContextMap};
 use crate::control::{Course, Swerve};
 use crate::geometry::{Pose, unit};
-use crate::traffic::{ALIGNED, Role};
+use crate::traffic::{ALIGNED, Actor, Role};
 
 /// Offsets from a line, in widths of the car, and bearings from an aim, in degrees; each to both sides.
 const OFFSETS: [f32; 9] = [0.4, 0.85, 1.3, 1.75, 2.3, 3.0, 4.0, 5.5, 7.5];
@@ -188,8 +188,15 @@ impl Fan<'_, '_> {
     /// would shut the way.
     fn is_queuing_for_a_lane(&self, present: &Candidate) -> bool {
         let (me, traffic) = (self.judge.actor, self.judge.context.world.traffic);
-        let ahead = traffic.holder(present.verdict.nearest().map(|limit| limit.wait));
-        ahead.is_some_and(|ahead| {
+        // What it must stop for soonest may be another, such as the one who has the lane.
+        let is_on_way = |other: &&Actor| {
+            let apart = me.body.centre.local(other.body.centre.at);
+            apart.x > 0.0
+                && apart.x < present.verdict.danger_at + 2.0 * (me.body.half.x + other.body.half.x)
+                && present.way.pose_at(apart.x).local(other.body.centre.at).y.abs() < other.body.half.y
+        };
+        let nearest = traffic.holder(present.verdict.nearest().map(|limit| limit.wait));
+        nearest.into_iter().chain(self.judge.neighbours().filter(is_on_way)).any(|ahead| {
             let is_in_line = !ahead.is_fixture() && ahead.body.centre.facing.dot(&me.body.centre.facing) > ALIGNED;
             is_in_line && (traffic.queues_for_a_lane(ahead) || ahead.is_making_way && self.judge.makes_way)
         })
@@ -257,7 +264,7 @@ impl Fan<'_, '_> {
         const PASSING_GAP: f32 = 0.6;
         let Some(course) = &self.judge.intent.course else { return 0.0 };
         let (me, side) = (&course.place.station.pose, self.judge.avoider.settings.side.sign());
-        let oncoming = |other: &&crate::traffic::Actor| {
+        let oncoming = |other: &&Actor| {
             other.role == Role::Cooperating
                 && other.velocity.dot(&me.facing) < -0.9 * other.speed
                 && !other.is_standing()
