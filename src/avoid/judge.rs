@@ -24,6 +24,8 @@ const SHARP_CHANGE_MARGIN: f32 = 0.08;
 const MEASURED_CHANGE_MARGIN: f32 = 0.05;
 /// The margin on a line that was fitted between obstacles, in metres.
 const EXACT_MARGIN: f32 = 0.035;
+/// And to walls, for a car that inches away from one.
+const INCHING_MARGIN: f32 = 0.002;
 /// A car stops this share of its turning radius short of a lasting obstacle, so that it can still steer round.
 const STANDOFF_RADII: f32 = 0.75;
 const EXACT_STANDOFF_WIDTHS: f32 = 0.1;
@@ -248,6 +250,7 @@ impl<'a> Judge<'a> {
                 })
             };
             let room = margin + if self.exact { 0.0 } else { MARGIN_PER_SPEED * self.actor.speed };
+            let room = if self.exact && context.mind.is_inching { INCHING_MARGIN * size } else { room };
             let wall = self.senses.surroundings.first_wall(way, room, is_barrier);
             // The far side of a gap is no wall to a car that flies over it.
             let flown = context.mind.terrain.flight.map_or(0.0..0.0, |flight| flight.lip - spec.length..flight.landing);

@@ -154,6 +154,8 @@ pub(crate) struct Mind {
     pub is_fleeing: bool,
     /// Its trailers have changed since its last tick, so that no route holds.
     pub is_recoupled: bool,
+    /// It is on a move away from something that it almost touches.
+    pub is_inching: bool,
     /// Its car is moved without physics.
     pub is_far: bool,
     pub racing: Option<Box<Racing>>,

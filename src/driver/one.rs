@@ -97,6 +97,7 @@ impl Driver {
             is_jostled: false,
             is_fleeing: false,
             is_recoupled: false,
+            is_inching: false,
             is_far: false,
             racing: None,
             call: None,

@@ -13,12 +13,15 @@ use crate::control::Intent;
 use crate::geometry::{OriginShift, Shift};
 use crate::navigate::{Itinerary, Manoeuvre, Manoeuvring, Stride};
 use crate::plan::Effort;
+use crate::traffic::Obstruction;
 use escape::{Backing, way_out, way_round};
 use mishap::Mishaps;
-use watch::{Snag, Watch, headway};
+use watch::{IDLE_SPEED, Snag, Watch, headway};
 
 /// Tries before a car reports that it is blocked.
 const MOST_TRIES: u32 = 4;
+/// A car that scenery has held through this many fresh routes is too cramped for any.
+const MOST_THWARTED_ROUTES: u8 = 3;
 /// Getting this many lengths past where it was stuck wipes the slate.
 const FREE_LENGTHS: f32 = 1.5;
 /// The most seconds that a car stands for a plan, for each try that it has had.
@@ -55,6 +58,8 @@ pub(crate) struct Recovery {
     mishaps: Mishaps,
     tries: u32,
     blocked: bool,
+    /// The routes that its behaviour has given up since it last moved.
+    thwarted_routes: u8,
     /// Metres gained since it first got stuck.
     gained: f32,
     /// How often it has lately made room, and when it last did.
@@ -69,6 +74,10 @@ impl Recovery {
     /// Whether it is driving the car in place of the behaviour.
     pub fn is_diverting(&self) -> bool {
         !matches!(self.stage, Stage::Watching | Stage::Shoving(_) | Stage::Resting(..))
+    }
+
+    pub fn is_inching(&self) -> bool {
+        matches!(self.stage, Stage::Inching(_))
     }
 
     pub fn is_shoving(&self) -> bool {
@@ -135,6 +144,7 @@ impl Recovery {
         let Some(intent) = intent.filter(|_| enabled && mishap.is_none()) else {
             // A pause to plan is part of the same struggle.
             if matches!(proposal, Proposal::Stop(Status::Planning)) {
+                self.thwarted_routes = self.thwarted_routes.saturating_add(self.watch.is_held().into());
                 self.enter(Stage::Watching)
             } else {
                 self.reset()
@@ -173,6 +183,10 @@ impl Recovery {
     fn advance(&mut self, context: &mut Context, intent: &Intent) -> Option<Proposal> {
         let own = match &mut self.stage {
             Stage::Watching | Stage::MakingRoom(_) => {
+                if let Some(way) = self.way_out_of_thwarting(context, intent) {
+                    self.enter(Stage::Inching(Box::new(way)));
+                    return Some(Proposal::NoOpinion);
+                }
                 let snag = self.watch.observe(context, intent)?;
                 self.try_again(context, intent, snag);
                 return Some(Proposal::NoOpinion);
@@ -225,6 +239,16 @@ impl Recovery {
             None => {}
         }
         Some(own.into())
+    }
+
+    /// A behaviour that plans again sooner than the watch would lose patience must not keep the car from inching away.
+    fn way_out_of_thwarting(&mut self, context: &Context, intent: &Intent) -> Option<Itinerary> {
+        if context.motion.speed.abs() > IDLE_SPEED {
+            self.thwarted_routes = 0;
+        }
+        let is_at_scenery = || context.mind.hindrance.is_some_and(|it| it.wait.by == Obstruction::Scenery);
+        (self.thwarted_routes >= MOST_THWARTED_ROUTES && is_at_scenery()).then(|| self.thwarted_routes = 0)?;
+        way_out(context, intent)
     }
 
     fn try_again(&mut self, context: &mut Context, intent: &Intent, snag: Snag) {

@@ -15,7 +15,7 @@ const PATIENCE_WITH_SCENERY: f32 = 0.7;
 const PATIENCE_WITH_THE_UNSEEN: f32 = 2.5;
 const LONGEST_TURN: f32 = 14.0;
 /// A car that is told to go slower than this many m/s is not trying to get anywhere.
-const IDLE_SPEED: f32 = 0.2;
+pub(super) const IDLE_SPEED: f32 = 0.2;
 
 /// What a car is stuck on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +55,10 @@ pub(super) fn headway(context: &Context, intent: &Intent) -> f32 {
 }
 
 impl Watch {
+    pub fn is_held(&self) -> bool {
+        self.held > 0.0
+    }
+
     pub fn observe(&mut self, context: &Context, intent: &Intent) -> Option<Snag> {
         let (spec, motion, step) = (context.spec(), context.motion, context.step());
         self.gained += headway(context, intent) * step;

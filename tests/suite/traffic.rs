@@ -142,6 +142,36 @@ fn two_queues_share_the_lane_beside_parked_lorries() {
 }
 
 #[test]
+fn nobody_pulls_out_of_the_queue_for_a_lane_as_the_car_in_it_comes_near() {
+    for start in [-5.0, -8.0] {
+        let mut rig = Rig::new();
+        for side in [3.5, -4.5] {
+            rig.wall((-120.0, side), (400.0, side + 1.0));
+        }
+        for x in [40.0, 49.0, 58.0] {
+            rig.add(Car::truck().at(at(x, -1.95)), 0.1, Park);
+        }
+        rig.send(Car::sedan().at(at(start, -1.75)), 10.0, &[(start, -1.75), (150.0, -1.75)]);
+        let queue = [110.0, 150.0]
+            .map(|x| rig.send(Car::sedan().at(at(x, 1.75)).heading(PI), 10.0, &[(x, 1.75), (-100.0, 1.75)]));
+        rig.watch(14.0, |rig| assert!(queue.iter().all(|&id| rig.position(id).z < -1.5), "from {start} m"));
+        rig.run(50.0);
+        rig.assert_clean();
+    }
+}
+
+#[test]
+fn a_car_that_was_flung_flat_against_a_wall_peels_away_from_it() {
+    for gap in [0.012, 0.02, 0.03] {
+        let mut rig = yard((120.0, 5.4));
+        bake(&mut rig);
+        let id = rig.add(Car::sedan().at(at(20.0, 0.9 + gap)), 10.0, through(at(110.0, 2.7)));
+        rig.watch(30.0, |rig| assert!(rig.position(id).z < -0.9));
+        assert_eq!(rig.status(id), Status::Arrived, "{gap} m from the wall");
+    }
+}
+
+#[test]
 fn crowds_at_both_ends_of_a_single_lane_let_each_other_out() {
     let mut rig = yard((220.0, 100.0));
     rig.wall((90.0, 0.0), (130.0, 47.25));

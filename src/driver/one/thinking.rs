@@ -139,6 +139,7 @@ impl Driver {
         }
         let may_struggle = self.avoider.settings.recovery && !self.avoider.awaits_turn() && !context.mind.queues();
         let status = self.recovery.review(&mut context, &mut proposal, may_struggle, is_stunned);
+        context.mind.is_inching = self.recovery.is_inching();
         if self.recovery.is_diverting() {
             slow_down(&mut proposal, share * context.max_speed());
             self.avoider.divert();
