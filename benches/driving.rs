@@ -1,5 +1,5 @@
 //! The drivers' part of a tick, for the core, avoidance, routes and manoeuvres, at the usual size and at ten times it.
-//! Criterion's time is the mean tick of a run, and the worst tick is printed under it. Rapier's time is left out.
+//! It prints the mean and the worst tick. Rapier's time is left out.
 //! Set `RAYON_NUM_THREADS=1` for figures on one core.
 
 #[path = "town/solids.rs"]
@@ -8,13 +8,13 @@ mod town;
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use std::time::{Duration, Instant};
 
-use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
 use wheelman::rapier::rapier3d::prelude::{ColliderBuilder, PhysicsWorld};
 use wheelman::rapier::{Car, Fleet};
 use wheelman::{Avoidance, Behavior, Bounds, FollowPath, GoTo, Path, Point, Result, Up, Vector, VehicleSpec};
 
 /// In m/s.
 const TOWN_SPEED: f32 = 10.0;
+const RUNS: usize = 5;
 const CARS_IN_A_KNOT: u16 = 16;
 
 #[derive(Default)]
@@ -102,23 +102,21 @@ fn manoeuvres(cars: u16) -> Result<Stage> {
 }
 
 /// Returns the mean tick, and lowers each of `best` to this run's time for that tick.
-fn run(Stage { mut world, mut fleet }: Stage, best: &mut [Duration]) -> Result<Duration> {
+fn run(Stage { mut world, mut fleet }: Stage, best: &mut [Duration]) -> Result<()> {
     // Queries see nothing before the first step.
     world.step();
-    let mut total = Duration::ZERO;
     for best in best.iter_mut() {
         let began = Instant::now();
         fleet.decide(&world)?;
         fleet.apply(&mut world);
-        let took = began.elapsed();
-        (total, *best) = (total + took, took.min(*best));
+        *best = began.elapsed().min(*best);
         fleet.update_vehicles(&mut world);
         world.step();
     }
-    Ok(total / best.len() as u32)
+    Ok(())
 }
 
-fn driving(criterion: &mut Criterion) {
+fn main() -> Result<()> {
     type Scene = fn(u16) -> Result<Stage>;
     let scenes: [(&str, Scene, u16, usize); 4] = [
         ("core", core, 100, 60),
@@ -127,25 +125,15 @@ fn driving(criterion: &mut Criterion) {
         ("manoeuvres", manoeuvres, 4, 300),
     ];
     for (name, scene, usual, ticks) in scenes {
-        let mut group = criterion.benchmark_group(name);
-        group.sample_size(10).sampling_mode(SamplingMode::Flat).nresamples(10_000);
-        group.warm_up_time(Duration::from_millis(1)).measurement_time(Duration::from_millis(500));
         for cars in [usual, 10 * usual] {
             // Every run does the same work in each tick, so a tick's best time leaves out the machine's own pauses.
             let mut best = vec![Duration::MAX; ticks];
-            group.bench_function(format!("{cars} cars"), |bencher| {
-                let mut one = |_| scene(cars).and_then(|stage| run(stage, &mut best)).expect("a run");
-                bencher.iter_custom(|runs| (0..runs).map(&mut one).sum());
-            });
-            if let Some((tick, worst)) =
-                best.iter().enumerate().max_by_key(|it| it.1).filter(|it| *it.1 < Duration::MAX)
-            {
-                let mean = best.iter().sum::<Duration>() / ticks as u32;
-                println!("{name}, {cars} cars, each tick's best: mean {mean:.1?}, worst {worst:.1?} at tick {tick}\n");
+            (0..RUNS).try_for_each(|_| run(scene(cars)?, &mut best))?;
+            let mean = best.iter().sum::<Duration>() / ticks as u32;
+            if let Some((tick, worst)) = best.iter().enumerate().max_by_key(|it| it.1) {
+                println!("{name}, {cars} cars: mean {mean:.1?}, worst {worst:.1?} at tick {tick}");
             }
         }
     }
+    Ok(())
 }
-
-criterion_group!(benches, driving);
-criterion_main!(benches);

@@ -5,28 +5,43 @@ mod town;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
 use wheelman::navmesh::{Level, NavMesh};
 use wheelman::rapier::rapier3d::prelude::{ColliderBuilder, PhysicsWorld, Vector};
 use wheelman::rapier::{Classifier, LevelWatcher};
 use wheelman::{Bounds, VehicleSpec};
 
 const SIDES: [f32; 2] = [500.0, 2000.0];
+const RUNS: usize = 3;
 const TICK_WORK: u32 = 20_000;
 
 fn bake(level: &Level) -> NavMesh {
     NavMesh::bake(level, VehicleSpec::sedan()).expect("a bake")
 }
 
-fn baking(criterion: &mut Criterion) {
-    let mut group = criterion.benchmark_group("bake");
-    group.sample_size(10).sampling_mode(SamplingMode::Flat);
+/// Prints the best of several runs, each of which is the mean of `calls`.
+fn time<T>(name: &str, calls: u32, mut work: impl FnMut() -> T) {
+    let mut run = |_| {
+        let began = Instant::now();
+        (0..calls).for_each(|_| drop(black_box(work())));
+        began.elapsed() / calls
+    };
+    println!("{name}: {:.1?}", (0..RUNS).map(&mut run).min().unwrap_or_default());
+}
+
+fn baking() {
     let mut field = Level::new();
     field.add_box(Bounds::new([0.0, -1.0, 0.0], [2000.0, 0.0, 2000.0])).expect("a field");
-    group.bench_function("empty 2000 m", |bencher| bencher.iter(|| bake(&field)));
+    time("baking 2000 m of empty ground", 1, || bake(&field));
     for side in SIDES {
-        let level = town::town(side).expect("a town");
-        group.bench_function(format!("town {side} m"), |bencher| bencher.iter(|| bake(&level)));
+        let (level, mut mesh) = (town::town(side).expect("a town"), None);
+        time(&format!("baking a {side} m town"), 1, || {
+            mesh = None;
+            mesh = Some(bake(&level));
+        });
+        let mesh = mesh.expect("a mesh");
+        let trips = town::trips(&mesh, 256);
+        let mut next = trips.iter().cycle();
+        time("a route in it", trips.len() as u32, || next.next().map(|&[from, to]| mesh.route(from, to)));
     }
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     status
@@ -35,21 +50,8 @@ fn baking(criterion: &mut Criterion) {
         .for_each(|peak| println!("peak memory: {}", peak.trim()));
 }
 
-fn routes(criterion: &mut Criterion) {
-    for side in SIDES {
-        let town = std::cell::LazyCell::new(|| {
-            let mesh = bake(&town::town(side).expect("a town"));
-            (town::trips(&mesh, 256), mesh)
-        });
-        criterion.bench_function(&format!("route/town {side} m"), |bencher| {
-            let (mut trips, mesh) = (town.0.iter().cycle(), &town.1);
-            bencher.iter(|| trips.next().map(|&[from, to]| mesh.route(from, to)));
-        });
-    }
-}
-
 /// Twenty towers built at once.
-fn rebaking(criterion: &mut Criterion) {
+fn rebaking() {
     let mut level = town::town(SIDES[0]).expect("a town");
     let before = bake(&level);
     for [at, _] in town::trips(&before, 20) {
@@ -57,35 +59,35 @@ fn rebaking(criterion: &mut Criterion) {
     }
     // Every run does the same work in each tick, so a tick's best time leaves out the machine's own pauses.
     let mut ticks = Vec::new();
-    criterion.benchmark_group("rebake").sample_size(10).bench_function("20 towers", |bencher| {
-        bencher.iter(|| {
-            let mut mesh = before.clone();
-            for tick in 0.. {
-                let start = Instant::now();
-                black_box(mesh.update(&level, &mut { TICK_WORK }));
-                ticks.resize(ticks.len().max(tick + 1), Duration::MAX);
-                ticks[tick] = ticks[tick].min(start.elapsed());
-                if mesh.is_current() {
-                    break;
-                }
+    time("baking in 20 towers", 3, || {
+        let mut mesh = before.clone();
+        for tick in 0.. {
+            let start = Instant::now();
+            black_box(mesh.update(&level, &mut { TICK_WORK }));
+            ticks.resize(ticks.len().max(tick + 1), Duration::MAX);
+            ticks[tick] = ticks[tick].min(start.elapsed());
+            if mesh.is_current() {
+                break;
             }
-        });
+        }
     });
     if let Some(worst) = ticks.iter().max() {
         println!("{} ticks of {TICK_WORK} units, the worst {worst:?}", ticks.len());
     }
 }
 
-fn watching(criterion: &mut Criterion) {
+fn watching() {
     let mut world = PhysicsWorld::new();
     for i in 0..100_000 {
         let place = Vector::new((i % 400) as f32 * 5.0, 0.0, (i / 400) as f32 * 5.0);
         world.colliders.insert(ColliderBuilder::cuboid(1.0, 1.0, 1.0).translation(place));
     }
     let mut watcher = LevelWatcher::new(&world, Classifier::default());
-    criterion
-        .bench_function("watch/100000 idle", |bencher| bencher.iter(|| watcher.update(&world, &mut { TICK_WORK })));
+    time("watching 100,000 idle colliders", 10_000, || watcher.update(&world, &mut { TICK_WORK }));
 }
 
-criterion_group!(benches, baking, routes, rebaking, watching);
-criterion_main!(benches);
+fn main() {
+    baking();
+    rebaking();
+    watching();
+}

@@ -6,6 +6,7 @@
 //! | drive with any other physics | [`Drivers`] and [`Scene`] |
 //! | give orders | [`FollowPath`], [`GoTo`], [`Pursue`] and the other [`Behavior`]s |
 //! | order police moves, squads and searches | [`chase`] |
+//! | take levels, tracks and spawn points from Blender | `gltf`, with the feature of that name |
 //! | fill a town with traffic | `roads`, with the feature of that name |
 //! | change how a car handles | [`Tuning`], [`Curve`] and [`Avoidance`], on its [`Driver`] |
 //! | learn what happened | [`Status`], [`Event`], [`Readout`] and [`debug`] |
@@ -13,10 +14,14 @@
 //! Units are metres, seconds, kilograms and radians. A car's position is the point on the ground under the centre of
 //! its footprint. The README and the pages under `docs/` are the manual.
 
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 mod error;
 mod geometry;
 mod settings;
 mod storage;
+#[cfg(any(feature = "sumo", feature = "opendrive", feature = "gpx"))]
+mod xml;
 
 mod avoid;
 mod behavior;
@@ -45,6 +50,8 @@ mod manual;
 
 pub mod chase;
 pub mod debug;
+#[cfg(feature = "gltf")]
+pub mod gltf;
 pub mod handling;
 #[cfg(feature = "navmesh")]
 pub mod navmesh;

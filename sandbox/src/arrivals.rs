@@ -6,10 +6,10 @@ use wheelman::Park;
 use wheelman::rapier::Fleet;
 use wheelman::rapier::rapier3d::prelude::{ColliderHandle, PhysicsWorld};
 
+use crate::car_run::CarRun;
 use crate::error::{Checked, Place};
 use crate::orders::Orders;
 use crate::scenario::Scenario;
-use crate::simulation::CarRun;
 use crate::standing;
 
 pub(crate) struct Arrivals {

@@ -2,23 +2,23 @@
 
 mod behaviors;
 mod go_to;
+mod line;
 mod race;
 mod roads;
 
 pub(crate) use behaviors::Cast;
 use behaviors::{Fields, Steering};
-use go_to::{WrittenGoal, goal_of};
+use go_to::WrittenGoal;
+use line::WrittenLine;
 pub(crate) use race::Entry;
 use race::WrittenRace;
 use roads::{WrittenRoam, WrittenTravel};
 use serde::Deserialize;
 use wheelman::roads::{Roam, Travel};
-use wheelman::{Behavior, FollowPath, GoTo, Park, Path, PathShape, Point, Up};
+use wheelman::{Behavior, FollowPath, GoTo, Park, Path, Point, Target};
 
-use crate::error::{Checked, Place, within};
-use crate::reading::{Coordinates, Files, NameOr};
-
-const MAX_LAPS: u32 = 1_000_000;
+use crate::error::{Checked, Place};
+use crate::reading::Files;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -82,7 +82,7 @@ impl WrittenDrive {
         let mut steering = |name, fields: Fields| fields.resolve(name, files, depth).map(Drive::Steering).at(name);
         match self {
             Self::Follow(line) => line.resolve(files).map(|(path, laps)| Drive::Follow { path, laps }).at("follow"),
-            Self::GoTo(goal) => goal.resolve().map(|orders| Drive::GoTo(Box::new(orders))).at("go_to"),
+            Self::GoTo(goal) => goal.resolve(files).map(|orders| Drive::GoTo(Box::new(orders))).at("go_to"),
             Self::Travel(trip) => trip.resolve().map(|orders| Drive::Travel(Box::new(orders))).at("travel"),
             Self::Roam(roam) => Ok(Drive::Roam(Box::new(roam.resolve()))),
             Self::Race(_) if depth > 0 => Err("race: cannot be a part of a combination".into()),
@@ -173,48 +173,18 @@ impl Drive {
         }
     }
 
+    fn goal(&self) -> Option<Point> {
+        let target = match self {
+            Self::GoTo(orders) => orders.target(),
+            Self::Travel(orders) => orders.target(),
+            _ => return None,
+        };
+        if let Target::Point(point) = target { Some(point) } else { None }
+    }
+
     /// Places that the default ground must cover.
     pub fn places(&self) -> impl Iterator<Item = Point> {
         let waypoints = self.path().into_iter().flat_map(Path::waypoints).map(|waypoint| waypoint.position());
-        waypoints
-            .chain(goal_of(self))
-            .chain(self.steering().into_iter().flat_map(|orders| orders.places.iter().copied()))
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table with a `path`")]
-pub(crate) struct WrittenLine {
-    pub path: NameOr<Vec<Coordinates<3>>>,
-    pub closed: Option<bool>,
-    #[serde(default)]
-    pub there_and_back: bool,
-    pub laps: Option<u32>,
-    pub width: Option<f32>,
-    /// The axis that is up in the file's 3D points.
-    pub up: Option<Up>,
-}
-
-impl WrittenLine {
-    pub fn resolve(self, files: &mut Files) -> Checked<(Path, u32)> {
-        let path = match self.path {
-            NameOr::Name(name) => files.path(&name, self.up, self.width)?,
-            NameOr::Value(points) => {
-                let path = Path::new(points.iter().map(|point| point.0)).map_err(|cause| cause.to_string())?;
-                Files::fitted(path, self.up.unwrap_or_default(), self.width)?
-            }
-        };
-        let shape = match (self.closed, self.there_and_back) {
-            (Some(true), true) => return Err("a path cannot be both `closed` and `there_and_back`".into()),
-            (_, true) => PathShape::ThereAndBack,
-            (Some(true), _) => PathShape::Loop,
-            (Some(false), _) if path.shape() == PathShape::Loop => PathShape::Open,
-            _ => path.shape(),
-        };
-        let laps = within("laps", self.laps.unwrap_or(1), 1..=MAX_LAPS)?;
-        if laps > 1 && shape == PathShape::Open {
-            return Err("laps: an open path is driven once: set `closed` or `there_and_back`".into());
-        }
-        Ok((path.with_shape(shape), laps))
+        waypoints.chain(self.goal()).chain(self.steering().into_iter().flat_map(|orders| orders.places.iter().copied()))
     }
 }

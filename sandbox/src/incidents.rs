@@ -3,8 +3,8 @@
 use wheelman::rapier::Fleet;
 use wheelman::rapier::rapier3d::prelude::{PhysicsWorld, Vector};
 
+use crate::car_run::CarRun;
 use crate::scenario::{Incident, Mishap, Scenario};
-use crate::simulation::CarRun;
 
 pub(crate) struct Incidents {
     /// Those that are still to come within the run, each with its car's index; the next last.

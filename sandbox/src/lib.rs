@@ -13,6 +13,7 @@
 
 mod arrivals;
 mod calibrate;
+mod car_run;
 mod drive;
 mod error;
 mod incidents;
@@ -33,12 +34,13 @@ mod standing;
 #[cfg(feature = "viewer")]
 mod viewer;
 
+pub use car_run::CarRun;
 pub use error::{Error, Result};
 pub use output::{OutputFile, Summary, Trace};
 pub use plot::{RunPlot, curve_plot};
 pub use reading::load_curve;
 pub use scenario::Scenario;
 pub use show::Show;
-pub use simulation::{CarRun, Simulation};
+pub use simulation::Simulation;
 #[cfg(feature = "viewer")]
 pub use viewer::{view, view_with_up};

@@ -5,16 +5,15 @@ use std::time::{Duration, Instant};
 
 use wheelman::rapier::Fleet;
 use wheelman::rapier::rapier3d::prelude::PhysicsWorld;
-use wheelman::{Controls, Driver, DriverId, EventKind, Status, Trailer, Up, VehicleState};
+use wheelman::{Driver, DriverId, EventKind, Status};
 
 use crate::arrivals::Arrivals;
+use crate::car_run::{CarRun, Presence};
 use crate::error::{Error, Result};
 use crate::incidents::Incidents;
 use crate::level::Level;
-use crate::scenario::{Entrant, Scenario};
+use crate::scenario::Scenario;
 
-/// A finished car slower than this many m/s is at rest.
-const RESTING_SPEED: f32 = 0.05;
 /// The share of a step by which rounding may make a time miss it.
 const STEP_ROUNDING: f64 = 1.0e-3;
 
@@ -122,7 +121,7 @@ impl Simulation {
         for (index, car) in self.cars.iter_mut().enumerate() {
             let Some(driver) = car.id.and_then(|id| self.fleet.driver(id).ok()) else { continue };
             car.note(driver, time, self.scenario.step as f32);
-            if car.status == Status::Arrived && self.scenario.cars[index].despawn {
+            if car.status() == Status::Arrived && self.scenario.cars[index].despawn {
                 car.presence = Presence::Leaving;
                 self.leaving.push(index);
             }
@@ -132,13 +131,8 @@ impl Simulation {
     /// Whether the scenario's duration is up, or every car has appeared, has had its stuns and kicks, has finished and
     /// is at rest.
     pub fn is_over(&self) -> bool {
-        let is_done = |car: &CarRun| match car.presence {
-            Presence::Pending => false,
-            Presence::Here => car.status.is_finished() && car.pace < RESTING_SPEED,
-            Presence::Leaving | Presence::Gone => true,
-        };
         self.time() + STEP_ROUNDING * self.scenario.step >= self.scenario.duration
-            || self.incidents.are_over(self.time()) && self.cars.iter().all(is_done)
+            || self.incidents.are_over(self.time()) && self.cars.iter().all(CarRun::is_done)
     }
 
     /// The simulated time, in seconds.
@@ -189,128 +183,5 @@ impl Simulation {
     /// The wall time spent on the rest of the steps: reading states, sensing, planning, deciding and writing inputs.
     pub fn ai_time(&self) -> Duration {
         self.ai_time
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Presence {
-    Pending,
-    Here,
-    Leaving,
-    Gone,
-}
-
-/// One car: how it is now (or was when it despawned), and how it has done so far.
-#[derive(Clone, Debug)]
-pub struct CarRun {
-    name: String,
-    /// From when it appears, and still after it has gone.
-    pub(crate) id: Option<DriverId>,
-    pub(crate) presence: Presence,
-    state: VehicleState,
-    trailer: Option<Trailer>,
-    controls: Controls,
-    status: Status,
-    appeared_at: Option<f64>,
-    finished_at: Option<f64>,
-    distance: f64,
-    /// Its speed over the last step. A body at rest on ray-cast springs reports a vertical velocity, but stays put.
-    pace: f32,
-    top_speed: f32,
-    lap_times: Vec<f32>,
-}
-
-impl CarRun {
-    fn pending(entrant: &Entrant) -> Self {
-        Self {
-            name: entrant.name.clone(),
-            id: None,
-            presence: Presence::Pending,
-            state: VehicleState::new(entrant.at, Up::Y.direction(entrant.heading), Up::Y.vector()),
-            trailer: None,
-            controls: Controls::STOP,
-            status: Status::Waiting,
-            appeared_at: None,
-            finished_at: None,
-            distance: 0.0,
-            pace: 0.0,
-            top_speed: 0.0,
-            lap_times: Vec::new(),
-        }
-    }
-
-    pub(crate) fn appear(&mut self, driver: &Driver) {
-        (self.id, self.presence, self.state) = (Some(driver.id()), Presence::Here, *driver.state());
-    }
-
-    fn note(&mut self, driver: &Driver, time: f64, step: f32) {
-        let moved = (driver.state().position() - self.state.position()).norm();
-        self.pace = if self.appeared_at.is_some() { moved / step } else { driver.state().speed().abs() };
-        self.appeared_at.get_or_insert(time);
-        self.distance += f64::from(moved);
-        (self.state, self.controls, self.status) = (*driver.state(), driver.controls(), driver.status());
-        self.trailer = driver.trailers().first().copied();
-        self.top_speed = self.top_speed.max(self.state.speed().abs());
-        self.finished_at = self.status.is_finished().then(|| self.finished_at.unwrap_or(time));
-    }
-
-    /// Its name in the scenario.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// Its driver in the [`fleet`](Simulation::fleet), unless it has despawned or is yet to appear.
-    pub fn driver(&self) -> Option<DriverId> {
-        self.id.filter(|_| self.presence != Presence::Gone)
-    }
-
-    /// Where it is and how it moves.
-    pub fn state(&self) -> &VehicleState {
-        &self.state
-    }
-
-    /// What it tows.
-    pub fn trailer(&self) -> Option<&Trailer> {
-        self.trailer.as_ref()
-    }
-
-    /// Its driver's inputs.
-    pub fn controls(&self) -> Controls {
-        self.controls
-    }
-
-    /// What its driver is doing; waiting, if it is yet to appear.
-    pub fn status(&self) -> Status {
-        self.status
-    }
-
-    /// Its status in a word, which is `pending` until it appears.
-    pub(crate) fn status_word(&self) -> String {
-        if self.presence == Presence::Pending { "pending".into() } else { self.status.to_string() }
-    }
-
-    /// When it came into the world, in seconds.
-    pub fn appeared_at(&self) -> Option<f64> {
-        self.appeared_at
-    }
-
-    /// When its driver finished, in seconds.
-    pub fn finished_at(&self) -> Option<f64> {
-        self.finished_at
-    }
-
-    /// How far it has moved, in metres.
-    pub fn distance(&self) -> f64 {
-        self.distance
-    }
-
-    /// The fastest that it has gone, in m/s.
-    pub fn top_speed(&self) -> f32 {
-        self.top_speed
-    }
-
-    /// The time of each completed lap, in seconds.
-    pub fn lap_times(&self) -> &[f32] {
-        &self.lap_times
     }
 }

@@ -425,3 +425,30 @@ fn the_manuals_roads_are_travelled_and_bad_ones_are_named() {
         assert!(said.contains("town.toml") && said.contains(expected), "{said}");
     }
 }
+
+#[test]
+fn a_model_is_placed_with_its_road_and_its_spawn_points() {
+    let folder = Folder::new();
+    let corners = [[0.0_f32, 0.0, 4.0], [60.0, 0.0, 4.0], [0.0, 0.0, -4.0], [60.0, 0.0, -4.0]];
+    let bytes: Vec<u8> = corners.as_flattened().iter().flat_map(|number| number.to_le_bytes()).collect();
+    std::fs::write(folder.file("road.bin"), bytes).unwrap();
+    let model = json!({
+        "asset": {"version": "2.0"}, "scenes": [{"nodes": [0, 1]}],
+        "nodes": [{"name": "Road", "mesh": 0}, {"name": "Start", "translation": [3, 0, 0], "rotation": [0, 0.707, 0, 0.707]}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "mode": 5}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 4, "type": "VEC3", "min": [0, 0, -4], "max": [60, 0, 4]}],
+        "bufferViews": [{"buffer": 0, "byteLength": 48}], "buffers": [{"uri": "road.bin", "byteLength": 48}],
+    });
+    folder.write("road.gltf", model);
+    let scenario = json!({
+        "version": 1,
+        "obstacles": [{"shape": "mesh", "file": "road.gltf", "at": [10, 5, 0], "heading": 90, "scale": 2}],
+        "cars": [{"at": "road.gltf#Start", "drive": {"follow": {"path": "road.gltf#Road"}}}],
+    });
+    let rows = folder.run(&scenario, "");
+    let (first, last) = (&rows[0], &rows[rows.len() - 1]);
+    assert!((first.at[2] + 6.0).abs() < 0.1 && (first.heading - 90.0).abs() < 1.0, "{:?} {}", first.at, first.heading);
+    assert!(last.status == "arrived" && last.at[2] < -110.0 && (last.at[1] - 5.0).abs() < 0.1, "{:?}", last.at);
+    assert!(folder.command("run road.gltf#Road", 0).contains("arrived"));
+    assert!(folder.command("run road.gltf#Street", 2).contains("nothing is named"));
+}

@@ -6,7 +6,7 @@ use super::judge::Judge;
 use super::modules::falloff;
 use super::{Candidate, ContextMap};
 use crate::control::{Course, Swerve};
-use crate::geometry::{Pose, unit};
+use crate::geometry::{Maths, Pose, unit};
 use crate::traffic::{ALIGNED, Actor, Role};
 
 /// Offsets from a line, in widths of the car, and bearings from an aim, in degrees; each to both sides.
@@ -224,7 +224,7 @@ impl Fan<'_, '_> {
     }
 
     fn angle(&self, shift: f32) -> f32 {
-        if self.on_a_line() { (shift / (OFFSET_BASE * self.judge.context.spec().width)).atan() } else { shift }
+        if self.on_a_line() { (shift / (OFFSET_BASE * self.judge.context.spec().width)).arctangent() } else { shift }
     }
 
     fn swerve(&self, shift: f32, sharp: bool) -> Swerve {

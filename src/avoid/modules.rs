@@ -7,13 +7,13 @@ use super::verdict::MASKED;
 use super::{ContextMap, ContextModule};
 use crate::context::Context;
 use crate::error::{Error, Result, in_range};
-use crate::geometry::Vector;
+use crate::geometry::{Maths, Vector};
 use crate::scene::{Ray, RayHit};
 
 /// From 1 straight on, down a cosine to -1 at `within` radians and beyond.
 #[inline]
 pub(super) fn falloff(angle: f32, within: f32) -> f32 {
-    (angle.abs().min(within) * PI / within).cos()
+    (angle.abs().min(within) * PI / within).cosine()
 }
 
 /// Interest in one direction of the world, falling off as a cosine. At the default angle of 180° it is the plain
@@ -128,7 +128,7 @@ impl ContextModule for GaussianSmoothing {
         }
         let before = &before[..map.count];
         for candidate in map.candidates_mut() {
-            let weight = |angle: f32| (-0.5 * ((angle - candidate.angle) / self.deviation).powi(2)).exp();
+            let weight = |angle: f32| (-0.5 * ((angle - candidate.angle) / self.deviation).powi(2)).exponential();
             let (sum, total) = before.iter().fold((0.0, 0.0), |(sum, total), &(angle, danger)| {
                 (sum + danger * weight(angle), total + weight(angle))
             });

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::context::Context;
 use crate::control::{Course, Intent};
-use crate::geometry::{Area, Pose, Vec2, length, shifts, unit};
+use crate::geometry::{Area, Maths, Pose, Vec2, length, shifts, unit};
 use crate::path::{Line, Path, Route};
 use crate::scene::Survey;
 use crate::traffic::{Actor, Ring, Role};
@@ -111,7 +111,8 @@ impl Roundabout {
         // The angle round the ring at which the tangent from an outside point touches it.
         let tangent = |from: Vec2, turn: f32| {
             let out = from - ring.centre;
-            (length(out) > ring.radius).then(|| out.y.atan2(out.x) + turn * (ring.radius / length(out)).acos())
+            (length(out) > ring.radius)
+                .then(|| out.y.arctangent2(out.x) + turn * (ring.radius / length(out)).arccosine())
         };
         let (joins, leaves) = (tangent(entry, ring.turn)?, tangent(exit.pose.at, -ring.turn)?);
         let sweep = ((leaves - joins) * ring.turn).rem_euclid(TAU);

@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use crate::control::Intent;
-use crate::geometry::{Vec2, Vector, left_of, length};
+use crate::geometry::{Maths, Vec2, Vector, left_of, length};
 
 /// An aim that stands for a direction is this many turning radii away, or this many seconds of travel if that is more.
 /// The core treats anything nearer as a point to drive through.
@@ -17,7 +17,7 @@ const EASY_LOCK_SHARE: f32 = 0.6;
 
 /// `direction` turned left by `angle` radians.
 pub(crate) fn turned(direction: Vec2, angle: f32) -> Vec2 {
-    let (sin, cos) = angle.sin_cos();
+    let (sin, cos) = angle.sine_cosine();
     direction * cos + left_of(direction) * sin
 }
 

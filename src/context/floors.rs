@@ -1,7 +1,7 @@
 //! Whether a place is on the same floor as the car.
 
 use super::Context;
-use crate::geometry::{Vec3, length};
+use crate::geometry::{Maths, Vec3, length};
 
 /// The ground is followed for at most this many lengths, in strides of this many.
 const LONGEST_WALK: f32 = 16.0;
@@ -28,7 +28,8 @@ impl Context<'_> {
                 break;
             }
         }
-        let (unseen, slack) = (length((place - reached.at).xy()) * spec.max_slope.tan(), HEIGHT_SLACK * spec.height);
+        let (unseen, slack) =
+            (length((place - reached.at).xy()) * spec.max_slope.tangent(), HEIGHT_SLACK * spec.height);
         let floor = prober.cast_between(place.xy(), place.z + 0.5 * spec.height, place.z - slack, place.z);
         match floor {
             Some(floor) => (floor.at.z - reached.at.z).abs() <= 0.75 * spec.height + unseen,

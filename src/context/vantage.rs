@@ -2,7 +2,7 @@
 
 use super::Context;
 use super::aiming::direction_or;
-use crate::geometry::{Vec2, Vec3, length};
+use crate::geometry::{Maths, Vec2, Vec3, length};
 use crate::scene::{Footing, Ray};
 
 /// A ray follows the ground through at most this many changes of slope.
@@ -107,7 +107,7 @@ fn along_the_ground(context: &Context, ground: Footing, direction: Vec2, reach: 
         let hit = context.ray(Ray::new(up.world(origin), up.world(ray), (reach - run) / level))?;
         let normal = up.plan(hit.normal());
         run += hit.distance() * level;
-        if normal.z < spec.max_slope.cos() {
+        if normal.z < spec.max_slope.cosine() {
             return Some(Barrier { distance: run, normal: direction_or(normal.xy(), -direction), inset: 0.0 });
         }
         (origin, gradient) = (origin + ray * hit.distance() + lift, -normal.xy() / normal.z);

@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use super::{Ability, Core, Intent};
-use crate::geometry::{Pose, Up, Vec2, atan, left_of, length, wrap};
+use crate::geometry::{Maths, Pose, Up, Vec2, atan, left_of, length, wrap};
 use crate::path::{Line, Place};
 use crate::vehicle::Motion;
 
@@ -119,7 +119,7 @@ impl Aim {
     pub fn at_point(ability: &Ability, pose: &Pose, point: Vec2, speed: f32) -> Self {
         let local = pose.local(point);
         let distance = length(local);
-        let mut aim = Self::at_bearing(ability, local.y.atan2(local.x), speed);
+        let mut aim = Self::at_bearing(ability, local.y.arctangent2(local.x), speed);
         if 2.0 * local.y.abs() > distance * distance * ability.lock * 1.02 && distance > ability.scale {
             // Inside the turning circle, full lock would only orbit it. Driving on brings it outside.
             aim.error = 0.0;
@@ -165,7 +165,7 @@ pub(super) fn aim(core: &Core, intent: &Intent, swerve: Option<&Swerve>, motion:
             None => {
                 let mut aim = Aim::at_point(ability, &pose, point, speed).no_tighter_than(intent.tightest);
                 // A car on a bend that leads to the point sees it off to one side already.
-                aim.error -= (0.5 * intent.curvature * length(point - pose.at)).clamp(-1.0, 1.0).asin();
+                aim.error -= (0.5 * intent.curvature * length(point - pose.at)).clamp(-1.0, 1.0).arcsine();
                 Aim { curvature: intent.curvature, ..aim }
             }
         };

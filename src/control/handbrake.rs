@@ -1,7 +1,7 @@
 //! Slides that are meant. While the tail is out, the rear tyres' grip sets the bend, and the steering sets the angle.
 
 use super::{Aim, Core, Course};
-use crate::geometry::atan;
+use crate::geometry::{Maths, atan};
 use crate::vehicle::Motion;
 
 /// A drifting car plans for this share of its grip, as a sliding tail has none in hand.
@@ -65,7 +65,7 @@ impl Core {
         step: f32,
     ) {
         let (speed, ability) = (motion.speed, &self.ability);
-        let (travel, load) = (speed.hypot(motion.slide), speed * speed * aim.curvature.abs() / ability.cornering);
+        let (travel, load) = (speed.hypotenuse(motion.slide), speed * speed * aim.curvature.abs() / ability.cornering);
         let hairpin = HAIRPIN_SLIP * ramp(aim.curvature.abs() / ability.lock, HAIRPIN_LOCK);
         let allowed = allowed.filter(|_| motion.grounded);
         if let Some(slide) = self.slide.as_mut().filter(|slide| slide.to_turn != 0.0) {

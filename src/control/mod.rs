@@ -26,7 +26,7 @@ pub(crate) use tracks::steering_input;
 pub use tuning::{PedalMode, SteeringMode, Tuning};
 
 use crate::curve::Curve;
-use crate::geometry::{Up, shifts, tan};
+use crate::geometry::{Maths, Up, shifts, tan};
 use crate::path::profile::support;
 use crate::vehicle::{
     Controls, EARTH_GRAVITY, Experience, Handling, Model, Motion, Setting, Surfaces, Train, VehicleSpec,
@@ -226,7 +226,7 @@ impl Core {
     pub fn look_ahead(&mut self, intent: &Intent, motion: &Motion, surfaces: &Surfaces, relief: Relief) {
         (self.ground, self.ability.boost) = (relief.pace, relief.boost);
         let station = intent.course.as_ref().map(|course| &course.place.station).filter(|station| station.bank != 0.0);
-        let tilt = station.map_or(0.0, |station| station.bank.tan() * station.curvature.signum());
+        let tilt = station.map_or(0.0, |station| station.bank.tangent() * station.curvature.signum());
         let grip = self.known.here.cornering / self.ability.gravity;
         let support = if tilt > 0.0 { support(grip, tilt) } else { relief.support };
         if std::mem::replace(&mut self.ability.support, support) != support {

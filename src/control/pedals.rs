@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_4;
 
 use super::{Core, Pace, PedalMode};
-use crate::geometry::tan;
+use crate::geometry::{Maths, tan};
 
 /// The classic form's angle is held to this many times 45°, short of the pole at 2 where it would change sign.
 const POLE_GUARD: f32 = 1.9;
@@ -29,7 +29,7 @@ const BAND_LAGS: f32 = 1.3;
 pub fn classic_tangent(a: f32, c: f32, max_speed: f32, speed: f32) -> f32 {
     let c = c.clamp(0.0, 1.0);
     let error = ((max_speed * c - speed) / max_speed).clamp(-POLE_GUARD, POLE_GUARD);
-    or_zero(0.5 * a * c * (FRAC_PI_4 * error).tan())
+    or_zero(0.5 * a * c * (FRAC_PI_4 * error).tangent())
 }
 
 /// The general tangent formula: `(a/2) * tan(45° * clamp((allowed - speed) / band, -1, 1))`.

@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use super::{Aim, Core, SteeringMode};
-use crate::geometry::atan;
+use crate::geometry::{Maths, atan};
 use crate::vehicle::{Experience, Motion};
 
 /// The wheel asks for at most this multiple of the grip: steering past the limit takes the braking away.
@@ -159,10 +159,10 @@ fn classic_angle(aim: &Aim) -> f32 {
 #[inline]
 pub(crate) fn curvature_reached(core: &Core, aim: &Aim, speed: f32) -> f32 {
     let (spec, wanted, there) = (&core.spec, aim.curvature_wanted(), core.model().at(speed));
-    let through_curve = |angle: f32| (core.curve.sample(angle / there.lock) * there.lock).tan() / spec.wheelbase;
+    let through_curve = |angle: f32| (core.curve.sample(angle / there.lock) * there.lock).tangent() / spec.wheelbase;
     let curvature = match core.tuning.steering {
         SteeringMode::Scaled if core.curve.is_identity() => wanted,
-        SteeringMode::Scaled => through_curve((spec.wheelbase * wanted).atan()),
+        SteeringMode::Scaled => through_curve((spec.wheelbase * wanted).arctangent()),
         // The classic law's gain is too high to step coarsely, and it holds the line much as the scaled one does.
         SteeringMode::Classic => wanted,
     };

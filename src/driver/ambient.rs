@@ -87,7 +87,9 @@ impl Ambient {
             .iter()
             .filter(|other| other.role != Role::Absent && (other.driver.is_none() || other.is_towed));
         taken.extend(others.map(|other| (other.body.centre.at, other.velocity)));
-        for &(lane, along) in std::iter::repeat_with(|| &pieces[rng.usize(..pieces.len())]).take(TRIES * wanted) {
+        for &(lane, along) in
+            std::iter::repeat_with(|| &pieces[rng.u64(..pieces.len() as u64) as usize]).take(TRIES * wanted)
+        {
             let (record, (pose, _)) = (&network.layout[lane], network.layout[lane].at(along));
             let is_near = |&(at, velocity): &(Vec2, Vec2)| {
                 let (local, speed) = (pose.local(at), velocity.dot(&pose.facing).max(0.0));

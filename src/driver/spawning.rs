@@ -3,7 +3,7 @@
 use super::{Driver, Drivers, Tick};
 use crate::error::Result;
 use crate::geometry::separation;
-use crate::geometry::{Area, Bounds, Pose, Rect, Up, Vec2, unit};
+use crate::geometry::{Area, Bounds, Maths, Pose, Rect, Up, Vec2, unit};
 use crate::recover::Foothold;
 use crate::scene::{Footing, Groups, Observer, Prober, Ray, Survey};
 use crate::traffic::DriverId;
@@ -128,7 +128,7 @@ impl Drivers {
             || towed.any(|trailer| {
                 let (spec, at, facing) =
                     (trailer.spec(), up.plan(trailer.state().position().coords), up.plan(trailer.state().forward()));
-                let centre = Pose::new(at.xy(), facing.y.atan2(facing.x));
+                let centre = Pose::new(at.xy(), facing.y.arctangent2(facing.x));
                 near(&Rect { centre, half: 0.5 * Vec2::new(spec.length, spec.width) })
                     && level(at.z, at.z + spec.height)
             });

@@ -1,6 +1,8 @@
 //! Trigonometry for every tick of every car. Most of their angles are small, where a short series is as exact as
 //! `f32` and several times as quick.
 
+use super::Maths;
+
 /// In radians.
 const SMALL: f32 = 0.2;
 
@@ -10,13 +12,13 @@ pub(crate) fn atan(x: f32) -> f32 {
     if x.abs() < SMALL {
         x * (1.0 - square * (1.0 / 3.0 - square * (1.0 / 5.0 - square * (1.0 / 7.0 - square / 9.0))))
     } else {
-        x.atan()
+        x.arctangent()
     }
 }
 
 #[inline]
 pub(crate) fn atan2(y: f32, x: f32) -> f32 {
-    if y.abs() < SMALL * x { atan(y / x) } else { y.atan2(x) }
+    if y.abs() < SMALL * x { atan(y / x) } else { y.arctangent2(x) }
 }
 
 #[inline]
@@ -25,7 +27,7 @@ pub(crate) fn tan(angle: f32) -> f32 {
     if angle.abs() < SMALL {
         angle * (1.0 + square * (1.0 / 3.0 + square * (2.0 / 15.0 + square * (17.0 / 315.0))))
     } else {
-        angle.tan()
+        angle.tangent()
     }
 }
 

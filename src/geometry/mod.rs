@@ -5,6 +5,7 @@
 
 mod angles;
 mod bounds;
+mod maths;
 mod pose;
 mod region;
 mod separation;
@@ -15,6 +16,7 @@ mod up;
 
 pub(crate) use angles::{atan, atan2, tan};
 pub use bounds::Bounds;
+pub(crate) use maths::Maths;
 pub(crate) use pose::{Pose, Vec2, Vec3, left_of, length, unit, wrap};
 pub use region::Region;
 pub(crate) use separation::{FourRects, reaches, separation};

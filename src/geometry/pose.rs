@@ -1,5 +1,7 @@
 use std::f32::consts::{PI, TAU};
 
+use super::Maths;
+
 /// A place or direction on the map.
 pub(crate) type Vec2 = nalgebra::Vector2<f32>;
 /// A place or direction in the plan frame: z is height.
@@ -19,7 +21,7 @@ pub(crate) fn length(v: Vec2) -> f32 {
 /// The unit vector at `heading`.
 #[inline]
 pub(crate) fn unit(heading: f32) -> Vec2 {
-    let (sin, cos) = heading.sin_cos();
+    let (sin, cos) = heading.sine_cosine();
     Vec2::new(cos, sin)
 }
 
@@ -50,7 +52,7 @@ impl Pose {
     }
 
     pub fn heading(&self) -> f32 {
-        self.facing.y.atan2(self.facing.x)
+        self.facing.y.arctangent2(self.facing.x)
     }
 
     /// A point of the map as (ahead, left) of this pose.
@@ -93,7 +95,7 @@ impl Pose {
         let (sinc, cos) = if half.abs() < SMALL_ANGLE {
             (1.0 - square * (1.0 / 6.0 - square / 120.0), 1.0 - square * (0.5 - square / 24.0))
         } else {
-            (half.sin() / half, half.cos())
+            (half.sine() / half, half.cosine())
         };
         let turn = |v: Vec2| v * cos + left_of(v) * (sinc * half);
         let chord = turn(self.facing);

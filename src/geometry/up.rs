@@ -1,4 +1,4 @@
-use super::{Bounds, Point, Vec2, Vec3, Vector};
+use super::{Bounds, Maths, Point, Vec2, Vec3, Vector};
 
 /// Which axis of a right-handed world points up.
 ///
@@ -24,13 +24,13 @@ impl Up {
 
     /// The level unit vector at `heading` radians.
     pub fn direction(self, heading: f32) -> Vector {
-        self.world(Vec3::new(heading.cos(), heading.sin(), 0.0))
+        self.world(Vec3::new(heading.cosine(), heading.sine(), 0.0))
     }
 
     /// The heading of a direction, in radians.
     pub fn heading(self, direction: impl Into<Vector>) -> f32 {
         let plan = self.plan(direction.into());
-        plan.y.atan2(plan.x)
+        plan.y.arctangent2(plan.x)
     }
 
     /// World to plan frame. It is a rotation, so it suits positions and directions alike.

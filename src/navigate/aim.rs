@@ -2,7 +2,7 @@
 
 use super::Orders;
 use crate::context::{Context, Target};
-use crate::geometry::{Pose, Rect, Vec3, WORLD_LIMIT, length, unit};
+use crate::geometry::{Maths, Pose, Rect, Vec3, WORLD_LIMIT, length, unit};
 use crate::plan::Goal;
 use crate::vehicle::sharpest;
 
@@ -50,7 +50,7 @@ impl Aim {
     /// Whether the car is on the goal's level.
     pub fn is_level(&self, context: &Context) -> bool {
         let (spec, offset) = (context.spec(), self.at - context.motion.centre);
-        offset.z.abs() <= 2.0 * spec.height + length(offset.xy()).min(self.tolerance) * spec.max_slope.tan()
+        offset.z.abs() <= 2.0 * spec.height + length(offset.xy()).min(self.tolerance) * spec.max_slope.tangent()
             && context.is_on_floor_of(self.at)
     }
 

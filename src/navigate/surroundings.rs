@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::Orders;
 use super::aim::Aim;
 use crate::context::Context;
-use crate::geometry::{Area, Rect, Vec3, Wall, length};
+use crate::geometry::{Area, Maths, Rect, Vec3, Wall, length};
 use crate::navigate::manoeuvre::SURVEY_WORK;
 use crate::plan::{Surroundings, spend};
 use crate::scene::Survey;
@@ -72,7 +72,7 @@ impl Sensed<'_, '_> {
         let posts = self.snags.iter().map(|at| (Wall { a: at.xy(), b: at.xy(), radius: 0.0 }, at.z));
         let is_here = |(post, height): &(Wall, f32)| {
             let near = nearest_to(ground, post);
-            let slack = spec.height + length(near.xy() - post.a) * spec.max_slope.tan();
+            let slack = spec.height + length(near.xy() - post.a) * spec.max_slope.tangent();
             post.area().overlaps(area) && (near.z - height).abs() < slack
         };
         walls.extend(posts.filter(is_here).map(|(post, _)| post));

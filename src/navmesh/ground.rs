@@ -4,7 +4,7 @@ use super::search::Flood;
 use super::search::graph::Graph;
 use super::tiles::PolygonId;
 use super::{NavMesh, convex};
-use crate::geometry::{Area, Vec2, Vec3, length};
+use crate::geometry::{Area, Maths, Vec2, Vec3, length};
 
 /// A point of the mesh.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,7 +18,7 @@ impl NavMesh {
     /// The nearest point of the mesh within `reach` along the ground, on the level that `near` is on.
     pub(crate) fn ground(&self, near: Vec3, reach: f32) -> Option<Ground> {
         let (graph, settings) = (Graph::new(self), self.settings());
-        let rise = (settings.level_gap() + reach * settings.max_slope.tan()).min(settings.vertical_reach());
+        let rise = (settings.level_gap() + reach * settings.max_slope.tangent()).min(settings.vertical_reach());
         graph.locate(near, reach, rise).map(|spot| Ground { at: spot.at, cost: graph.cell(spot.polygon).cost })
     }
 

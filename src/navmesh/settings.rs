@@ -1,7 +1,7 @@
 //! The sizes that a mesh is baked for.
 
 use crate::error::{Error, Result};
-use crate::geometry::{Bounds, Up, checked_point};
+use crate::geometry::{Bounds, Maths, Up, checked_point};
 use crate::scene::Groups;
 use crate::settings::{Degrees, any, settings};
 use crate::vehicle::{EARTH_GRAVITY, VehicleSpec};
@@ -54,11 +54,11 @@ settings! {
 
 impl From<&VehicleSpec> for BakeSettings {
     fn from(vehicle: &VehicleSpec) -> Self {
-        let climb = (EASY_SHARE * vehicle.engine_force / (vehicle.mass * EARTH_GRAVITY)).min(1.0).asin();
-        let tilt = (EASY_TILT * vehicle.width / vehicle.height).atan();
+        let climb = (EASY_SHARE * vehicle.engine_force / (vehicle.mass * EARTH_GRAVITY)).min(1.0).arcsine();
+        let tilt = (EASY_TILT * vehicle.width / vehicle.height).arctangent();
         let overhang = vehicle.longer_overhang().max(0.25 * vehicle.wheelbase);
         Self {
-            easy_kink: (EASY_SHARE * vehicle.ground_clearance().atan2(overhang)).min(80.0_f32.to_radians()),
+            easy_kink: (EASY_SHARE * vehicle.ground_clearance().arctangent2(overhang)).min(80.0_f32.to_radians()),
             easy_slope: (EASY_SHARE * vehicle.max_slope).min(climb).min(tilt),
             cell_size: vehicle.width / CELLS_PER_WIDTH,
             clearance: 0.5 * vehicle.width,
@@ -109,7 +109,7 @@ impl BakeSettings {
 
     /// Two heights at one place that differ by less than this are on the same level.
     pub(super) fn level_gap(&self) -> f32 {
-        (0.75 * self.height).max(self.max_step + 2.0 * self.cell_size * self.max_slope.tan())
+        (0.75 * self.height).max(self.max_step + 2.0 * self.cell_size * self.max_slope.tangent())
     }
 
     /// How far above or below the mesh the ends of a route may be.

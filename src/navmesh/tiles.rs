@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::BakeSettings;
 use super::convex::sides;
 use super::grid::{Block, Key, SIDES, TILE_CELLS};
-use super::hash::Map;
 use super::shape::{MAX_POLYGONS, Shape, Sheet};
 use crate::geometry::{Area, Vec2};
 
@@ -110,7 +111,7 @@ pub(super) struct Tiles {
     /// Whether any polygon has had a cost of its own.
     pub has_costs: bool,
     slots: Vec<Arc<Tile>>,
-    index: Map<(u32, u32), u32>,
+    index: FxHashMap<(u32, u32), u32>,
 }
 
 impl Tiles {
@@ -122,7 +123,7 @@ impl Tiles {
             least_cost: 1.0,
             has_costs: false,
             slots: Vec::new(),
-            index: Map::default(),
+            index: FxHashMap::default(),
         };
         tiles.into_iter().for_each(|tile| all.place(tile));
         (0..all.slots.len() as u32).for_each(|slot| all.stitch(slot));

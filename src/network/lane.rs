@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::{Pose, Side, Vec2, Vec3, Wall, length};
+use crate::geometry::{Maths, Pose, Side, Vec2, Vec3, Wall, length};
 
 /// Points nearer together than this many metres are one.
 pub(super) const SAME_POINT: f32 = 0.005;
@@ -154,7 +154,7 @@ impl Lane {
     /// The metres by which a vehicle that turns on `radius` would have to cut its corner.
     pub fn cut(&self, radius: f32) -> f32 {
         let angle = self.derived.angle.abs().max(f32::EPSILON);
-        (radius - self.length() / angle).max(0.0) * ((0.5 * angle).cos().max(f32::EPSILON).recip() - 1.0)
+        (radius - self.length() / angle).max(0.0) * ((0.5 * angle).cosine().max(f32::EPSILON).recip() - 1.0)
     }
 
     /// The line that is `metres` to its left.

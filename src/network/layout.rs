@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::lane::{Lane, SAME_POINT, crossing};
 use super::signals::Program;
-use crate::geometry::{Area, OriginShift, Pose, Rect, Shift, Side, Up, Vec2, Vec3, WORLD_LIMIT, Wall, length};
+use crate::geometry::{Area, Maths, OriginShift, Pose, Rect, Shift, Side, Up, Vec2, Vec3, WORLD_LIMIT, Wall, length};
 
 /// In metres and m/s.
 pub(super) const WIDTHS: std::ops::RangeInclusive<f32> = 0.1..=100.0;
@@ -135,7 +135,7 @@ impl Layout {
             }
             let spot = Spot { lane, along: self[lane].along_segment(index as usize, point.xy()) };
             let (pose, height) = self.at(spot);
-            let cost = extra(spot, &pose).map(|extra| extra + away.hypot(HEIGHT_WEIGHT * (height - point.z)));
+            let cost = extra(spot, &pose).map(|extra| extra + away.hypotenuse(HEIGHT_WEIGHT * (height - point.z)));
             // Ties go by number, as the order of the index is not promised.
             if let Some(cost) = cost.filter(|&cost| best.is_none_or(|best| (cost, lane) < (best.1, best.0.lane))) {
                 best = Some((spot, cost));

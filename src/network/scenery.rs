@@ -6,7 +6,7 @@ use super::draw::{curve_between, part};
 use super::lane::{Lane, rank};
 use super::layout::{Layout, Movement};
 use super::{LanePlace, RoadNetwork, Sign};
-use crate::geometry::{Point, Pose, Side, Vec2, Vec3};
+use crate::geometry::{Maths, Point, Pose, Side, Vec2, Vec3};
 
 /// In metres.
 const LINE_WIDTH: f32 = 0.12;
@@ -104,7 +104,7 @@ fn rim(layout: &Layout, movements: &[Movement]) -> Vec<(Vec<Vec3>, bool)> {
     });
     let mut corners = Vec::from_iter(corners);
     let centre = corners.iter().map(|corner| corner.0.at).sum::<Vec2>() / corners.len() as f32;
-    let bearing = |corner: &(Pose, f32)| (corner.0.at.y - centre.y).atan2(corner.0.at.x - centre.x);
+    let bearing = |corner: &(Pose, f32)| (corner.0.at.y - centre.y).arctangent2(corner.0.at.x - centre.x);
     corners.sort_by(|a, b| bearing(a).total_cmp(&bearing(b)));
     let piece = |(&from, &to): (&(Pose, f32), &(Pose, f32))| match from.0.facing.dot(&to.0.facing) > ONE_STREET {
         true => (vec![from.0.at.push(from.1)], false),

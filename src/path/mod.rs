@@ -1,10 +1,13 @@
 //! Waypoints as users give them, and the lines that cars drive through them.
 
+pub(crate) mod chains;
 mod cusps;
+mod direction;
 mod draft;
 mod file;
 mod line;
 pub(crate) mod profile;
+mod road;
 mod rounding;
 mod route;
 mod sketch;

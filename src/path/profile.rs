@@ -1,6 +1,7 @@
 //! The speed that a car can carry at each station of a line.
 
 use super::Station;
+use crate::geometry::Maths;
 use crate::vehicle::{Capability, Model, Quantity};
 
 /// Stands for no speed limit, in m/s. It is finite so that limits can be interpolated.
@@ -55,7 +56,7 @@ pub(crate) fn holding(cornering: f32, station: &Station, gravity: f32) -> f32 {
     if station.bank == 0.0 {
         return CORNERING_SHARE * cornering;
     }
-    CORNERING_SHARE * cornering * support(cornering / gravity, station.bank.tan() * station.curvature.signum())
+    CORNERING_SHARE * cornering * support(cornering / gravity, station.bank.tangent() * station.curvature.signum())
 }
 
 /// What a vehicle allows along a line.

@@ -2,6 +2,8 @@
 
 use nalgebra::{Rotation2, Vector2, Vector4};
 
+use crate::geometry::Maths;
+
 /// A point of a line in the making: x, y, height, and how many waypoints along it is. It is in `f64` because
 /// curvature is a second difference, which `f32` drowns a few kilometres from the origin.
 pub(super) type Knot = Vector4<f64>;
@@ -23,7 +25,7 @@ pub(super) fn turn(before: &Knot, here: &Knot, after: &Knot) -> f64 {
     let (a, b) = ((here - before).xy(), (after - here).xy());
     let (sin, cos) = (a.perp(&b), a.dot(&b));
     if sin.abs() >= SLIGHT_TURN * cos {
-        return sin.atan2(cos);
+        return sin.arctangent2(cos);
     }
     let (tan, square) = (sin / cos, (sin / cos).powi(2));
     tan * (1.0 - square * (1.0 / 3.0 - square * (1.0 / 5.0 - square / 7.0)))
@@ -48,7 +50,7 @@ pub(super) fn rounded(
             (before, after) => turn(&knots[before], &knots[index], &knots[after]),
         })
         .collect();
-    let needs: Vec<f64> = turns.iter().map(|turn| radius * (0.5 * turn.abs()).tan().min(LONGEST_LEAD)).collect();
+    let needs: Vec<f64> = turns.iter().map(|turn| radius * (0.5 * turn.abs()).tangent().min(LONGEST_LEAD)).collect();
     // Each corner gets what it needs of a side first, and half of the rest.
     let room = |index: usize, other: usize| {
         let (side, needed) = ((knots[other] - knots[index]).xy().norm(), needs[index] + needs[other]);
@@ -61,7 +63,7 @@ pub(super) fn rounded(
             continue;
         }
         let (before, after) = neighbours(index);
-        let (most, per_cut) = (room(index, before).min(room(index, after)), (0.25 * turn.abs()).tan().recip());
+        let (most, per_cut) = (room(index, before).min(room(index, after)), (0.25 * turn.abs()).tangent().recip());
         let continues = |other: usize| {
             turns[other] * turn > 0.0 && turns[other].abs() < GENTLE_TURN && room(index, other) < EVEN_SIDES * most
         };
@@ -82,7 +84,7 @@ pub(super) fn rounded(
 
 fn draw_arc(drawn: &mut Vec<Knot>, [start, corner, end]: [Knot; 3], turn: f64) {
     let lead = (corner - start).xy();
-    let spoke = Vector2::new(lead.y, -lead.x) / (0.5 * turn).tan();
+    let spoke = Vector2::new(lead.y, -lead.x) / (0.5 * turn).tangent();
     let chords = ((turn.abs() / ARC_STEP).ceil() as usize).max(4);
     drawn.extend((0..=chords).map(|chord| {
         let share = chord as f64 / chords as f64;

@@ -1,6 +1,7 @@
 //! Evens out a line: its spacing, its noise, and bends too tight for the car.
 
 use super::rounding::{Knot, turn};
+use crate::geometry::Maths;
 
 /// Curvature noise that is left after smoothing, in 1/m for a sedan.
 const QUIET_CURVATURE: f64 = 0.0008;
@@ -58,7 +59,7 @@ impl Chain {
         let width = width.min(self.spacing * self.knots.len() as f64 / 16.0).max(f64::MIN_POSITIVE);
         let reach = (3.5 * width / self.spacing) as isize;
         let weights: Vec<f64> =
-            (-reach..=reach).map(|i| (-0.5 * (i as f64 * self.spacing / width).powi(2)).exp()).collect();
+            (-reach..=reach).map(|i| (-0.5 * (i as f64 * self.spacing / width).powi(2)).exponential()).collect();
         let total: f64 = weights.iter().sum();
         let padded = Vec::from_iter((-reach..self.knots.len() as isize + reach).map(|index| self.get(index)));
         let blur = |near: &[Knot]| near.iter().zip(&weights).map(|(knot, weight)| knot * *weight).sum::<Knot>() / total;
@@ -154,5 +155,5 @@ pub(super) fn width_for_noise(knots: &[Knot], scale: f64) -> f64 {
         return 0.0;
     }
     // A Gaussian of width w leaves curvature noise of about noise * sqrt(spacing) / w^2.5.
-    (noise * spacing.sqrt() * scale / QUIET_CURVATURE).powf(0.4).min(WIDEST_SMOOTHING * scale)
+    (noise * spacing.sqrt() * scale / QUIET_CURVATURE).raised_to(0.4).min(WIDEST_SMOOTHING * scale)
 }

@@ -191,14 +191,23 @@ impl Path {
         if waypoints.iter().all(|other| (other.at - waypoints[0].at).norm() < SAME_PLACE) {
             return Err(Error::invalid("path", "needs at least two different points"));
         }
+        let path = Self::of_checked(waypoints, PathShape::Open);
+        in_range("path length", path.length(), 0.0..=MAX_LENGTH)?;
+        Ok(path)
+    }
+
+    /// With the same waypoints in another order.
+    pub(super) fn rearranged(&self, waypoints: impl Iterator<Item = Waypoint>) -> Self {
+        Self::of_checked(waypoints.collect(), self.shape)
+    }
+
+    fn of_checked(waypoints: Arc<[Waypoint]>, shape: PathShape) -> Self {
         let sides = waypoints.windows(2).scan(0.0, |sum, pair| {
             *sum += f64::from(Vector::norm(&(pair[1].at - pair[0].at)));
             Some(*sum)
         });
         let distances = std::iter::once(0.0).chain(sides).collect();
-        let path = Self { waypoints, distances, shape: PathShape::Open, routes: Arc::default() };
-        in_range("path length", path.length(), 0.0..=MAX_LENGTH)?;
-        Ok(path)
+        Self { waypoints, distances, shape, routes: Arc::default() }
     }
 
     /// The same waypoints as a loop.

@@ -4,7 +4,7 @@
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
-use crate::geometry::{Pose, Vec2, length, wrap};
+use crate::geometry::{Maths, Pose, Vec2, length, wrap};
 
 /// Rounding may leave a piece this far below zero, in turning radii.
 const ROUNDING: f32 = 1.0e-4;
@@ -99,7 +99,7 @@ struct Relative {
 impl Relative {
     fn new(from: &Pose, to: &Pose, radius: f32) -> Self {
         let facing = from.local_direction(to.facing);
-        Self { at: from.local(to.at) / radius, facing, turn: facing.y.atan2(facing.x) }
+        Self { at: from.local(to.at) / radius, facing, turn: facing.y.arctangent2(facing.x) }
     }
 
     /// The problem with forwards and reverse swapped (`gear` -1), or left and right (`side` -1).
@@ -119,7 +119,7 @@ impl Relative {
     /// The distance and bearing from the centre of the start's left circle to that of the goal's circle on `side`.
     fn between_circles(&self, side: f32) -> (f32, f32) {
         let span = Vec2::new(self.at.x - side * self.facing.y, self.at.y + side * self.facing.x - 1.0);
-        (length(span), span.y.atan2(span.x))
+        (length(span), span.y.arctangent2(span.x))
     }
 }
 
@@ -148,7 +148,7 @@ fn symmetric_words(turn: f32, [same, other]: [(f32, f32); 2], emit: &mut impl Fn
     let (span, bearing) = other;
     if span >= 2.0 {
         let tangent = (span * span - 4.0).sqrt();
-        let slant = 2.0_f32.atan2(tangent);
+        let slant = 2.0_f32.arctangent2(tangent);
         let first = wrap(bearing + slant);
         emit(&[(LEFT, first), (STRAIGHT, tangent), (RIGHT, wrap(first - turn))]);
         if tangent >= 4.0 {
@@ -158,12 +158,12 @@ fn symmetric_words(turn: f32, [same, other]: [(f32, f32); 2], emit: &mut impl Fn
         }
         let cos = (20.0 - span * span) / 16.0;
         if cos >= 0.0 {
-            let middle = cos.min(1.0).acos();
-            let first = wrap(bearing + FRAC_PI_2 + (2.0 * middle.sin() / span).min(1.0).asin());
+            let middle = cos.min(1.0).arccosine();
+            let first = wrap(bearing + FRAC_PI_2 + (2.0 * middle.sine() / span).min(1.0).arcsine());
             emit(&[(LEFT, first), (RIGHT, -middle), (LEFT, -middle), (RIGHT, wrap(first - turn))]);
         }
     } else {
-        let middle = ((2.0 + span) / 4.0).acos();
+        let middle = ((2.0 + span) / 4.0).arccosine();
         let first = wrap(bearing + FRAC_PI_2 + middle);
         emit(&[(LEFT, first), (RIGHT, middle), (LEFT, -middle), (RIGHT, wrap(first - 2.0 * middle - turn))]);
     }
@@ -173,13 +173,13 @@ fn symmetric_words(turn: f32, [same, other]: [(f32, f32); 2], emit: &mut impl Fn
 fn lopsided_words(turn: f32, [same, other]: [(f32, f32); 2], emit: &mut impl FnMut(&[(f32, f32)])) {
     let (span, bearing) = same;
     if span <= 4.0 {
-        let middle = -2.0 * (span / 4.0).asin();
+        let middle = -2.0 * (span / 4.0).arcsine();
         let first = wrap(bearing + 0.5 * middle + PI);
         emit(&[(LEFT, first), (RIGHT, middle), (LEFT, wrap(turn - first + middle))]);
     }
     if span * span >= 8.0 {
         let tangent = (span * span - 4.0).sqrt();
-        let first = wrap(bearing + tangent.atan2(-2.0));
+        let first = wrap(bearing + tangent.arctangent2(-2.0));
         emit(&[(LEFT, first), (RIGHT, -FRAC_PI_2), (STRAIGHT, 2.0 - tangent), (LEFT, wrap(turn - FRAC_PI_2 - first))]);
     }
     let (span, bearing) = other;
@@ -205,14 +205,14 @@ pub(crate) fn dubins(from: &Pose, to: &Pose, radius: f32, mut visit: impl FnMut(
         let (span, bearing) = goal.between_circles(LEFT);
         emit([(LEFT, onwards(bearing)), (STRAIGHT, span), (LEFT, onwards(goal.turn - bearing))]);
         if span <= 4.0 {
-            let middle = TAU - 2.0 * (span / 4.0).asin();
+            let middle = TAU - 2.0 * (span / 4.0).arcsine();
             let first = onwards(bearing + 0.5 * middle);
             emit([(LEFT, first), (RIGHT, middle), (LEFT, onwards(goal.turn - first + middle))]);
         }
         let (span, bearing) = goal.between_circles(RIGHT);
         if span >= 2.0 {
             let tangent = (span * span - 4.0).sqrt();
-            let first = onwards(bearing + 2.0_f32.atan2(tangent));
+            let first = onwards(bearing + 2.0_f32.arctangent2(tangent));
             emit([(LEFT, first), (STRAIGHT, tangent), (RIGHT, onwards(first - goal.turn))]);
         }
     }
@@ -228,7 +228,7 @@ pub(super) fn towards_point(from: &Pose, point: Vec2, ahead: f32, radius: f32, m
             continue;
         }
         for tangent in [square.sqrt(), -square.sqrt()] {
-            let turn = onwards(span.y.atan2(span.x) + 1.0_f32.atan2(tangent));
+            let turn = onwards(span.y.arctangent2(span.x) + 1.0_f32.arctangent2(tangent));
             for turn in [turn, turn - TAU] {
                 visit(Shot::new(radius, [(side, turn), (STRAIGHT, tangent - ahead / radius)].into_iter()));
             }

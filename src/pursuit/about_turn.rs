@@ -7,7 +7,7 @@ use super::Trail;
 use crate::context::Context;
 use crate::context::vantage::Vantage;
 use crate::control::Intent;
-use crate::geometry::{Pose, Vec2, Vec3, left_of, shifts};
+use crate::geometry::{Maths, Pose, Vec2, Vec3, left_of, shifts};
 use crate::path::Line;
 use crate::traffic::ALIGNED;
 
@@ -44,7 +44,8 @@ impl AboutTurn {
         }
         let (street, height) = (Pose { at: motion.pose.at, facing: -berth.facing }, motion.centre.z);
         // The nose swings wider than the rear axle does.
-        let swing = |radius: f32| (radius + 0.5 * spec.width).hypot(spec.axle_to_nose()) - radius - 0.5 * spec.width;
+        let swing =
+            |radius: f32| (radius + 0.5 * spec.width).hypotenuse(spec.axle_to_nose()) - radius - 0.5 * spec.width;
         let [tightest, widest] = [SWEEP_RADII.0, SWEEP_RADII.1].map(|radii| radii * spec.turning_radius());
         let braking =
             (motion.speed.powi(2) - ability.cornering * tightest).max(0.0) / (2.0 * BRAKING_SHARE * ability.braking);

@@ -4,7 +4,7 @@ use super::runner::Runner;
 use crate::context::aiming::turned;
 use crate::context::vantage::Vantage;
 use crate::context::{Context, Custody, Proposal, Sighting};
-use crate::geometry::{Vec3, length, shifts};
+use crate::geometry::{Maths, Vec3, length, shifts};
 use crate::navigate::Dash;
 use crate::navmesh::Reached;
 
@@ -123,8 +123,8 @@ impl Dangers {
         let places = &own.spread.places;
         let danger = |place: &Reached, time: f32| {
             let arrivals = threats.iter().filter_map(|threat| Some(threat.time(threat.spread.cost_of(place)?)));
-            let each = arrivals.map(|arrival| ((time - arrival).min(MOST_LATENESS) / MARGIN_TIME).exp());
-            (each.sum::<f32>() + f32::EPSILON) * (-time / DISCOUNT_TIME).exp()
+            let each = arrivals.map(|arrival| ((time - arrival).min(MOST_LATENESS) / MARGIN_TIME).exponential());
+            (each.sum::<f32>() + f32::EPSILON) * (-time / DISCOUNT_TIME).exponential()
         };
         let end = own.time(0.0) + HORIZON;
         let mut so_far = vec![0.0; places.len()];
@@ -138,7 +138,8 @@ impl Dangers {
             // Each pursuer gets to a dead end some time, however far off it is now.
             let arrival =
                 |threat: &Runner| threat.spread.cost_of(place).map_or(THREAT_HORIZON, |cost| threat.time(cost));
-            let caught = || threats.iter().map(|threat| (-arrival(threat).max(end) / DISCOUNT_TIME).exp()).sum::<f32>();
+            let caught =
+                || threats.iter().map(|threat| (-arrival(threat).max(end) / DISCOUNT_TIME).exponential()).sum::<f32>();
             danger(place, time.min(end)) * DISCOUNT_TIME
                 + if place.leads_on { 0.0 } else { standing + danger(place, end) + MARGIN_TIME * caught() }
         };

@@ -4,7 +4,7 @@ use crate::context::aiming::turned;
 use crate::context::vantage::Vantage;
 use crate::context::{ChaseEvent, Context, Proposal, Status, Target};
 use crate::control::Quarry;
-use crate::geometry::{OriginShift, Shift, Vec2, Vec3};
+use crate::geometry::{Maths, OriginShift, Shift, Vec2, Vec3};
 use crate::navigate::Dash;
 use crate::traffic::Duty;
 
@@ -118,7 +118,7 @@ impl Search {
         let ways = super::ways::likely_ways(&Runner::from(clue.0, clue.1, cruise, FLIGHT.1, context)?, context);
         let own = Runner::own(self.dash.as_deref(), cruise.min(speed).max(1.0), FLIGHT.1, &[], context)?;
         let worths = ways.iter().filter(|way| is_new(way.at)).filter_map(|way| {
-            own.spread.find(way.at).map(|place| (place, way.odds * (-own.time(place.cost) / FAR_TIME).exp()))
+            own.spread.find(way.at).map(|place| (place, way.odds * (-own.time(place.cost) / FAR_TIME).exponential()))
         });
         own.send(&mut self.dash, &own.best_of(&worths.collect::<Vec<_>>())?, context);
         Some(())

@@ -9,7 +9,7 @@ use super::{Closing, Post};
 use crate::context::vantage::Vantage;
 use crate::context::{Context, Proposal, Sighting, Status};
 use crate::control::{Ability, Intent, Pace};
-use crate::geometry::{Pose, Vec2, Vec3, length, shifts};
+use crate::geometry::{Maths, Pose, Vec2, Vec3, length, shifts};
 use crate::path::{Line, Place};
 
 /// The line runs from this many lengths behind the car or the target, to this many seconds and lengths beyond them.
@@ -94,7 +94,7 @@ impl Shadow {
         let is_oncoming = alignment < 0.0;
         let is_near = (place.offset - post.at.y).abs().min(place.offset.abs()) < JOINING_LENGTHS * spec.length
             && (place.station.height - context.motion.centre.z).abs()
-                < spec.height + place.offset.abs() * spec.max_slope.tan()
+                < spec.height + place.offset.abs() * spec.max_slope.tangent()
             && place.along < spine.length();
         if !is_near || alignment.abs() < JOINING_COSINE || is_oncoming && place.along < target {
             return None;

@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_PI_2;
 use super::Trail;
 use crate::context::vantage::Vantage;
 use crate::context::{Context, Sighting, Target};
-use crate::geometry::{Pose, Vec2, Vec3, left_of, length, shifts};
+use crate::geometry::{Maths, Pose, Vec2, Vec3, left_of, length, shifts};
 use crate::traffic::Role;
 
 /// Slower than this many m/s, a target is standing.
@@ -150,7 +150,7 @@ fn clear_of<'a, 'c>(seen: &Sighting, pose: Pose, height: f32, context: &'a Conte
 /// The height at a place that is `away` metres from one of a known `height`.
 fn ground(at: Vec2, height: f32, away: f32, context: &Context) -> f32 {
     let (prober, spec) = (context.prober(), context.spec());
-    let rise = away * spec.max_slope.tan();
+    let rise = away * spec.max_slope.tangent();
     let near = prober.cast_between(at, height + 0.5 * spec.height, height - rise - spec.height, height);
     near.or_else(|| prober.cast(at.push(height), rise)).map_or(height, |footing| footing.at.z)
 }

@@ -1,7 +1,7 @@
 //! The other cars on the track, in the track's terms.
 
 use super::stint::Whereabouts;
-use crate::geometry::length;
+use crate::geometry::{Maths, length};
 use crate::traffic::{Actor, Announcement, Role};
 
 /// Cars are noticed within this many seconds at the racing line's speed, or more if it could not stop in that, and at
@@ -64,7 +64,7 @@ pub(crate) fn around<'a>(car: Whereabouts<'a>) -> Vec<Rival<'a>> {
         let (station, extent) = (&place.station, actor.body.centre.local_direction(place.station.pose.facing).abs());
         let (half_length, half_width) = (actor.body.half.dot(&extent), actor.body.half.dot(&extent.yx()));
         let on_track = (-station.right - half_width..station.left + half_width).contains(&place.offset);
-        let level = (actor.low - station.height + place.offset * station.bank.tan()).abs() < 2.0 * spec.height;
+        let level = (actor.low - station.height + place.offset * station.bank.tangent()).abs() < 2.0 * spec.height;
         if on_track && level {
             let ahead = line.between(here.along, place.along);
             let speed = actor.velocity.dot(&station.pose.facing);

@@ -1,5 +1,6 @@
 //! A way across the track: from wherever the car was, smoothly into a lane.
 
+use crate::geometry::Maths;
 use crate::path::Station;
 use crate::racing::{Across, Lane, RacingLine};
 
@@ -102,7 +103,7 @@ impl Shape {
             station.pose.facing = (pose.facing * stretch + crate::geometry::left_of(pose.facing) * slope) / size;
             (station.pose.at, station.left, station.right) = (at, station.left - offset, station.right + offset);
             if station.bank != 0.0 {
-                station.height -= offset * station.bank.tan();
+                station.height -= offset * station.bank.tangent();
             }
             (station, size)
         };

@@ -1,7 +1,7 @@
 //! Where cars stand for the start.
 
 use super::RacingLine;
-use crate::geometry::left_of;
+use crate::geometry::{Maths, left_of};
 use crate::vehicle::{VehicleSpec, VehicleState};
 
 /// Each slot is this many lengths behind the last, and up to this many widths from the middle on the other side.
@@ -17,13 +17,13 @@ impl RacingLine {
         let middle = |along: f32| {
             let station = line.at(along);
             let offset = 0.5 * (station.left - station.right);
-            (station.pose.offset(0.0, offset).push(station.height - offset * station.bank.tan()), station, offset)
+            (station.pose.offset(0.0, offset).push(station.height - offset * station.bank.tangent()), station, offset)
         };
         let slot = |place: usize| {
             let along = pole - place as f32 * spacing;
             let (centre, station, _) = middle(along);
             let forward = (middle(along + spec.length).0 - middle(along - spec.length).0).normalize();
-            let left = left_of(forward.xy().normalize()).push(-station.bank.tan());
+            let left = left_of(forward.xy().normalize()).push(-station.bank.tangent());
             let room = (0.5 * (station.left + station.right) - spec.width).clamp(0.0, SLOT_WIDTHS * spec.width);
             let side = 1.0_f32.copysign(-middle(pole).2) * if place.is_multiple_of(2) { 1.0 } else { -1.0 };
             VehicleState::new(

@@ -2,6 +2,8 @@
 
 use nalgebra::SVector;
 
+use crate::geometry::Maths;
+
 /// The fewest spans that a curve is cut into.
 const FEWEST_SPANS: usize = 8;
 
@@ -52,7 +54,7 @@ impl<const N: usize> Spline<N> {
         let pieces = PIECES * (self.controls.len() - usize::from(!self.looped));
         let piece = |index: usize| {
             let [_, slope, _] = self.sample((index as f64 + 0.5) / PIECES as f64);
-            (slope[0].hypot(slope[1]) / PIECES as f64).max(f64::MIN_POSITIVE)
+            (slope[0].hypotenuse(slope[1]) / PIECES as f64).max(f64::MIN_POSITIVE)
         };
         let lengths: Vec<f64> = (0..pieces).map(piece).collect();
         let total: f64 = lengths.iter().sum();

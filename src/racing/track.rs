@@ -3,7 +3,7 @@
 use nalgebra::Vector3;
 
 use super::spline::Spline;
-use crate::geometry::{Pose, Up, Vec2, left_of, length};
+use crate::geometry::{Maths, Pose, Up, Vec2, left_of, length};
 use crate::path::profile::NO_LIMIT;
 use crate::path::{Line, Path, Station};
 use crate::vehicle::Model;
@@ -80,7 +80,7 @@ impl Track {
             let station = Station {
                 pose,
                 curvature: (slope.perp(&bend) / slope.norm().powi(3).max(f64::MIN_POSITIVE)) as f32,
-                height: middle.height - beside.offset * middle.bank.tan(),
+                height: middle.height - beside.offset * middle.bank.tangent(),
                 left: middle.left - beside.offset,
                 right: middle.right + beside.offset,
                 ..middle

@@ -9,7 +9,7 @@ use super::vehicle::{Running, gravity_scale};
 use super::wheels::{WheelRole, Wheels};
 use super::{ChassisFrame, Vehicle, WorldView};
 use crate::error::{Error, Result, in_range};
-use crate::geometry::Vector;
+use crate::geometry::{Maths, Vector};
 use crate::vehicle::VehicleSpec;
 
 const DEFAULT_LOCK_DEGREES: f32 = 35.0;
@@ -184,7 +184,7 @@ impl<'a> Attachment<'a> {
 
     fn spec(&self, layout: &Layout, roles: &[WheelRole], mass: f32, gravity: f32, rear: f32) -> Result<VehicleSpec> {
         let steered = || roles.iter().filter_map(|role| role.steers_at);
-        let tangent = in_range("lock", self.lock, 0.02..=1.4)?.tan();
+        let tangent = in_range("lock", self.lock, 0.02..=1.4)?.tangent();
         // The inner wheel reaches the lock first.
         let curvature =
             steered().map(|(ahead, left)| tangent / (ahead.abs() + left.abs() * tangent)).fold(f32::MAX, f32::min);
@@ -209,7 +209,7 @@ impl<'a> Attachment<'a> {
             .with_height(layout.extent.maxs.z - layout.ground)?
             .with_wheelbase(wheelbase)?
             .with_rear_overhang(rear - layout.extent.mins.x)?
-            .with_max_steer((curvature * wheelbase).atan())?
+            .with_max_steer((curvature * wheelbase).arctangent())?
             .with_pivot_rate(self.pivot_rate)?
             .with_grip(grip)?
             .with_handbrake(self.handbrake)?

@@ -11,7 +11,7 @@ use super::vehicle::Running;
 use super::wheels::{HOLDING_SPEED, WheelRole, Wheels};
 use super::{ChassisFrame, Vehicle, checked_up};
 use crate::error::{Error, Result, in_range};
-use crate::geometry::{Point, Up, Vector, checked_point};
+use crate::geometry::{Maths, Point, Up, Vector, checked_point};
 use crate::scene::Groups;
 use crate::vehicle::{EARTH_GRAVITY, VehicleSpec, VehicleState, checked_gravity};
 
@@ -186,7 +186,7 @@ impl Car {
             .linvel(state.velocity().into())
             .angvel(state.angular_velocity().into());
         let chassis = bodies.insert(body.can_sleep(false));
-        let tall = spec.scale().powf(HEIGHT_EXPONENT);
+        let tall = spec.scale().raised_to(HEIGHT_EXPONENT);
         colliders.insert_with_parent(self.hull(tall), chassis, bodies);
         if self.overlap > 0.0 {
             let nose = self.block(0.5 * spec.length - self.overlap, 0.5 * spec.length, tall).0;

@@ -167,7 +167,7 @@ impl Movers {
             self.note(id, thing, track.follow(thing, elapsed), world);
             track.still < WATCHING_TIME || thing.body().is_some_and(|body| body.is_kinematic() && !body.is_sleeping())
         });
-        self.astir.sort_unstable_by_key(|entry| entry.0);
+        self.astir.sort_by_key(|entry| entry.0);
         (self.tracks, self.elapsed) = (tracks, if world.has_step() { world.step } else { 0.0 });
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::context::{Context, Custody, Flight, Status};
 use crate::control::Intent;
-use crate::geometry::{OriginShift, Pose, Shift};
+use crate::geometry::{Maths, OriginShift, Pose, Shift};
 use crate::path::Line;
 
 /// A car whose roof points up by less than this, for this many seconds, while slower than this many m/s, has overturned.
@@ -76,7 +76,7 @@ impl Mishaps {
             return Some(Status::Lost);
         }
         if (self.remembered > MEMORY_INTERVAL && motion.grounded || self.foothold.is_none())
-            && motion.roof.z > context.prober().steepest.cos()
+            && motion.roof.z > context.prober().steepest.cosine()
         {
             let run_up = context.mind.terrain.flight.filter(|flight| flight.lip > -spec.length);
             let made = run_up.map_or(0.0, |flight| flight.run - flight.lip);

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use crate::context::{Context, Custody, Flight, Proposal, Status, Terrain};
 use crate::control::{Course, Intent, Pace, Relief};
-use crate::geometry::{OriginShift, Shift, length, shifts};
+use crate::geometry::{Maths, OriginShift, Shift, length, shifts};
 use crate::path::profile::NO_LIMIT;
 use jump::Jump;
 use springs::Springs;
@@ -353,7 +353,7 @@ impl Ride {
         let tilt = (0..count).map(|index| trail.tilt(index, context.spec()).abs()).fold(0.0, f32::max);
         let boost = if is_given && tilt > 0.0 { bank::fit(trail, way, brakes, speeds) } else { 1.0 };
         self.gains = (boost > 1.0).then(|| (bank::support_at(trail, trail.next.min(count - 1), way), boost));
-        (self.from, self.bank) = (trail.distance_to(0), if is_given { tilt.atan() } else { 0.0 });
+        (self.from, self.bank) = (trail.distance_to(0), if is_given { tilt.arctangent() } else { 0.0 });
     }
 
     /// Shortens `intent` for an edge, or gives what to do instead of it.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::context::Context;
 use crate::control::{Course, Intent};
-use crate::geometry::{OriginShift, Pose, Shift, Vec2};
+use crate::geometry::{Maths, OriginShift, Pose, Shift, Vec2};
 use crate::path::Station;
 use crate::scene::{DROP_STEPS, Footing, Prober, spanning_slots};
 use crate::vehicle::VehicleSpec;
@@ -76,7 +76,7 @@ impl Way<'_> {
         let joined = (0.5 * ahead / context.core.ability.reach(context.motion.speed)).clamp(0.0, 1.0);
         let offset = place.offset + (me.shift - place.offset) * joined;
         let pose = Pose { at: station.pose.offset(0.0, offset), ..station.pose };
-        Station { pose, height: station.height - offset * station.bank.tan(), ..station }
+        Station { pose, height: station.height - offset * station.bank.tangent(), ..station }
     }
 
     /// The least height that it is drawn at, over the longest gap from `ahead` on.

@@ -1,7 +1,7 @@
 //! Opens out turns that are both too tight and too sharp to be cured by cutting the corner.
 
 use super::smoothing::Peg;
-use crate::geometry::{Pose, length};
+use crate::geometry::{Maths, Pose, length};
 use crate::plan::{Shot, dubins};
 
 /// A hairpin turns by this many radians within this many turning radii.
@@ -21,7 +21,7 @@ pub(super) fn open_hairpins(pegs: &mut [Peg], spacing: f32, radius: f32) {
     };
     let (span, last) = ((HAIRPIN.1 * radius / spacing).ceil() as usize, pegs.len() - 2);
     let is_hairpin = |pegs: &[Peg], index: usize| {
-        index + span <= last && pose(pegs, index).facing.dot(&pose(pegs, index + span).facing) < HAIRPIN.0.cos()
+        index + span <= last && pose(pegs, index).facing.dot(&pose(pegs, index + span).facing) < HAIRPIN.0.cosine()
     };
     let mut first = 1;
     while let Some(start) = (first..last).find(|&index| is_hairpin(pegs, index)) {

@@ -4,7 +4,7 @@
 
 use nalgebra::Vector2;
 
-use crate::geometry::Vec2;
+use crate::geometry::{Maths, Vec2};
 
 /// In `f64`, since curvature is a second difference.
 pub(super) type Fine = Vector2<f64>;
@@ -47,7 +47,7 @@ pub(super) fn smooth(pegs: &[Peg], spacing: f32, radius: f32) -> Vec<Fine> {
         for (index, share) in shares.iter_mut().enumerate().filter(|(_, share)| **share > 0.0) {
             // Only the bend itself may stray: another one nearby is still held to its lane.
             is_tight[index] |= *share >= 1.0;
-            stiffness[index] *= STIFFENING.powf(std::mem::take(share).min(1.0));
+            stiffness[index] *= STIFFENING.raised_to(std::mem::take(share).min(1.0));
         }
         for index in (1..line.len() - 1).filter(|&index| !is_tight[index]) {
             let chord = line[index + 1] - line[index - 1];

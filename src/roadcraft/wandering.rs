@@ -4,7 +4,7 @@ use super::guidance::Purpose;
 use super::manner::Manner;
 use super::route::{End, Mark, Route};
 use crate::context::Context;
-use crate::geometry::{Side, Vec2, length};
+use crate::geometry::{Maths, Side, Vec2, length};
 use crate::network::{Prospect, Rider, RoadNetwork, Stage};
 
 /// A lane's chance is halved by this many seconds of toll, and again by each change of lane that it takes.
@@ -49,7 +49,8 @@ pub(super) fn wander(
                         }
                         // The greatest of these falls to each in proportion to its chance.
                         _ => {
-                            context.random().ln() * (toll / HALVING_TOLL + changes as f32).min(PROHIBITIVE_TOLL).exp2()
+                            context.random().logarithm()
+                                * (toll / HALVING_TOLL + changes as f32).min(PROHIBITIVE_TOLL).power_of_two()
                         }
                     };
                     let prospect = network.prospect(next).min(network.prospect(exit));

@@ -1,7 +1,7 @@
 //! Feels for the ground with rays, telling slopes from ledges and drops.
 
 use super::{BodyId, Observer, Ray, RayHit, Scene};
-use crate::geometry::{Up, Vec2, Vec3, length};
+use crate::geometry::{Maths, Up, Vec2, Vec3, length};
 use crate::vehicle::{Motion, VehicleSpec};
 
 /// A car may roll down a step this many times as high as one that it can climb.
@@ -76,7 +76,7 @@ impl<'a> Prober<'a> {
 
     /// The ground under a car, and whether the scene's rays found it.
     pub fn under(&self, motion: &Motion) -> (Footing, bool) {
-        let upright = motion.roof.z > self.steepest.cos();
+        let upright = motion.roof.z > self.steepest.cosine();
         let guess = Footing::with_normal(motion.centre, if upright { motion.roof } else { Vec3::z() });
         self.cast(motion.centre, 0.5 * self.spec.height).map_or((guess, false), |footing| (footing, true))
     }
@@ -93,7 +93,7 @@ impl<'a> Prober<'a> {
             return Some(Footing::level(at.push(hidden)));
         }
         let normal = self.up.plan(hit.normal());
-        (hit.distance() > 0.0 && normal.z.abs() >= self.steepest.cos())
+        (hit.distance() > 0.0 && normal.z.abs() >= self.steepest.cosine())
             .then(|| Footing::with_normal(at.push(top - hit.distance()), normal))
     }
 

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use nalgebra::UnitQuaternion;
 
 use super::{BodyId, Observer};
-use crate::geometry::{Area, Bounds, Point, Pose, Rect, Up, Vec2, Vec3, Vector, Wall, left_of};
+use crate::geometry::{Area, Bounds, Maths, Point, Pose, Rect, Up, Vec2, Vec3, Vector, Wall, left_of};
 
 /// An axis counts as vertical when its level part is less than this share of it.
 const PLUMB: f32 = 0.01;
@@ -51,7 +51,7 @@ impl Solids {
         self.light.clear();
         self.faces = 0;
         (self.up, self.area, self.heights, self.level) = (up, area, heights, level);
-        (self.least_upness, self.floor, self.uneven, self.has_loose_things) = (max_slope.cos(), None, false, false);
+        (self.least_upness, self.floor, self.uneven, self.has_loose_things) = (max_slope.cosine(), None, false, false);
     }
 
     /// The height of the ground, if it is the same all over the area.
@@ -133,9 +133,9 @@ impl Solids {
             return self.upright(Wall { a: a.xy(), b: b.xy(), radius }, a.z.min(b.z), a.z.max(b.z));
         }
         let across = left_of(axis.xy()).normalize().push(0.0);
-        let outer = radius / (0.5 * TAU / CYLINDER_SIDES as f32).cos();
+        let outer = radius / (0.5 * TAU / CYLINDER_SIDES as f32).cosine();
         let spoke = |side: usize| {
-            let (sin, cos) = (TAU * (side as f32 + 0.5) / CYLINDER_SIDES as f32).sin_cos();
+            let (sin, cos) = (TAU * (side as f32 + 0.5) / CYLINDER_SIDES as f32).sine_cosine();
             (across * cos + axis.cross(&across) * sin) * outer
         };
         for (this, next) in (0..CYLINDER_SIDES).map(|side| (spoke(side), spoke(side + 1))) {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use super::solids::Piece;
 use super::{Footing, Ground, Prober, Solids};
-use crate::geometry::{Area, Vec2, Vec3, Wall, length};
+use crate::geometry::{Area, Maths, Vec2, Vec3, Wall, length};
 use crate::vehicle::{Motion, VehicleSpec};
 
 /// The most cells along each side of a survey of the ground.
@@ -125,7 +125,7 @@ impl Survey {
     /// The walls in `area` on the ground that a car can reach from where it is, with ledges and drops as walls too.
     pub fn around(prober: &Prober, area: Area, motion: &Motion) -> Vec<Wall> {
         let mut survey = Self::default();
-        let (level, relief) = (motion.centre.z, 0.5 * length(area.max - area.min) * prober.spec.max_slope.tan());
+        let (level, relief) = (motion.centre.z, 0.5 * length(area.max - area.min) * prober.spec.max_slope.tangent());
         survey.gather(prober, area, level, (level - relief, level + relief));
         match (survey.level_floor(), prober.under(motion)) {
             (Some(floor), _) => survey.ground.0.push(Footing::level(area.min.push(floor))),
@@ -191,7 +191,7 @@ fn slice(pieces: &[Piece], terrain: &Ground, spec: &VehicleSpec, walls: &mut Vec
                 let beside = terrain.nearest_by(|at| if away(at) > radius { away(at) } else { f32::MAX });
                 let is_steep = |beside: &&Footing| {
                     away(beside.at.xy()) > radius
-                        && beside.height_at(centre.xy()) - centre.z < radius * spec.max_slope.cos()
+                        && beside.height_at(centre.xy()) - centre.z < radius * spec.max_slope.cosine()
                 };
                 let Some(footing) = beside.filter(is_steep).or(terrain.nearest_by(away)) else { return };
                 let height = centre.z - footing.height_at(centre.xy());

@@ -18,7 +18,7 @@ pub(crate) struct Zone {
 /// The last place to stand at or before `limit`, with the zone that it lies before if it is not `limit` itself. Zones
 /// that begin within `stopping` metres are too near to stay out of.
 pub(crate) fn last_berth(zones: &mut [Zone], limit: f32, stopping: f32) -> (f32, Option<Zone>) {
-    zones.sort_unstable_by(|a, b| b.line.total_cmp(&a.line));
+    zones.sort_by(|a, b| b.line.total_cmp(&a.line));
     zones.iter().filter(|zone| zone.from > stopping).fold((limit, None), |(berth, before), zone| {
         if zone.line < berth && berth < zone.to { (zone.line, Some(*zone)) } else { (berth, before) }
     })

@@ -2,7 +2,7 @@
 
 use super::by_speed::{Between, KNOTS, MANOEUVRING_KNOT, knot_speed};
 use super::{Burden, Handling, Quantity, VehicleSpec};
-use crate::geometry::{atan, tan};
+use crate::geometry::{Maths, atan, tan};
 
 /// The speed at which a sedan's figures are taken where one must do for all, in m/s.
 const TYPICAL_SPEED: f32 = 12.0;
@@ -236,11 +236,11 @@ impl Model {
     /// The spec with the lock that the vehicle really has at a crawl, or that its trailers leave it: the shape that routes are fitted to.
     pub fn shape(&self) -> VehicleSpec {
         let share = self.shares(Quantity::Lock)[MANOEUVRING_KNOT];
-        let stepped = LOCK_STEP.powf((share.log(LOCK_STEP) + 0.2).floor());
+        let stepped = LOCK_STEP.raised_to((share.logarithm() / LOCK_STEP.logarithm() + 0.2).floor());
         let share = if self.source(Quantity::Lock) == Source::Learnt { stepped } else { share };
         let own = VehicleSpec { max_steer: Quantity::Lock.clamp(share * self.spec.max_steer), ..self.spec };
         self.burden.as_ref().map_or(own, |burden| VehicleSpec {
-            max_steer: own.max_steer.min((own.wheelbase / burden.turning_radius).atan()),
+            max_steer: own.max_steer.min((own.wheelbase / burden.turning_radius).arctangent()),
             height: own.height.max(burden.height),
             ..own
         })

@@ -1,4 +1,4 @@
-use crate::geometry::{Pose, Rect, Vec2};
+use crate::geometry::{Maths, Pose, Rect, Vec2};
 use crate::settings::{Degrees, any, settings};
 
 /// In m/s².
@@ -138,7 +138,7 @@ impl VehicleSpec {
 
     /// From the rear axle to the furthest corner. A turn on the spot is measured by how far that goes.
     pub(crate) fn lever(&self) -> f32 {
-        self.rear_overhang.max(self.axle_to_nose()).hypot(0.5 * self.width)
+        self.rear_overhang.max(self.axle_to_nose()).hypotenuse(0.5 * self.width)
     }
 
     /// The highest kerb, in metres. A car that states none still has springs and some room under it.
@@ -160,12 +160,12 @@ impl VehicleSpec {
 
     /// The radius that the middle of the rear axle turns on at full lock, in metres.
     pub fn turning_radius(&self) -> f32 {
-        self.wheelbase / self.max_steer.tan()
+        self.wheelbase / self.max_steer.tangent()
     }
 
     /// The speed on the level at which drag uses up the engine, in m/s; at most 300.
     pub fn top_speed(&self) -> f32 {
-        (self.power / self.drag).cbrt().min((self.engine_force / self.drag).sqrt()).min(SPEED_CEILING)
+        (self.power / self.drag).cube_root().min((self.engine_force / self.drag).sqrt()).min(SPEED_CEILING)
     }
 
     /// The drive force at full throttle at `speed` m/s, in newtons.

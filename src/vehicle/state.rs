@@ -1,5 +1,5 @@
 use super::VehicleSpec;
-use crate::geometry::{Point, Pose, Up, Vec2, Vec3, Vector, WORLD_LIMIT, length, shifts};
+use crate::geometry::{Maths, Point, Pose, Up, Vec2, Vec3, Vector, WORLD_LIMIT, length, shifts};
 
 /// Beyond this many m/s or rad/s the physics has blown up.
 const SANE_RATE: f32 = 1.0e4;
@@ -183,7 +183,7 @@ pub(crate) struct Motion {
 impl Motion {
     /// The angle from the vertical to the roof, across the car: positive to the right, out of a left-hand bend.
     pub fn lean(&self) -> f32 {
-        self.roof.xy().perp(&self.pose.facing).clamp(-1.0, 1.0).asin()
+        self.roof.xy().perp(&self.pose.facing).clamp(-1.0, 1.0).arcsine()
     }
 }
 

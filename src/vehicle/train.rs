@@ -3,7 +3,7 @@
 use thin_vec::ThinVec;
 
 use super::{Model, TrailerSpec, VehicleSpec};
-use crate::geometry::{Pose, Rect, Vec2, left_of};
+use crate::geometry::{Maths, Pose, Rect, Vec2, left_of};
 
 pub(crate) const MOST_TRAILERS: usize = 4;
 
@@ -40,17 +40,17 @@ pub(crate) struct Burden {
 impl TrailerSpec {
     /// The metres by which its tug's turning folds it, for each reach.
     pub(crate) fn leverage(&self, fold: f32) -> f32 {
-        self.reach - self.hitch * fold.cos()
+        self.reach - self.hitch * fold.cosine()
     }
 
     /// The curvature of its tug at which it keeps this fold.
     pub(crate) fn steady_curvature(&self, fold: f32) -> f32 {
-        fold.sin() / self.leverage(fold)
+        fold.sine() / self.leverage(fold)
     }
 
     /// Its axle, behind a tug's at `pose`.
     pub(crate) fn axle(&self, tug: &Pose, fold: f32) -> Pose {
-        let (sin, cos) = fold.sin_cos();
+        let (sin, cos) = fold.sine_cosine();
         let facing = tug.facing * cos - left_of(tug.facing) * sin;
         Pose { at: tug.offset(self.hitch, 0.0) - facing * self.reach, facing }
     }
@@ -58,7 +58,7 @@ impl TrailerSpec {
     /// The most that a plan may fold it, behind a tug whose curvature at full lock is `lock`.
     pub(crate) fn most_fold(&self, lock: f32) -> f32 {
         let offset = lock * self.hitch;
-        let critical = (lock * self.reach / offset.hypot(1.0)).min(1.0).asin() - offset.atan();
+        let critical = (lock * self.reach / offset.hypotenuse(1.0)).min(1.0).arcsine() - offset.arctangent();
         PLANNED_FOLD.min(RECOVERABLE_SHARE * critical)
     }
 }
@@ -121,7 +121,7 @@ impl Train {
         let change = |folds: &Folds| {
             let (mut change, mut ahead, mut turned) = (Folds::default(), distance / steps, turn / steps);
             for ((spec, fold), change) in self.specs.iter().zip(folds).zip(&mut change) {
-                let ((sin, cos), aside) = (fold.sin_cos(), spec.hitch * turned);
+                let ((sin, cos), aside) = (fold.sine_cosine(), spec.hitch * turned);
                 let own = (ahead * sin + aside * cos) / spec.reach;
                 (*change, ahead, turned) = (turned - own, ahead * cos - aside * sin, own);
             }

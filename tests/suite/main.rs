@@ -4,11 +4,16 @@
 mod api;
 mod curves;
 mod fixtures;
+#[cfg(all(feature = "gltf", feature = "rapier", feature = "racing"))]
+mod gltf;
 #[cfg(feature = "navmesh")]
 mod navmesh;
 mod path_files;
 #[cfg(all(feature = "rapier", feature = "navmesh"))]
 mod rapier_baking;
+#[cfg(feature = "gpx")]
+mod recordings;
+mod road_meshes;
 
 #[cfg(feature = "rapier")]
 mod avoidance;

@@ -110,7 +110,7 @@ fn bad_tables_are_refused_with_line_and_cause() {
         ("x,y\n0,5,1,5\n2,5,3,5\n", "line 2: has 4 cells for 2 columns"),
         ("x;y\n0.5;0\n1,234;0\n", "line 3: column \"x\": \"1,234\" is ambiguous"),
         ("0,0,0\n1,0,1\n", "3 columns and no names"),
-        ("lat,lon\n45.1,9.2\n45.2,9.3\n", "line 1"),
+        ("u,v\n45.1,9.2\n45.2,9.3\n", "line 1"),
         ("x,y,x\n0,0,0\n1,1,1\n", "mean the same"),
         ("x,y,w_tr_left_m\n0,0,1\n1,1,1\n", "one edge only"),
         ("x,y,speed_limit_knots\n0,0,1\n1,1,1\n", "unknown unit"),

@@ -153,7 +153,7 @@ fn nobody_pulls_out_of_the_queue_for_a_lane_as_the_car_in_it_comes_near() {
         }
         rig.send(Car::sedan().at(at(start, -1.75)), 10.0, &[(start, -1.75), (150.0, -1.75)]);
         let queue = [110.0, 150.0]
-            .map(|x| rig.send(Car::sedan().at(at(x, 1.75)).heading(PI), 10.0, &[(x, 1.75), (-100.0, 1.75)]));
+            .map(|x| rig.send(Car::sedan().at(at(x, 1.75)).heading(PI), 10.0, &[(x, 1.75), (x - 210.0, 1.75)]));
         rig.watch(14.0, |rig| assert!(queue.iter().all(|&id| rig.position(id).z < -1.5), "from {start} m"));
         rig.run(50.0);
         rig.assert_clean();

@@ -1,16 +1,15 @@
 //! The `go_to` drive.
 
 use serde::Deserialize;
-use wheelman::{GoTo, Point, Target};
+use wheelman::GoTo;
 
-use super::Drive;
 use crate::error::{Checked, Place, within};
-use crate::reading::Coordinates;
+use crate::reading::{Coordinates, Files, MAX_DEGREES, NameOr};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table with a `target`")]
 pub(crate) struct WrittenGoal {
-    target: Coordinates<3>,
+    target: NameOr<Coordinates<3>>,
     heading: Option<f32>,
     tolerance: Option<f32>,
     heading_tolerance: Option<f32>,
@@ -19,10 +18,10 @@ pub(crate) struct WrittenGoal {
 }
 
 impl WrittenGoal {
-    pub fn resolve(self) -> Checked<GoTo> {
-        let mut orders = GoTo::new(self.target.0);
+    pub fn resolve(self, files: &mut Files) -> Checked<GoTo> {
+        let mut orders = GoTo::new(files.place(self.target).at("target")?.0);
         if let Some(degrees) = self.heading {
-            orders = orders.with_heading(within("heading", degrees, -36_000.0..=36_000.0)?.to_radians());
+            orders = orders.with_heading(within("heading", degrees, -MAX_DEGREES..=MAX_DEGREES)?.to_radians());
         }
         if let Some(metres) = self.tolerance {
             orders = orders.with_tolerance(metres).map_err(|cause| cause.to_string())?;
@@ -33,13 +32,4 @@ impl WrittenGoal {
         }
         Ok(if self.or_nearest { orders.or_nearest() } else { orders })
     }
-}
-
-pub(crate) fn goal_of(drive: &Drive) -> Option<Point> {
-    let target = match drive {
-        Drive::GoTo(orders) => orders.target(),
-        Drive::Travel(orders) => orders.target(),
-        _ => return None,
-    };
-    if let Target::Point(point) = target { Some(point) } else { None }
 }

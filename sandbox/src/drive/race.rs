@@ -4,7 +4,8 @@ use serde::Deserialize;
 use wheelman::racing::{Contact, LineSettings};
 use wheelman::{Path, Race, Racer, Up};
 
-use super::{Cast, WrittenLine};
+use super::behaviors::Cast;
+use super::line::WrittenLine;
 use crate::error::Checked;
 use crate::reading::{Coordinates, Files, NameOr};
 

@@ -4,8 +4,9 @@ use std::num::NonZeroU64;
 use wheelman::{Trailer, Up};
 
 use super::OutputFile;
+use crate::car_run::Presence;
 use crate::error::Result;
-use crate::simulation::{Presence, Simulation};
+use crate::simulation::Simulation;
 
 const HEADER: &str = "time,car,x,y,z,heading,speed,steer,throttle,brake,status\n";
 /// Numbers this large no longer fit the quick way of writing them.

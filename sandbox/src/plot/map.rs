@@ -3,11 +3,9 @@
 use wheelman::{Path, PathShape, Point, Trailer, Vector, VehicleSpec, VehicleState};
 
 use super::chart::{round_step, ticks};
-use super::routes::Routes;
+use super::samples::Sample;
 use super::svg::{Frame, INK, Pixel, SERIES, Svg, label};
-use super::{Sample, roads};
 use crate::scenario::{Obstacle, Shape};
-use crate::simulation::Simulation;
 
 /// In pixels.
 const PADDING: f32 = 40.0;
@@ -45,40 +43,6 @@ impl Map {
 
     pub fn pixels(&self, metres: f32) -> f32 {
         metres * self.pixels_per_metre
-    }
-
-    pub fn draw(
-        &self,
-        svg: &mut Svg,
-        simulation: &Simulation,
-        tracks: &[Vec<Sample>],
-        routes: &Routes,
-        top_speed: f32,
-    ) {
-        let scenario = simulation.scenario();
-        self.begin(svg);
-        for area in &scenario.areas {
-            let outline = area.outline.iter().map(|&[x, z]| self.pixel(Point::new(x, 0.0, z)));
-            svg.shape("polygon", outline, if area.cost > 1.0 { "fill='#e6d5b8'" } else { "fill='#d5e8d0'" });
-        }
-        scenario.paths().for_each(|path| self.draw_road(svg, path));
-        let roads = simulation.fleet().roads();
-        let (under_roads, others): (Vec<_>, Vec<_>) = (scenario.obstacles.iter())
-            .partition(|obstacle| roads.is_some() && matches!(obstacle.shape, Shape::Mesh(_) | Shape::HeightField(_)));
-        under_roads.iter().for_each(|obstacle| self.draw_obstacle(svg, obstacle, simulation.time()));
-        roads.into_iter().for_each(|network| roads::draw(svg, self, network));
-        others.iter().for_each(|obstacle| self.draw_obstacle(svg, obstacle, simulation.time()));
-        scenario.paths().for_each(|path| self.draw_path(svg, path));
-        routes.draw(svg, self, simulation);
-        let width = if tracks.len() > SERIES.len() { 1.5 } else { 3.0 };
-        tracks.iter().for_each(|track| self.draw_track(svg, track, top_speed, width));
-        let cars = simulation.cars().iter().zip(&scenario.cars).enumerate();
-        for (index, (car, entrant)) in cars.filter(|(_, (car, _))| car.appeared_at().is_some()) {
-            let name = (tracks.len() <= SERIES.len()).then(|| car.name());
-            car.trailer().into_iter().for_each(|trailer| self.draw_trailer(svg, index, trailer));
-            self.draw_car(svg, index, entrant.at, (car.state(), &entrant.spec), name);
-        }
-        self.end(svg, top_speed);
     }
 
     /// The empty map, to which all is clipped until the [`end`](Self::end).
@@ -132,7 +96,7 @@ impl Map {
     }
 
     /// Where it is at the end of the run. One that is not there throughout, or not solid, is faint.
-    fn draw_obstacle(&self, svg: &mut Svg, obstacle: &Obstacle, time: f64) {
+    pub fn draw_obstacle(&self, svg: &mut Svg, obstacle: &Obstacle, time: f64) {
         let shift = obstacle.velocity.unwrap_or_default() * time as f32;
         let corners = obstacle.shape.corners();
         let triangles = match &obstacle.shape {

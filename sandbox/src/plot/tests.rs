@@ -46,5 +46,5 @@ fn a_world_is_plotted_with_the_same_roads_whichever_way_is_up() {
     assert_eq!(y_up, z_up);
     let surface = y_up.split_once("class='roads'").unwrap().1.split('\'').nth(3).unwrap();
     let mut pixels = surface.split(['M', ' ', 'z']).filter_map(|number| number.parse::<f32>().ok()).peekable();
-    assert!(pixels.peek().is_some() && pixels.all(|pixel| (0.0..super::PAGE_WIDTH).contains(&pixel)));
+    assert!(pixels.peek().is_some() && pixels.all(|pixel| (0.0..super::page::PAGE_WIDTH).contains(&pixel)));
 }

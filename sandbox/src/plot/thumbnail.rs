@@ -2,7 +2,7 @@
 
 use wheelman::{Point, Vector};
 
-use super::RunPlot;
+use super::run::RunPlot;
 use super::svg::{Pixel, SERIES, Svg};
 use crate::drive::Drive;
 use crate::simulation::Simulation;

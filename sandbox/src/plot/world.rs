@@ -8,8 +8,10 @@ use wheelman::roads::RoadNetwork;
 use wheelman::{DriverId, FollowPath, Path, Point, Status, Up, Vector, VehicleSpec, VehicleState};
 
 use super::map::Map;
+use super::page::{CHART_HEIGHT, MARGIN, PAGE_WIDTH, draw_charts, draw_legend};
+use super::roads;
+use super::samples::{SAMPLES_IN_ALL, Sample};
 use super::svg::{Frame, SERIES, Svg, label};
-use super::{CHART_HEIGHT, MARGIN, PAGE_WIDTH, SAMPLES_IN_ALL, Sample, draw_charts, draw_legend, roads};
 use crate::solids::{Triangle, scenery, triangles};
 
 /// The seconds between samples at first, and between looks at the level and the paths.

@@ -5,9 +5,11 @@ use std::io::Read;
 use std::path::{Path as FileName, PathBuf};
 use std::sync::Arc;
 
-use wheelman::{Curve, Path, Tuning, Up};
+use wheelman::gltf::Model;
+use wheelman::{Curve, Path, Point, Tuning, Up};
 
-use super::mesh::Mesh;
+use super::mesh::{Mesh, Placing};
+use super::values::{Coordinates, NameOr};
 use crate::error::{Checked, Place, Result};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -21,6 +23,8 @@ pub(crate) struct Files {
     curves: HashMap<String, Curve>,
     tunings: HashMap<String, Tuning>,
     meshes: HashMap<String, Arc<Mesh>>,
+    /// As they are in their files, and where the first obstacle that is made of each has put it.
+    models: HashMap<String, (Model, Option<Placing>)>,
     pub(crate) read: Vec<PathBuf>,
 }
 
@@ -33,6 +37,7 @@ impl Files {
             curves: HashMap::new(),
             tunings: HashMap::new(),
             meshes: HashMap::new(),
+            models: HashMap::new(),
             read: vec![scenario.into()],
         }
     }
@@ -47,12 +52,45 @@ impl Files {
     pub fn path(&mut self, name: &str, up: Option<Up>, width: Option<f32>) -> Checked<Path> {
         let key = (name.to_owned(), up, width.map(f32::to_bits));
         if !self.paths.contains_key(&key) {
-            let up = up.or(self.up);
-            let path = Path::load_with_up(self.locate(name), up.unwrap_or_default()).at("path")?;
+            let (path, up) = if let Some((file, part)) = in_a_model(name) {
+                let model = self.placed_model(file)?;
+                (part.map_or_else(|| model.path(), |part| model.part(part)?.path()), Some(Up::Y))
+            } else {
+                let up = up.or(self.up);
+                (Path::load_with_up(self.locate(name), up.unwrap_or_default()), up)
+            };
+            let path = path.at("path")?;
             Self::check_up(&path, up).at(name)?;
             self.paths.insert(key.clone(), Self::fitted(path, up.unwrap_or_default(), width)?);
         }
         Ok(self.paths[&key].clone())
+    }
+
+    /// A point that is written out, or the first node of a name in a model, which has a heading too.
+    pub fn place(&mut self, place: NameOr<Coordinates<3>>) -> Checked<(Point, Option<f32>)> {
+        let name = match place {
+            NameOr::Value(point) => return Ok((point.0.into(), None)),
+            NameOr::Name(name) => name,
+        };
+        let Some((file, Some(node))) = in_a_model(&name) else {
+            return Err(format!("needs [x, y, z], or a node of a model as in \"level.glb#Spawn\", not {name:.40?}"));
+        };
+        let first = self.placed_model(file)?.spawn_points(node).map_err(|cause| cause.to_string())?[0];
+        Ok((first.position, Some(first.heading)))
+    }
+
+    fn model(&mut self, file: &str) -> Checked<&mut (Model, Option<Placing>)> {
+        if !self.models.contains_key(file) {
+            let model = Model::load(self.locate(file)).map_err(|cause| cause.to_string())?;
+            self.models.insert(file.into(), (model, None));
+        }
+        self.models.get_mut(file).ok_or_else(String::new)
+    }
+
+    fn placed_model(&mut self, file: &str) -> Checked<Model> {
+        let (model, placing) = self.model(file)?;
+        let Placing { at, heading, scale } = placing.unwrap_or_default();
+        model.placed(at, heading, scale).map_err(|cause| cause.to_string())
     }
 
     /// Refuses a path that seems to lie on its side, unless it has been said which axis is `up`.
@@ -100,14 +138,32 @@ impl Files {
         Ok(self.tunings[name])
     }
 
-    pub(crate) fn mesh(&mut self, name: &str) -> Checked<Arc<Mesh>> {
-        if !self.meshes.contains_key(name) {
+    /// Of a model, it leaves out the parts that are named in `without`.
+    pub(crate) fn mesh(&mut self, name: &str, without: &[String], placing: Placing) -> Checked<Arc<Mesh>> {
+        let mesh = if let Some((file, part)) = in_a_model(name) {
+            let (model, first) = self.model(file)?;
+            first.get_or_insert(placing);
+            let part = part.map_or_else(|| Ok(model.clone()), |part| model.part(part));
+            let left = part.and_then(|part| without.iter().try_fold(part, |left, name| left.without(name)));
+            Arc::new(Mesh::of_model(&left.map_err(|cause| cause.to_string())?)?)
+        } else if !without.is_empty() {
+            return Err("without: only a glTF file has parts".into());
+        } else if let Some(mesh) = self.meshes.get(name) {
+            mesh.clone()
+        } else {
             let file = self.locate(name);
-            let mesh = read_text(&file).and_then(|text| Mesh::from_obj(&text)).at(file.display())?;
-            self.meshes.insert(name.into(), Arc::new(mesh));
-        }
-        Ok(self.meshes[name].clone())
+            let mesh = Arc::new(read_text(&file).and_then(|text| Mesh::from_obj(&text)).at(file.display())?);
+            self.meshes.entry(name.into()).or_insert(mesh).clone()
+        };
+        if placing == Placing::default() { Ok(mesh) } else { mesh.placed(placing).map(Arc::new) }
     }
+}
+
+/// The file and the part in `level.glb#Road`, if the file is glTF.
+pub(crate) fn in_a_model(name: &str) -> Option<(&str, Option<&str>)> {
+    let is_model = |file: &str| [".glb", ".gltf"].iter().any(|end| file.to_ascii_lowercase().ends_with(end));
+    let mut splits = name.match_indices('#').map(|(at, _)| (&name[..at], Some(&name[at + 1..]))).chain([(name, None)]);
+    splits.find(|(file, _)| is_model(file))
 }
 
 /// The preset that a bare word names, or else the curve in that file.

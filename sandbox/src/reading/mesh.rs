@@ -1,5 +1,7 @@
-//! Wavefront OBJ surfaces.
+//! Surfaces, from Wavefront OBJ or glTF.
 
+use wheelman::gltf::Model;
+use wheelman::nalgebra::Rotation3;
 use wheelman::{Point, Vector};
 
 use super::values::WORLD_LIMIT;
@@ -14,7 +16,35 @@ pub(crate) struct Mesh {
     pub triangles: Vec<[u32; 3]>,
 }
 
+/// Where a mesh is put. It is scaled, then turned by `heading` radians, then moved.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Placing {
+    pub at: Point,
+    pub heading: f32,
+    pub scale: f32,
+}
+
+impl Default for Placing {
+    fn default() -> Self {
+        Self { at: Point::origin(), heading: 0.0, scale: 1.0 }
+    }
+}
+
 impl Mesh {
+    pub(crate) fn of_model(model: &Model) -> Checked<Self> {
+        let (vertices, triangles) = model.triangles().map_err(|cause| cause.to_string())?;
+        within("the number of triangles", triangles.len(), 0..=MAX_TRIANGLES)?;
+        Ok(Self { vertices, triangles })
+    }
+
+    pub(crate) fn placed(&self, Placing { at, heading, scale }: Placing) -> Checked<Self> {
+        let turn = Rotation3::from_axis_angle(&Vector::y_axis(), heading);
+        let vertices: Vec<_> = self.vertices.iter().map(|vertex| at + turn * vertex.coords * scale).collect();
+        let farthest = vertices.iter().map(|vertex| vertex.coords.amax()).fold(0.0, f32::max);
+        within("a coordinate", farthest, 0.0..=WORLD_LIMIT)?;
+        Ok(Self { vertices, triangles: self.triangles.clone() })
+    }
+
     pub(crate) fn from_obj(text: &str) -> Checked<Self> {
         let (mut mesh, mut statement) = (Self::default(), String::new());
         for (index, line) in text.lines().chain([""]).enumerate() {

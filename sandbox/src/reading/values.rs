@@ -10,6 +10,9 @@ use crate::error::within;
 
 /// The farthest from the origin that a coordinate may be, in metres, as in the library.
 pub(crate) const WORLD_LIMIT: f32 = 1.0e6;
+pub(crate) const MAX_DEGREES: f32 = 36_000.0;
+/// In m/s.
+pub(crate) const MAX_SPEED: f32 = 1000.0;
 
 /// Exactly `N` numbers within the world's limit.
 #[derive(Clone, Copy, Debug, Deserialize)]

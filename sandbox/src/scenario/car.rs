@@ -5,10 +5,9 @@ use serde_json::{Map, Value};
 use wheelman::{Avoidance, Curve, Point, TrailerSpec, Tuning, VehicleSpec};
 
 use super::incident::{self, Incident, WrittenKick, WrittenStun};
-use super::{MAX_DEGREES, MAX_SPEED};
 use crate::drive::{Drive, WrittenDrive};
 use crate::error::{Checked, Place, within};
-use crate::reading::{Coordinates, Files, NameOr};
+use crate::reading::{Coordinates, Files, MAX_DEGREES, MAX_SPEED, NameOr};
 
 const MAX_NAME_CHARS: usize = 200;
 const MAX_WAVE: u32 = 100_000;
@@ -58,9 +57,8 @@ struct Wave {
 #[serde(deny_unknown_fields, expecting = "a table with `at`")]
 pub(super) struct WrittenCar {
     name: Option<String>,
-    at: Coordinates<3>,
-    #[serde(default)]
-    heading: f32,
+    at: NameOr<Coordinates<3>>,
+    heading: Option<f32>,
     #[serde(default)]
     speed: f32,
     max_speed: Option<f32>,
@@ -119,12 +117,14 @@ impl WrittenCar {
         if let Some(limit) = self.max_speed {
             tuning.set_max_speed(limit).map_err(|cause| cause.to_string())?;
         }
+        let (at, facing) = files.place(self.at).at("at")?;
+        let heading = self.heading.map(|degrees| within("heading", degrees, -MAX_DEGREES..=MAX_DEGREES)).transpose()?;
         Ok(Entrant {
             name,
             entry,
             appears: self.appears.map(|time| within("appears", time, 0.0..=LATEST)).transpose()?,
-            at: self.at.0.into(),
-            heading: within("heading", self.heading, -MAX_DEGREES..=MAX_DEGREES)?.to_radians(),
+            at,
+            heading: heading.map(f32::to_radians).or(facing).unwrap_or(0.0),
             speed: within("speed", self.speed, -MAX_SPEED..=MAX_SPEED)?,
             despawn: self.despawn,
             siren: self.siren,

@@ -3,9 +3,8 @@
 use serde::Deserialize;
 use wheelman::Vector;
 
-use super::{MAX_DEGREES, MAX_SPEED};
 use crate::error::{Checked, Place, within};
-use crate::reading::Coordinates;
+use crate::reading::{Coordinates, MAX_DEGREES, MAX_SPEED};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Incident {

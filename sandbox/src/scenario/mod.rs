@@ -13,18 +13,16 @@ use std::path::{Path as FileName, PathBuf};
 pub(crate) use car::Entrant;
 pub(crate) use incident::{Incident, Mishap};
 pub(crate) use obstacle::{Obstacle, Shape};
+use wheelman::gltf::Model;
 use wheelman::navmesh::NavLink;
 use wheelman::{Curve, Path, Point, Up};
 use written::{Heading, Syntax, WrittenScenario};
 
 use crate::drive::Drive;
 use crate::error::{Checked, Error, Result};
-use crate::reading::{Files, read_text};
+use crate::reading::{Files, Mesh, in_a_model, read_text};
 
 const MAX_STEPS: f64 = 1.0e7;
-const MAX_DEGREES: f32 = 36_000.0;
-/// In m/s.
-const MAX_SPEED: f32 = 1000.0;
 /// How far the default ground reaches past everything in the scene, in metres.
 const GROUND_MARGIN: f32 = 200.0;
 
@@ -69,8 +67,11 @@ impl Scenario {
     pub fn load_with_up(file: impl AsRef<FileName>, up: Option<Up>) -> Result<Self> {
         let file = file.as_ref();
         let extension = file.extension().unwrap_or_default().to_ascii_lowercase();
-        if ["csv", "tsv", "txt", "obj"].iter().any(|&known| extension == known) {
+        if ["csv", "tsv", "txt", "obj", "gpx"].iter().any(|&known| extension == known) {
             return Self::lapping(file, up);
+        }
+        if let Some((model, part)) = file.to_str().and_then(in_a_model) {
+            return Self::lapping_model(model.as_ref(), part);
         }
         Self::parse(file, &read_text(file).map_err(|cause| Error::input(file, cause))?, up)
     }
@@ -128,7 +129,25 @@ impl Scenario {
     fn lapping(file: &FileName, up: Option<Up>) -> Result<Self> {
         let path = Path::load_with_up(file, up.unwrap_or_default())?;
         let upright = Files::check_up(&path, up).and_then(|()| Files::fitted(path, up.unwrap_or_default(), None));
-        let (car, seconds) = lap::entrant(upright.map_err(|cause| Error::input(file, cause))?)?;
+        Self::with_a_lap_of(file, upright.map_err(|cause| Error::input(file, cause))?)
+    }
+
+    /// The path is that of one `part`, and the whole model is the level.
+    fn lapping_model(file: &FileName, part: Option<&str>) -> Result<Self> {
+        let model = Model::load(file)?;
+        let mut scenario =
+            Self::with_a_lap_of(file, part.map_or_else(|| model.path(), |part| model.part(part)?.path())?)?;
+        if model.triangles().is_ok() {
+            let mesh = Mesh::of_model(&model).map_err(|cause| Error::input(file, cause))?;
+            let height = mesh.vertices.iter().map(|vertex| vertex.y).fold(scenario.ground.height, f32::min);
+            scenario.obstacles.push(Obstacle::fixed(Shape::Mesh(mesh.into())));
+            scenario.ground = Ground { height, ..scenario.covering_ground() };
+        }
+        Ok(scenario)
+    }
+
+    fn with_a_lap_of(file: &FileName, path: Path) -> Result<Self> {
+        let (car, seconds) = lap::entrant(path)?;
         let (height, mut scenario) = (car.at.y, Self::empty(file));
         scenario.duration = seconds.min(MAX_STEPS * scenario.step);
         scenario.cars.push(car);

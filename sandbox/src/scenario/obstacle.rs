@@ -7,15 +7,15 @@ use wheelman::rapier::Class;
 use wheelman::{Point, Up, Vector};
 
 use super::height_field::HeightField;
-use super::{MAX_DEGREES, MAX_SPEED};
 use crate::error::{Checked, Place, within};
 use crate::polygon::convex_pieces;
-use crate::reading::{Coordinates, Files, Mesh, WORLD_LIMIT};
+use crate::reading::{Coordinates, Files, MAX_DEGREES, MAX_SPEED, Mesh, Placing, WORLD_LIMIT};
 
 /// In metres.
 const MIN_SIZE: f32 = 1.0e-3;
 /// In kg.
 const MASSES: std::ops::RangeInclusive<f32> = 1.0e-3..=1.0e9;
+const SCALES: std::ops::RangeInclusive<f32> = 1.0e-4..=1.0e4;
 /// The corners with which a cylinder is drawn.
 const CIRCLE_CORNERS: usize = 32;
 
@@ -30,6 +30,14 @@ pub(crate) struct Obstacle {
     pub class: Option<Class>,
     /// In kg, if it can be pushed about.
     pub mass: Option<f32>,
+}
+
+impl Obstacle {
+    /// One that is always there, and never moves.
+    pub fn fixed(shape: Shape) -> Self {
+        let (velocity, sensor, restitution, class, mass) = Default::default();
+        Self { shape, appears: 0.0, vanishes: f64::INFINITY, velocity, sensor, restitution, class, mass }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -84,6 +92,8 @@ pub(super) struct WrittenObstacle {
     height: Option<f32>,
     outline: Option<Vec<Coordinates<2>>>,
     file: Option<String>,
+    scale: Option<f32>,
+    without: Option<Vec<String>>,
     heights: Option<Vec<Vec<f32>>>,
     appears: Option<f64>,
     vanishes: Option<f64>,
@@ -124,6 +134,8 @@ impl WrittenObstacle {
             ("height", self.height.is_some()),
             ("outline", self.outline.is_some()),
             ("file", self.file.is_some()),
+            ("scale", self.scale.is_some()),
+            ("without", self.without.is_some()),
             ("heights", self.heights.is_some()),
         ];
         if let Some((name, _)) = left_over.into_iter().find(|&(_, given)| given) {
@@ -152,13 +164,17 @@ impl WrittenObstacle {
         })
     }
 
+    /// In radians.
+    fn take_heading(&mut self) -> Checked<f32> {
+        within("heading", self.heading.take().unwrap_or(0.0), -MAX_DEGREES..=MAX_DEGREES).map(f32::to_radians)
+    }
+
     fn take_shape(&mut self, files: &mut Files) -> Checked<Shape> {
         Ok(match self.shape {
             Kind::Box => {
                 let [along, high, across] = needed("size", &mut self.size)?.0.map(|metres| extent("size", metres));
-                let heading = within("heading", self.heading.take().unwrap_or(0.0), -MAX_DEGREES..=MAX_DEGREES)?;
-                let at = needed("at", &mut self.at)?.0.into();
-                Shape::Box { at, size: Vector::new(along?, high?, across?), heading: heading.to_radians() }
+                let (heading, at) = (self.take_heading()?, needed("at", &mut self.at)?.0.into());
+                Shape::Box { at, size: Vector::new(along?, high?, across?), heading }
             }
             Kind::Cylinder => Shape::Cylinder {
                 at: needed("at", &mut self.at)?.0.into(),
@@ -175,7 +191,15 @@ impl WrittenObstacle {
                 let (at, rows) = (needed("at", &mut self.at)?.0.into(), needed("heights", &mut self.heights)?);
                 Shape::HeightField(Arc::new(HeightField::new(at, Vector::new(along?, high?, across?), rows)?))
             }
-            Kind::Mesh => Shape::Mesh(files.mesh(&needed("file", &mut self.file)?)?),
+            Kind::Mesh => {
+                let placing = Placing {
+                    at: self.at.take().map_or(Point::origin(), |at| at.0.into()),
+                    heading: self.take_heading()?,
+                    scale: within("scale", self.scale.take().unwrap_or(1.0), SCALES)?,
+                };
+                let without = self.without.take().unwrap_or_default();
+                Shape::Mesh(files.mesh(&needed("file", &mut self.file)?, &without, placing)?)
+            }
         })
     }
 }

@@ -8,7 +8,7 @@ use wheelman::rapier::Fleet;
 use wheelman::rapier::rapier3d::prelude::PhysicsWorld;
 
 use super::edits::Edits;
-use super::{Next, Viewer};
+use super::window::{Next, Viewer};
 use crate::error::Result;
 
 /// Carries the edited curves and tunings into the restarted program.

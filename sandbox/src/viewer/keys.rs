@@ -5,14 +5,7 @@ use kiss3d::window::Window;
 use wheelman::rapier::Fleet;
 
 use super::files::Kind;
-use super::session::{Session, Tool};
-
-/// What the driving keys ask for, each from -1 to 1.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Held {
-    pub left: f32,
-    pub ahead: f32,
-}
+use super::session::{Held, Session, Tool};
 
 pub(super) fn held(window: &Window) -> Held {
     let any = |keys: [Key; 2]| f32::from(keys.iter().any(|&key| window.get_key(key) == Action::Press));

@@ -9,12 +9,13 @@ use wheelman::Up;
 
 use super::files::{Kind, Watch};
 use super::session::Session;
-use super::{Next, Viewer};
+use super::window::{Next, Viewer};
+use crate::car_run::CarRun;
 use crate::error::Result;
-use crate::load_curve;
 use crate::names::Names;
+use crate::reading::load_curve;
 use crate::scenario::Scenario;
-use crate::simulation::{CarRun, Simulation};
+use crate::simulation::Simulation;
 
 /// Opens a window on a scenario, or on the demo, and returns when it is closed. `curve` is a preset or a file that
 /// every car gets. Call it from the main thread.

@@ -15,7 +15,6 @@ use super::clock::Clock;
 use super::editors::Editors;
 use super::edits::{Edits, Setup, path_of};
 use super::files::{Kind, Slot};
-use super::keys::Held;
 use super::picking::{is_fixed, pick};
 use crate::names::Names;
 use crate::solids::scenery;
@@ -33,6 +32,13 @@ const KEYBOARD_GRIP: f32 = 1.1;
 const GRAVITY: f32 = 9.81;
 /// Faster than this many m/s, the key for the other direction brakes.
 const GEAR_CHANGE_SPEED: f32 = 0.5;
+
+/// What the driving keys ask for, each from -1 to 1.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Held {
+    pub left: f32,
+    pub ahead: f32,
+}
 
 /// What a click on the scene does.
 #[derive(Clone, Copy, Debug, PartialEq)]

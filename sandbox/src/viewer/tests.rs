@@ -9,9 +9,8 @@ use wheelman::{Curve, Driver, Path, Status, Tuning};
 
 use super::edits::{Edits, Setup, path_of};
 use super::files::{Kind, Watch};
-use super::keys::Held;
 use super::scenario::Live;
-use super::session::{Session, Tool};
+use super::session::{Held, Session, Tool};
 use super::ui;
 
 const BEND: &str = "version = 1

@@ -7,7 +7,7 @@ use crate::behavior::steering::tracked::{Tracked, without_threat};
 use crate::behavior::steering::{FARTHEST, FLAT_OUT, settings_of};
 use crate::context::aiming::direction_or;
 use crate::context::{ChaseEvent, Context, Proposal, Sighting, Target};
-use crate::geometry::{OriginShift, Point, Shift, Vector, length, unit};
+use crate::geometry::{Maths, OriginShift, Point, Shift, Vector, length, unit};
 use crate::pursuit::Search;
 use crate::scene::Ray;
 use crate::settings::{Degrees, any};
@@ -108,7 +108,7 @@ impl Sight {
         let (eye, distance) = (context.motion.centre.z + EYE_HEIGHT * spec.height, length(way));
         let is_noticed = self.contact.is_some_and(|contact| !contact.lost)
             || distance < EARSHOT_LENGTHS * spec.length
-            || way.dot(&context.facing()) >= ((0.5 * self.settings.field_of_view).cos() - f32::EPSILON) * distance;
+            || way.dot(&context.facing()) >= ((0.5 * self.settings.field_of_view).cosine() - f32::EPSILON) * distance;
         let line: Vector = up.world(way.push(seen.height - context.motion.centre.z));
         let is_clear = || {
             let ray =
@@ -142,7 +142,7 @@ impl Behavior for Sight {
                 context.report(ChaseEvent::Spotted);
             }
             let heading = direction_or(seen.plan_velocity, seen.footprint.centre.facing);
-            let heading = heading.y.atan2(heading.x);
+            let heading = heading.y.arctangent2(heading.x);
             self.contact = Some(Contact { place: seen.position(), heading, unseen, lost: false, searching: false });
             return ask(&mut *self.part, context, !was_known);
         }

@@ -4,7 +4,7 @@ use std::f32::consts::{PI, TAU};
 
 use crate::context::{Context, Fault, Proposal, Slowing, Status, Unreachable};
 use crate::control::Intent;
-use crate::geometry::{Pose, Vec2, left_of, length, wrap};
+use crate::geometry::{Maths, Pose, Vec2, left_of, length, wrap};
 
 /// Bearings that are more than this many radians apart are opposed, and may be mixed round either side.
 const OPPOSED: f32 = 0.85 * PI;
@@ -33,7 +33,7 @@ pub(super) fn bearing(intent: &Intent, context: &Context) -> (f32, f32) {
 /// `intent` aimed elsewhere. It has left any line that it had, but keeps to that line's speed.
 pub(super) fn redirected(intent: Intent, (angle, distance): (f32, f32), context: &Context) -> Intent {
     let pose = travel(&intent, context);
-    let way: Vec2 = pose.facing * angle.cos() + left_of(pose.facing) * angle.sin();
+    let way: Vec2 = pose.facing * angle.cosine() + left_of(pose.facing) * angle.sine();
     let speed = if intent.course.is_some() { context.speed_of(&intent).copysign(intent.speed) } else { intent.speed };
     let aim = context.up().point(pose.at + way * distance, context.motion.centre.z);
     Intent { aim, speed, curvature: 0.0, course: None, ..intent }

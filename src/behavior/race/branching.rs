@@ -8,7 +8,7 @@ use super::Race;
 use super::run::Run;
 use crate::context::{Context, EventKind};
 use crate::error::{Error, Result, in_range};
-use crate::geometry::{Point, checked_point, shifts};
+use crate::geometry::{Maths, Point, checked_point, shifts};
 use crate::racecraft::rivals::Rival;
 use crate::racecraft::spots::{self, Placed};
 use crate::racecraft::stint::Whereabouts;
@@ -224,7 +224,7 @@ impl Race {
                     route.lap_time(main, context) - branch.line.lap_time_of(context.model(), context.max_speed());
                 let worth = |line, stretch| spots::worth_along(&self.spots, line, stretch, context.spec().width);
                 let gain = saved + worth(&branch.line, branch.own) - worth(main, branch.main);
-                fork = (context.random() < branch.chance * (gain / SLOWER_WAY).exp().min(1.0)).then_some(index);
+                fork = (context.random() < branch.chance * (gain / SLOWER_WAY).exponential().min(1.0)).then_some(index);
             }
         }
         let is_new = fork != route.fork;

@@ -1,7 +1,7 @@
 //! A driver's talent and temper, and the mistakes and the effort that come of them.
 
 use crate::context::{Context, Target};
-use crate::geometry::{OriginShift, Shift};
+use crate::geometry::{Maths, OriginShift, Shift};
 use crate::racing::{Contact, Odometer, RacingLine};
 use crate::settings::{any, settings};
 
@@ -83,7 +83,7 @@ impl Form {
         let mut odometer = known.unwrap_or_else(|| Odometer { distance, ..Odometer::new(racing, at, facing) });
         odometer.advance(racing, at, facing);
         let seconds = (distance - odometer.distance) as f32 * racing.lap_time() / racing.line().length();
-        (self.rival, self.lead) = (Some((target, odometer)), (seconds / BAND_SECONDS).tanh());
+        (self.rival, self.lead) = (Some((target, odometer)), (seconds / BAND_SECONDS).hyperbolic_tangent());
     }
 
     /// Lets `seconds` of racing pass, `along` metres into the lap.

@@ -9,7 +9,7 @@ use crate::behavior::Behavior;
 use crate::context::aiming::{direction_or, ramp, turned};
 use crate::context::vantage::Vantage;
 use crate::context::{Context, Proposal, Sighting, Status, Target};
-use crate::geometry::{OriginShift, Region, Shift};
+use crate::geometry::{Maths, OriginShift, Region, Shift};
 use crate::geometry::{Vec2, Wall, length};
 #[cfg(feature = "navmesh")]
 use crate::pursuit::Getaway;
@@ -213,7 +213,7 @@ impl Chase<'_, '_> {
     /// Turns to `direction`, and drives until `time` or until a wall is near.
     fn leg(&self, mut flight: Flight, vantage: &Vantage, direction: Vec2, time: f32) -> Flight {
         let room = TURNING_ROOM * self.context.spec().turning_radius();
-        let turning = TURN_TIME * flight.facing.dot(&direction).clamp(-1.0, 1.0).acos();
+        let turning = TURN_TIME * flight.facing.dot(&direction).clamp(-1.0, 1.0).arccosine();
         self.play(&mut flight, Vec2::zeros(), turning);
         let reach = self.speed * (time - flight.time).max(0.0);
         let inside = self

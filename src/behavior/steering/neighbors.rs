@@ -1,7 +1,7 @@
 //! The cars and moving bodies round a driver.
 
 use crate::context::{Context, Sighting};
-use crate::geometry::{Vec2, length};
+use crate::geometry::{Maths, Vec2, length};
 use crate::traffic::{Actor, Role};
 
 /// The slope that is allowed for between two cars before they count as being on different levels.
@@ -30,7 +30,7 @@ impl<'a> Context<'a> {
         if view.range.is_nan() || view.range < 0.0 {
             return;
         }
-        let (at, least_cosine) = (self.at(), (0.5 * view.field_of_view).cos() - f32::EPSILON);
+        let (at, least_cosine) = (self.at(), (0.5 * view.field_of_view).cosine() - f32::EPSILON);
         self.world.traffic.within(at, view.range, |actor| {
             let way = actor.body.centre.at - at;
             let distance = length(way);

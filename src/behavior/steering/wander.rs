@@ -6,7 +6,7 @@ use super::{CRUISE, FARTHEST, FLAT_OUT};
 use crate::behavior::Behavior;
 use crate::context::aiming::ramp;
 use crate::context::{Context, Proposal};
-use crate::geometry::{left_of, wrap};
+use crate::geometry::{Maths, left_of, wrap};
 use crate::settings::Degrees;
 
 /// The point is jittered every this many seconds, whatever the step, and glides between.
@@ -50,7 +50,7 @@ impl Behavior for Wander {
         while let Some(throw) = self.dice.throw(context, JITTER_INTERVAL) {
             (self.angle, self.jitter) = (wrap(self.angle + self.jitter), throw * settings.jitter * JITTER_INTERVAL);
         }
-        let (sin, cos) = (self.angle + self.jitter * ramp(self.dice.since, 0.0, JITTER_INTERVAL)).sin_cos();
+        let (sin, cos) = (self.angle + self.jitter * ramp(self.dice.since, 0.0, JITTER_INTERVAL)).sine_cosine();
         self.dice.wait(context);
         let facing = context.facing();
         let way = facing * (settings.distance + settings.radius * cos) + left_of(facing) * (settings.radius * sin);

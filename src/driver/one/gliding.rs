@@ -2,7 +2,7 @@
 
 use super::{Driver, GOLDEN_RATIO};
 use crate::context::Status;
-use crate::geometry::{Up, Vec2, Vec3, left_of, length};
+use crate::geometry::{Maths, Up, Vec2, Vec3, left_of, length};
 use crate::scene::{Footing, Prober, Ray, Scene};
 use crate::traffic::Actor;
 use crate::vehicle::VehicleState;
@@ -140,7 +140,7 @@ impl Driver {
         let way = end.offset(0.5 * spec.length, 0.0) - from.xy();
         let way = way.push(self.motion.climb * length(way));
         let hit = prober.ray(Ray::new(prober.up.world(from), prober.up.world(way.normalize()), way.norm()))?;
-        let is_wall = prober.up.plan(hit.normal()).z.abs() < prober.steepest.cos();
+        let is_wall = prober.up.plan(hit.normal()).z.abs() < prober.steepest.cosine();
         is_wall.then(|| (hit.distance() - 0.5 * spec.length).clamp(0.0, metres))
     }
 

@@ -22,7 +22,7 @@ use super::aim::Aim;
 use super::crowd;
 use super::surroundings::{Sensed, Stayer, stayers};
 use crate::context::{Context, Unreachable};
-use crate::geometry::{Area, Vec3, length};
+use crate::geometry::{Area, Maths, Vec3, length};
 use crate::navigate::manoeuvre::SURVEY_WORK;
 #[cfg(feature = "navmesh")]
 use crate::navmesh::CorridorSearch;
@@ -477,7 +477,7 @@ pub(super) fn is_at_rest(context: &Context) -> bool {
 
 /// Whether one point is too far above the other for any slope to join them.
 fn are_floors_apart(a: Vec3, b: Vec3, spec: &VehicleSpec) -> bool {
-    (a.z - b.z).abs() > 1.25 * spec.height + length((a - b).xy()) * spec.max_slope.tan()
+    (a.z - b.z).abs() > 1.25 * spec.height + length((a - b).xy()) * spec.max_slope.tangent()
 }
 
 /// Where a route, which is fitted on the map alone, gets from one floor to another without a ramp.

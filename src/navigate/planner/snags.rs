@@ -2,7 +2,7 @@
 
 use super::{Orders, Planner, Stage, Step};
 use crate::context::Context;
-use crate::geometry::{Pose, Vec2, Vec3, left_of, length};
+use crate::geometry::{Maths, Pose, Vec2, Vec3, left_of, length};
 use crate::navigate::surroundings::RAY_WORK;
 use crate::plan::{Leg, RouteFit, spend};
 use crate::scene::{DROP_STEPS, Footing, spanning_slots};
@@ -126,7 +126,7 @@ impl Stance {
             gradient: pose.facing * (front_left + front_right - rear_left - rear_right) / (2.0 * spec.wheelbase)
                 + left_of(pose.facing) * (rear_left + front_left - rear_right - front_right) / (4.0 * track),
         };
-        if length(plane.gradient).atan() > spec.max_slope + SLOPE_SLACK {
+        if length(plane.gradient).arctangent() > spec.max_slope + SLOPE_SLACK {
             return Self { footing: Some(plane), severity: UNDRIVABLE, worst: plane.at };
         }
         let mut stance = Self { footing: Some(plane), severity: 0.0, worst: plane.at };

@@ -3,7 +3,7 @@
 use rerecast::{AreaType, CompactHeightfield};
 
 use super::voxels::Scale;
-use crate::geometry::Vec2;
+use crate::geometry::{Maths, Vec2};
 use crate::navmesh::BakeSettings;
 use crate::navmesh::area::COSTS;
 
@@ -45,7 +45,7 @@ fn near_kinks(heights: &[f32], around: &Neighbours, settings: &BakeSettings) -> 
     };
     let kink = |i: usize, axis: usize| {
         let slopes = slope(i, axis).zip(slope(i, axis + 2)).filter(|(one, other)| one + other != 0.0);
-        slopes.map_or(0.0, |(one, other)| one.atan() + other.atan())
+        slopes.map_or(0.0, |(one, other)| one.arctangent() + other.arctangent())
     };
     let is_sharp = |i| kink(i, 0).powi(2) + kink(i, 1).powi(2) > settings.easy_kink.powi(2);
     let mut near: Vec<bool> = (0..heights.len()).map(is_sharp).collect();
@@ -62,7 +62,7 @@ fn by_slope(heights: &[f32], around: &Neighbours, settings: &BakeSettings) -> Op
         Vec2::new(along(west, east), along(south, north))
     };
     let mut gradients: Vec<Vec2> = around.iter().enumerate().map(gradient).collect();
-    let grades = GRADES.map(|(share, factor)| ((share * settings.easy_slope).tan().powi(2), factor));
+    let grades = GRADES.map(|(share, factor)| ((share * settings.easy_slope).tangent().powi(2), factor));
     if settings.easy_slope >= FREE || gradients.iter().all(|gradient| gradient.norm_squared() <= grades[0].0) {
         return None;
     }

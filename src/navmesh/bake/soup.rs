@@ -1,6 +1,6 @@
 //! Gathering the triangles and areas of one tile.
 
-use crate::geometry::{Area, Vec2, Vec3, WORLD_LIMIT};
+use crate::geometry::{Area, Maths, Vec2, Vec3, WORLD_LIMIT};
 use crate::navmesh::area::Zone;
 use crate::navmesh::convex::{self, turn};
 use crate::navmesh::grid::{Key, TILE_CELLS};
@@ -75,7 +75,7 @@ impl Soup {
         let area = settings.tile_area(key).grown(settings.border());
         let size = u16::from(TILE_CELLS) + 2 * settings.border_cells();
         let local = |at: Vec2| (at - area.min) / settings.cell_size;
-        let least_facing = (settings.max_slope + SLOPE_SLACK).cos();
+        let least_facing = (settings.max_slope + SLOPE_SLACK).cosine();
         let column = settings.up.bounds(area, -WORLD_LIMIT, WORLD_LIMIT);
         let mut soup = Self { triangles: Vec::new(), zones: Vec::new(), size, fingerprint: 0, examined: 0 };
         let mut sound = true;

@@ -7,11 +7,12 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::hash_map::Entry;
 
+use rustc_hash::FxHashMap;
+
 use super::graph::{Graph, Spot};
 use super::leaps::Crossing;
 use crate::geometry::{Vec2, length};
 use crate::navmesh::convex::turn;
-use crate::navmesh::hash::Map;
 use crate::navmesh::tiles::{Gate, PolygonId};
 use crate::traffic::Tolls;
 
@@ -145,7 +146,7 @@ pub(super) struct Frontier {
     nodes: Vec<Node>,
     /// By polygon and the polygon before it. Where all costs the same the best way in is as good as any, and the
     /// latter is [`ANY`]; otherwise that key gives the way in that was settled first.
-    index: Map<(PolygonId, PolygonId), u32>,
+    index: FxHashMap<(PolygonId, PolygonId), u32>,
     /// The bits of an estimate, which order as it does, above a node's index.
     open: BinaryHeap<Reverse<u64>>,
     /// Without a target it spreads evenly.
@@ -159,7 +160,7 @@ impl Frontier {
         let at = from.at.xy();
         let mut frontier = Self {
             nodes: Vec::with_capacity(USUAL_NODES),
-            index: Map::with_capacity_and_hasher(USUAL_NODES, Default::default()),
+            index: FxHashMap::with_capacity_and_hasher(USUAL_NODES, Default::default()),
             open: BinaryHeap::with_capacity(USUAL_NODES),
             target,
             tolls: None,

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use crate::geometry::{Area, Pose, Rect, Vec2, Vec3, length};
 use crate::navmesh::convex::{self, turn};
 use crate::navmesh::grid::MAX_TILES;
-use crate::navmesh::hash::Map;
 use crate::navmesh::shape::{MAX_POLYGONS, Sheet};
 use crate::navmesh::tiles::{Cell, Gate, PolygonId, Tiles};
 use crate::navmesh::{BakeSettings, NavMesh};
@@ -83,7 +84,7 @@ struct Piece {
 pub(in crate::navmesh) struct Graph {
     pub tiles: Arc<Tiles>,
     pub revision: u64,
-    pieces: Map<PolygonId, Piece>,
+    pieces: FxHashMap<PolygonId, Piece>,
     splits: u32,
     has_tolls: bool,
 }
@@ -93,7 +94,7 @@ impl Graph {
         Self {
             tiles: mesh.tiles.clone(),
             revision: mesh.revision(),
-            pieces: Map::default(),
+            pieces: FxHashMap::default(),
             splits: 0,
             has_tolls: false,
         }

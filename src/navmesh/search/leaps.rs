@@ -2,7 +2,7 @@
 
 use super::graph::{Graph, Spot};
 use super::taut;
-use crate::geometry::{Vec3, length};
+use crate::geometry::{Maths, Vec3, length};
 use crate::navmesh::tiles::Gate;
 use crate::navmesh::{Corridor, Leap};
 
@@ -29,7 +29,7 @@ impl Crossing {
             let near = graph.locate(
                 edge + inset.push(0.0),
                 margin,
-                settings.level_gap() + margin * settings.max_slope.tan(),
+                settings.level_gap() + margin * settings.max_slope.tangent(),
             )?;
             if length((to - edge).xy()) <= margin {
                 return Some((near, margin));

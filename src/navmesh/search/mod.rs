@@ -15,7 +15,8 @@ pub(crate) use self::graph::Obstruction;
 use self::graph::{Graph, Spot};
 use self::leaps::Crossing;
 pub(crate) use self::spread::{Reached, Spread};
-use super::hash::Map;
+use rustc_hash::FxHashMap;
+
 use super::tiles::PolygonId;
 use super::{Leap, NavMesh, spend};
 use crate::geometry::{Area, Vec3};
@@ -192,7 +193,7 @@ impl CorridorSearch {
 /// The polygons that can be reached from one, found one at a time.
 #[derive(Clone, Debug)]
 pub(super) struct Flood {
-    seen: Map<PolygonId, ()>,
+    seen: FxHashMap<PolygonId, ()>,
     open: std::collections::VecDeque<PolygonId>,
 }
 

@@ -1,10 +1,11 @@
 //! Every way that leads from a moving car, as a tree of the cheapest.
 
+use rustc_hash::FxHashMap;
+
 use super::frontier::Frontier;
 use super::graph::{Graph, Obstruction, Spot};
 use super::{LOCATE_WORK, SETTLE_WORK, TOLL_WORK, leaps};
 use crate::geometry::{Vec2, Vec3};
-use crate::navmesh::hash::Map;
 use crate::navmesh::tiles::PolygonId;
 use crate::navmesh::{NavMesh, spend};
 use crate::traffic::Tolls;
@@ -30,7 +31,7 @@ pub(crate) struct Reached {
 pub(crate) struct Spread {
     graph: Graph,
     frontier: Frontier,
-    numbers: Map<PolygonId, usize>,
+    numbers: FxHashMap<PolygonId, usize>,
     pub places: Vec<Reached>,
 }
 
@@ -48,7 +49,7 @@ impl Spread {
         spend(work, LOCATE_WORK + shut.iter().map(|shut| graph.obstruct(shut)).sum::<u32>());
         let start = graph.snap(from)?;
         let mut frontier = Frontier::new(start, None).heading(heading, tolls);
-        let (mut places, mut numbers) = (Vec::<Reached>::new(), Map::<PolygonId, usize>::default());
+        let (mut places, mut numbers) = (Vec::<Reached>::new(), FxHashMap::<PolygonId, usize>::default());
         for _ in 0..MOST_POLYGONS {
             let Some(polygon) = frontier.settle(&graph) else { break };
             spend(work, SETTLE_WORK + TOLL_WORK);

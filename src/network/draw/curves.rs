@@ -1,6 +1,6 @@
 //! The shapes of streets and turns.
 
-use crate::geometry::{Pose, Vec3, length};
+use crate::geometry::{Maths, Pose, Vec3, length};
 use crate::network::lane::Lane;
 
 /// A curve is drawn in chords that turn by about this many radians.
@@ -26,7 +26,7 @@ fn bezier([a, b, c, d]: [Vec3; 4], chords: usize) -> impl Iterator<Item = Vec3> 
 
 /// The arc that leaves out `corner`, between two points that are equally far from it and turn it by `angle`.
 fn arc(from: Vec3, corner: Vec3, to: Vec3, angle: f32) -> impl Iterator<Item = Vec3> {
-    let handle = 4.0 / 3.0 * (0.25 * angle).tan() / (0.5 * angle).tan();
+    let handle = 4.0 / 3.0 * (0.25 * angle).tangent() / (0.5 * angle).tangent();
     bezier([from, from.lerp(&corner, handle), to.lerp(&corner, handle), to], (angle / CHORD_TURN).ceil() as usize + 1)
 }
 
@@ -36,8 +36,8 @@ pub(super) fn rounded(points: &[Vec3], radius: f32) -> Vec<Vec3> {
     for window in points.windows(3) {
         let (corner, [back, on]) = (window[1], [window[0] - window[1], window[2] - window[1]]);
         let angle = (-back.xy()).angle(&on.xy());
-        let eased = LEAST_LEAD.min(MOST_EASING / (0.25 * angle).tan());
-        let lead = (radius * (0.5 * angle).tan()).max(eased).min(0.5 * length(back.xy()).min(length(on.xy())));
+        let eased = LEAST_LEAD.min(MOST_EASING / (0.25 * angle).tangent());
+        let lead = (radius * (0.5 * angle).tangent()).max(eased).min(0.5 * length(back.xy()).min(length(on.xy())));
         if angle > 0.1 * CHORD_TURN {
             let [from, to] = [back, on].map(|side| corner + side * (lead / length(side.xy())));
             line.extend(arc(from, corner, to, angle));

@@ -8,7 +8,7 @@ use rstar::{AABB, RTree};
 use super::Street;
 use super::curves::part;
 use crate::error::{Error, Result};
-use crate::geometry::{Area, Side, Up, Vec2, Vec3, length, unit};
+use crate::geometry::{Area, Maths, Side, Up, Vec2, Vec3, length, unit};
 use crate::network::lane::{Lane, crossing};
 use crate::network::layout::HEADROOM;
 use crate::network::rules::Control;
@@ -115,7 +115,7 @@ impl Graph {
             let (from, to) = if end == 0 { (radius, whole) } else { (0.0, whole - radius) };
             self.edges[edge].line = part(&self.edges[edge].line, from, to);
             // Traffic that keeps right goes round anticlockwise.
-            entries.push((-side.sign() * (at.y - centre.y).atan2(at.x - centre.x), self.nodes.len(), edge));
+            entries.push((-side.sign() * (at.y - centre.y).arctangent2(at.x - centre.x), self.nodes.len(), edge));
             self.nodes.push(Node { at, control: Control::GiveWay, arms: vec![(edge, end)] });
         }
         entries.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -2,7 +2,7 @@
 
 use super::curves::turn_between;
 use super::graph::Graph;
-use crate::geometry::length;
+use crate::geometry::{Maths, length};
 use crate::network::lane::{Lane, STRAIGHT_ON, Turn};
 use crate::network::layout::Layout;
 
@@ -30,12 +30,12 @@ pub(super) fn setbacks(graph: &Graph, corner_radius: f32) -> Vec<[f32; 2]> {
         for &arm in &node.arms {
             let from_centre = |other: &(usize, usize)| {
                 let (ours, theirs, angle) = (half(arm), half(*other), direction(arm).angle(&direction(*other)));
-                let per_radius = (0.5 * angle).tan().abs().recip();
+                let per_radius = (0.5 * angle).tangent().abs().recip();
                 STOP_LINE_SHARE * corner_radius
                     + if angle > THROUGH_ANGLE {
                         (ours.max(theirs) + corner_radius) * per_radius + TAPER * (ours - theirs).abs()
                     } else {
-                        (theirs + ours * angle.cos()) / angle.sin().max(f32::EPSILON)
+                        (theirs + ours * angle.cosine()) / angle.sine().max(f32::EPSILON)
                             + corner_radius * per_radius.min(LONGEST_CORNER)
                     }
             };

@@ -4,7 +4,6 @@
 mod opendrive;
 #[cfg(feature = "sumo")]
 mod sumo;
-mod xml;
 
 use std::path::Path;
 
@@ -12,7 +11,7 @@ use nalgebra::Vector3;
 
 use super::layout::Layout;
 use crate::error::Result;
-use xml::Document;
+use crate::xml::Document;
 
 /// A network that lies further than this many metres from its origin is moved there, by whole kilometres.
 const FAR: f64 = 10_000.0;

@@ -6,13 +6,13 @@ use nalgebra::Vector3;
 use xodr::{Direction, LaneId, LaneType, Layer, SpeedLimit};
 
 use super::origin_for;
-use super::xml::Document;
 use crate::error::Result;
 use crate::geometry::{Side, Vec2, Vec3, length};
 use crate::network::draw::turn_between;
 use crate::network::lane::{Lane, Turn};
 use crate::network::layout::{LIMITS, Layout, WIDTHS};
 use crate::network::rules::{Control, Sign};
+use crate::xml::Document;
 
 /// The metres of lane in all, and of one road or curve, beyond which a file is refused before it is sampled.
 const MOST_LANE_METRES: f64 = 2.0e7;

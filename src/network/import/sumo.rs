@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use nalgebra::Vector3;
 
 use super::origin_for;
-use super::xml::{Document, Element};
 use crate::error::Result;
 use crate::geometry::{Side, Vec2, Vec3};
 use crate::network::draw::turn_between;
 use crate::network::lane::{Lane, Turn, rank};
 use crate::network::layout::{Crossing, LIMITS, Layout, Movement, WIDTHS};
 use crate::network::signals::{Light, Program};
+use crate::xml::{Document, Element};
 
 /// SUMO's own, in metres.
 const DEFAULT_WIDTH: f64 = 3.2;

@@ -1,5 +1,6 @@
 //! What the columns of a table mean, and the waypoint that a row makes.
 
+use super::globe::Chart;
 use super::number::Numbers;
 use super::quoted;
 use crate::geometry::{Point, Up, Vec2, Vector};
@@ -11,6 +12,9 @@ enum Role {
     Y,
     Z,
     Height,
+    Latitude,
+    Longitude,
+    Elevation,
     Left,
     Right,
     Width,
@@ -30,6 +34,9 @@ const NAMES: [(Role, &[&str]); ROLES] = [
     (Role::X, &["x", "pos_x", "posx", "position_x", "location_x", "x_ref", "east", "easting"]),
     (Role::Y, &["y", "pos_y", "posy", "position_y", "location_y", "y_ref", "north", "northing"]),
     (Role::Height, &["z_m", "height", "elevation", "altitude"]),
+    (Role::Latitude, &["latitude", "lat", "gps_latitude", "gps_lat"]),
+    (Role::Longitude, &["longitude", "lon", "long", "lng", "gps_longitude", "gps_lon", "gps_long"]),
+    (Role::Elevation, &["ele", "alt", "gps_altitude", "gps_alt"]),
     (Role::Z, &["z", "pos_z", "posz", "position_z", "location_z"]),
     (Role::Left, &["w_tr_left", "width_left", "left_width"]),
     (Role::Right, &["w_tr_right", "width_right", "right_width"]),
@@ -46,6 +53,9 @@ impl Role {
     /// What one `unit` is in metres, m/s, seconds or radians.
     fn factor(self, unit: &str) -> Option<f64> {
         Some(match (self, unit) {
+            (Self::Latitude | Self::Longitude, "" | "deg" | "degrees") => 1.0,
+            (Self::Latitude | Self::Longitude, "rad" | "radians") => 1.0_f64.to_degrees(),
+            (Self::Latitude | Self::Longitude, _) => return None,
             (Self::Bank, "" | "deg" | "degrees") => 1.0_f64.to_radians(),
             (Self::Bank, "rad" | "radians") => 1.0,
             (_, "") | (Self::SpeedLimit, "mps" | "m_s" | "ms") | (Self::Wait, "s" | "sec" | "seconds") => 1.0,
@@ -124,7 +134,17 @@ impl Columns {
 
     /// The columns under `titles`, if these name a position.
     pub fn of_header(titles: &[impl AsRef<str>]) -> Option<Self> {
-        Some(Self::titled(titles)).filter(|all| all.has(Role::X) && (all.has(Role::Y) || all.has(Role::Z)))
+        let mut all = Self::titled(titles);
+        if all.has(Role::X) && (all.has(Role::Y) || all.has(Role::Z)) {
+            all.known.retain(|column| !matches!(column.role, Role::Latitude | Role::Longitude | Role::Elevation));
+            return Some(all);
+        }
+        all.known.retain(|column| !matches!(column.role, Role::X | Role::Y | Role::Z));
+        all.known
+            .iter_mut()
+            .filter(|column| column.role == Role::Height)
+            .for_each(|column| column.role = Role::Elevation);
+        (all.has(Role::Latitude) && all.has(Role::Longitude)).then_some(all)
     }
 
     fn titled(titles: &[impl AsRef<str>]) -> Self {
@@ -149,7 +169,7 @@ impl Columns {
         if self.has(Role::Left) != self.has(Role::Right) {
             return Err("there is a column for one edge only: give both w_tr_left_m and w_tr_right_m".into());
         }
-        if !self.has(Role::Y) && up != Up::Y {
+        if self.has(Role::X) && !self.has(Role::Y) && up != Up::Y {
             return Err("columns x and z are on the ground only where Y is up: add a column y".into());
         }
         Ok(())
@@ -172,7 +192,7 @@ impl Columns {
     }
 
     pub fn state_units(&self) -> bool {
-        self.known.iter().any(|column| column.role == Role::X && column.states_unit)
+        self.known.iter().any(|column| column.role == Role::X && column.states_unit || column.role == Role::Latitude)
     }
 
     /// A point's numbers in the order of the table's: the two that may span a map, and the third.
@@ -192,7 +212,7 @@ impl Columns {
         true
     }
 
-    pub fn waypoint(&self, cells: &[&str], numbers: &mut Numbers, up: Up) -> Result<Waypoint, String> {
+    pub fn waypoint(&self, cells: &[&str], numbers: &mut Numbers, chart: &mut Chart) -> Result<Waypoint, String> {
         if cells.iter().skip(self.count).any(|cell| !cell.is_empty()) {
             let fix = "with decimal commas, separate the cells by semicolons";
             return Err(format!("has {} cells for {} columns ({fix})", cells.len(), self.count));
@@ -200,18 +220,21 @@ impl Columns {
         let mut values = [None; ROLES];
         for column in &self.known {
             let cell = cells.get(column.index).copied().unwrap_or_default();
-            let needed = matches!(column.role, Role::X | Role::Y | Role::Z | Role::Height);
+            let needed =
+                matches!(column.role, Role::X | Role::Y | Role::Z | Role::Height | Role::Latitude | Role::Longitude);
             if needed || !["", "-", "na", "n/a", "none", "null"].iter().any(|blank| cell.eq_ignore_ascii_case(blank)) {
                 let is_flag = matches!(column.role, Role::Jump | Role::NoRespawn);
                 let value = if is_flag { flag(cell) } else { numbers.read(cell) };
                 let value = value.map_err(|cause| format!("column {}: {cause}", quoted(&column.title)))?;
-                values[column.role as usize] = Some((value * column.factor.unwrap_or(1.0)) as f32);
+                values[column.role as usize] = Some(value * column.factor.unwrap_or(1.0));
             }
         }
-        let value = |role: Role| values[role as usize];
+        let value = |role: Role| values[role as usize].map(|value| value as f32);
+        let place = values[Role::Latitude as usize].zip(values[Role::Longitude as usize]);
         let [x, y, height] = [Role::X, Role::Y, Role::Height].map(|role| value(role).unwrap_or(0.0));
         let mut waypoint = Waypoint::new(match (value(Role::Y), value(Role::Z)) {
-            (_, None) => up.point(Vec2::new(x, y), height),
+            _ if let Some(place) = place => chart.point(place.into(), values[Role::Elevation as usize])?,
+            (_, None) => chart.up.point(Vec2::new(x, y), height),
             (None, Some(z)) => Point::new(x, height, z),
             (Some(y), Some(z)) => Point::new(x, y, z),
         });

@@ -1,6 +1,9 @@
-//! Path files: tables, OBJ polylines and our own saved form.
+//! Path files: tables, OBJ polylines, GPX, glTF and our own saved form.
 
 mod columns;
+mod globe;
+#[cfg(feature = "gpx")]
+mod gpx;
 mod number;
 mod obj;
 mod rows;
@@ -16,6 +19,7 @@ use super::{Path, Waypoint};
 use crate::error::Result;
 use crate::geometry::Up;
 use crate::storage;
+use globe::Chart;
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 /// The most characters of a bad cell that an error repeats.
@@ -42,6 +46,8 @@ enum Format {
     Table,
     Obj,
     Saved,
+    Gltf,
+    Xml,
 }
 
 impl Format {
@@ -60,7 +66,13 @@ impl Format {
             "v" if !line.contains('x') => Some(Self::Obj),
             _ => None,
         };
-        text.lines().find_map(tells).unwrap_or(Self::Table)
+        match text.trim_start() {
+            start if start.starts_with("glTF") || start.starts_with('{') && text.contains("\"asset\"") => Self::Gltf,
+            start if start.starts_with('<') && start.trim_end().ends_with('>') || start.starts_with("<?xml") => {
+                Self::Xml
+            }
+            _ => text.lines().find_map(tells).unwrap_or(Self::Table),
+        }
     }
 }
 
@@ -69,8 +81,8 @@ impl Path {
     ///
     /// Table columns go by name: `x, y` is a top-down point and `x, y, z` a point of the world. `w_tr_left_m` and
     /// `w_tr_right_m` (or `width`), `bank`, `grip`, `jump`, `no_respawn`, `speed_limit` and `wait` are optional.
-    /// A closed OBJ polyline is a
-    /// loop.
+    /// Columns of `latitude` and `longitude` become metres east and north of the first point. A closed OBJ polyline is
+    /// a loop. With the features of those names, it also reads `gpx` and `gltf`.
     pub fn load(file: impl AsRef<FileName>) -> Result<Self> {
         Self::load_with_up(file, Up::Y)
     }
@@ -78,7 +90,20 @@ impl Path {
     /// As [`load`](Self::load), for a world with another axis up. Top-down points are laid on that world's ground,
     /// and 3D points are taken as they stand.
     pub fn load_with_up(file: impl AsRef<FileName>, up: Up) -> Result<Self> {
-        Self::from_bytes(&file, &storage::read(file.as_ref(), MAX_FILE_BYTES)?, up)
+        let file = file.as_ref();
+        // A model may have other files beside it.
+        #[cfg(feature = "gltf")]
+        if crate::gltf::is_named_as_one(file) {
+            return crate::gltf::Model::load(file)?.with_up(up).path();
+        }
+        Self::from_bytes(file, &storage::read(file, MAX_FILE_BYTES)?, up)
+    }
+
+    /// As [`load_with_up`](Self::load_with_up), for recordings that must fit each other or a map. The `origin` of the
+    /// world is a latitude and a longitude in degrees, and an elevation in metres.
+    pub fn load_around(file: impl AsRef<FileName>, origin: [f64; 3], up: Up) -> Result<Self> {
+        let file = file.as_ref();
+        Self::read(file, &storage::read(file, MAX_FILE_BYTES)?, Chart::new(up, Some(origin)))
     }
 
     /// Reads the content of a path file, as an asset loader has it. Errors cite `name`. Its extension gives the
@@ -92,14 +117,25 @@ impl Path {
     /// # Ok::<(), wheelman::Error>(())
     /// ```
     pub fn from_bytes(name: impl AsRef<FileName>, bytes: &[u8], up: Up) -> Result<Self> {
-        let name = name.as_ref();
+        Self::read(name.as_ref(), bytes, Chart::new(up, None))
+    }
+
+    fn read(name: &FileName, bytes: &[u8], chart: Chart) -> Result<Self> {
         storage::within_limit(name, bytes, MAX_FILE_BYTES)?;
         let text = storage::text(bytes);
         // Old DOS tools end a file with Ctrl-Z, and some loggers pad it with zeros.
         let text = text.trim_end_matches(['\u{1a}', '\0']);
         let read = match Format::of_name(name).unwrap_or_else(|| Format::of_content(text)) {
+            #[cfg(feature = "gltf")]
+            Format::Gltf => return crate::gltf::Model::from_bytes(name, bytes)?.with_up(chart.up).path(),
+            #[cfg(not(feature = "gltf"))]
+            Format::Gltf => Err(Fault::new("is a glTF model, which needs the `gltf` feature")),
             _ if text.contains('\0') => Err(Fault::new("is not text: export it as CSV or OBJ")),
-            Format::Table => table::read(text, up),
+            #[cfg(feature = "gpx")]
+            Format::Xml => return gpx::read(name, text, chart),
+            #[cfg(not(feature = "gpx"))]
+            Format::Xml => Err(Fault::new("is XML: reading GPX needs the `gpx` feature")),
+            Format::Table => table::read(text, chart),
             Format::Obj => obj::read(text),
             Format::Saved => return saved::read(name, bytes),
         };

@@ -2,6 +2,7 @@
 
 use super::number::Numbers;
 use super::{Fault, push, quoted};
+use crate::path::chains::chains;
 use crate::path::waypoints::MAX_WAYPOINTS;
 use crate::path::{Path, PathShape, Waypoint};
 
@@ -99,33 +100,20 @@ impl Model {
 
     /// Joins edges that come in any order and direction, as they do once a mesh has been edited.
     fn chained(&self) -> Result<Vec<usize>, Fault> {
-        let mut neighbours = vec![Vec::new(); self.vertices.len()];
-        for (line, indices) in &self.polylines {
-            for (from, to) in indices.windows(2).flat_map(|edge| [(edge[0], edge[1]), (edge[1], edge[0])]) {
-                if from != to && !neighbours[from].contains(&to) {
-                    neighbours[from].push(to);
-                }
-                if neighbours[from].len() > 2 {
-                    return Err(Fault::at(*line, format!("the line branches at vertex {}", from + 1)));
-                }
-            }
-        }
-        let first_with = |count: usize| neighbours.iter().position(|others| others.len() == count);
-        let Some(start) = first_with(1).or_else(|| first_with(2)) else { return Ok(Vec::new()) };
-        let (mut order, mut at) = (vec![start], start);
-        while let Some(&next) = neighbours[at].iter().min() {
-            neighbours[at].retain(|&other| other != next);
-            neighbours[next].retain(|&other| other != at);
-            order.push(next);
-            at = next;
-        }
-        match neighbours.iter().position(|others| !others.is_empty()) {
-            Some(apart) => Err(Fault::new(format!(
+        let edges = || {
+            self.polylines.iter().flat_map(|(line, indices)| indices.windows(2).map(|edge| (*line, [edge[0], edge[1]])))
+        };
+        let mut lines = chains(self.vertices.len(), edges().map(|(_, edge)| edge)).map_err(|branch| Fault {
+            line: edges().nth(branch.edge).map(|(line, _)| line),
+            cause: format!("the line branches at vertex {}", branch.vertex + 1),
+        })?;
+        match &lines[..] {
+            [first, second, ..] => Err(Fault::new(format!(
                 "holds more than one line (vertex {} is not joined to vertex {}): join them, or export one",
-                apart + 1,
-                start + 1
+                second[0] + 1,
+                first[0] + 1
             ))),
-            None => Ok(order),
+            _ => Ok(lines.pop().unwrap_or_default()),
         }
     }
 }

@@ -1,11 +1,12 @@
 //! Tables of points: finds the header and the separator, then reads the rows.
 
 use super::columns::Columns;
+use super::globe::Chart;
 use super::number::{Numbers, is_number};
 use super::rows::{Row, after_comment_mark, for_each_row, is_comment, split};
 use super::sense::{are_degrees, ends_in_sums};
 use super::{Fault, push, quoted};
-use crate::geometry::{Point, Up};
+use crate::geometry::Point;
 use crate::path::{Path, Waypoint};
 
 /// In order of trust: a comma may be a decimal mark, and a space only padding.
@@ -25,16 +26,16 @@ struct Layout {
     skipped: usize,
 }
 
-pub(super) fn read(text: &str, up: Up) -> Result<Path, Fault> {
+pub(super) fn read(text: &str, chart: Chart) -> Result<Path, Fault> {
     if let Some(index) = text.lines().position(|line| line.len() > MAX_LINE_BYTES) {
         return Err(Fault::at(index + 1, format!("is longer than {MAX_LINE_BYTES} bytes")));
     }
     let Layout { columns, separator, skipped } = layout(text)?;
-    columns.check(up).map_err(|cause| Fault::at(skipped, cause))?;
+    columns.check(chart.up).map_err(|cause| Fault::at(skipped, cause))?;
     let body = text.splitn(skipped + 1, '\n').nth(skipped).unwrap_or_default();
     let mut table = Table {
         columns,
-        up,
+        chart,
         numbers: Numbers::default(),
         points: Vec::new(),
         last_line: 0,
@@ -50,7 +51,7 @@ pub(super) fn read(text: &str, up: Up) -> Result<Path, Fault> {
 /// The rows that have been read so far.
 struct Table {
     columns: Columns,
-    up: Up,
+    chart: Chart,
     numbers: Numbers,
     points: Vec<Waypoint>,
     last_line: usize,
@@ -63,15 +64,17 @@ struct Table {
 
 impl Table {
     fn take(&mut self, Row { line, text, cells }: Row) -> Result<(), String> {
-        let Self { columns, up, .. } = self;
+        let Self { columns, chart, .. } = self;
         if cells.iter().all(|cell| cell.is_empty()) || columns.are_repeated_in(cells) {
             return Ok(());
         }
         if is_comment(cells[0]) {
             // A spreadsheet quotes a comment that holds a separator, and people quote names.
-            let Ok(point) = columns.waypoint(cells, &mut self.numbers.clone(), *up) else { return Ok(()) };
+            let mut trial = *chart;
+            let Ok(point) = columns.waypoint(cells, &mut self.numbers.clone(), &mut trial) else { return Ok(()) };
             if let Some(rest) = after_comment_mark(text) {
                 self.doubtful = self.doubtful.or((!rest.starts_with(' ') && !text.starts_with('/')).then_some(line));
+                *chart = trial;
                 return push(&mut self.marked, point);
             }
         }
@@ -86,7 +89,7 @@ impl Table {
             return Err("is a point below a row of totals: delete that row, or give it another name".into());
         }
         (self.last_line, self.numbers.line) = (line, line);
-        push(&mut self.points, columns.waypoint(cells, &mut self.numbers, *up)?)
+        push(&mut self.points, columns.waypoint(cells, &mut self.numbers, chart)?)
     }
 
     fn finish(self, separator: u8) -> Result<Vec<Waypoint>, Fault> {
@@ -99,10 +102,10 @@ impl Table {
         if ends_in_sums(&points) {
             return Err(Fault::at(self.last_line, "holds the totals of the rows above it, and is no point: delete it"));
         }
-        let as_written = |at: Point| self.columns.as_written(at, self.up);
+        let as_written = |at: Point| self.columns.as_written(at, self.chart.up);
         if !self.columns.state_units() && are_degrees(&points, as_written) {
             return Err(Fault::new(
-                "looks like degrees of longitude and latitude: project it to metres, or head its columns `x_m,y_m`",
+                "looks like degrees of longitude and latitude: name its columns `latitude` and `longitude`, or if it is in metres, `x_m,y_m`",
             ));
         }
         Ok(points)
@@ -144,7 +147,7 @@ fn headless(lines: &[&str], separator: u8) -> Result<Layout, Fault> {
     let skipped = lines.len() - 1;
     let filled = |line: &str| split(line, separator).into_iter().filter(|cell| !cell.is_empty()).collect::<Vec<_>>();
     let count = filled(lines[skipped]).len();
-    // A title is passed over, but not a spoilt first row, nor names such as `lat,lon` that we can't read as metres.
+    // A title is passed over, but not a spoilt first row, nor names such as `u,v` that we can't read as metres.
     let above = lines[..skipped].iter().rposition(|line| !filled(line).is_empty() && !is_comment(line));
     if let Some(index) = above {
         let cells = filled(lines[index]);

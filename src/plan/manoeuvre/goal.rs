@@ -1,6 +1,6 @@
 use super::space::{Space, TIERS};
 use crate::VehicleSpec;
-use crate::geometry::{OriginShift, Pose, Shift, Vec2, left_of, length};
+use crate::geometry::{Maths, OriginShift, Pose, Shift, Vec2, left_of, length};
 use crate::plan::shots::Roll;
 
 /// The share of a tolerance that a plan may use up. The rest is for the follower.
@@ -80,7 +80,7 @@ fn roomiest(space: &Space, goal: &Pose, tolerance: f32, heading_tolerance: f32, 
         for direction in 0..8 {
             let offset = crate::geometry::unit(direction as f32 * std::f32::consts::FRAC_PI_4) * shift;
             for turn in [0.0, swing, -swing] {
-                let facing = centre.facing * turn.cos() + left_of(centre.facing) * turn.sin();
+                let facing = centre.facing * turn.cosine() + left_of(centre.facing) * turn.sine();
                 let pose = Pose { at: centre.offset(offset.x, offset.y) - facing * ahead, facing };
                 let gap = space.gap(&pose, budget);
                 let score = gap.min(enough) - PRICE * (shift + turn.abs() * space.spec.length);

@@ -1,8 +1,9 @@
 //! The poses that hybrid A* has reached from one end.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
-use std::hash::{BuildHasherDefault, Hasher};
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashMap;
 
 use super::flood::Flood;
 use super::space::Space;
@@ -33,25 +34,7 @@ const PIVOT: f32 = std::f32::consts::FRAC_PI_8;
 /// Folds within this many radians of each other count as one.
 const FOLD_CELL: f32 = 0.14;
 
-/// The keys are already well spread, and the maps are never iterated.
-#[derive(Default)]
-struct KeyHasher(u64);
-
-impl Hasher for KeyHasher {
-    fn finish(&self) -> u64 {
-        self.0
-    }
-
-    fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
-    }
-
-    fn write_u64(&mut self, key: u64) {
-        self.0 = (self.0 ^ key).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26);
-    }
-}
-
-type Cells = HashMap<u64, u32, BuildHasherDefault<KeyHasher>>;
+type Cells = FxHashMap<u64, u32>;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Node {

@@ -7,7 +7,7 @@ use super::banded::Banded;
 use super::contacts::{self, Contact, Stance};
 use super::corridor::Corridor;
 use super::trip::Agility;
-use crate::geometry::{Pose, Vec2, left_of, length};
+use crate::geometry::{Maths, Pose, Vec2, left_of, length};
 use crate::plan::spend;
 
 /// Between knots, in car lengths.
@@ -306,7 +306,7 @@ impl Band {
         };
         let angle = |a: Vec2, b: Vec2| match (a.perp(&b), a.dot(&b)) {
             (sin, cos) if cos > 0.95 => sin * (1.0 + sin * sin / 6.0),
-            (sin, cos) => sin.atan2(cos),
+            (sin, cos) => sin.arctangent2(cos),
         };
         let mut before = (self.ends[0].unwrap_or(chord(&self.knots, 0).0), 0.0);
         for index in 0..=last {

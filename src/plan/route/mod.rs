@@ -21,7 +21,7 @@ pub(crate) use corridor::Surroundings;
 pub(crate) use trip::Trip;
 
 use super::{Effort, Goal, Leg, Manoeuvre, ManoeuvreSearch, NoWay, Sample, spend};
-use crate::geometry::{Vec2, Vec3, length};
+use crate::geometry::{Maths, Vec2, Vec3, length};
 use crate::vehicle::Folds;
 
 /// Between the samples of a sedan's route, in metres.
@@ -196,7 +196,7 @@ impl RouteFit {
         let reach = (1.5 * trip.spec.turning_radius()).min(corridor.length());
         let held = |facing: Vec2, from: f32| {
             let way = (corridor.at(from + reach) - corridor.at(from)).xy();
-            (facing.dot(&way) > MOST_SWING.cos() * length(way)).then_some(facing)
+            (facing.dot(&way) > MOST_SWING.cosine() * length(way)).then_some(facing)
         };
         let (end, overhang) = match trip.goal {
             Goal::Pose { pose, .. } => (held(pose.facing, corridor.length() - reach), 0.0),

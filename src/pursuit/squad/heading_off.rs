@@ -4,7 +4,7 @@ use super::road_block::cars_for;
 use super::{BLOCKING_LENGTHS, Briefing, Member, SLOW_TIME, squad};
 use crate::context::vantage::Vantage;
 use crate::context::{Context, Sighting};
-use crate::geometry::{Pose, Rect, Vec2, left_of, length};
+use crate::geometry::{Maths, Pose, Rect, Vec2, left_of, length};
 use crate::navmesh::Obstruction;
 use crate::pursuit::STANDING_SPEED;
 use crate::pursuit::runner::Runner;
@@ -98,7 +98,7 @@ pub(super) fn duty(member: &mut Member, seen: &Sighting, briefing: &Briefing, co
         let nearer = others.iter().filter(|&&other| length(way.at.xy() - other) < length(way.at.xy() - soon)).count();
         let is_loyal = present.is_some_and(|at| (at - way.at).norm() < LOYALTY.0 * size);
         let worth = way.odds
-            * (-(time + LEAD_TIME - way.seconds).max(0.0) / LATE_TIME - way.seconds / FAR_TIME).exp()
+            * (-(time + LEAD_TIME - way.seconds).max(0.0) / LATE_TIME - way.seconds / FAR_TIME).exponential()
             * COVERED_SHARE.powi(nearer as i32)
             * if is_loyal { LOYALTY.1 } else { 1.0 };
         Some((place, worth))

@@ -2,7 +2,7 @@
 
 use super::squad;
 use crate::context::{ChaseEvent, Context, Sighting, Slowing};
-use crate::geometry::{Pose, Vec2, length, unit};
+use crate::geometry::{Maths, Pose, Vec2, length, unit};
 use crate::navigate::Dash;
 use crate::traffic::{Actor, Call, Duty, RoadBlock};
 use crate::vehicle::VehicleSpec;
@@ -19,7 +19,7 @@ const WAITING_LENGTHS: f32 = 3.0;
 
 /// The metres across the street that one car covers, and those from car to car that leave a gap of so many widths.
 fn cover(spec: &VehicleSpec, gap: f32) -> (f32, f32) {
-    let (sin, cos) = SLANT.sin_cos();
+    let (sin, cos) = SLANT.sine_cosine();
     (spec.length * sin + spec.width * cos, spec.width * (1.0 + gap) / cos)
 }
 

@@ -6,7 +6,7 @@ use super::straight::Drive;
 use crate::behavior::Park;
 use crate::driver::Driver;
 use crate::error::{Error, Result, in_range};
-use crate::geometry::{Up, Vec2, Vec3, length};
+use crate::geometry::{Maths, Up, Vec2, Vec3, length};
 use crate::rapier::vehicle::{Running, gravity_scale};
 use crate::rapier::{Fleet, Vehicle, up_against};
 use crate::traffic::DriverId;
@@ -130,7 +130,7 @@ impl<'a> Bench<'a> {
         if bench.fleet.time() == 0.0 {
             return Err(Error::invalid("step", "must call `Fleet::drive`"));
         }
-        if bench.motion.roof.z < MOST_TILT.cos() || bench.motion.centre.z.abs() > spec.length {
+        if bench.motion.roof.z < MOST_TILT.cosine() || bench.motion.centre.z.abs() > spec.length {
             return Err(refusal(
                 "stance",
                 &format!(
@@ -174,7 +174,7 @@ impl<'a> Bench<'a> {
     }
 
     fn lean(&self) -> f32 {
-        self.motion.roof.z.clamp(-1.0, 1.0).acos() - self.upright
+        self.motion.roof.z.clamp(-1.0, 1.0).arccosine() - self.upright
     }
 
     pub fn speed(&self) -> f32 {
@@ -191,7 +191,7 @@ impl<'a> Bench<'a> {
 
     /// The input that should give this curvature, by the spec.
     pub fn steer_for(&self, curvature: f32) -> f32 {
-        (self.spec.wheelbase * curvature).atan() / self.spec.max_steer
+        (self.spec.wheelbase * curvature).arctangent() / self.spec.max_steer
     }
 
     /// The input that keeps it on its first heading.

@@ -5,6 +5,7 @@ use super::straight::{Drive, at_speed};
 use super::turning::{Answer, HOLD_SECONDS, answer};
 use crate::curve::Curve;
 use crate::error::Result;
+use crate::geometry::Maths;
 use crate::vehicle::VehicleSpec;
 
 /// The first step of the wheel asks for this share of the spec's grip, up to one gravity, and of the lock. One that
@@ -71,7 +72,7 @@ impl Trial<'_> {
     }
 
     fn angle_for(&self, cornering: f32, speed: f32) -> f32 {
-        (self.spec.wheelbase * cornering / (speed * speed)).atan()
+        (self.spec.wheelbase * cornering / (speed * speed)).arctangent()
     }
 
     /// The answer to about this share of the lock, and the lock that it shows.
@@ -109,7 +110,7 @@ impl Trial<'_> {
     /// Turns ever harder, until the car gives no more or has held `enough` m/s². Also says whether it was upset.
     fn ramp(&self, rig: &mut dyn Rig, speed: f32, (lock, drift): (f32, f32), enough: f32) -> Result<(Limit, bool)> {
         let mut bench = at_speed(rig, self.spec, self.drive, speed)?;
-        let by_lock = speed * speed * lock.min(1.0).tan() / self.spec.wheelbase;
+        let by_lock = speed * speed * lock.min(1.0).tangent() / self.spec.wheelbase;
         let first = if enough.is_finite() { 0.7 * enough } else { (FIRST_GRIP * self.gravity).min(0.5 * by_lock) };
         let (mut asked, mut got, mut most, mut at_lock, mut held_for) = (first, 0.0, 0.0_f32, false, 0.0);
         let usual_slip = bench.most_slip;

@@ -16,6 +16,7 @@ pub use result::{Calibration, Measurements};
 use super::{Fleet, Vehicle};
 use crate::control::Tuning;
 use crate::error::Result;
+use crate::geometry::Maths;
 use crate::traffic::DriverId;
 use crate::vehicle::{Handling, VehicleSpec};
 use bench::{Bench, Rig, SpecRole};
@@ -115,7 +116,7 @@ fn run(rig: &mut dyn Rig) -> Result<Calibration> {
         .with_braking(brakes.slowing)?
         .with_acceleration(drive.push)?
         .with_top_speed(drive.speed)?
-        .with_turning_radius(spec.wheelbase / steering.lock.tan())?
+        .with_turning_radius(spec.wheelbase / steering.lock.tangent())?
         .with_steering_lag(quickly.answer.rise_time)?
         .with_throttle_lag(drive.lag)?;
 
@@ -139,7 +140,7 @@ fn run(rig: &mut dyn Rig) -> Result<Calibration> {
         .with_max_lean(max_lean)?
         .with_braking_distance((0.5 * fast * fast / (CLASSIC_BRAKING_SHARE * brakes.slowing)).clamp(0.01, 1.0e4))?;
     let leant = survey.0.iter().filter(|_| !tips).fold(limit.leant, |most, trial| most.max(trial.limit.leant));
-    let most_tilt = TILT_FACTOR * leant.hypot(brakes.leant) + TILT_MARGIN;
+    let most_tilt = TILT_FACTOR * leant.hypotenuse(brakes.leant) + TILT_MARGIN;
     proof::prove(rig, Calibration { spec, handling, tuning, curve, measured }, role, highest, most_tilt)
 }
 

@@ -5,6 +5,7 @@ use super::cornering::{Cornering, Trial};
 use super::straight::{Brakes, Drive};
 use super::turning::Steering;
 use crate::error::Result;
+use crate::geometry::Maths;
 use crate::vehicle::by_speed::{KNOTS, interpolate, knot_speed};
 use crate::vehicle::{Handling, Model, Quantity, VehicleSpec};
 
@@ -69,9 +70,9 @@ impl Survey {
         locks.retain(|&(speed, _)| speed > steering.speed);
         locks.insert(0, (steering.speed, steering.lock));
         if let [.., slower, last] = locks[..] {
-            let fade = (last.1 / slower.1).log(last.0 / slower.0).clamp(STEEPEST_FADE, 0.0);
+            let fade = ((last.1 / slower.1).logarithm() / (last.0 / slower.0).logarithm()).clamp(STEEPEST_FADE, 0.0);
             let faster = (0..KNOTS).map(knot_speed).filter(|&speed| speed > last.0);
-            locks.extend(faster.map(|speed| (speed, last.1 * (speed / last.0).powf(fade))));
+            locks.extend(faster.map(|speed| (speed, last.1 * (speed / last.0).raised_to(fade))));
         }
         locks
     }

@@ -4,6 +4,7 @@ use super::bench::{Rig, refusal};
 use super::straight::{Drive, RESPONSE_SHARE, at_speed};
 use crate::curve::Curve;
 use crate::error::Result;
+use crate::geometry::Maths;
 use crate::vehicle::VehicleSpec;
 
 /// The inputs at which the turn is measured, each held for this many seconds, at this many m/s for a sedan.
@@ -54,7 +55,7 @@ pub(super) fn steering(rig: &mut dyn Rig, spec: VehicleSpec, drive: &Drive) -> R
             }
         }
         // Inputs in a dead zone, or past a stop, tell a curve nothing.
-        angle = (spec.wheelbase * turned / rolled).atan();
+        angle = (spec.wheelbase * turned / rolled).arctangent();
         if angle > response.last().map_or(0.0, |&(last, _)| last) + 0.1 * INPUTS[0] * spec.max_steer {
             response.push((angle, input));
         }
@@ -130,7 +131,7 @@ pub(super) fn answer(
     let steering_lag = time_to(&|state| state[0] >= RESPONSE_SHARE * yaw_rate);
     Ok((yaw_rate > 0.0 && speed > 0.0).then(|| Answer {
         speed,
-        angle: (spec.wheelbase * yaw_rate / speed).atan(),
+        angle: (spec.wheelbase * yaw_rate / speed).arctangent(),
         steering_lag,
         drift: -slide / (speed * yaw_rate),
         rise_time: time_to(&|state| state[0] >= RESPONSE_SHARE * yaw_rate && state[1] >= RESPONSE_SHARE * across),

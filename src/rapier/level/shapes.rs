@@ -7,7 +7,7 @@ use rapier3d::parry::shape::{AxisMask, Shape, SupportMap, TriMesh, TriMeshFlags,
 use rapier3d::parry::transformation::try_convex_hull;
 use rapier3d::prelude::{Collider, Pose, SharedShape, Vector};
 
-use crate::geometry::{Bounds, Point, WORLD_LIMIT};
+use crate::geometry::{Bounds, Maths, Point, WORLD_LIMIT};
 use crate::navmesh::hash::{mix, mix_floats};
 use crate::navmesh::level::{BOX_TRIANGLES, Part, TriangleSink, box_corners};
 use crate::rapier::things::{box_of, groups_of};
@@ -186,7 +186,7 @@ fn hull(shape: &dyn SupportMap) -> Option<(Vec<Vector>, Vec<[u32; 3]>)> {
     let directions = (0..LONGITUDES * LATITUDES).map(|i| {
         let (east, north) = (TAU * (i / LATITUDES) as f32 / LONGITUDES as f32, (i % LATITUDES) as f32);
         let (east, down) = (east + PI / LONGITUDES as f32, PI * (north + 0.1) / (LATITUDES as f32 - 0.8));
-        Vector::new(down.sin() * east.cos(), down.cos(), down.sin() * east.sin())
+        Vector::new(down.sine() * east.cosine(), down.cosine(), down.sine() * east.sine())
     });
     let points: Vec<_> = directions.map(|direction| shape.local_support_point(direction)).collect();
     points.iter().all(|point| point.is_finite()).then(|| try_convex_hull(&points).ok())?

@@ -9,6 +9,7 @@ mod response;
 use super::by_speed::{Between, KNOTS};
 use super::model::Source;
 use super::{Capability, Feel, Model, Quantity};
+use crate::geometry::Maths;
 use balance::Balance;
 use limits::Limits;
 use response::Response;
@@ -73,7 +74,7 @@ impl Sample<'_> {
         let asked = (feel.steer.average * here.curvature * self.speed * self.speed).abs();
         let lengthwise = if feel.along > 0.0 { here.traction } else { here.retardation };
         let across = feel.across.abs().max(asked.min(self.grip())) / here.cornering;
-        across.hypot(feel.along / lengthwise) / self.surface
+        across.hypotenuse(feel.along / lengthwise) / self.surface
     }
 }
 

@@ -1,6 +1,7 @@
 //! How much of the grip one pedal is trusted with.
 
 use super::limits::{GROWTH, PRESSING};
+use crate::geometry::Maths;
 use crate::vehicle::nerve::Nerve;
 
 /// More is tried where the bend takes this share of the grip, so that too much shows, and the pedal this of its limit.
@@ -46,7 +47,7 @@ impl PedalLimit {
     pub fn grow(&mut self, used: f32, pedalling: f32, seconds: f32) {
         let filled = pedalling / self.share;
         let is_known = self.share < STRAIGHT_SHARES.0.max(STRAIGHT_SHARES.1 * self.proven);
-        if (used > FILLING.0 || is_known) && filled > FILLING.1 && used.hypot(filled) > PRESSING.1 {
+        if (used > FILLING.0 || is_known) && filled > FILLING.1 && used.hypotenuse(filled) > PRESSING.1 {
             self.share = (self.share * (1.0 + self.nerve.growth(seconds))).min(self.range.1);
             self.proven = self.proven.max(self.share);
         }

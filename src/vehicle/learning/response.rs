@@ -5,6 +5,7 @@
 
 use super::Sample;
 use super::estimate::{Doubt, Estimate};
+use crate::geometry::Maths;
 use crate::vehicle::by_speed::{Between, KNOTS};
 use crate::vehicle::{Model, Quantity};
 
@@ -49,7 +50,7 @@ pub(super) struct Response {
 impl Response {
     pub fn new(model: &Model) -> Self {
         let share = |quantity| if model.knows(quantity) { DOUBT_LEFT } else { 1.0 };
-        let gain = |quantity, doubt| Estimate::new(model.shares(quantity).map(f32::ln), doubt, share(quantity));
+        let gain = |quantity, doubt| Estimate::new(model.shares(quantity).map(f32::logarithm), doubt, share(quantity));
         let lag = |quantity, first, doubt| {
             let guess = if model.knows(quantity) { model.shares(quantity) } else { [first; KNOTS] };
             Estimate::new(guess, doubt, share(quantity))
@@ -88,7 +89,7 @@ impl Response {
                 + (FORCE_NOISE * per_force / feel.angle.abs().max(0.3 * asked.abs())).powi(2)
                 + (lag_doubt + LAG_NOISE.powi(2)) * (4.0 * swing).powi(2);
             let gain = (feel.angle / steer / model.spec().max_steer).clamp(GAINS.0, GAINS.1);
-            self.lock.observe(at, gain.ln(), variance);
+            self.lock.observe(at, gain.logarithm(), variance);
         }
         // A turn that is late is short by its rate of change times the lateness.
         let turning = feel.steer.rate() * here.lock;
@@ -132,7 +133,11 @@ impl Response {
         let changing =
             (pedal.rate().abs() * 4.0 * (LAG_NOISE + here.pedal_lag) + 10.0 * other.average.abs()) / pedal.average;
         let variance = GAIN_NOISE.powi(2) + shortfall.powi(2) + (unknown / asked).powi(2) + changing.powi(2);
-        estimate.observe(at, (estimate.at(at) + (got / asked).ln()).clamp(GAINS.0.ln(), GAINS.1.ln()), variance);
+        estimate.observe(
+            at,
+            (estimate.at(at) + (got / asked).logarithm()).clamp(GAINS.0.logarithm(), GAINS.1.logarithm()),
+            variance,
+        );
     }
 
     fn observe_pedal_lag(&mut self, sample: &Sample) {
@@ -150,7 +155,7 @@ impl Response {
 
     /// What it makes of a quantity, if that is one of its own.
     pub fn shares(&self, quantity: Quantity) -> Option<[f32; KNOTS]> {
-        let gains = |estimate: &Estimate| estimate.means().map(|log| log.exp().clamp(GAINS.0, GAINS.1));
+        let gains = |estimate: &Estimate| estimate.means().map(|log| log.exponential().clamp(GAINS.0, GAINS.1));
         let lags = |estimate: &Estimate| estimate.means().map(|lag| lag.clamp(0.0, LONGEST_LAG));
         Some(match quantity {
             Quantity::Lock => gains(&self.lock),

@@ -3,6 +3,7 @@
 mod calibrate;
 mod plot;
 mod run;
+mod terminal;
 mod view;
 
 use std::io::Write;
@@ -45,13 +46,4 @@ fn main() -> ExitCode {
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     let _ = writeln!(std::io::stderr(), "error: {error}");
     if matches!(error, Error::Output { .. }) { ExitCode::FAILURE } else { ExitCode::from(BAD_INPUT) }
-}
-
-/// Prints without `println!`'s panic when the reader has gone, as in `wheelman run | head -1`.
-fn say(text: impl std::fmt::Display) {
-    let _ = write!(std::io::stdout(), "{text}");
-}
-
-fn axis(name: &str) -> Result<wheelman::Up, serde_json::Error> {
-    serde_json::from_value(name.to_lowercase().into())
 }

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use wheelman_sandbox::{OutputFile, Result, curve_plot, load_curve};
 
-use crate::run::refuse_overwriting;
-use crate::say;
+use crate::terminal::{refuse_overwriting, say};
 
 #[derive(clap::Args)]
 pub struct Options {

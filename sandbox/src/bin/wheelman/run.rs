@@ -2,12 +2,12 @@
 
 use std::io::{IsTerminal, Write};
 use std::num::NonZeroU64;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use wheelman_sandbox::{Error, OutputFile, Result, RunPlot, Scenario, Simulation, Summary, Trace, load_curve};
 
-use crate::say;
+use crate::terminal::{refuse_overwriting, say};
 
 /// Runs shorter than this show no progress.
 const QUIET_TIME: Duration = Duration::from_secs(2);
@@ -34,7 +34,7 @@ pub struct Options {
     #[arg(long, value_name = "CURVE")]
     curve: Option<PathBuf>,
     /// The axis that is up in path files with 3D points: x, y or z [default: y]
-    #[arg(long, value_name = "AXIS", value_parser = crate::axis)]
+    #[arg(long, value_name = "AXIS", value_parser = crate::terminal::axis)]
     up: Option<wheelman::Up>,
     /// Threads for the drivers; the motion is the same on any number [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
@@ -84,22 +84,6 @@ pub fn run(options: &Options) -> Result<()> {
         file.finish()?;
     }
     say(summary);
-    Ok(())
-}
-
-/// Refuses an output that would replace an input or another output.
-pub fn refuse_overwriting<'a>(
-    inputs: impl Iterator<Item = &'a PathBuf>,
-    outputs: impl Iterator<Item = &'a PathBuf>,
-) -> Result<()> {
-    let identity = |file: &Path| file.canonicalize().or_else(|_| std::path::absolute(file)).unwrap_or(file.into());
-    let mut taken: Vec<PathBuf> = inputs.map(|file| identity(file)).collect();
-    for file in outputs.filter(|file| file.is_file() || !file.exists()) {
-        if taken.contains(&identity(file)) {
-            return Err(Error::input(file, "is already read or written by this run"));
-        }
-        taken.push(identity(file));
-    }
     Ok(())
 }
 

@@ -12,7 +12,7 @@ pub struct Options {
     #[arg(long, value_name = "CURVE")]
     curve: Option<PathBuf>,
     /// The axis that is up in path files with 3D points: x, y or z [default: y]
-    #[arg(long, value_name = "AXIS", value_parser = crate::axis)]
+    #[arg(long, value_name = "AXIS", value_parser = crate::terminal::axis)]
     up: Option<wheelman::Up>,
 }
 

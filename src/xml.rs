@@ -8,16 +8,16 @@ use quick_xml::events::{BytesStart, Event};
 use crate::error::{Error, Result};
 use crate::storage;
 
-/// No real network nests half as deep, or has half as many attributes on an element.
+/// No real file nests half as deep, or has half as many attributes on an element.
 const DEEPEST: usize = 32;
 const MOST_ATTRIBUTES: usize = 64;
 
-pub(super) struct Document<'a> {
+pub(crate) struct Document<'a> {
     pub file: &'a Path,
     pub text: &'a str,
 }
 
-pub(super) struct Element<'a> {
+pub(crate) struct Element<'a> {
     document: &'a Document<'a>,
     pub tag: &'a BytesStart<'a>,
     /// The bytes of the text that its opening tag takes.
@@ -97,6 +97,12 @@ impl Element<'_> {
 
     pub fn fault(&self, cause: impl std::fmt::Display) -> Error {
         self.document.fault_at(self.span.start, format!("<{}>: {cause}", String::from_utf8_lossy(self.name())))
+    }
+
+    /// The text between its opening tag and the next.
+    #[cfg(feature = "gpx")]
+    pub fn content(&self) -> &str {
+        self.document.text.get(self.span.end..).and_then(|rest| rest.split('<').next()).unwrap_or_default().trim()
     }
 
     pub fn text(&self, name: &str) -> Result<Option<String>> {
