@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 use wheelman::{Curve, Path, Up};
 
 /// More than wheelman accepts of any file, so that it is wheelman that refuses one, and no file fills the memory.
-const MOST_BYTES_READ: u64 = 65 << 20;
+const MOST_BYTES_READ: u64 = (1 << 30) + 1;
 
 /// A steering curve, from a TOML file. See [`AiDriver::with_curve`](crate::AiDriver::with_curve).
 #[derive(Asset, TypePath, Clone, Debug, Deref, DerefMut)]
 pub struct CurveAsset(pub Curve);
 
-/// A path, from a CSV table, an OBJ polyline or a saved path. See [`Orders::along`](crate::Orders::along).
+/// A path, from a CSV table, an OBJ polyline, a saved path, or with those features GPX or a `.glb`. See [`Orders::along`](crate::Orders::along).
 ///
 /// It is loaded with [`PathSettings`].
 #[derive(Asset, TypePath, Clone, Debug, Deref, DerefMut)]
@@ -26,6 +26,9 @@ pub struct PathAsset(pub Path);
 pub struct PathSettings {
     /// The world's up axis; Y by default.
     pub up: Up,
+    /// The node or material of a `.glb` that draws the path; the whole file by default.
+    #[cfg(feature = "gltf")]
+    pub part: Option<String>,
 }
 
 #[derive(TypePath)]
@@ -61,16 +64,21 @@ impl AssetLoader for PathLoader {
         context: &mut LoadContext<'_>,
     ) -> Result<PathAsset> {
         let bytes = read(reader).await?;
+        #[cfg(feature = "gltf")]
+        if let Some(part) = &settings.part {
+            let model = wheelman::gltf::Model::from_bytes(context.path().path(), &bytes)?;
+            return Ok(PathAsset(model.with_up(settings.up).part(part)?.path()?));
+        }
         Ok(PathAsset(Path::from_bytes(context.path().path(), &bytes, settings.up)?))
     }
 
     // Plain `csv` and `obj` are left to the game's other loaders. A typed handle finds this one under any name.
     fn extensions(&self) -> &[&str] {
-        &["path.toml", "path.csv", "path.tsv", "path.obj"]
+        &["path.toml", "path.csv", "path.tsv", "path.obj", "path.gpx"]
     }
 }
 
-async fn read(reader: &mut dyn Reader) -> std::io::Result<Vec<u8>> {
+pub(crate) async fn read(reader: &mut dyn Reader) -> std::io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     reader.take(MOST_BYTES_READ).read_to_end(&mut bytes).await?;
     Ok(bytes)
@@ -81,5 +89,7 @@ pub(crate) fn register(app: &mut App) {
     if app.world().contains_resource::<AssetServer>() && !app.world().contains_resource::<Assets<PathAsset>>() {
         app.init_asset::<CurveAsset>().register_asset_loader(CurveLoader);
         app.init_asset::<PathAsset>().register_asset_loader(PathLoader);
+        #[cfg(feature = "roads")]
+        app.init_asset::<crate::RoadsAsset>().register_asset_loader(crate::roads::RoadsLoader);
     }
 }

@@ -16,6 +16,7 @@ pub(crate) type Fitting = Arc<dyn for<'a> Fn(Attachment<'a>) -> Attachment<'a> +
 type Setup = Arc<dyn Fn(&mut Driver) -> Result + Send + Sync>;
 
 /// Drives the `RayCastVehicleController` of its entity, by writing the wheels' steering, engine force and brake.
+/// With a [`CustomVehicle`](crate::CustomVehicle), it only decides, and your game moves the car.
 ///
 /// Size, mass and wheel positions are read from the entity, one update after Rapier has first seen it. Removing the
 /// component zeroes those three inputs and leaves the car to you. Inserting another puts in a new driver.
@@ -42,12 +43,13 @@ pub(crate) struct Report {
     pub status: Status,
     pub progress: Option<Progress>,
     pub controls: Controls,
+    pub is_far: bool,
     pub error: Option<Arc<str>>,
 }
 
 impl Report {
     pub fn unseated(status: Status) -> Self {
-        Self { id: None, status, progress: None, controls: Controls::STOP, error: None }
+        Self { id: None, status, progress: None, controls: Controls::STOP, is_far: false, error: None }
     }
 }
 
@@ -106,7 +108,7 @@ impl AiDriver {
         self.remeasurings = self.remeasurings.wrapping_add(1);
     }
 
-    /// What it is doing. It is `Waiting` until its vehicle is in the world and its path has loaded.
+    /// What it is doing. It is `Waiting` until its vehicle is in the world with a collider, and its path has loaded.
     pub fn status(&self) -> Status {
         self.report.status
     }
@@ -116,9 +118,14 @@ impl AiDriver {
         self.report.progress
     }
 
-    /// The inputs that it last decided on, for brake lights and engine sound.
+    /// The inputs that it last decided on: for a [`CustomVehicle`](crate::CustomVehicle), brake lights and engine sound.
     pub fn controls(&self) -> Controls {
         self.report.controls
+    }
+
+    /// Whether it is out of range of every [`DriverViewer`](crate::DriverViewer), and moved without physics.
+    pub fn is_far(&self) -> bool {
+        self.report.is_far
     }
 
     /// Its id in its [`DriverFleet`](crate::DriverFleet), once it has taken its seat.

@@ -28,6 +28,7 @@ pub struct DriverFleet {
     pub(crate) decided: bool,
     /// Whether the last decision was refused, so that a lasting fault is logged once.
     pub(crate) refused: bool,
+    pub(crate) wants_preparing: bool,
     pub(crate) reads_classes: bool,
     /// Cars, and the colliders that their wheels skip in this update at our word.
     pub(crate) excluded: Vec<(Entity, Entity)>,
@@ -68,6 +69,24 @@ impl DriverFleet {
     /// See [`Fleet::remove_surface`].
     pub fn remove_surface(&mut self, id: SurfaceId) -> Option<Surface> {
         self.fleet.remove_surface(id)
+    }
+
+    /// See [`Fleet::set_roads`]. For roads from a file, there is [`RoadsHandle`](crate::RoadsHandle).
+    #[cfg(feature = "roads")]
+    pub fn set_roads(&mut self, roads: impl Into<Option<wheelman::roads::RoadNetwork>>) {
+        self.fleet.set_roads(roads);
+    }
+
+    /// The roads, to close lanes or set lights.
+    #[cfg(feature = "roads")]
+    pub fn roads_mut(&mut self) -> Option<&mut wheelman::roads::RoadNetwork> {
+        self.fleet.roads_mut()
+    }
+
+    /// Call it when a level and its cars have been spawned. In the first update in which all those cars are seated and
+    /// their paths have loaded, it [does all the work](Fleet::prepare) that they would wait for, however long that takes.
+    pub fn prepare(&mut self) {
+        self.wants_preparing = true;
     }
 
     /// See [`Fleet::set_seed`].

@@ -19,7 +19,7 @@ const MOST_FITTED_MESHES: usize = 8;
 
 /// Navmeshes of the default Rapier context's level colliders, on which `GoTo` plans. Insert it to have them.
 ///
-/// A mesh is baked whole in the update in which it is first needed. From then on, colliders that come, go or move
+/// A mesh is baked whole in the update in which it is first needed and there is a level. From then on, colliders that come, go or move
 /// are baked into it a few tiles at a time. Replacing or removing the resource drops its meshes.
 #[derive(Resource, Debug)]
 pub struct Navigation {
@@ -168,6 +168,7 @@ pub(crate) fn bake(
     let Navigation { entries, areas, areas_changed, links, links_changed, .. } = navigation;
     for Entry { settings, state } in entries {
         let added = match state {
+            State::Wanted | State::Given(_) if !physics.has_scenery() => continue,
             State::Wanted => fleet.fleet.bake_navmesh_with_areas(physics.view(), *settings, areas.iter().cloned()),
             State::Given(mesh) => Ok(fleet.fleet.add_navmesh(NavMesh::clone(mesh))),
             State::InFleet(_) | State::Failed => continue,

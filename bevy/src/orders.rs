@@ -157,6 +157,10 @@ pub(crate) struct Briefing {
 }
 
 impl Briefing {
+    pub fn awaits_a_path(&self) -> bool {
+        self.asked.paths.iter().any(|(_, path)| path.is_none())
+    }
+
     /// Gives the driver its behaviour anew if the orders, or anything that they name, have changed.
     pub fn update(&mut self, orders: &Arc<Orders>, driver: &mut Driver, sources: Sources) {
         let is_same = self.orders.as_ref().is_some_and(|known| Arc::ptr_eq(known, orders));
@@ -169,7 +173,7 @@ impl Briefing {
         match made {
             Ok(behavior) if is_same && amend(driver.behavior_mut(), &*behavior) => {}
             Ok(behavior) => driver.set_behavior(behavior),
-            Err(_) if self.asked.paths.iter().any(|(_, path)| path.is_none()) => {
+            Err(_) if self.awaits_a_path() => {
                 driver.set_behavior(StandBy(Status::Waiting));
             }
             Err(error) => {

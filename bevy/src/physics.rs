@@ -12,7 +12,7 @@ use wheelman::rapier::WorldView;
 const SHORTEST_STEP: f32 = 1.0e-6;
 
 #[derive(QueryData)]
-pub(crate) struct Physics {
+pub struct Physics {
     pub entity: Entity,
     pub simulation: &'static RapierContextSimulation,
     pub colliders: &'static RapierContextColliders,
@@ -28,6 +28,12 @@ impl PhysicsItem<'_, '_> {
             .with_joints(&joints.impulse_joints, &joints.multibody_joints)
             .with_gravity(configuration.gravity)
             .with_step(step(simulation))
+    }
+
+    /// Whether any collider is not on a dynamic body. A scene's may arrive long after the cars.
+    pub fn has_scenery(&self) -> bool {
+        let is_loose = |body| self.bodies.bodies.get(body).is_some_and(|body| body.is_dynamic());
+        self.colliders.colliders.iter().any(|(_, collider)| !collider.parent().is_some_and(is_loose))
     }
 
     pub fn is_running(&self) -> bool {

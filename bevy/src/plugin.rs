@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use bevy_rapier3d::plugin::systems::{update_pid_controllers, update_vehicle_controllers};
 use bevy_rapier3d::prelude::{PhysicsSet, RapierContextSimulation, TimestepMode};
 
-use crate::{DriverEvent, DriverFleet, assets, classes, fleet, navigation, seat, tick, wheels};
+use crate::{DriverEvent, DriverFleet, assets, classes, fleet, navigation, seat, tick, viewers, wheels};
 
 /// Drives every entity that has an [`AiDriver`](crate::AiDriver).
 ///
@@ -62,6 +62,9 @@ fn join_physics_schedules(mut schedules: ResMut<Schedules>) {
             classes::install_classifier,
             seat::seat_drivers,
             navigation::bake,
+            #[cfg(feature = "roads")]
+            crate::roads::lay,
+            viewers::tell_fleets,
             tick::decide,
             navigation::publish,
             tick::report,

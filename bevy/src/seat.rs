@@ -7,14 +7,14 @@ use bevy::prelude::*;
 use bevy_rapier3d::prelude::{RapierContextEntityLink, RapierRigidBodyHandle, RayCastVehicleController};
 use bevy_rapier3d::rapier::control::DynamicRayCastVehicleController;
 use bevy_rapier3d::rapier::prelude::{ColliderHandle, RigidBodyHandle};
-use wheelman::rapier::{Attachment, Fleet, Vehicle};
-use wheelman::{Curve, DriverId, Status};
+use wheelman::rapier::{Attachment, ChassisFrame, Fleet, Vehicle};
+use wheelman::{Curve, DriverId, Status, VehicleSpec};
 
 use crate::car::ReadyMade;
 use crate::driver::release;
 use crate::orders::{Briefing, Sources, StandBy, describe};
 use crate::physics::{Physics, PhysicsItem};
-use crate::{AiDriver, CarSpec, CurveAsset, DriverFleet, PathAsset};
+use crate::{AiDriver, CarSpec, CurveAsset, CustomVehicle, DriverFleet, PathAsset};
 
 /// What the plugin remembers of one car.
 #[derive(Clone, Debug, Default)]
@@ -36,6 +36,7 @@ struct Build {
     colliders: Vec<ColliderHandle>,
     wheels: usize,
     spec: Option<CarSpec>,
+    custom: Option<(VehicleSpec, ChassisFrame)>,
     remeasurings: u32,
 }
 
@@ -48,6 +49,7 @@ pub(crate) struct Car {
     chassis: &'static RapierRigidBodyHandle,
     context: &'static RapierContextEntityLink,
     spec: Option<&'static CarSpec>,
+    custom: Option<&'static CustomVehicle>,
     is_ready_made: Has<ReadyMade>,
 }
 
@@ -86,6 +88,9 @@ pub(crate) fn seat_drivers(
         if car.driver.id() != seat.id {
             car.driver.report.id = seat.id;
         }
+        if let Some((id, custom)) = seat.id.zip(car.custom) {
+            let _ = fleet.set_grounded(id, custom.is_grounded);
+        }
         let Some(driver) = seat.id.and_then(|id| fleet.driver_mut(id).ok()) else { continue };
         let sources = Sources { bodies: physics.bodies, position: &position, paths: paths.as_deref(), origin };
         seat.briefing.update(&car.driver.orders, driver, sources);
@@ -97,6 +102,11 @@ pub(crate) fn seat_drivers(
 }
 
 impl Seat {
+    /// Whether its car is yet to be measured, or its path to load.
+    pub fn is_pending(&self) -> bool {
+        self.measured.is_none() || self.briefing.awaits_a_path()
+    }
+
     pub fn error(&self) -> Option<&Arc<str>> {
         self.vehicle_error.as_ref().or(self.briefing.error.as_ref()).or(self.setup_error.as_ref())
     }
@@ -112,14 +122,20 @@ impl Seat {
         // Rapier's own controller catches up with the component in the update that follows.
         let raw = car.controller.raw.as_ref().filter(|raw| raw.chassis == chassis && raw.wheels().len() == wheels);
         let (Some(raw), Some(body)) = (raw, physics.bodies.bodies.get(chassis)) else { return };
+        // A scene's colliders arrive some frames after its root.
+        if self.measured.is_none() && body.colliders().is_empty() {
+            return;
+        }
         let (spec, remeasurings) = (car.spec.copied(), car.driver.remeasurings);
+        let custom = car.custom.map(|custom| (custom.spec, custom.frame));
         if self.measured.as_ref().is_some_and(|build| {
-            (build.chassis, &*build.colliders, build.wheels, build.spec, build.remeasurings)
-                == (chassis, body.colliders(), wheels, spec, remeasurings)
+            (build.chassis, &*build.colliders, build.wheels, build.spec, build.custom, build.remeasurings)
+                == (chassis, body.colliders(), wheels, spec, custom, remeasurings)
         }) {
             return;
         }
-        self.measured = Some(Build { chassis, colliders: body.colliders().to_vec(), wheels, spec, remeasurings });
+        self.measured =
+            Some(Build { chassis, colliders: body.colliders().to_vec(), wheels, spec, custom, remeasurings });
         self.vehicle_error = None;
         match (measure(car, raw, physics), self.id) {
             (Ok(vehicle), Some(id)) => drop(fleet.replace_vehicle(id, vehicle)),
@@ -147,6 +163,9 @@ impl Seat {
 }
 
 fn measure(car: &CarItem, raw: &DynamicRayCastVehicleController, physics: &PhysicsItem) -> wheelman::Result<Vehicle> {
+    if let Some(custom) = car.custom {
+        return Ok(Vehicle::new(raw.chassis, car.spec.map_or(custom.spec, |spec| spec.0), custom.frame));
+    }
     // The component is the newer of the two when the game has just changed it.
     let mut current = DynamicRayCastVehicleController::new(raw.chassis);
     (current.index_up_axis, current.index_forward_axis) =

@@ -11,7 +11,8 @@ use wheelman::{EventKind, Fault, Status};
 
 use crate::driver::Report;
 use crate::physics::{Physics, step};
-use crate::{AiDriver, DriverEvent, DriverFleet};
+use crate::seat::Seat;
+use crate::{AiDriver, CustomVehicle, DriverEvent, DriverFleet};
 
 /// Exclusive, so that the game's own behaviours can read the whole `World` through `Context::game`.
 pub(crate) fn decide(
@@ -21,16 +22,23 @@ pub(crate) fn decide(
 ) {
     for context in with_fleets.iter(world).collect::<Vec<_>>() {
         let Some(mut home) = world.get_mut::<DriverFleet>(context) else { continue };
+        let prepares = home.wants_preparing && !home.is_empty() && !home.seats.values().any(Seat::is_pending);
         let mut fleet = std::mem::take(&mut home.fleet);
         let world_now: &World = world;
         let running = contexts.get(world_now, context).ok().filter(|physics| physics.is_running());
-        let outcome = running.map(|physics| fleet.decide_with(physics.view(), world_now));
+        let outcome = running.map(|physics| {
+            if prepares {
+                fleet.prepare_with(physics.view(), world_now)?;
+            }
+            fleet.decide_with(physics.view(), world_now)
+        });
         let Some(mut home) = world.get_mut::<DriverFleet>(context) else { continue };
         // A world without gravity is refused, which is nobody's concern while it has no cars.
         let refusal = outcome.as_ref().and_then(|outcome| outcome.as_ref().err()).filter(|_| !fleet.is_empty());
         if let Some(error) = refusal.filter(|_| !home.refused) {
             log::error!("The drivers of Rapier context {context} cannot drive: {error}");
         }
+        home.wants_preparing &= !(prepares && outcome.is_some());
         (home.fleet, home.decided, home.refused) = (fleet, outcome.is_some(), refusal.is_some());
     }
 }
@@ -54,6 +62,7 @@ pub(crate) fn report(
                 status: driver.status(),
                 progress: driver.progress(),
                 controls: driver.controls(),
+                is_far: driver.is_far(),
                 error: None,
             },
             None if seat.is_some_and(|seat| seat.vehicle_error.is_some()) => {
@@ -90,7 +99,7 @@ pub(crate) fn apply(
         &RapierContextSimulation,
         &RapierConfiguration,
     )>,
-    mut cars: Query<&mut RayCastVehicleController, With<AiDriver>>,
+    mut cars: Query<&mut RayCastVehicleController, (With<AiDriver>, Without<CustomVehicle>)>,
 ) {
     for (mut fleet, mut bodies, mut colliders, simulation, configuration) in &mut contexts {
         if !fleet.decided || fleet.is_empty() {
@@ -103,7 +112,8 @@ pub(crate) fn apply(
                 .with_step(step(simulation));
         fleet.apply(&mut world);
         for (&entity, seat) in &*seats {
-            let (Some(id), Ok(controller)) = (seat.id, cars.get_mut(entity)) else { continue };
+            let near = seat.id.filter(|&id| fleet.driver(id).is_ok_and(|driver| !driver.is_far()));
+            let (Some(id), Ok(controller)) = (near, cars.get_mut(entity)) else { continue };
             let RayCastVehicleController { wheels, raw: Some(raw), .. } = controller.into_inner() else { continue };
             // Wheels that the driver does not steer are the game's to turn.
             for (raw, wheel) in raw.wheels_mut().iter_mut().zip(&*wheels) {

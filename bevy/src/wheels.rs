@@ -27,7 +27,11 @@ pub(crate) fn prepare(mut contexts: Query<Context>, mut cars: Query<&mut RayCast
         fleet.set_velocities_relative(true, &mut world);
         let mut found = Vec::new();
         for (&car, seat) in &*seats {
-            let Some((id, raw)) = seat.id.zip(cars.get(car).ok().and_then(|controller| controller.raw.as_ref())) else {
+            let near = seat.id.filter(|&id| fleet.driver(id).is_ok_and(|driver| !driver.is_far()));
+            let Some((id, raw)) = near
+                .zip(cars.get(car).ok().and_then(|controller| controller.raw.as_ref()))
+                .filter(|(_, raw)| !raw.wheels().is_empty())
+            else {
                 continue;
             };
             found.extend(fleet.false_ground(id, raw, world.view()).into_iter().flatten().map(|handle| (car, handle)));

@@ -1,42 +1,30 @@
 //! Curves and paths load from files, and follow them.
 
-use bevy::asset::{AssetPath, LoadState};
+use bevy::asset::LoadState;
 use bevy::prelude::*;
-use bevy_rapier3d::prelude::*;
 use bevy_wheelman::wheelman::{Curve, FollowPath, Status};
 use bevy_wheelman::*;
-use tempfile::TempDir;
 
 use crate::game::*;
 
-fn game_with_assets() -> (Game, TempDir, AssetServer) {
-    let folder = TempDir::new().unwrap();
-    let assets = AssetPlugin { file_path: folder.path().to_str().unwrap().into(), ..default() };
-    let game =
-        Game::with(|app| app.add_plugins((RapierPhysicsPlugin::<NoUserData>::default(), WheelmanPlugin, assets)));
-    let server = game.world().resource::<AssetServer>().clone();
-    (game, folder, server)
-}
-
-/// What Bevy's file watcher does when it sees a change.
-fn reload(server: &AssetServer, name: &'static str) {
-    server.reload(AssetPath::from(name));
-}
-
 #[test]
 fn a_path_is_waited_for_and_a_new_version_keeps_the_count_of_laps() {
-    let (mut game, folder, server) = game_with_assets();
+    let (mut game, folder, server) = Game::with_assets();
     let (file, track) = (folder.path().join("ring.path.toml"), server.load("ring.path.toml"));
     let car = game.sedan([12.0, 0.0], Vec3::NEG_Z, AiDriver::new(Orders::along(track, FollowPath::new)));
     game.run_for(1.0);
     assert_eq!((game.status(car), game.events(car)), (Status::Waiting, vec![]));
 
+    let length =
+        |game: &Game| game.driver(car).behavior().downcast_ref::<FollowPath>().map(|orders| orders.path().length());
     circle(12.0).save(&file).unwrap();
-    reload(&server, "ring.path.toml");
+    // Bevy watches only what has loaded.
+    server.reload("ring.path.toml");
+    game.await_files(|game| length(game).is_some());
     game.run_until(60.0, |game| game.laps(car).len() == 1);
 
     circle(18.0).save(&file).unwrap();
-    reload(&server, "ring.path.toml");
+    game.await_files(|game| length(game) > Some(100.0));
     game.run_until(60.0, |game| (game.at(car).length() - 18.0).abs() < 0.3);
     assert!(game.get::<AiDriver>(car).progress().unwrap().laps() >= 1);
     assert_eq!(logged(), Vec::<String>::new());
@@ -44,31 +32,29 @@ fn a_path_is_waited_for_and_a_new_version_keeps_the_count_of_laps() {
 
 #[test]
 fn a_curve_follows_its_file_and_outlasts_a_bad_edit() {
-    let (mut game, folder, server) = game_with_assets();
+    let (mut game, folder, server) = Game::with_assets();
     let file = folder.path().join("steering.toml");
     Curve::gentle().save(&file).unwrap();
     let curve = server.load("steering.toml");
     let car = game.sedan([0.0, 0.0], Vec3::X, AiDriver::default().with_curve(curve.clone()));
     game.run_for(0.1);
-    game.run_until(60.0, |game| *game.driver(car).curve() == Curve::gentle());
+    game.await_files(|game| *game.driver(car).curve() == Curve::gentle());
 
     std::fs::write(&file, "version = 1\nkeys = 3\n").unwrap();
-    reload(&server, "steering.toml");
-    game.run_until(60.0, |_| server.load_state(&curve).is_failed());
+    game.await_files(|_| server.load_state(&curve).is_failed());
     assert_eq!(*game.driver(car).curve(), Curve::gentle());
 
     Curve::sharp().save(&file).unwrap();
-    reload(&server, "steering.toml");
-    game.run_until(60.0, |game| *game.driver(car).curve() == Curve::sharp());
+    game.await_files(|game| *game.driver(car).curve() == Curve::sharp());
 }
 
 #[test]
 fn a_table_loads_under_any_name_and_a_bad_one_names_its_line() {
-    let (mut game, folder, server) = game_with_assets();
+    let (mut game, folder, server) = Game::with_assets();
     std::fs::write(folder.path().join("lane.csv"), "x,y\n0,0\n30,40\n").unwrap();
     std::fs::write(folder.path().join("bad.csv"), "x,y\n0,0\n30,forty\n").unwrap();
     let [good, bad]: [Handle<PathAsset>; 2] = ["lane.csv", "bad.csv"].map(|name| server.load(name));
-    game.run_until(60.0, |_| server.is_loaded(&good) && server.load_state(&bad).is_failed());
+    game.await_files(|_| server.is_loaded(&good) && server.load_state(&bad).is_failed());
     assert_eq!(game.world().resource::<Assets<PathAsset>>().get(&good).unwrap().length(), 50.0);
     let LoadState::Failed(error) = server.load_state(&bad) else { unreachable!() };
     assert!(error.to_string().contains("bad.csv, line 3"), "{error}");

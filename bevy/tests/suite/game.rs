@@ -4,11 +4,13 @@ use std::cell::RefCell;
 use std::f32::consts::TAU;
 use std::time::Duration;
 
+use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy_rapier3d::prelude::*;
 use bevy_wheelman::wheelman::{Driver, EventKind, Path, Status, VehicleSpec};
 use bevy_wheelman::{AiDriver, DriverEvent, DriverFleet, WheelmanPlugin, car};
+use tempfile::TempDir;
 
 pub const ARRIVED: EventKind = EventKind::Finished(Status::Arrived);
 
@@ -29,6 +31,7 @@ pub struct Game {
     app: App,
     /// Seconds that the frames take, in turn.
     pub frames: Vec<f32>,
+    pub ground: Entity,
     count: usize,
 }
 
@@ -36,6 +39,27 @@ impl Game {
     /// Bevy's defaults: a variable step in `PostUpdate`.
     pub fn new() -> Self {
         Self::with(|app| app.add_plugins((RapierPhysicsPlugin::<NoUserData>::default(), WheelmanPlugin)))
+    }
+
+    /// With the assets of a new folder, which Bevy's file watcher watches.
+    pub fn with_assets() -> (Self, TempDir, AssetServer) {
+        let folder = TempDir::new().unwrap();
+        let assets = AssetPlugin { file_path: folder.path().to_str().unwrap().into(), ..default() };
+        let game =
+            Self::with(|app| app.add_plugins((RapierPhysicsPlugin::<NoUserData>::default(), WheelmanPlugin, assets)));
+        let server = game.world().resource::<AssetServer>().clone();
+        (game, folder, server)
+    }
+
+    /// Waits for the disk, which goes by the clock on the wall, while game time all but stands still.
+    #[track_caller]
+    pub fn await_files(&mut self, mut done: impl FnMut(&mut Self) -> bool) {
+        let frames = std::mem::replace(&mut self.frames, vec![0.001]);
+        self.run_until(3.0, |game| {
+            std::thread::sleep(Duration::from_millis(10));
+            done(game)
+        });
+        self.frames = frames;
     }
 
     /// Level ground, with whatever plugins `setup` adds.
@@ -49,8 +73,11 @@ impl Game {
         app.init_resource::<Record>().add_systems(Last, record);
         app.finish();
         app.cleanup();
-        let mut game = Self { app, frames: vec![1.0 / 60.0], count: 0 };
-        game.spawn((Collider::cuboid(70.0, 0.5, 70.0), Transform::from_xyz(0.0, -0.5, 0.0)));
+        for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
+            schedule.set_executor(SingleThreadedExecutor::new());
+        }
+        let mut game = Self { app, frames: vec![1.0 / 60.0], count: 0, ground: Entity::PLACEHOLDER };
+        game.ground = game.spawn((Collider::cuboid(70.0, 0.5, 70.0), Transform::from_xyz(0.0, -0.5, 0.0)));
         game
     }
 
@@ -186,7 +213,7 @@ pub fn home_made() -> impl Bundle {
 }
 
 thread_local! {
-    /// Without Bevy's `multi_threaded` feature, an app's systems run on its test's thread.
+    /// A game's systems run on its test's thread.
     static LOG: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
 }
 
