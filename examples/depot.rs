@@ -1,6 +1,6 @@
 //! Three semi-trailers come in one after another and back into their docks, while vans go round the yard.
 //!
-//!     cargo run --release --example depot
+//!     cargo run --example depot
 
 use std::f32::consts::FRAC_PI_2;
 

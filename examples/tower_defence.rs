@@ -1,7 +1,7 @@
 //! A small tower defence. Waves of karts, sedans, trucks and tanks make for a base, some by a fixed road and the rest by
 //! any way that they can find across a field, while a scripted player spends its bounty on towers.
 //!
-//!     cargo run --release --example tower_defence
+//!     cargo run --example tower_defence
 
 use std::collections::VecDeque;
 

@@ -28,6 +28,11 @@ pages! {
     file_formats: "docs/file-formats.md",
 }
 
+#[cfg(feature = "gltf")]
+pages! {
+    models: "docs/models.md",
+}
+
 #[cfg(feature = "roads")]
 pages! {
     roads: "docs/roads.md",
