@@ -4,7 +4,7 @@
 
 use wheelman::rapier::rapier3d::prelude::{ColliderBuilder, PhysicsWorld, QueryFilter, Ray, RigidBodyBuilder, Vector};
 use wheelman::rapier::{Car, Fleet};
-use wheelman::roads::{Ambient, Character, Control, RoadNetwork, Roam, Street, StreetPlan, Travel};
+use wheelman::roads::{Ambient, Character, JunctionControl, RoadNetwork, Roam, Street, StreetPlan, Travel};
 use wheelman::{Point, Side, Status};
 use wheelman_sandbox::Show;
 
@@ -34,11 +34,11 @@ fn draw_roads() -> wheelman::Result<RoadNetwork> {
         .with_street(street(&[[-OUTER, INNER], [OUTER, INNER]])?)
         .with_street(street(&[[-INNER, -OUTER], [-INNER, OUTER]])?)
         .with_street(street(&[[INNER, -OUTER], [INNER, OUTER]])?.with_speed_limit(9.0)?)
-        .with_control([-INNER, 0.0, -INNER], Control::Lights)
-        .with_control([INNER, 0.0, -INNER], Control::Lights)
-        .with_control([-INNER, 0.0, INNER], Control::AllWayStop)
-        .with_control([-OUTER, 0.0, INNER], Control::Stop)
-        .with_control([INNER, 0.0, INNER], Control::Roundabout(13.0))
+        .with_control([-INNER, 0.0, -INNER], JunctionControl::Lights)
+        .with_control([INNER, 0.0, -INNER], JunctionControl::Lights)
+        .with_control([-INNER, 0.0, INNER], JunctionControl::AllWayStop)
+        .with_control([-OUTER, 0.0, INNER], JunctionControl::Stop)
+        .with_control([INNER, 0.0, INNER], JunctionControl::Roundabout(13.0))
         .with_crossing(CROSSING.to_array())
         .build()
 }

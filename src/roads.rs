@@ -7,7 +7,7 @@
 pub use crate::behavior::{Roam, Travel};
 pub use crate::driver::{Ambient, AmbientPlan, Lamps};
 pub use crate::network::{
-    Control, Lane, LaneId, LanePlace, Light, Marking, MarkingKind, Program, RoadMesh, RoadNetwork, Sign, SignalHead,
-    SignalId, Street, StreetPlan,
+    JunctionControl, Lane, LaneId, LanePlace, Light, Marking, MarkingKind, Program, RoadMesh, RoadNetwork, Sign,
+    SignalHead, SignalId, Street, StreetPlan,
 };
 pub use crate::roadcraft::Character;

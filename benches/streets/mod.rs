@@ -2,7 +2,7 @@
 
 use wheelman::rapier::rapier3d::prelude::*;
 use wheelman::rapier::{Car, Fleet};
-use wheelman::roads::{Character, Control, RoadNetwork, Roam, Street, StreetPlan};
+use wheelman::roads::{Character, JunctionControl, RoadNetwork, Roam, Street, StreetPlan};
 use wheelman::{DriverId, Point, Result, Side};
 
 /// The metres from one street to the next, and how far a junction may be from its place in the grid.
@@ -34,11 +34,11 @@ pub fn plan(streets: usize, rng: &mut fastrand::Rng) -> Result<StreetPlan> {
     }
     for (x, z) in (1..streets - 1).flat_map(|x| (1..streets - 1).map(move |z| (x, z))) {
         let control = match (x % DISTRICT, z % DISTRICT) {
-            (1, 1) | (6, 6) => Control::Roundabout(18.0),
-            (1, 6) | (6, 1) => Control::AllWayStop,
-            _ if is_avenue(x) && (is_avenue(z) || z % 2 == 0) || is_avenue(z) && x % 2 == 0 => Control::Lights,
-            _ if x % DISTRICT == 3 => Control::Stop,
-            _ => Control::GiveWay,
+            (1, 1) | (6, 6) => JunctionControl::Roundabout(18.0),
+            (1, 6) | (6, 1) => JunctionControl::AllWayStop,
+            _ if is_avenue(x) && (is_avenue(z) || z % 2 == 0) || is_avenue(z) && x % 2 == 0 => JunctionControl::Lights,
+            _ if x % DISTRICT == 3 => JunctionControl::Stop,
+            _ => JunctionControl::GiveWay,
         };
         plan = plan.with_control(corners[x * streets + z], control);
     }

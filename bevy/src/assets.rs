@@ -6,8 +6,9 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use wheelman::{Curve, Path, Up};
 
-/// More than wheelman accepts of any file, so that it is wheelman that refuses one, and no file fills the memory.
-const MOST_BYTES_READ: u64 = (1 << 30) + 1;
+/// More than wheelman accepts of text, and of a model or a network: so it is wheelman that refuses a file, and none fills the memory.
+const MOST_TEXT_BYTES: u64 = 65 << 20;
+pub(crate) const MOST_BYTES: u64 = (1 << 30) + 1;
 
 /// A steering curve, from a TOML file. See [`AiDriver::with_curve`](crate::AiDriver::with_curve).
 #[derive(Asset, TypePath, Clone, Debug, Deref, DerefMut)]
@@ -26,8 +27,7 @@ pub struct PathAsset(pub Path);
 pub struct PathSettings {
     /// The world's up axis; Y by default.
     pub up: Up,
-    /// The node or material of a `.glb` that draws the path; the whole file by default.
-    #[cfg(feature = "gltf")]
+    /// The node or material of a `.glb` that draws the path; the whole file by default. It needs the `gltf` feature.
     pub part: Option<String>,
 }
 
@@ -40,7 +40,7 @@ impl AssetLoader for CurveLoader {
     type Error = BevyError;
 
     async fn load(&self, reader: &mut dyn Reader, _: &(), context: &mut LoadContext<'_>) -> Result<CurveAsset> {
-        let bytes = read(reader).await?;
+        let bytes = read(reader, MOST_TEXT_BYTES).await?;
         Ok(CurveAsset(Curve::from_bytes(context.path().path(), &bytes)?))
     }
 
@@ -63,7 +63,7 @@ impl AssetLoader for PathLoader {
         settings: &PathSettings,
         context: &mut LoadContext<'_>,
     ) -> Result<PathAsset> {
-        let bytes = read(reader).await?;
+        let bytes = read(reader, MOST_BYTES).await?;
         #[cfg(feature = "gltf")]
         if let Some(part) = &settings.part {
             let model = wheelman::gltf::Model::from_bytes(context.path().path(), &bytes)?;
@@ -78,9 +78,9 @@ impl AssetLoader for PathLoader {
     }
 }
 
-pub(crate) async fn read(reader: &mut dyn Reader) -> std::io::Result<Vec<u8>> {
+pub(crate) async fn read(reader: &mut dyn Reader, most: u64) -> std::io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    reader.take(MOST_BYTES_READ).read_to_end(&mut bytes).await?;
+    reader.take(most).read_to_end(&mut bytes).await?;
     Ok(bytes)
 }
 

@@ -84,7 +84,7 @@ impl DriverFleet {
     }
 
     /// Call it when a level and its cars have been spawned. In the first update in which all those cars are seated and
-    /// their paths have loaded, it [does all the work](Fleet::prepare) that they would wait for, however long that takes.
+    /// the scenery, paths and roads have loaded, it [does all the work](Fleet::prepare) that they would wait for, however long that takes.
     pub fn prepare(&mut self) {
         self.wants_preparing = true;
     }

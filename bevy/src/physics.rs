@@ -30,10 +30,10 @@ impl PhysicsItem<'_, '_> {
             .with_step(step(simulation))
     }
 
-    /// Whether any collider is not on a dynamic body. A scene's may arrive long after the cars.
+    /// Whether any solid collider is fixed. A scene's may arrive long after the cars.
     pub fn has_scenery(&self) -> bool {
-        let is_loose = |body| self.bodies.bodies.get(body).is_some_and(|body| body.is_dynamic());
-        self.colliders.colliders.iter().any(|(_, collider)| !collider.parent().is_some_and(is_loose))
+        let can_move = |body| self.bodies.bodies.get(body).is_some_and(|body| !body.is_fixed());
+        self.colliders.colliders.iter().any(|(_, it)| !it.is_sensor() && !it.parent().is_some_and(can_move))
     }
 
     pub fn is_running(&self) -> bool {

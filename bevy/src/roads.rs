@@ -8,7 +8,7 @@ use wheelman::roads::RoadNetwork;
 use wheelman::world::{OriginShift, Shift};
 
 use crate::DriverFleet;
-use crate::assets::read;
+use crate::assets::{MOST_BYTES, read};
 
 /// A road network: a saved one, or with those features SUMO's or OpenDRIVE.
 #[derive(Asset, TypePath, Clone, Debug, Deref, DerefMut)]
@@ -27,7 +27,7 @@ impl AssetLoader for RoadsLoader {
     type Error = BevyError;
 
     async fn load(&self, reader: &mut dyn Reader, _: &(), context: &mut LoadContext<'_>) -> Result<RoadsAsset> {
-        let bytes = read(reader).await?;
+        let bytes = read(reader, MOST_BYTES).await?;
         Ok(RoadsAsset(RoadNetwork::from_bytes(context.path().path(), &bytes)?))
     }
 

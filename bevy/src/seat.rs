@@ -8,7 +8,7 @@ use bevy_rapier3d::prelude::{RapierContextEntityLink, RapierRigidBodyHandle, Ray
 use bevy_rapier3d::rapier::control::DynamicRayCastVehicleController;
 use bevy_rapier3d::rapier::prelude::{ColliderHandle, RigidBodyHandle};
 use wheelman::rapier::{Attachment, ChassisFrame, Fleet, Vehicle};
-use wheelman::{Curve, DriverId, Status, VehicleSpec};
+use wheelman::{Curve, DriverId, Status};
 
 use crate::car::ReadyMade;
 use crate::driver::release;
@@ -36,7 +36,7 @@ struct Build {
     colliders: Vec<ColliderHandle>,
     wheels: usize,
     spec: Option<CarSpec>,
-    custom: Option<(VehicleSpec, ChassisFrame)>,
+    custom: Option<ChassisFrame>,
     remeasurings: u32,
 }
 
@@ -127,7 +127,7 @@ impl Seat {
             return;
         }
         let (spec, remeasurings) = (car.spec.copied(), car.driver.remeasurings);
-        let custom = car.custom.map(|custom| (custom.spec, custom.frame));
+        let custom = car.custom.map(|custom| custom.frame);
         if self.measured.as_ref().is_some_and(|build| {
             (build.chassis, &*build.colliders, build.wheels, build.spec, build.custom, build.remeasurings)
                 == (chassis, body.colliders(), wheels, spec, custom, remeasurings)
@@ -163,8 +163,8 @@ impl Seat {
 }
 
 fn measure(car: &CarItem, raw: &DynamicRayCastVehicleController, physics: &PhysicsItem) -> wheelman::Result<Vehicle> {
-    if let Some(custom) = car.custom {
-        return Ok(Vehicle::new(raw.chassis, car.spec.map_or(custom.spec, |spec| spec.0), custom.frame));
+    if let Some((custom, spec)) = car.custom.zip(car.spec) {
+        return Ok(Vehicle::new(raw.chassis, spec.0, custom.frame));
     }
     // The component is the newer of the two when the game has just changed it.
     let mut current = DynamicRayCastVehicleController::new(raw.chassis);

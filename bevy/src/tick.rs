@@ -21,8 +21,8 @@ pub(crate) fn decide(
     contexts: &mut QueryState<Physics>,
 ) {
     for context in with_fleets.iter(world).collect::<Vec<_>>() {
+        let prepares = is_ready_to_prepare(world, context, contexts);
         let Some(mut home) = world.get_mut::<DriverFleet>(context) else { continue };
-        let prepares = home.wants_preparing && !home.is_empty() && !home.seats.values().any(Seat::is_pending);
         let mut fleet = std::mem::take(&mut home.fleet);
         let world_now: &World = world;
         let running = contexts.get(world_now, context).ok().filter(|physics| physics.is_running());
@@ -41,6 +41,17 @@ pub(crate) fn decide(
         home.wants_preparing &= !(prepares && outcome.is_some());
         (home.fleet, home.decided, home.refused) = (fleet, outcome.is_some(), refusal.is_some());
     }
+}
+
+/// Whether the game has asked for that, and all that it has spawned has arrived.
+fn is_ready_to_prepare(world: &World, context: Entity, contexts: &mut QueryState<Physics>) -> bool {
+    let Some(home) = world.get::<DriverFleet>(context).filter(|home| home.wants_preparing) else { return false };
+    #[cfg(feature = "roads")]
+    if world.contains_resource::<crate::RoadsHandle>() && home.roads().is_none() {
+        return false;
+    }
+    let has_cars = !home.is_empty() && !home.seats.values().any(Seat::is_pending);
+    has_cars && contexts.get(world, context).is_ok_and(|physics| physics.has_scenery())
 }
 
 pub(crate) fn report(

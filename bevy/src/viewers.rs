@@ -10,8 +10,19 @@ use crate::DriverFleet;
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[require(Transform)]
 pub struct DriverViewer {
+    range: f32,
+}
+
+impl DriverViewer {
+    /// One that sees for `range` metres.
+    pub fn new(range: f32) -> wheelman::Result<Self> {
+        Viewer::new(Vec3::ZERO, range).map(|_| Self { range })
+    }
+
     /// How far it sees, in metres.
-    pub range: f32,
+    pub fn range(&self) -> f32 {
+        self.range
+    }
 }
 
 pub(crate) fn tell_fleets(viewers: Query<(&DriverViewer, &GlobalTransform)>, mut fleets: Query<&mut DriverFleet>) {

@@ -14,7 +14,7 @@ settings! {
         obstacles: bool = true, any();
         /// Whether it avoids cars and moving bodies. Others expect no cooperation from a driver that does not.
         traffic: bool = true, any();
-        /// Whether it steers round things. If not, it only brakes for them, and queues.
+        /// Whether it steers round things. If not, it brakes for them and queues, and only `recovery` takes it round what stays.
         swerving: bool = true, any();
         /// Whether it works its way out when it is stuck.
         recovery: bool = true, any();

@@ -1,7 +1,7 @@
 //! The numbers in a glTF file's buffers. The `gltf` crate's readers trust the file, so each accessor is checked first.
 
 use std::borrow::Cow;
-use std::path::Path as FileName;
+use std::path::{Component, Path as FileName};
 
 use ::gltf::accessor::{DataType, Dimensions, Item, Iter};
 use ::gltf::buffer::{Source, View};
@@ -97,6 +97,9 @@ fn fetched(uri: &str, folder: Option<&FileName>) -> Result<Vec<u8>, String> {
     let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
     let folder =
         folder.ok_or_else(|| format!("keeps its meshes in {name:.80?}: load it from a file, or export a .glb"))?;
+    if !FileName::new(&name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+        return Err(format!("keeps its meshes in {name:.80?}, outside its own folder: move that in, or export a .glb"));
+    }
     storage::read(&folder.join(name), MAX_FILE_BYTES)
         .map_err(|cause| format!("its meshes are in {cause}: keep that file beside it, or export a .glb"))
 }

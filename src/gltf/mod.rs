@@ -4,7 +4,7 @@
 //! use wheelman::gltf::Model;
 //!
 //! let model = Model::load("circuit.glb")?;
-//! let (vertices, triangles) = model.without("Trees")?.triangles()?; // for a collider
+//! let (vertices, triangles) = model.without("Trees").triangles()?; // for a collider
 //! let track = model.part("Road")?.path()?;
 //! let grid = model.spawn_points("Grid")?;
 //! # Ok::<(), wheelman::Error>(())
@@ -15,6 +15,7 @@ mod names;
 mod paths;
 mod read;
 
+use std::collections::BTreeSet;
 use std::path::{Path as FileName, PathBuf};
 use std::sync::Arc;
 
@@ -26,7 +27,7 @@ use crate::storage;
 use names::{is_called, listed, number_of};
 use read::{Node, Primitive};
 
-const MAX_FILE_BYTES: u64 = 1 << 30;
+pub(crate) const MAX_FILE_BYTES: u64 = 1 << 30;
 const SCALES: std::ops::RangeInclusive<f32> = 1.0e-4..=1.0e4;
 
 /// The scene of a glTF file, or a part of it, placed in a world. Clones share the meshes.
@@ -57,10 +58,6 @@ pub struct SpawnPoint {
     pub heading: f32,
 }
 
-pub(crate) fn is_named_as_one(file: &FileName) -> bool {
-    file.extension().is_some_and(|extension| ["glb", "gltf"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
-}
-
 impl Model {
     /// Reads a `.glb`, or a `.gltf` and the `.bin` files beside it, for a world where Y is up.
     pub fn load(file: impl AsRef<FileName>) -> Result<Self> {
@@ -73,7 +70,7 @@ impl Model {
         Self::read(name.as_ref(), bytes, None)
     }
 
-    fn read(file: &FileName, bytes: &[u8], folder: Option<&FileName>) -> Result<Self> {
+    pub(crate) fn read(file: &FileName, bytes: &[u8], folder: Option<&FileName>) -> Result<Self> {
         let nodes: Arc<[Node]> = read::nodes(bytes, folder).map_err(|cause| storage::fault(file, None, cause))?.into();
         let kept = nodes.iter().map(|node| node.primitives.clone()).enumerate().collect();
         Ok(Self { file: file.into(), nodes, kept, title: None, placing: Matrix4::identity(), up: Up::Y })
@@ -100,17 +97,15 @@ impl Model {
 
     /// Only the nodes of this name with all that is under them, and the faces whose material has this name.
     pub fn part(&self, name: &str) -> Result<Self> {
-        Ok(Self { title: Some(name.into()), ..self.sifted(name, true)? })
+        if !self.names().any(|own| is_called(own, name)) {
+            return Err(self.lacks(name));
+        }
+        Ok(Self { title: Some(name.into()), ..self.sifted(name, true) })
     }
 
-    /// All but that [part](Self::part).
-    pub fn without(&self, name: &str) -> Result<Self> {
+    /// All but that [part](Self::part), if it has one.
+    pub fn without(&self, name: &str) -> Self {
         self.sifted(name, false)
-    }
-
-    /// Whether it has such a [part](Self::part).
-    pub fn has(&self, name: &str) -> bool {
-        self.names().any(|own| is_called(own, name))
     }
 
     /// The vertices, in the world, and the triangles of every mesh: what a collider or a navmesh is made from.
@@ -119,9 +114,14 @@ impl Model {
         if triangles.is_empty() { Err(self.fault("has no faces")) } else { Ok((vertices, triangles)) }
     }
 
-    /// Those of the nodes of this name, in the order of their numbers. There is at least one.
+    /// Those of the nodes of this name, in the order of their numbers, but for a parent that only groups them. There
+    /// is at least one.
     pub fn spawn_points(&self, name: &str) -> Result<Vec<SpawnPoint>> {
-        let mut nodes: Vec<_> = self.own_nodes().filter(|node| is_called(&node.name, name)).collect();
+        let named =
+            || self.kept.iter().map(|&(index, _)| index).filter(|&index| is_called(&self.nodes[index].name, name));
+        let groups: BTreeSet<_> = named().filter_map(|index| self.nodes[index].parent).collect();
+        let mut nodes: Vec<_> =
+            named().filter(|index| !groups.contains(index)).map(|index| &self.nodes[index]).collect();
         nodes.sort_by_key(|node| number_of(&node.name));
         if nodes.is_empty() {
             Err(self.lacks(name))
@@ -145,10 +145,7 @@ impl Model {
         self.own_nodes().map(|node| &node.name[..]).chain(materials)
     }
 
-    fn sifted(&self, name: &str, wanted: bool) -> Result<Self> {
-        if !self.has(name) {
-            return Err(self.lacks(name));
-        }
+    fn sifted(&self, name: &str, wanted: bool) -> Self {
         let mut is_named: Vec<bool> = Vec::with_capacity(self.nodes.len());
         for node in self.nodes.iter() {
             is_named.push(is_called(&node.name, name) || node.parent.is_some_and(|parent| is_named[parent]));
@@ -159,7 +156,7 @@ impl Model {
             let left: Vec<_> = primitives.iter().filter(is_kept).cloned().collect();
             (is_named[*index] == wanted || !left.is_empty()).then_some((*index, left))
         };
-        Ok(Self { kept: self.kept.iter().filter_map(sift).collect(), ..self.clone() })
+        Self { kept: self.kept.iter().filter_map(sift).collect(), ..self.clone() }
     }
 
     /// The faces or the edges of all its primitives, with the vertices of those that have any.

@@ -7,16 +7,18 @@ const SIDES: [&str; 4] = ["l", "r", "left", "right"];
 /// An error lists at most this many names.
 const MOST_LISTED: usize = 12;
 
-/// Whether `own` is `name`, perhaps with a number or a side after it.
+/// Whether `own` is `name`, perhaps with numbers or a side after it.
 pub(super) fn is_called(own: &str, name: &str) -> bool {
     let Some((_, rest)) = own.split_at_checked(name.len()).filter(|(start, _)| start.eq_ignore_ascii_case(name)) else {
         return false;
     };
-    let (suffix, is_apart) = (rest.trim_matches(SEPARATORS), rest.starts_with(SEPARATORS));
-    let is_number =
-        suffix.chars().all(|c| c.is_ascii_digit()) && (is_apart || !name.ends_with(|c: char| c.is_ascii_digit()));
-    let is_side = is_apart && SIDES.iter().any(|side| suffix.eq_ignore_ascii_case(side));
-    !name.is_empty() && (rest.is_empty() || is_number || is_side)
+    let is_suffix = |word: &str| {
+        word.chars().all(|c| c.is_ascii_digit()) || SIDES.iter().any(|side| word.eq_ignore_ascii_case(side))
+    };
+    let is_digit = |c: char| c.is_ascii_digit();
+    let is_apart =
+        rest.is_empty() || rest.starts_with(SEPARATORS) || rest.starts_with(is_digit) && !name.ends_with(is_digit);
+    !name.is_empty() && is_apart && rest.split(SEPARATORS).all(is_suffix)
 }
 
 /// The name less its number.

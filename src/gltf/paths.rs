@@ -9,6 +9,8 @@ use crate::path::{Path, PathShape, Waypoint};
 
 /// The node that says where a lap begins, and which way it goes.
 const START: &str = "Start";
+/// Loose edges that span less than this share of their object were left over from modelling it.
+const STRAY_SHARE: f32 = 0.25;
 
 impl Model {
     /// The path that this part draws, from the first of these that it has:
@@ -17,18 +19,21 @@ impl Model {
     /// |---|---|
     /// | one line of loose edges | along it |
     /// | two such lines | [between them](Path::from_edges), with widths and banking |
-    /// | faces | [down their middle](Path::from_surface), with widths and banking |
+    /// | faces | [down their middle](Path::from_mesh), with widths and banking |
     /// | numbered empties | through them, open; their tilt is the banking, and if scaled, their X is half the width |
     ///
     /// Lines and faces have no direction of their own. If the file has a node called `Start`, a loop begins there and
     /// goes the way that it faces, and an open path begins at the nearer end.
     pub fn path(&self) -> Result<Path> {
-        let (lines, (vertices, triangles)) = (self.lines()?, self.gathered(|primitive| &primitive.triangles)?);
+        // An object may be named for its road, and have verges too.
+        let paved = self.title.as_ref().and_then(|title| self.made_of(title));
+        let (vertices, triangles) = paved.as_ref().unwrap_or(self).gathered(|primitive| &primitive.triangles)?;
+        let lines = if self.has_only_stray_edges() { Vec::new() } else { self.lines()? };
         let path = match &lines[..] {
             [line] => Ok(line.clone()),
             [first, second] => Path::from_edges(first, second, self.up),
             [] if triangles.is_empty() => return self.through_empties(),
-            [] => Path::from_surface(vertices, &triangles, self.up),
+            [] => Path::from_mesh(vertices, &triangles, self.up),
             _ => {
                 return Err(
                     self.ambiguous(format!("has {} lines, and a path is one, or the two edges of a road", lines.len()))
@@ -36,6 +41,26 @@ impl Model {
             }
         };
         Ok(self.directed(path.map_err(|cause| self.ambiguous(cause.to_string()))?))
+    }
+
+    /// Its faces of this material, if it has any.
+    fn made_of(&self, material: &str) -> Option<Self> {
+        let mut part = self.clone();
+        part.kept.iter_mut().for_each(|(_, primitives)| primitives.retain(|one| is_called(&one.material, material)));
+        part.kept.iter().any(|(_, primitives)| !primitives.is_empty()).then_some(part)
+    }
+
+    /// Whether all its loose edges are small scraps in meshes of faces.
+    fn has_only_stray_edges(&self) -> bool {
+        self.kept.iter().all(|(_, primitives)| {
+            let [lines, faces] = [true, false].map(|are_edges| {
+                let points =
+                    primitives.iter().filter(|one| one.edges.is_empty() != are_edges).flat_map(|one| &one.vertices);
+                let corners = points.map(|&at| (at, at)).reduce(|a, b| (a.0.inf(&b.0), a.1.sup(&b.1)));
+                corners.map_or(0.0, |(low, high)| (high - low).norm())
+            });
+            lines <= STRAY_SHARE * faces
+        })
     }
 
     fn ambiguous(&self, cause: String) -> crate::Error {
@@ -70,11 +95,13 @@ impl Model {
     }
 
     fn directed(&self, path: Path) -> Path {
-        let Some(start) = self.nodes.iter().find(|node| is_called(&node.name, START)) else { return path };
+        let starts = self.nodes.iter().filter(|node| is_called(&node.name, START));
+        let Some(start) = starts.min_by_key(|node| node.name.len()) else { return path };
         let start = self.spawn_point(start);
         let path = path.starting_near(start.position);
         let points = path.waypoints();
-        let ahead = points[1].position() - points[points.len() - 1].position();
+        let towards = |index: usize| (points[index].position() - points[0].position()).normalize();
+        let ahead = towards(1) - towards(points.len() - 1);
         let is_backwards = path.shape() == PathShape::Loop && ahead.dot(&self.up.direction(start.heading)) < 0.0;
         if is_backwards { path.reversed() } else { path }
     }

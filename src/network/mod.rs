@@ -19,7 +19,7 @@ use std::sync::Arc;
 pub(crate) use conditions::{Changes, Prospect};
 pub use draw::{Street, StreetPlan};
 pub(crate) use layout::{HEADROOM, Layout, Spot};
-pub use rules::{Control, Sign};
+pub use rules::{JunctionControl, Sign};
 pub use scenery::{Marking, MarkingKind, RoadMesh};
 pub(crate) use search::{Found, Rider, Search, Stage};
 pub use signals::{Light, Program};

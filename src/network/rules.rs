@@ -19,7 +19,7 @@ const AMBER_BRAKING: f32 = 3.0;
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Control {
+pub enum JunctionControl {
     /// The smaller roads give way to the bigger. Of two alike, the one that runs through goes first, or else the one
     /// that was drawn first.
     #[default]
@@ -64,7 +64,12 @@ impl Arm {
 
 impl Layout {
     /// Controls a junction, some of whose lanes may have a `sign`.
-    pub(super) fn regulate(&mut self, movements: &[Movement], control: Control, sign: impl Fn(u32) -> Option<Sign>) {
+    pub(super) fn regulate(
+        &mut self,
+        movements: &[Movement],
+        control: JunctionControl,
+        sign: impl Fn(u32) -> Option<Sign>,
+    ) {
         let arms = self.arms(movements, sign);
         let Some(first) = arms.first() else { return };
         let is_major = |index: usize, arm: &Arm| match arm.sign {
@@ -72,24 +77,24 @@ impl Layout {
             None => index == 0 || arm.faces(first),
         };
         for (index, arm) in arms.iter().enumerate() {
-            let is_major = is_major(index, arm) && control != Control::AllWayStop;
+            let is_major = is_major(index, arm) && control != JunctionControl::AllWayStop;
             for &movement in &arm.movements {
                 let side = self.side_of(movement);
                 let Some(turn) = &mut self.lanes[movement.turn as usize].turn else { continue };
                 turn.rank = match (is_major, side.map(|side| side == self.side)) {
-                    _ if control == Control::AllWayStop => rank::MINOR,
+                    _ if control == JunctionControl::AllWayStop => rank::MINOR,
                     (true, None) => rank::MAJOR,
                     (true, Some(true)) => rank::MAJOR_NEAR,
                     (true, Some(false)) => rank::MAJOR_ACROSS,
                     (false, Some(false)) => rank::MINOR_ACROSS,
                     (false, _) => rank::MINOR,
                 };
-                turn.must_stop = control != Control::Lights
+                turn.must_stop = control != JunctionControl::Lights
                     && (arm.sign == Some(Sign::Stop)
-                        || !is_major && matches!(control, Control::Stop | Control::AllWayStop));
+                        || !is_major && matches!(control, JunctionControl::Stop | JunctionControl::AllWayStop));
             }
         }
-        if control == Control::Lights {
+        if control == JunctionControl::Lights {
             self.install_lights(&arms);
         }
     }

@@ -3,6 +3,9 @@
 use super::{Path, PathShape, Waypoint};
 use crate::geometry::Point;
 
+/// A loop starts at a waypoint that is within this many metres of the place, rather than at a new one.
+const NEAR_ENOUGH: f32 = 4.0;
+
 impl Path {
     /// The same road, driven the other way: left becomes right, and limits and jumps stay on their stretches. A loop
     /// keeps its first waypoint.
@@ -21,14 +24,31 @@ impl Path {
         self.rearranged((0..points.len()).rev().map(|index| turned((index + usize::from(is_loop)) % points.len())))
     }
 
-    /// A loop from its nearest waypoint to `point`, or any other path from its nearer end.
+    /// A loop from its nearest place to `point`, or any other path from its nearer end.
     pub fn starting_near(&self, point: impl Into<Point>) -> Self {
         let (points, point) = (self.waypoints(), point.into());
-        let distance = |index: usize| (points[index].at - point).norm();
         if self.shape() != PathShape::Loop {
-            return if distance(points.len() - 1) < distance(0) { self.reversed() } else { self.clone() };
+            let distance = |end: &Waypoint| (end.at - point).norm();
+            return if distance(&points[points.len() - 1]) < distance(&points[0]) {
+                self.reversed()
+            } else {
+                self.clone()
+            };
         }
-        let first = (0..points.len()).min_by(|&a, &b| distance(a).total_cmp(&distance(b))).unwrap_or(0);
-        self.rearranged(points[first..].iter().chain(&points[..first]).copied())
+        let foot = |index: usize| {
+            let (from, side) = (points[index].at, points[(index + 1) % points.len()].at - points[index].at);
+            let share = ((point - from).dot(&side) / side.norm_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+            (index, share, from + side * share)
+        };
+        let nearest = (0..points.len()).map(foot).min_by(|a, b| (a.2 - point).norm().total_cmp(&(b.2 - point).norm()));
+        let Some((index, share, at)) = nearest else { return self.clone() };
+        let (from, to) = (points[index], points[(index + 1) % points.len()]);
+        let is_apart = (at - from.at).norm().min((at - to.at).norm()) > NEAR_ENOUGH && !from.jump;
+        let between = |a: f32, b: f32| a + share * (b - a);
+        let edges = from.edges.zip(to.edges).map(|(a, b)| (between(a.0, b.0), between(a.1, b.1)));
+        let bank = from.bank.map(|bank| between(bank, to.bank.unwrap_or(0.0)));
+        let start = is_apart.then_some(Waypoint { at, edges, bank, wait: None, ..from });
+        let first = index + usize::from(is_apart || share > 0.5);
+        self.rearranged(start.into_iter().chain(points[first..].iter().chain(&points[..first]).copied()))
     }
 }

@@ -15,6 +15,7 @@ mod smoothing;
 mod tour;
 mod waypoints;
 
+pub use file::GeoOrigin;
 pub(crate) use line::{Line, Place, Station};
 pub(crate) use profile::{Basis, Limits};
 pub(crate) use route::{Order, Route, RouteKey, Section, Stage, Suitability};

@@ -4,7 +4,9 @@ use crate::context::aiming::turned;
 use crate::context::vantage::Vantage;
 use crate::context::{ChaseEvent, Context, Proposal, Status, Target};
 use crate::control::Quarry;
-use crate::geometry::{Maths, OriginShift, Shift, Vec2, Vec3};
+#[cfg(feature = "navmesh")]
+use crate::geometry::Maths;
+use crate::geometry::{OriginShift, Shift, Vec2, Vec3};
 use crate::navigate::Dash;
 use crate::traffic::Duty;
 

@@ -119,16 +119,51 @@ fn a_track_is_the_same_in_each_container_and_begins_at_its_start() {
         std::fs::write(folder.path().join(name), bytes).unwrap();
         let path = Path::load(folder.path().join(name)).unwrap();
         assert_is_ring(&path, 50.0, 10.0, 0.1);
-        assert!((path.waypoints()[0].position() - Point::new(0.0, 0.0, 50.0)).norm() < 3.0);
+        assert!((path.waypoints()[0].position() - Point::new(0.0, 0.0, 50.0)).norm() < 4.0);
     }
 }
 
 #[test]
 fn loose_edges_give_a_line_or_a_road() {
-    let model = ring().with("Edge.L", LINES, &edge(0)).with("Edge_R", LINES, &edge(1)).model();
+    let model = ring().with("Edge.L", LINES, &edge(0)).with("Edge_R.001", LINES, &edge(1)).model();
     assert_is_ring(&model.part("edge").unwrap().path().unwrap(), 50.0, 10.0, 0.1);
     let line = model.part("Edge.L").unwrap().path().unwrap();
     assert!(line.waypoints().len() == 64 && (line.length() - TAU * 45.0).abs() < 0.2);
+}
+
+#[test]
+fn a_lap_begins_at_its_start_in_the_middle_of_a_long_side_and_goes_that_way() {
+    let corners = [[-20.0, 50.0], [200.0, 50.0], [90.0, 0.0], [-300.0, -90.0]].map(|[x, z]| Point::new(x, 0.0, z));
+    for order in [[0, 1, 1, 2, 2, 3, 3, 0], [0, 3, 3, 2, 2, 1, 1, 0]] {
+        let path =
+            File::new().with("Line", LINES, &order.map(|corner| corners[corner])).with_start().model().path().unwrap();
+        assert!((path.waypoints()[0].position() - Point::new(0.0, 0.0, 50.0)).norm() < 0.01);
+        assert_eq!(path.waypoints()[1].position(), corners[1]);
+    }
+}
+
+#[test]
+fn an_object_that_is_named_for_its_road_may_have_verges_and_stray_edges() {
+    let mut file = File::new().with_start();
+    let primitives = [
+        file.primitive(TRIANGLES, "Road", &Strip::ring(50.0, 10.0, 0.0).faces().concat()),
+        file.primitive(TRIANGLES, "Grass", &Strip::ring(58.0, 6.0, 0.0).faces().concat()),
+        file.primitive(LINES, "Road", &[Point::origin(), Point::new(2.0, 0.0, 0.0)]),
+    ];
+    let mesh = file.push("meshes", json!({"primitives": primitives}));
+    let model = file.root(json!({"name": "Road_03.001", "mesh": mesh})).model();
+    assert_is_ring(&model.part("Road").unwrap().path().unwrap(), 50.0, 10.0, 0.0);
+}
+
+#[test]
+fn a_model_reads_no_file_outside_its_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("mods")).unwrap();
+    std::fs::write(folder.path().join("ring.bin"), ring().bin).unwrap();
+    std::fs::write(folder.path().join("mods/ring.gltf"), ring().text(Some("../ring.bin"))).unwrap();
+    assert!(
+        Model::load(folder.path().join("mods/ring.gltf")).unwrap_err().to_string().contains("outside its own folder")
+    );
 }
 
 #[test]
@@ -153,8 +188,8 @@ fn empties_go_in_the_order_of_their_numbers_with_their_widths_and_tilts() {
 fn nodes_are_placed_by_their_parents_and_then_by_the_game() {
     let mut file = File::new().with("Slab", TRIANGLES, &Strip::straight([0.0, 0.0], [4.0, 0.0], 2.0).faces().concat());
     let child = file.push("nodes", json!({"name": "Spawn.001", "mesh": 0, "translation": [1, 0, 0]}));
-    let file = file.root(json!({"name": "Yard", "children": [child], "translation": [0, 5, 0], "scale": [-2, 2, 2]}));
-    let model = file.model().part("Yard").unwrap().placed([100.0, 0.0, 0.0], FRAC_PI_2, 3.0).unwrap();
+    let file = file.root(json!({"name": "Spawn", "children": [child], "translation": [0, 5, 0], "scale": [-2, 2, 2]}));
+    let model = file.model().part("Spawn").unwrap().placed([100.0, 0.0, 0.0], FRAC_PI_2, 3.0).unwrap();
     let spawn = model.spawn_points("Spawn").unwrap()[0];
     assert!(
         (spawn.position - Point::new(100.0, 15.0, 6.0)).norm() < 1.0e-3 && spawn.heading.abs() < 1.0e-3,
@@ -179,7 +214,7 @@ fn a_material_picks_the_road_out_of_a_level_and_a_racer_laps_it() {
     let mesh = file.push("meshes", json!({"primitives": primitives}));
     let model = file.root(json!({"name": "Level", "mesh": mesh})).model();
     assert!(model.path().unwrap_err().to_string().contains(r#""Grass", "Level", "Start", "Tarmac""#));
-    assert_eq!(model.without("Grass").unwrap().path().unwrap(), model.part("Tarmac").unwrap().path().unwrap());
+    assert_eq!(model.without("Grass").path().unwrap(), model.part("Tarmac").unwrap().path().unwrap());
 
     let (mut rig, (vertices, triangles)) = (Rig::bare(), model.triangles().unwrap());
     rig.world

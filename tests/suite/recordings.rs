@@ -1,5 +1,6 @@
 //! GPX, and tables of latitudes and longitudes.
 
+use wheelman::world::GeoOrigin;
 use wheelman::{Path, Point, Up};
 
 /// At 45° north, a thousandth of a degree is this many metres northwards, and eastwards.
@@ -25,7 +26,7 @@ fn degrees_become_metres_east_and_north_of_the_first_point() {
     let files = [
         ("lap.gpx", gpx),
         ("lap.csv", "time,Latitude (deg),Longitude (deg),Altitude (m)\n0,45,9,120\n1,45.001,9,123\n2,45.001,9.001,\n"),
-        ("lap.csv", "lng;lat;ele\n9,0000;45,0000;120\n9,0000;45,0010;123\n9,0010;45,0010;123\n"),
+        ("lap.csv", "lng;lat;z\n9,0000;45,0000;120\n9,0000;45,0010;123\n9,0010;45,0010;123\n"),
     ];
     for (name, text) in files {
         let path = read(name, text).unwrap();
@@ -45,7 +46,11 @@ fn recordings_share_an_origin_that_is_given() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("a.csv");
     std::fs::write(&file, "lat,lon,alt\n45.001,9,123\n45.002,9,123\n").unwrap();
-    assert_at(&Path::load_around(file, [45.0, 9.0, 100.0], Up::Z).unwrap(), 0, [0.0, NORTH, 23.0]);
+    assert_at(
+        &GeoOrigin { latitude: 45.0, longitude: 9.0, elevation: 100.0 }.load_path(file, Up::Z).unwrap(),
+        0,
+        [0.0, NORTH, 23.0],
+    );
 }
 
 #[test]

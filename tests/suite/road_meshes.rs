@@ -41,7 +41,7 @@ impl Strip {
 
 fn path_on(faces: &[[Point; 3]]) -> wheelman::Result<Path> {
     let triangles: Vec<_> = (0..faces.len() as u32).map(|face| [0, 1, 2].map(|corner| 3 * face + corner)).collect();
-    Path::from_surface(faces.concat(), &triangles, Up::Y)
+    Path::from_mesh(faces.concat(), &triangles, Up::Y)
 }
 
 pub fn width(point: &Waypoint) -> f32 {

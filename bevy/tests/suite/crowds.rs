@@ -14,7 +14,7 @@ fn a_car_is_far_until_it_nears_a_viewer_and_takes_as_long() {
         let floor = game.ground;
         game.entity(floor).insert(Collider::cuboid(900.0, 0.5, 70.0));
         if is_watched {
-            game.spawn(DriverViewer { range: 100.0 });
+            game.spawn(DriverViewer::new(100.0).unwrap());
         }
         let driver = AiDriver::new(FollowPath::new(line([700.0, 0.0], [0.0, 0.0])));
         let car =

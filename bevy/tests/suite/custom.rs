@@ -14,7 +14,7 @@ fn sledge() -> impl Bundle {
     let hull = (Collider::cuboid(0.9, 0.4, 2.1), ColliderMassProperties::Mass(MASS), slippery);
     let spec = VehicleSpec::sedan().with_rear_overhang(2.1).and_then(|spec| spec.with_wheelbase(2.1)).unwrap();
     let locked = LockedAxes::ROTATION_LOCKED_X | LockedAxes::ROTATION_LOCKED_Z;
-    (CustomVehicle::new(spec, 0.4).unwrap(), hull, locked, Velocity::default(), ExternalForce::default())
+    (CustomVehicle::new(0.4).unwrap(), CarSpec(spec), hull, locked, Velocity::default(), ExternalForce::default())
 }
 
 fn push(mut cars: Query<(&AiDriver, &Transform, &Velocity, &mut ExternalForce)>) {

@@ -144,7 +144,9 @@ impl Files {
             let (model, first) = self.model(file)?;
             first.get_or_insert(placing);
             let part = part.map_or_else(|| Ok(model.clone()), |part| model.part(part));
-            let left = part.and_then(|part| without.iter().try_fold(part, |left, name| left.without(name)));
+            let left = part.and_then(|part| {
+                without.iter().try_fold(part, |left, name| model.part(name).map(|_| left.without(name)))
+            });
             Arc::new(Mesh::of_model(&left.map_err(|cause| cause.to_string())?)?)
         } else if !without.is_empty() {
             return Err("without: only a glTF file has parts".into());

@@ -1,7 +1,7 @@
 //! A scenario's `roads`: a file, or streets.
 
 use serde::Deserialize;
-use wheelman::roads::{Control, RoadNetwork, Sign, Street, StreetPlan};
+use wheelman::roads::{JunctionControl, RoadNetwork, Sign, Street, StreetPlan};
 use wheelman::world::{OriginShift, Shift};
 use wheelman::{Side, Up};
 
@@ -39,7 +39,7 @@ struct WrittenStreet {
 #[serde(deny_unknown_fields, expecting = "a table with `at` and `control`")]
 struct WrittenJunction {
     at: Coordinates<3>,
-    control: Control,
+    control: JunctionControl,
 }
 
 #[derive(Deserialize)]

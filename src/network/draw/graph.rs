@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::geometry::{Area, Maths, Side, Up, Vec2, Vec3, length, unit};
 use crate::network::lane::{Lane, crossing};
 use crate::network::layout::HEADROOM;
-use crate::network::rules::Control;
+use crate::network::rules::JunctionControl;
 
 /// A street that ends within this many metres of another's kerb touches it.
 const TOUCHING: f32 = 0.5;
@@ -25,7 +25,7 @@ const RING_CHORD: f32 = 0.1;
 
 pub(super) struct Node {
     pub at: Vec3,
-    pub control: Control,
+    pub control: JunctionControl,
     /// Its edges, each with the end that is here.
     pub arms: Vec<(usize, usize)>,
 }
@@ -116,7 +116,7 @@ impl Graph {
             self.edges[edge].line = part(&self.edges[edge].line, from, to);
             // Traffic that keeps right goes round anticlockwise.
             entries.push((-side.sign() * (at.y - centre.y).arctangent2(at.x - centre.x), self.nodes.len(), edge));
-            self.nodes.push(Node { at, control: Control::GiveWay, arms: vec![(edge, end)] });
+            self.nodes.push(Node { at, control: JunctionControl::GiveWay, arms: vec![(edge, end)] });
         }
         entries.sort_by(|a, b| a.0.total_cmp(&b.0));
         let widest = entries.iter().map(|entry| self.edges[entry.2].street.lane_width).fold(0.0, f32::max);
@@ -209,7 +209,7 @@ fn cluster(cuts: &[Cut], reach: impl Fn(&Cut) -> f32) -> (Vec<Node>, Vec<usize>)
         }
         if area != Area::EMPTY {
             let at = (0.5 * (area.min + area.max)).push(cuts[first].at.z);
-            nodes.push(Node { at, control: Control::default(), arms: Vec::new() });
+            nodes.push(Node { at, control: JunctionControl::default(), arms: Vec::new() });
         }
     }
     (nodes, node_of.into_iter().flatten().collect())

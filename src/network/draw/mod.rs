@@ -11,7 +11,7 @@ pub(super) use curves::{curve_between, part};
 use super::RoadNetwork;
 use super::lane::{Lane, parallel};
 use super::layout::{Crossing, LIMITS, Layout, WIDTHS};
-use super::rules::{Control, Sign};
+use super::rules::{JunctionControl, Sign};
 use crate::error::{Error, Result, in_range};
 use crate::geometry::{Point, Side, Up, Vec2, checked_point, length};
 use graph::{Edge, Graph};
@@ -92,11 +92,11 @@ impl Street {
 /// Streets, and how their junctions are controlled. Junctions form wherever streets cross or touch on one level.
 ///
 /// ```
-/// use wheelman::{Side, roads::{Control, Street, StreetPlan}};
+/// use wheelman::{Side, roads::{JunctionControl, Street, StreetPlan}};
 /// let roads = StreetPlan::new(Side::Right)
 ///     .with_street(Street::new([[-90.0, 0.0, 0.0], [90.0, 0.0, 0.0]])?.with_lanes(2, 2)?)
 ///     .with_street(Street::new([[0.0, 0.0, -90.0], [0.0, 0.0, 90.0]])?)
-///     .with_control([0.0, 0.0, 0.0], Control::Lights)
+///     .with_control([0.0, 0.0, 0.0], JunctionControl::Lights)
 ///     .build()?;
 /// assert_eq!(roads.signals().count(), 1);
 /// # Ok::<(), wheelman::Error>(())
@@ -107,7 +107,7 @@ pub struct StreetPlan {
     up: Up,
     corner_radius: f32,
     streets: Vec<Street>,
-    controls: Vec<(Point, Control)>,
+    controls: Vec<(Point, JunctionControl)>,
     signs: Vec<(Point, Sign)>,
     crossings: Vec<Point>,
 }
@@ -142,7 +142,7 @@ impl StreetPlan {
     }
 
     /// With a control for the junction within 15 m of a point.
-    pub fn with_control(mut self, junction: impl Into<Point>, control: Control) -> Self {
+    pub fn with_control(mut self, junction: impl Into<Point>, control: JunctionControl) -> Self {
         self.controls.push((junction.into(), control));
         self
     }
@@ -169,7 +169,7 @@ impl StreetPlan {
         }
         for (node, (at, control)) in controls {
             match control {
-                Control::Roundabout(radius) => {
+                JunctionControl::Roundabout(radius) => {
                     let radius = in_range("a roundabout's radius", radius, ROUNDABOUT_RADII)?;
                     graph.make_roundabout(node, radius, self.side).map_err(|cause| {
                         Error::invalid(format!("the roundabout at [{}, {}, {}]", at.x, at.y, at.z), cause)

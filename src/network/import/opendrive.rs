@@ -11,7 +11,7 @@ use crate::geometry::{Side, Vec2, Vec3, length};
 use crate::network::draw::turn_between;
 use crate::network::lane::{Lane, Turn};
 use crate::network::layout::{LIMITS, Layout, WIDTHS};
-use crate::network::rules::{Control, Sign};
+use crate::network::rules::{JunctionControl, Sign};
 use crate::xml::Document;
 
 /// The metres of lane in all, and of one road or curve, beyond which a file is refused before it is sampled.
@@ -223,7 +223,7 @@ impl<'a> Reader<'a> {
             let is_lit = movements.iter().any(|movement| lit.contains(&movement.from));
             let has_arms =
                 movements.iter().any(|other| self.layout.abreast(movements[0].from).all(|lane| lane != other.from));
-            let control = if is_lit && has_arms { Control::Lights } else { Control::GiveWay };
+            let control = if is_lit && has_arms { JunctionControl::Lights } else { JunctionControl::GiveWay };
             self.layout.regulate(&movements, control, |lane| signs.get(&lane).copied());
         }
     }

@@ -139,10 +139,11 @@ impl Columns {
             all.known.retain(|column| !matches!(column.role, Role::Latitude | Role::Longitude | Role::Elevation));
             return Some(all);
         }
-        all.known.retain(|column| !matches!(column.role, Role::X | Role::Y | Role::Z));
+        let has_heights = all.has(Role::Height) || all.has(Role::Elevation);
+        all.known.retain(|column| !(matches!(column.role, Role::X | Role::Y) || column.role == Role::Z && has_heights));
         all.known
             .iter_mut()
-            .filter(|column| column.role == Role::Height)
+            .filter(|column| matches!(column.role, Role::Height | Role::Z))
             .for_each(|column| column.role = Role::Elevation);
         (all.has(Role::Latitude) && all.has(Role::Longitude)).then_some(all)
     }

@@ -34,7 +34,9 @@ impl Chart {
         let offset = in_space(place) - in_space(origin);
         if offset.norm() > FARTHEST {
             let kilometres = offset.norm() / 1000.0;
-            return Err(format!("is {kilometres:.0} km from the origin: delete points that were recorded with no fix"));
+            return Err(format!(
+                "is {kilometres:.0} km from the first point: delete whichever was recorded with no fix"
+            ));
         }
         if let Some(elevation) = elevation {
             self.height = elevation - *self.datum.get_or_insert(elevation);

@@ -46,7 +46,6 @@ enum Format {
     Table,
     Obj,
     Saved,
-    Gltf,
     Xml,
 }
 
@@ -67,7 +66,6 @@ impl Format {
             _ => None,
         };
         match text.trim_start() {
-            start if start.starts_with("glTF") || start.starts_with('{') && text.contains("\"asset\"") => Self::Gltf,
             start if start.starts_with('<') && start.trim_end().ends_with('>') || start.starts_with("<?xml") => {
                 Self::Xml
             }
@@ -90,20 +88,16 @@ impl Path {
     /// As [`load`](Self::load), for a world with another axis up. Top-down points are laid on that world's ground,
     /// and 3D points are taken as they stand.
     pub fn load_with_up(file: impl AsRef<FileName>, up: Up) -> Result<Self> {
-        let file = file.as_ref();
-        // A model may have other files beside it.
-        #[cfg(feature = "gltf")]
-        if crate::gltf::is_named_as_one(file) {
-            return crate::gltf::Model::load(file)?.with_up(up).path();
-        }
-        Self::from_bytes(file, &storage::read(file, MAX_FILE_BYTES)?, up)
+        Self::load_on(file.as_ref(), Chart::new(up, None))
     }
 
-    /// As [`load_with_up`](Self::load_with_up), for recordings that must fit each other or a map. The `origin` of the
-    /// world is a latitude and a longitude in degrees, and an elevation in metres.
-    pub fn load_around(file: impl AsRef<FileName>, origin: [f64; 3], up: Up) -> Result<Self> {
-        let file = file.as_ref();
-        Self::read(file, &storage::read(file, MAX_FILE_BYTES)?, Chart::new(up, Some(origin)))
+    fn load_on(file: &FileName, chart: Chart) -> Result<Self> {
+        // A model's textures may make it large.
+        #[cfg(feature = "gltf")]
+        let limit = if Format::of_name(file).is_none() { crate::gltf::MAX_FILE_BYTES } else { MAX_FILE_BYTES };
+        #[cfg(not(feature = "gltf"))]
+        let limit = MAX_FILE_BYTES;
+        Self::read(file, &storage::read(file, limit)?, chart, file.parent())
     }
 
     /// Reads the content of a path file, as an asset loader has it. Errors cite `name`. Its extension gives the
@@ -117,19 +111,23 @@ impl Path {
     /// # Ok::<(), wheelman::Error>(())
     /// ```
     pub fn from_bytes(name: impl AsRef<FileName>, bytes: &[u8], up: Up) -> Result<Self> {
-        Self::read(name.as_ref(), bytes, Chart::new(up, None))
+        Self::read(name.as_ref(), bytes, Chart::new(up, None), None)
     }
 
-    fn read(name: &FileName, bytes: &[u8], chart: Chart) -> Result<Self> {
+    /// A model may have other files in its `folder`.
+    #[cfg_attr(not(feature = "gltf"), expect(unused_variables))]
+    fn read(name: &FileName, bytes: &[u8], chart: Chart, folder: Option<&FileName>) -> Result<Self> {
+        if Format::of_name(name).is_none() && is_gltf(bytes) {
+            #[cfg(feature = "gltf")]
+            return crate::gltf::Model::read(name, bytes, folder)?.with_up(chart.up).path();
+            #[cfg(not(feature = "gltf"))]
+            return Err(storage::fault(name, None, "is a glTF model, which needs the `gltf` feature"));
+        }
         storage::within_limit(name, bytes, MAX_FILE_BYTES)?;
         let text = storage::text(bytes);
         // Old DOS tools end a file with Ctrl-Z, and some loggers pad it with zeros.
         let text = text.trim_end_matches(['\u{1a}', '\0']);
         let read = match Format::of_name(name).unwrap_or_else(|| Format::of_content(text)) {
-            #[cfg(feature = "gltf")]
-            Format::Gltf => return crate::gltf::Model::from_bytes(name, bytes)?.with_up(chart.up).path(),
-            #[cfg(not(feature = "gltf"))]
-            Format::Gltf => Err(Fault::new("is a glTF model, which needs the `gltf` feature")),
             _ if text.contains('\0') => Err(Fault::new("is not text: export it as CSV or OBJ")),
             #[cfg(feature = "gpx")]
             Format::Xml => return gpx::read(name, text, chart),
@@ -158,6 +156,38 @@ impl Path {
     pub fn reoriented(&self, from: Up, to: Up) -> Result<Self> {
         let turned = |point: &Waypoint| point.with_position(to.world(from.plan(point.position().coords)));
         Ok(Self::from_waypoints(self.waypoints().iter().map(turned))?.with_shape(self.shape()))
+    }
+}
+
+fn is_gltf(bytes: &[u8]) -> bool {
+    let is_json = |text: &str| text.trim_start().starts_with('{') && text.contains("\"asset\"");
+    bytes.starts_with(b"glTF") || is_json(&storage::text(bytes))
+}
+
+/// The place on Earth where a world has its origin, for recordings that must fit each other or a map.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GeoOrigin {
+    /// In degrees north.
+    pub latitude: f64,
+    /// In degrees east.
+    pub longitude: f64,
+    /// In metres.
+    pub elevation: f64,
+}
+
+impl GeoOrigin {
+    /// As [`Path::load_with_up`], with latitudes and longitudes measured from here.
+    pub fn load_path(self, file: impl AsRef<FileName>, up: Up) -> Result<Path> {
+        Path::load_on(file.as_ref(), self.chart(up))
+    }
+
+    /// The same for [`Path::from_bytes`].
+    pub fn path_from_bytes(self, name: impl AsRef<FileName>, bytes: &[u8], up: Up) -> Result<Path> {
+        Path::read(name.as_ref(), bytes, self.chart(up), None)
+    }
+
+    fn chart(self, up: Up) -> Chart {
+        Chart::new(up, Some([self.latitude, self.longitude, self.elevation]))
     }
 }
 

@@ -29,12 +29,12 @@ impl Path {
     /// use wheelman::{Path, Up};
     ///
     /// let corners = [[0.0, 0.0, 4.0], [90.0, 0.0, 4.0], [90.0, 0.0, -4.0], [0.0, 0.0, -4.0]];
-    /// let path = Path::from_surface(corners, &[[0, 1, 2], [0, 2, 3]], Up::Y)?.starting_near([0.0; 3]);
+    /// let path = Path::from_mesh(corners, &[[0, 1, 2], [0, 2, 3]], Up::Y)?.starting_near([0.0; 3]);
     /// let (left, right) = path.waypoints()[0].edges().unwrap();
     /// assert!((left + right - 8.0).abs() < 0.01);
     /// # Ok::<(), wheelman::Error>(())
     /// ```
-    pub fn from_surface(
+    pub fn from_mesh(
         vertices: impl IntoIterator<Item = impl Into<Point>>,
         triangles: &[[u32; 3]],
         up: Up,

@@ -102,6 +102,7 @@ impl Ladder {
             span(&pair[1]) > self.width * if is_aslant { WIDEST_ASLANT } else { WIDEST }
         };
         match self.rungs.windows(2).find(is_astray) {
+            None if metres(&Vec::from_iter(self.rungs.iter().map(middle))) < self.width => Err(NO_ROAD),
             Some(pair) => Err(Flaw(
                 "it branches, or opens into a square: give each branch, such as a pit lane, a mesh of its own",
                 Some(middle(&pair[1])),

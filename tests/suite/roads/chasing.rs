@@ -20,8 +20,9 @@ fn all_red(mut rig: Rig) -> Rig {
 #[test]
 fn a_pursuer_comes_by_road_through_red_lights_and_over_the_limit() {
     let lit = [at(90.0, 0.0), at(180.0, 0.0), at(90.0, 90.0), at(180.0, 90.0)];
-    let mut rig =
-        all_red(town(lit.into_iter().fold(grid(Side::Right, 4), |plan, at| plan.with_control(at, Control::Lights))));
+    let mut rig = all_red(town(
+        lit.into_iter().fold(grid(Side::Right, 4), |plan, at| plan.with_control(at, JunctionControl::Lights)),
+    ));
     let thief = rig.sedan((272.0, 235.0), Park);
     let (cop, mut top) = (rig.sedan((20.0, -2.0), Pursue::new(thief)), 0.0_f32);
     for _ in 0..45 {
@@ -39,7 +40,7 @@ fn a_pursuer_comes_by_road_through_red_lights_and_over_the_limit() {
 
 #[test]
 fn a_getaway_keeps_to_the_roads_and_stays_ahead() {
-    let mut rig = all_red(town(grid(Side::Right, 4).with_control(at(90.0, 90.0), Control::Lights)));
+    let mut rig = all_red(town(grid(Side::Right, 4).with_control(at(90.0, 90.0), JunctionControl::Lights)));
     let cop = rig.sedan((18.0, 88.0), Park);
     let thief = rig.sedan((50.0, 88.0), Evade::new(cop));
     rig.fleet.driver_mut(cop).unwrap().set_behavior(Pursue::new(thief));

@@ -68,7 +68,8 @@ fn cars_drive_on_the_surface_alone_over_a_bridge_and_round_a_roundabout() {
     ];
     let under = street(&[(120.0, 0.0), (120.0, 70.0), (0.0, 70.0), (0.0, -70.0)]);
     let plan = plan([Street::new(bridge).unwrap(), under, street(&[(120.0, 0.0), (120.0, -60.0)])]);
-    let (roads, mut rig) = (plan.with_control(at(120.0, 0.0), Control::Roundabout(16.0)).build().unwrap(), Rig::bare());
+    let (roads, mut rig) =
+        (plan.with_control(at(120.0, 0.0), JunctionControl::Roundabout(16.0)).build().unwrap(), Rig::bare());
     let mesh = roads.mesh();
     let vertices = mesh.vertices.iter().map(|point| point.coords.into()).collect();
     rig.fix(ColliderBuilder::trimesh(vertices, mesh.triangles).unwrap());
@@ -86,13 +87,18 @@ fn paint_says_who_stops_and_who_may_overtake() {
     let controlled = |control| crossroads().with_control(at(0.0, 0.0), control);
     assert_eq!(count(crossroads(), MarkingKind::GiveWayLine), 2);
     assert_eq!(
-        [Control::Stop, Control::Lights].map(|control| count(controlled(control), MarkingKind::StopLine)),
+        [JunctionControl::Stop, JunctionControl::Lights]
+            .map(|control| count(controlled(control), MarkingKind::StopLine)),
         [2, 4]
     );
     assert_eq!([MarkingKind::SolidCentre, MarkingKind::Edge].map(|kind| count(crossroads(), kind)), [4, 8 + 4]);
     assert_eq!(count(crossroads().with_crossing(at(50.0, 0.0)), MarkingKind::SolidCentre), 5);
     let signs = Vec::from_iter(
-        controlled(Control::Stop).build().unwrap().signs().map(|(place, sign)| (place.position.x.abs() < 2.0, sign)),
+        controlled(JunctionControl::Stop)
+            .build()
+            .unwrap()
+            .signs()
+            .map(|(place, sign)| (place.position.x.abs() < 2.0, sign)),
     );
     assert_eq!(signs, [(true, Sign::Stop); 2]);
     assert_eq!(count(plan([street(&[(0.0, 0.0), (90.0, 0.0)]).with_overtaking(true)]), MarkingKind::BrokenCentre), 1);
@@ -102,10 +108,14 @@ fn paint_says_who_stops_and_who_may_overtake() {
 fn what_cannot_be_built_says_why() {
     let fault = |plan: StreetPlan| plan.build().unwrap_err().to_string();
     assert!(fault(plan([])).contains("no lane"));
-    assert!(fault(crossroads().with_control(at(70.0, 0.0), Control::Lights)).contains("[70, 0, -0]: no junction"));
+    assert!(
+        fault(crossroads().with_control(at(70.0, 0.0), JunctionControl::Lights)).contains("[70, 0, -0]: no junction")
+    );
     assert!(fault(crossroads().with_crossing(at(70.0, 70.0))).contains("no street"));
-    assert!(fault(crossroads().with_control(at(0.0, 0.0), Control::Roundabout(120.0))).contains("only 150 m long"));
-    assert!(fault(crossroads().with_control(at(0.0, 0.0), Control::Roundabout(f32::NAN))).contains("radius"));
+    assert!(
+        fault(crossroads().with_control(at(0.0, 0.0), JunctionControl::Roundabout(120.0))).contains("only 150 m long")
+    );
+    assert!(fault(crossroads().with_control(at(0.0, 0.0), JunctionControl::Roundabout(f32::NAN))).contains("radius"));
     assert!(fault(plan([Street::new([[0.0, 0.0, 0.0], [0.0, 90.0, 0.0]]).unwrap()])).contains("street 0"));
     assert!(Street::new([[0.0, f32::NAN, 0.0]]).is_err() && Street::new([[0.0; 3]; 0]).is_err());
     assert!(street(&[(0.0, 0.0), (9.0, 0.0)]).with_lanes(0, 0).is_err());
@@ -113,12 +123,12 @@ fn what_cannot_be_built_says_why() {
 
 #[test]
 fn the_last_control_of_a_junction_holds() {
-    let with = |controls: &[Control]| {
+    let with = |controls: &[JunctionControl]| {
         let roads = controls.iter().fold(crossroads(), |plan, &control| plan.with_control(at(0.0, 0.0), control));
         roads.build().map(|roads| (roads.lanes().count(), roads.signals().len())).unwrap()
     };
-    for last in [Control::Lights, Control::Roundabout(12.0)] {
-        assert_eq!(with(&[Control::Roundabout(10.0), last]), with(&[last]));
+    for last in [JunctionControl::Lights, JunctionControl::Roundabout(12.0)] {
+        assert_eq!(with(&[JunctionControl::Roundabout(10.0), last]), with(&[last]));
     }
 }
 

@@ -21,7 +21,7 @@ fn a_car_that_is_knocked_off_its_lane_rejoins_it() {
 
 #[test]
 fn traffic_lives_with_stuns_wrecks_crates_and_a_reckless_player() {
-    let mut rig = town(grid(Side::Right, 3).with_control(at(90.0, 90.0), Control::Lights));
+    let mut rig = town(grid(Side::Right, 3).with_control(at(90.0, 90.0), JunctionControl::Lights));
     rig.wall((44.0, 90.6), (46.0, 92.8));
     rig.add(Car::sedan().at(at(90.0, 180.0)).heading(0.7), 40.0, Park);
     rig.put(Car::truck(), (182.0, 45.0), Park);
@@ -67,7 +67,7 @@ fn traffic_runs_at_15_hz_and_in_karts_and_tanks() {
 fn a_player_who_stands_just_past_a_junction_is_no_part_of_the_queue_for_the_next() {
     let avenue = street(&[(0.0, 0.0), (180.0, 0.0)]).with_lanes(2, 2).unwrap();
     let streets = [avenue, street(&[(0.0, -90.0), (0.0, 90.0)]), street(&[(80.0, -90.0), (80.0, 90.0)])];
-    let mut rig = town(plan(streets).with_control(at(80.0, 0.0), Control::Lights));
+    let mut rig = town(plan(streets).with_control(at(80.0, 0.0), JunctionControl::Lights));
     for lane in [rig.lane_at(50.0, -2.0), rig.lane_at(50.0, -5.0)] {
         rig.fleet.roads_mut().unwrap().set_light(lane, Some(Light::Red)).unwrap();
     }

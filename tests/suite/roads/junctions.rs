@@ -9,7 +9,7 @@ use super::*;
 const LINE: f32 = 11.6;
 
 fn lit() -> Rig {
-    town(crossroads().with_control(at(0.0, 0.0), Control::Lights))
+    town(crossroads().with_control(at(0.0, 0.0), JunctionControl::Lights))
 }
 
 fn hold(rig: &mut Rig, (x, left): (f32, f32), light: Light) {
@@ -92,7 +92,7 @@ fn a_car_keeps_out_of_a_junction_that_it_could_not_leave() {
         street(&[(0.0, -90.0), (0.0, 90.0)]),
         street(&[(42.0, -90.0), (42.0, 90.0)]),
     ];
-    let mut rig = town(plan(streets).with_control(at(42.0, 0.0), Control::Lights));
+    let mut rig = town(plan(streets).with_control(at(42.0, 0.0), JunctionControl::Lights));
     hold(&mut rig, (21.0, -2.0), Light::Red);
     let queue = Vec::from_iter(
         (0..5).map(|place| rig.sedan((-30.0 - 8.0 * place as f32, -2.0), travel(140.0 - 8.0 * place as f32, -2.0))),
@@ -176,7 +176,12 @@ fn a_car_waits_behind_a_player_at_a_red_light_and_passes_one_who_stays_at_green(
 #[test]
 fn a_crowded_town_keeps_moving_on_either_side_with_every_control() {
     for (side, seed) in [(Side::Right, 1), (Side::Left, 2)] {
-        let controls = [Control::Lights, Control::Roundabout(16.0), Control::AllWayStop, Control::Stop];
+        let controls = [
+            JunctionControl::Lights,
+            JunctionControl::Roundabout(16.0),
+            JunctionControl::AllWayStop,
+            JunctionControl::Stop,
+        ];
         let places = [at(90.0, 90.0), at(180.0, 90.0), at(90.0, 180.0), at(180.0, 180.0)];
         let mut rig = town(
             places.into_iter().zip(controls).fold(grid(side, 4), |plan, (at, control)| plan.with_control(at, control)),

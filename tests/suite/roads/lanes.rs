@@ -90,7 +90,7 @@ fn it_finds_another_way_round_a_closure_and_waits_for_one_that_has_none() {
 
 #[test]
 fn it_goes_round_a_jam() {
-    let mut rig = town(grid(Side::Right, 3).with_control(at(180.0, 90.0), Control::Lights));
+    let mut rig = town(grid(Side::Right, 3).with_control(at(180.0, 90.0), JunctionControl::Lights));
     let jammed = rig.lane_at(135.0, 88.0);
     rig.fleet.roads_mut().unwrap().set_light(jammed, Some(Light::Red)).unwrap();
     (0..5).for_each(|place| _ = rig.sedan((160.0 - 7.0 * place as f32, 88.0), Roam::new()));

@@ -13,7 +13,7 @@ fn fixture(name: &str) -> String {
 
 fn small() -> StreetPlan {
     let streets = [street(&[(-60.0, 0.0), (60.0, 0.0)]).with_name("High Street"), street(&[(0.0, 0.0), (0.0, 60.0)])];
-    plan(streets).with_control(at(0.0, 0.0), Control::Lights).with_crossing(at(40.0, 0.0))
+    plan(streets).with_control(at(0.0, 0.0), JunctionControl::Lights).with_crossing(at(40.0, 0.0))
 }
 
 #[test]
@@ -106,7 +106,7 @@ fn a_saved_game_keeps_trips_closures_and_lights() {
 
 #[test]
 fn a_clone_drives_on_alike_and_so_does_a_town_whose_origin_moves() {
-    let mut rig = town(grid(Side::Right, 3).with_control(at(90.0, 90.0), Control::Lights));
+    let mut rig = town(grid(Side::Right, 3).with_control(at(90.0, 90.0), JunctionControl::Lights));
     let cars = rig.populate(16, 5, 7);
     rig.wait(9.0);
     let (mut clone, mut moved, origin) = (copy(&rig), copy(&rig), Vector::new(256.0, 0.0, -128.0));

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use wheelman::chase::{ChaseEvent, Squad};
 use wheelman::rapier::Car;
-use wheelman::roads::{Ambient, Character, Control, Light, Roam, Street, StreetPlan};
+use wheelman::roads::{Ambient, Character, JunctionControl, Light, Roam, Street, StreetPlan};
 use wheelman::{Bounds, DriverId, Evade, EventKind, Park, Point, Result, Side, VehicleSpec};
 
 use crate::stage::{PLAYER, Rules, Stage, stroke};
@@ -45,7 +45,7 @@ fn build_town(stage: &mut Stage) -> Result<()> {
     for line in 1..BLOCKS {
         plan = plan.with_street(Street::new([crossing(line, 0), crossing(line, BLOCKS)])?.with_lanes(2, 2)?);
         plan = plan.with_street(Street::new([crossing(0, line), crossing(BLOCKS, line)])?);
-        plan = plan.with_control(crossing(line, 2), Control::Lights);
+        plan = plan.with_control(crossing(line, 2), JunctionControl::Lights);
     }
     for at in (0..BLOCKS).flat_map(|x| (0..BLOCKS).map(move |z| crossing(x, z))) {
         stage.add_block(Bounds::new(
