@@ -52,3 +52,8 @@ pub(crate) fn welded(vertices: &[Vector]) -> Vec<usize> {
     };
     vertices.iter().enumerate().map(weld).collect()
 }
+
+/// The share of the way from `from` to `to` at which an edge is nearest to `point`.
+pub(super) fn nearest_share(from: Vector, to: Vector, point: Vector) -> f32 {
+    ((point - from).dot(&(to - from)) / (to - from).norm_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0)
+}

@@ -1,5 +1,6 @@
 //! Where a path begins, and which way it runs.
 
+use super::chains::nearest_share;
 use super::{Path, PathShape, Waypoint};
 use crate::geometry::Point;
 
@@ -36,9 +37,9 @@ impl Path {
             };
         }
         let foot = |index: usize| {
-            let (from, side) = (points[index].at, points[(index + 1) % points.len()].at - points[index].at);
-            let share = ((point - from).dot(&side) / side.norm_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
-            (index, share, from + side * share)
+            let (from, to) = (points[index].at, points[(index + 1) % points.len()].at);
+            let share = nearest_share(from.coords, to.coords, point.coords);
+            (index, share, from + (to - from) * share)
         };
         let nearest = (0..points.len()).map(foot).min_by(|a, b| (a.2 - point).norm().total_cmp(&(b.2 - point).norm()));
         let Some((index, share, at)) = nearest else { return self.clone() };

@@ -53,8 +53,7 @@ impl Files {
         let key = (name.to_owned(), up, width.map(f32::to_bits));
         if !self.paths.contains_key(&key) {
             let (path, up) = if let Some((file, part)) = in_a_model(name) {
-                let model = self.placed_model(file)?;
-                (part.map_or_else(|| model.path(), |part| model.part(part)?.path()), Some(Up::Y))
+                (part_of(&self.placed_model(file)?, part).and_then(|part| part.path()), Some(Up::Y))
             } else {
                 let up = up.or(self.up);
                 (Path::load_with_up(self.locate(name), up.unwrap_or_default()), up)
@@ -143,8 +142,7 @@ impl Files {
         let mesh = if let Some((file, part)) = in_a_model(name) {
             let (model, first) = self.model(file)?;
             first.get_or_insert(placing);
-            let part = part.map_or_else(|| Ok(model.clone()), |part| model.part(part));
-            let left = part.and_then(|part| {
+            let left = part_of(model, part).and_then(|part| {
                 without.iter().try_fold(part, |left, name| model.part(name).map(|_| left.without(name)))
             });
             Arc::new(Mesh::of_model(&left.map_err(|cause| cause.to_string())?)?)
@@ -166,6 +164,11 @@ pub(crate) fn in_a_model(name: &str) -> Option<(&str, Option<&str>)> {
     let is_model = |file: &str| [".glb", ".gltf"].iter().any(|end| file.to_ascii_lowercase().ends_with(end));
     let mut splits = name.match_indices('#').map(|(at, _)| (&name[..at], Some(&name[at + 1..]))).chain([(name, None)]);
     splits.find(|(file, _)| is_model(file))
+}
+
+/// The part of that name, or with no name the whole.
+pub(crate) fn part_of(model: &Model, name: Option<&str>) -> wheelman::Result<Model> {
+    name.map_or_else(|| Ok(model.clone()), |name| model.part(name))
 }
 
 /// The preset that a bare word names, or else the curve in that file.

@@ -20,7 +20,7 @@ use written::{Heading, Syntax, WrittenScenario};
 
 use crate::drive::Drive;
 use crate::error::{Checked, Error, Result};
-use crate::reading::{Files, Mesh, in_a_model, read_text};
+use crate::reading::{Files, Mesh, in_a_model, part_of, read_text};
 
 const MAX_STEPS: f64 = 1.0e7;
 /// How far the default ground reaches past everything in the scene, in metres.
@@ -135,8 +135,7 @@ impl Scenario {
     /// The path is that of one `part`, and the whole model is the level.
     fn lapping_model(file: &FileName, part: Option<&str>) -> Result<Self> {
         let model = Model::load(file)?;
-        let mut scenario =
-            Self::with_a_lap_of(file, part.map_or_else(|| model.path(), |part| model.part(part)?.path())?)?;
+        let mut scenario = Self::with_a_lap_of(file, part_of(&model, part)?.path()?)?;
         if model.triangles().is_ok() {
             let mesh = Mesh::of_model(&model).map_err(|cause| Error::input(file, cause))?;
             let height = mesh.vertices.iter().map(|vertex| vertex.y).fold(scenario.ground.height, f32::min);

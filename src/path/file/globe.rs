@@ -1,14 +1,41 @@
 //! Latitudes and longitudes into metres, on the plane that touches the WGS 84 ellipsoid at an origin.
 
+use std::path::Path as FileName;
+
 use nalgebra::Vector3;
 
+use crate::error::Result;
 use crate::geometry::{Maths, Point, Up};
+use crate::path::Path;
 
 /// In metres.
 const EQUATOR_RADIUS: f64 = 6_378_137.0;
 const ECCENTRICITY_SQUARED: f64 = 6.694_379_990_14e-3;
 /// A plane is 0.3% out this many metres from where it touches.
 const FARTHEST: f64 = 500_000.0;
+
+/// The place on Earth where a world has its origin, for recordings that must fit each other or a map.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GeoOrigin {
+    /// In degrees north.
+    pub latitude: f64,
+    /// In degrees east.
+    pub longitude: f64,
+    /// In metres.
+    pub elevation: f64,
+}
+
+impl GeoOrigin {
+    /// As [`Path::load_with_up`], with latitudes and longitudes measured from here.
+    pub fn load_path(self, file: impl AsRef<FileName>, up: Up) -> Result<Path> {
+        Path::load_on(file.as_ref(), Chart::new(up, Some(self)))
+    }
+
+    /// The same for [`Path::from_bytes`].
+    pub fn path_from_bytes(self, name: impl AsRef<FileName>, bytes: &[u8], up: Up) -> Result<Path> {
+        Path::read(name.as_ref(), bytes, Chart::new(up, Some(self)), None)
+    }
+}
 
 /// Lays places on the ground of a world.
 #[derive(Clone, Copy)]
@@ -22,8 +49,8 @@ pub(super) struct Chart {
 }
 
 impl Chart {
-    pub fn new(up: Up, origin: Option<[f64; 3]>) -> Self {
-        let (origin, datum) = origin.map(|[latitude, longitude, elevation]| ([latitude, longitude], elevation)).unzip();
+    pub fn new(up: Up, origin: Option<GeoOrigin>) -> Self {
+        let (origin, datum) = origin.map(|it| ([it.latitude, it.longitude], it.elevation)).unzip();
         Self { up, origin, datum, height: 0.0 }
     }
 

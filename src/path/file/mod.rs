@@ -20,6 +20,7 @@ use crate::error::Result;
 use crate::geometry::Up;
 use crate::storage;
 use globe::Chart;
+pub use globe::GeoOrigin;
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 /// The most characters of a bad cell that an error repeats.
@@ -162,33 +163,6 @@ impl Path {
 fn is_gltf(bytes: &[u8]) -> bool {
     let is_json = |text: &str| text.trim_start().starts_with('{') && text.contains("\"asset\"");
     bytes.starts_with(b"glTF") || is_json(&storage::text(bytes))
-}
-
-/// The place on Earth where a world has its origin, for recordings that must fit each other or a map.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct GeoOrigin {
-    /// In degrees north.
-    pub latitude: f64,
-    /// In degrees east.
-    pub longitude: f64,
-    /// In metres.
-    pub elevation: f64,
-}
-
-impl GeoOrigin {
-    /// As [`Path::load_with_up`], with latitudes and longitudes measured from here.
-    pub fn load_path(self, file: impl AsRef<FileName>, up: Up) -> Result<Path> {
-        Path::load_on(file.as_ref(), self.chart(up))
-    }
-
-    /// The same for [`Path::from_bytes`].
-    pub fn path_from_bytes(self, name: impl AsRef<FileName>, bytes: &[u8], up: Up) -> Result<Path> {
-        Path::read(name.as_ref(), bytes, self.chart(up), None)
-    }
-
-    fn chart(self, up: Up) -> Chart {
-        Chart::new(up, Some([self.latitude, self.longitude, self.elevation]))
-    }
 }
 
 /// Checks a waypoint while its line is still known.

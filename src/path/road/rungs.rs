@@ -3,6 +3,7 @@
 use super::Flaw;
 use crate::error::Result;
 use crate::geometry::{Maths, Up, Vec3, left_of, length};
+use crate::path::chains::nearest_share;
 use crate::path::waypoints::MAX_WAYPOINTS;
 use crate::path::{Path, PathShape, Waypoint};
 
@@ -178,10 +179,7 @@ fn nearest(points: &[Vec3], to: Vec3, counts: impl Fn(usize) -> bool) -> Option<
 }
 
 fn nearest_on(line: &[Vec3], to: Vec3) -> Vec3 {
-    let feet = line.windows(2).map(|pair| {
-        let side = pair[1] - pair[0];
-        pair[0] + side * ((to - pair[0]).dot(&side) / side.norm_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0)
-    });
+    let feet = line.windows(2).map(|pair| pair[0] + (pair[1] - pair[0]) * nearest_share(pair[0], pair[1], to));
     feet.min_by(|a, b| (a - to).norm_squared().total_cmp(&(b - to).norm_squared())).unwrap_or(line[0])
 }
 
