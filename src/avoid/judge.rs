@@ -32,10 +32,8 @@ const EXACT_STANDOFF_WIDTHS: f32 = 0.1;
 /// It looks at least this many lengths ahead, and this many times as far as it needs to stop.
 const LEAST_LENGTHS: f32 = 4.0;
 const STOPPING_FACTOR: f32 = 1.25;
-/// It looks ahead as if it had gained this many m/s.
+/// It looks ahead as if it had gained this many m/s. It books all that it sees, so looking further holds others up.
 const SPEED_IN_HAND: f32 = 6.0;
-/// Where ways meet it looks twice as boldly, and at least this many lengths, to see a junction's far side.
-const JUNCTION_LENGTHS: f32 = 7.0;
 /// A wall within this many widths of a track's edge is its barrier, to a car that heads along it within this cosine.
 const BARRIER_WIDTHS: f32 = 0.15;
 const ON_TRACK_ALIGNMENT: f32 = 0.95;
@@ -107,12 +105,11 @@ pub(super) struct Judge<'a> {
 impl<'a> Judge<'a> {
     pub fn new(context: &'a Context<'a>, intent: &'a Intent, avoider: &'a Avoider, senses: &'a mut Senses) -> Self {
         let (ability, spec, speed) = (&context.core.ability, context.spec(), context.motion.speed.abs());
-        let (boldness, lengths) = if avoider.has_crossings() { (2.0, JUNCTION_LENGTHS) } else { (1.0, LEAST_LENGTHS) };
-        let expected = ability.cruise(intent).min(speed + boldness * SPEED_IN_HAND * ability.speed_scale);
+        let expected = ability.cruise(intent).min(speed + SPEED_IN_HAND * ability.speed_scale);
         let stopping = speed * avoider.delay() + 0.5 * speed * speed / Avoider::braking(context.core, context.motion);
         let horizon = (expected * avoider.settings.horizon)
             .max(STOPPING_FACTOR * stopping + spec.length)
-            .max(lengths * spec.length + 2.0 * context.actor().tail());
+            .max(LEAST_LENGTHS * spec.length + 2.0 * context.actor().tail());
         let exact = intent.is_pivot() || intent.course.as_ref().is_some_and(|course| course.line.exact);
         let makes_way = avoider.heeds_sirens(context);
         senses.area = Area::EMPTY;

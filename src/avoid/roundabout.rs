@@ -13,6 +13,9 @@ use crate::traffic::{Actor, Ring, Role};
 /// It takes this many cars, whose mean direction is shorter than this, to make a knot.
 const FEWEST_CARS: usize = 6;
 const MOST_AGREEMENT: f32 = 0.45;
+/// They are at least this share of all that are within so many times our distance of it. In a busy field, a few ways
+/// meet at any spot by chance.
+const MAJORITY: (f32, f32) = (0.6, 1.2);
 /// Their ways pass within this many car lengths of one spot, which is at most this many seconds ahead.
 const KNOT_LENGTHS: f32 = 1.2;
 const FORESIGHT: f32 = 7.0;
@@ -173,6 +176,10 @@ fn ring_for(cars: &[&Actor], me: &Pose, reach: f32, (car_length, turn): (f32, f3
     let doubled =
         facings().map(|facing| Vec2::new(facing.x * facing.x - facing.y * facing.y, 2.0 * facing.x * facing.y));
     if count < FEWEST_CARS || length(facings().sum()).max(length(doubled.sum())) > MOST_AGREEMENT * count as f32 {
+        return None;
+    }
+    let about = cars.iter().filter(|car| length(car.body.centre.at - me.offset(ahead, 0.0)) < MAJORITY.1 * ahead);
+    if (count as f32) < MAJORITY.0 * about.count() as f32 {
         return None;
     }
     let needed =

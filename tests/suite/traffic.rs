@@ -105,6 +105,27 @@ fn a_dense_town_keeps_moving_and_no_two_cars_touch() {
 }
 
 #[test]
+fn a_crowd_that_criss_crosses_a_field_keeps_moving() {
+    let (mut rig, mut rng) = (yard((156.0, 156.0)), fastrand::Rng::with_seed(0));
+    bake(&mut rig);
+    let mut places = Vec::from_iter((0..144).map(|n| at(12.0 * (1 + n / 12) as f32, 12.0 * (1 + n % 12) as f32)));
+    rng.shuffle(&mut places);
+    for &place in &places[..60] {
+        rig.add(Car::sedan().at(place).heading(4.0 * FRAC_PI_2 * rng.f32()), 15.0, Park);
+    }
+    let mut trips = 0;
+    while rig.fleet.time() < 90.0 {
+        rig.step();
+        for driver in rig.fleet.iter_mut().filter(|driver| driver.status().is_finished()) {
+            trips += usize::from(driver.status() == Status::Arrived);
+            driver.set_behavior(through(places[rng.usize(..places.len())]));
+        }
+    }
+    assert_eq!(rig.touched, None);
+    assert!(trips > 335, "{trips}");
+}
+
+#[test]
 fn stuns_delay_a_wave_but_never_jam_it_at_any_step() {
     for rate in [60.0, 15.0] {
         let (mut rig, mut rng) = (maze(), fastrand::Rng::with_seed(1));

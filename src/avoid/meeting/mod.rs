@@ -10,8 +10,8 @@ use crate::traffic::{first_contact, first_entry, overlap};
 
 /// Below this cosine, waiting for the other to pass would not do.
 const HEAD_ON: f32 = -0.93;
-/// In widths of the two cars' mean: the room left before a crossing.
-const CROSSING_STANDOFF: f32 = 0.6;
+/// In widths of the two cars' mean: the room left before crossing a driver's way, and a way that is only guessed.
+const CROSSING_STANDOFF: (f32, f32) = (0.35, 0.6);
 /// The side margin grows by this many metres for each m/s.
 const MARGIN_PER_SPEED: f32 = 0.012;
 /// The seconds to spare with which a car crosses ahead of one that should go first.
@@ -145,7 +145,7 @@ impl Meeting<'_> {
     }
 
     fn standoff(&self) -> f32 {
-        CROSSING_STANDOFF * self.width
+        self.width * if self.other.role == Role::Cooperating { CROSSING_STANDOFF.0 } else { CROSSING_STANDOFF.1 }
     }
 
     fn is_level(&self, from: &Step, to: &Step) -> bool {
