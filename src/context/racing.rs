@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use crate::control::Pace;
 use crate::geometry::shifts;
-use crate::traffic::Announcement;
+use crate::traffic::{Announcement, Obstruction};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Racing {
     /// `None` unless it is racing in this tick.
     pub announcement: Option<Arc<Announcement>>,
-    /// What keeps it behind the cars of its pack, and where those are.
+    /// What keeps it behind the cars of its pack, where those are, and which sets that pace.
     pub pace: Pace,
     pub nearness: Nearness,
+    pub leader: Option<Obstruction>,
     /// No car is so near that a slide would touch it.
     pub has_room: bool,
     /// It is leaving the grid, where the cars that stand in its way are leaving too.
@@ -37,6 +38,7 @@ impl Default for Racing {
             announcement: None,
             pace: Pace::FREE,
             nearness: Nearness::Ahead,
+            leader: None,
             has_room: true,
             is_launching: false,
             count: None,

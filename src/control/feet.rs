@@ -50,7 +50,7 @@ impl Core {
                 .as_ref()
                 .filter(|course| bound == Bound::Turn || course.line.is_paced)
                 .map_or(0.0, for_line);
-            brake.min(self.spare_brake(aim, speed).max(planned))
+            brake.min(self.spare_brake(intent, aim, speed).max(planned))
         } else {
             brake
         };
@@ -77,13 +77,16 @@ impl Core {
     }
 
     /// The brake pedal that leaves the tyres enough to hold the bend of `aim`. Any more would run the car wide.
-    fn spare_brake(&self, aim: &Aim, speed: f32) -> f32 {
+    fn spare_brake(&self, intent: &Intent, aim: &Aim, speed: f32) -> f32 {
         let here = self.known.here.on(self.known.underfoot);
         let used =
             speed * speed * aim.curvature_wanted().abs().min(here.curvature) / (here.cornering * self.ability.support);
         let spare = (1.0 - used * used).max(0.0).sqrt();
         if self.model().is_plain() {
-            (self.spec.grip_aspect * here.cornering * spare / here.brakes).max(LEAST_BRAKE)
+            // At a racer's speeds, braking with all that the tyres have would bring the tail round.
+            let is_racing = intent.course.as_ref().is_some_and(|course| course.line.is_paced);
+            let tyres = if is_racing { here.retardation } else { self.spec.grip_aspect * here.cornering };
+            (tyres * spare / here.brakes).max(LEAST_BRAKE)
         } else {
             here.retardation * spare.max(LEAST_BRAKE) / here.brakes
         }

@@ -163,7 +163,9 @@ impl Driver {
 
     /// The steering core's working in the last tick.
     pub fn readout(&self) -> Readout {
+        let racing = self.mind.racing.as_ref().filter(|racing| racing.pace.speed <= self.core.working.allowed_speed);
         Readout {
+            leader: racing.and_then(|racing| racing.leader),
             working: self.core.working,
             hindrance: self.mind.hindrance,
             stops_for_another: self.avoider.awaits_turn() || self.avoider.is_making_way(),

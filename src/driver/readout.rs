@@ -40,6 +40,8 @@ pub enum SpeedLimit {
 pub struct Readout {
     pub(super) working: Working,
     pub(super) hindrance: Option<Hindrance>,
+    /// The racer that it is keeping behind, if that sets its speed.
+    pub(super) leader: Option<Obstruction>,
     /// Its stop is the line before a single lane, or its place to wait for a siren.
     pub(super) stops_for_another: bool,
     /// What the rules of the road are slowing it for.
@@ -72,7 +74,7 @@ impl Readout {
             return rule;
         }
         let is_for_siren = self.hindrance.is_some_and(|hindrance| hindrance.wait.reason == Reason::Siren);
-        match (self.working.bound, self.hindrance.map(|hindrance| hindrance.wait.by)) {
+        match (self.working.bound, self.leader.or(self.hindrance.map(|hindrance| hindrance.wait.by))) {
             (Bound::Cruise, _) => SpeedLimit::Cruise,
             (Bound::Bend | Bound::Turn, _) => SpeedLimit::Corner,
             (Bound::Ground, _) => SpeedLimit::Ground,

@@ -1,12 +1,13 @@
 //! Keeping behind the cars whose lines meet ours, from tick to tick.
 
-use super::forecast::{Forecast, MOMENTS};
+use super::forecast::{Forecast, MOMENT, MOMENTS};
 use super::rivals::Rival;
+use super::sketch::{Cells, Run};
 use super::stint::Whereabouts;
 use crate::context::Nearness;
 use crate::control::Pace;
 use crate::racing::Contact;
-use crate::traffic::{Actor, Who};
+use crate::traffic::{Actor, Obstruction, Who};
 
 /// In widths: the room that is left to a bumper, and beside a racer and anybody else.
 const STANDOFF: f32 = 0.3;
@@ -19,12 +20,19 @@ const COMMITTED_ROOM: f32 = 0.7;
 const BRAKING_SHARE: f32 = 0.97;
 /// A racer is trusted to keep the least speed that it has announced, until it is below this share of that.
 const BROKEN_WORD: f32 = 0.93;
+/// To open a gap again, a car slows to this share of the speed of the one that it follows. It says so, or each car of a
+/// train would break its word by more than the last.
+const UNDERSHOOT: f32 = 0.95;
+/// So a car in a train may brake this many moments before its line says.
+const EARLY_MOMENTS: usize = 2;
 /// A gap that is wrong is put right in this many seconds, at no less than this share of the other's speed.
 const CLOSING_TIME: f32 = 0.6;
 const LEAST_SHARE: f32 = 0.5;
 /// A sedan drops back from alongside at this many m/s, and is behind this many seconds before the lines meet.
 const DROPPING_SPEED: f32 = 3.5;
 const DROPPING_LEAD: f32 = 0.3;
+/// It may have to while the gap is under this many lengths.
+const DROPPING_LENGTHS: f32 = 2.0;
 /// In a run at a car, it gains on it at this share of its braking.
 const RUN_GAIN: f32 = 0.05;
 /// It begins at most this many seconds before the lines part.
@@ -74,6 +82,25 @@ impl Manners {
 
     pub fn expecting(self, Forecast { moments, .. }: &Forecast) -> Self {
         Self { slowest: moments[..MOMENTS / 2].iter().map(|moment| moment.1).fold(f32::MAX, f32::min), ..self }
+    }
+
+    /// With room for the metres that we will lose by being in a bend of `run` while the other brakes, once that has gone
+    /// the metres in which the lines meet. The room is made as late as dropping back allows.
+    pub fn along(self, car: Whereabouts, (cells, run): (&Cells, &Run), forecast: &Forecast, meets_in: f32) -> Self {
+        let (tyres, Forecast { rival, moments, .. }) = (car.context.model().at(car.speed()).retardation, forecast);
+        // To hang back from a car that is leaving us room would be never to pass it.
+        let is_in_train = rival.word().is_some_and(|word| word.follows && word.gives_way_to != Some(car.context.id()));
+        let early = if is_in_train { EARLY_MOMENTS } else { 0 };
+        let (mut lost, mut room) = (0.0, 0.0_f32);
+        for moment in (0..MOMENTS - 1).filter(|&moment| moments[moment].0 - rival.ahead >= meets_in) {
+            let ((from, speed), (to, _)) = (moments[moment], moments[moment + 1]);
+            let ours = self.their_braking.min(tyres * run.spare(cells, 0.5 * (from + to) - rival.ahead, speed));
+            let soon = moments[moment..].windows(2).take(1 + early);
+            let theirs = soon.map(|pair| (pair[0].1 - pair[1].1) / MOMENT).fold(f32::MIN, f32::max);
+            lost = f32::max(lost + (theirs - ours) / self.their_braking * (to - from), 0.0);
+            room = room.max(lost - self.dropping_speed * MOMENT * moment as f32);
+        }
+        Self { standoff: self.standoff + room, ..self }
     }
 
     /// Those of a pass that is under way, which is not given up for the little that its forecast wavers.
@@ -135,6 +162,8 @@ pub(super) struct Leader {
     who: Who,
     pub is_racing: bool,
     manners: Manners,
+    /// We are near it on another line, and may have to drop in behind.
+    may_drop_back: bool,
     lengths: f32,
     /// Where it is along the racing line, and how far it has to go until its line and ours meet and part.
     along: f32,
@@ -160,6 +189,7 @@ impl Leader {
             who,
             is_racing: rival.is_racing,
             manners,
+            may_drop_back: meets_in > 0.0 && rival.gap < DROPPING_LENGTHS * rival.lengths,
             lengths: rival.lengths,
             along: car.odometer.place.along + rival.ahead,
             meets_in,
@@ -173,9 +203,14 @@ impl Leader {
         self.who == rival.actor.who()
     }
 
+    pub fn obstruction(&self) -> Obstruction {
+        self.who.0.map_or(Obstruction::Body, Obstruction::Driver)
+    }
+
     /// The least speed that it may bring us down to.
     pub fn floor(&self) -> f32 {
-        self.manners.floor
+        let dropping = if self.may_drop_back { self.manners.dropping_speed } else { 0.0 };
+        (UNDERSHOOT * self.manners.floor - dropping).max(0.0)
     }
 
     fn find<'a>(&self, car: Whereabouts<'a>) -> Option<&'a Actor> {

@@ -123,7 +123,13 @@ impl Run {
     /// The acceleration that the tyres have left, `ahead` metres on.
     #[inline]
     pub fn traction(&self, cells: &Cells, ahead: f32, speed: f32) -> f32 {
-        cells.grips[cells.at(ahead)] * spare(speed * speed * cells.read(&self.used, ahead))
+        cells.grips[cells.at(ahead)] * self.spare(cells, ahead, speed)
+    }
+
+    /// The same as a share of their grip.
+    #[inline]
+    pub fn spare(&self, cells: &Cells, ahead: f32, speed: f32) -> f32 {
+        spare(speed * speed * cells.read(&self.used, ahead))
     }
 }
 

@@ -13,7 +13,7 @@ use super::trial::{CORNER_SECONDS, Field, ROOM_TIME, Trial};
 use crate::context::Nearness;
 use crate::control::Pace;
 use crate::racing::{Contact, Lane};
-use crate::traffic::{DriverId, Who};
+use crate::traffic::{DriverId, Obstruction, Who};
 
 /// A car behind counts if it is within this many seconds of arriving, or the second many of us, up to so many cars.
 const NOTICE_BEHIND: (f32, f32) = (6.0, 0.8);
@@ -82,12 +82,17 @@ impl Tactics {
         self.duel.lift
     }
 
-    /// The pace that keeps it behind the cars that it must, in this tick, and where those are.
-    pub fn follow(&mut self, car: Whereabouts) -> (Pace, Nearness) {
-        let paces = self.leaders.iter_mut().map(|leader| leader.follow(car));
-        paces.fold((Pace::FREE, Nearness::Ahead), |least, next| {
-            (if next.0.speed < least.0.speed { next.0 } else { least.0 }, least.1.max(next.1))
+    /// The pace that keeps it behind the cars that it must, in this tick, where those are, and which sets the pace.
+    pub fn follow(&mut self, car: Whereabouts) -> (Pace, Nearness, Option<Obstruction>) {
+        let paces = self.leaders.iter_mut().map(|leader| (leader.follow(car), leader.obstruction()));
+        paces.fold((Pace::FREE, Nearness::Ahead, None), |least, ((pace, nearness), by)| {
+            let (pace, by) = if pace.speed < least.0.speed { (pace, Some(by)) } else { (least.0, least.2) };
+            (pace, least.1.max(nearness), by)
         })
+    }
+
+    pub fn follows(&self) -> bool {
+        !self.leaders.is_empty()
     }
 
     /// The least speed that its line or the cars that it follows will bring it to, within its braking distance.
@@ -196,7 +201,8 @@ impl Tactics {
             let is_beside = (rival.offset - car.odometer.place.offset).abs() > 0.5 * rival.breadth;
             let barges = situation.contact == Contact::Barging && is_beside && rival.gap < rival.lengths;
             if meets_in.is_finite() && (encounter.is_respected() || is_ahead) && !barges {
-                self.leaders.push(Leader::new(car, rival, encounter.manners, (meets_in, parts_in), &known));
+                let manners = encounter.manners.along(car, (cells, &trial.sketch.run), encounter.forecast, meets_in);
+                self.leaders.push(Leader::new(car, rival, manners, (meets_in, parts_in), &known));
             }
         }
         // Of cars too many to play against, it keeps behind the next few whatever their lines.

@@ -172,6 +172,7 @@ impl Race {
             line: run.stint.line.clone(),
             along: run.stint.place.along,
             floor: if is_out || context.mind.hindrance.is_some() { 0.0 } else { run.tactics.floor(car, &run.stint) },
+            follows: run.tactics.follows(),
             lap_time,
             laps: situation.laps,
             attacks,
@@ -272,7 +273,7 @@ impl Run {
             Phase::Stranded => Proposal::Stop(Status::Waiting),
             _ if to_pit == 0.0 => Proposal::Stop(Status::Waiting),
             Phase::Gathering | Phase::Racing => {
-                let (pace, nearness) = self.tactics.follow(self.route.whereabouts(context, self.boost));
+                let (pace, nearness, leader) = self.tactics.follow(self.route.whereabouts(context, self.boost));
                 let is_launching = self.laps_done == 0 && context.time() < self.lap_began + LAUNCH_TIME;
                 let is_launching =
                     is_launching && context.motion.speed < context.model().push(0.0) * LAUNCH_TIME as f32;
@@ -280,6 +281,7 @@ impl Run {
                 racing.is_launching = is_launching;
                 racing.announcement.clone_from(&self.announcement);
                 (racing.pace, racing.nearness, racing.has_room) = (pace, nearness, self.has_room);
+                racing.leader = leader;
                 // A tow or a hill may take it past the top speed of its own engine, but not past its driver's limit.
                 let top = context.core.tuning.max_speed.max(self.boost);
                 let slowing = (2.0 * bay::BRAKING_SHARE * ability.braking * stop).sqrt();

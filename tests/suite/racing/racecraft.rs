@@ -1,5 +1,6 @@
 //! Cars in company: packs, defence, lapping, tows and contact.
 
+use wheelman::SpeedLimit;
 use wheelman::racing::Contact;
 
 use super::*;
@@ -17,6 +18,26 @@ fn like_cars_stay_in_a_pack() -> Result<()> {
     meeting.finish()?;
     meeting.assert_clean();
     assert!(meeting.standings.order()[9].gap() < 9.0 * 0.7, "{} s", meeting.standings.order()[9].gap());
+    Ok(())
+}
+
+#[test]
+fn a_train_brakes_out_of_a_fast_bend_for_a_hairpin_and_each_car_says_whom_it_follows() -> Result<()> {
+    for (bend, hairpin) in [(200.0, 16.0), (180.0, 12.0)] {
+        let arc = |radius: f32, degrees: f32| (radius * degrees.abs().to_radians(), degrees);
+        let (bends, straight) = ([arc(bend, -50.0), arc(hairpin, 150.0), arc(80.0, 80.0)], |metres| (metres, 0.0));
+        let track = twice(&[straight(500.0), bends[0], bends[1], straight(100.0), bends[2], straight(80.0)])?;
+        let line = line_on(&track)?;
+        let (mut meeting, mut follows) = (Meeting::new(&track, &line, 1), false);
+        meeting.grid((0..8).map(|_| Race::new(&line)))?;
+        while meeting.fleet.time() < 28.0 {
+            meeting.step()?;
+            let mut fast = meeting.fleet.iter().filter(|driver| driver.state().speed() > 35.0);
+            follows |= fast.any(|driver| matches!(driver.readout().limited_by(), SpeedLimit::Car(_)));
+        }
+        meeting.assert_clean();
+        assert!(follows);
+    }
     Ok(())
 }
 
