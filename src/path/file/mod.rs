@@ -95,7 +95,10 @@ impl Path {
     fn load_on(file: &FileName, chart: Chart) -> Result<Self> {
         // A model's textures may make it large.
         #[cfg(feature = "gltf")]
-        let limit = if Format::of_name(file).is_none() { crate::gltf::MAX_FILE_BYTES } else { MAX_FILE_BYTES };
+        let is_model =
+            file.extension().is_some_and(|it| ["glb", "gltf"].iter().any(|known| it.eq_ignore_ascii_case(known)));
+        #[cfg(feature = "gltf")]
+        let limit = if is_model { crate::gltf::MAX_FILE_BYTES } else { MAX_FILE_BYTES };
         #[cfg(not(feature = "gltf"))]
         let limit = MAX_FILE_BYTES;
         Self::read(file, &storage::read(file, limit)?, chart, file.parent())
