@@ -166,11 +166,10 @@ pub(crate) fn bake(
         navigation.want_meshes_for(&fleet);
     }
     let Navigation { entries, areas, areas_changed, links, links_changed, .. } = navigation;
-    // A game may have made its level of bodies that can move.
-    let has_classes = fleet.reads_classes;
     for Entry { settings, state } in entries {
         let added = match state {
-            State::Wanted | State::Given(_) if !physics.has_scenery() && !has_classes => continue,
+            // A scene's colliders may arrive long after the cars.
+            State::Wanted | State::Given(_) if !fleet.has_level(physics.view()) => continue,
             State::Wanted => fleet.fleet.bake_navmesh_with_areas(physics.view(), *settings, areas.iter().cloned()),
             State::Given(mesh) => Ok(fleet.fleet.add_navmesh(NavMesh::clone(mesh))),
             State::InFleet(_) | State::Failed => continue,

@@ -30,12 +30,6 @@ impl PhysicsItem<'_, '_> {
             .with_step(step(simulation))
     }
 
-    /// Whether any solid collider is fixed. A scene's may arrive long after the cars.
-    pub fn has_scenery(&self) -> bool {
-        let can_move = |body| self.bodies.bodies.get(body).is_some_and(|body| !body.is_fixed());
-        self.colliders.colliders.iter().any(|(_, it)| !it.is_sensor() && !it.parent().is_some_and(can_move))
-    }
-
     pub fn is_running(&self) -> bool {
         self.configuration.physics_pipeline_active
             && self.configuration.simulation_mode == SimulationMode::Full

@@ -102,6 +102,11 @@ pub(crate) fn seat_drivers(
 }
 
 impl Seat {
+    /// A far car's wheels do no work.
+    pub fn near_driver(&self, fleet: &Fleet) -> Option<DriverId> {
+        self.id.filter(|&id| fleet.driver(id).is_ok_and(|driver| !driver.is_far()))
+    }
+
     /// Whether its car is yet to be measured, or its path to load.
     pub fn is_pending(&self) -> bool {
         self.measured.is_none() || self.briefing.awaits_a_path()

@@ -51,7 +51,7 @@ fn is_ready_to_prepare(world: &World, context: Entity, contexts: &mut QueryState
         return false;
     }
     let has_cars = !home.is_empty() && !home.seats.values().any(Seat::is_pending);
-    has_cars && contexts.get(world, context).is_ok_and(|physics| physics.has_scenery())
+    has_cars && contexts.get(world, context).is_ok_and(|physics| home.has_level(physics.view()))
 }
 
 pub(crate) fn report(
@@ -123,8 +123,7 @@ pub(crate) fn apply(
                 .with_step(step(simulation));
         fleet.apply(&mut world);
         for (&entity, seat) in &*seats {
-            let near = seat.id.filter(|&id| fleet.driver(id).is_ok_and(|driver| !driver.is_far()));
-            let (Some(id), Ok(controller)) = (near, cars.get_mut(entity)) else { continue };
+            let (Some(id), Ok(controller)) = (seat.near_driver(fleet), cars.get_mut(entity)) else { continue };
             let RayCastVehicleController { wheels, raw: Some(raw), .. } = controller.into_inner() else { continue };
             // Wheels that the driver does not steer are the game's to turn.
             for (raw, wheel) in raw.wheels_mut().iter_mut().zip(&*wheels) {

@@ -27,8 +27,8 @@ pub(crate) fn prepare(mut contexts: Query<Context>, mut cars: Query<&mut RayCast
         fleet.set_velocities_relative(true, &mut world);
         let mut found = Vec::new();
         for (&car, seat) in &*seats {
-            let near = seat.id.filter(|&id| fleet.driver(id).is_ok_and(|driver| !driver.is_far()));
-            let Some((id, raw)) = near
+            let Some((id, raw)) = seat
+                .near_driver(fleet)
                 .zip(cars.get(car).ok().and_then(|controller| controller.raw.as_ref()))
                 .filter(|(_, raw)| !raw.wheels().is_empty())
             else {

@@ -45,6 +45,12 @@ impl Fleet {
         Ok(self.add_navmesh(mesh))
     }
 
+    /// Whether the world has any collider that would be baked, by the fleet's [classifier](Self::set_classifier). While
+    /// a level is loading, bake once this is so.
+    pub fn has_level<'w>(&self, world: impl Into<WorldView<'w>>) -> bool {
+        super::level::has_level(&world.into(), &self.classifier)
+    }
+
     /// Adds a mesh that was loaded or baked elsewhere. It too is kept current: tiles that differ from the world are
     /// baked again over the next ticks.
     pub fn add_navmesh(&mut self, mesh: NavMesh) -> NavMeshId {

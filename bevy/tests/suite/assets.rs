@@ -59,3 +59,17 @@ fn a_table_loads_under_any_name_and_a_bad_one_names_its_line() {
     let LoadState::Failed(error) = server.load_state(&bad) else { unreachable!() };
     assert!(error.to_string().contains("bad.csv, line 3"), "{error}");
 }
+
+#[cfg(feature = "gltf")]
+#[test]
+fn one_part_of_a_model_is_a_path() {
+    let (mut game, folder, server) = Game::with_assets();
+    let model = r#"{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0, 3]}], "nodes": [
+        {"name": "Lane", "children": [1, 2]}, {"name": "A.001"}, {"name": "A.002", "translation": [30, 0, 40]},
+        {"name": "Pits", "children": [4, 5]}, {"name": "B.001"}, {"name": "B.002", "translation": [20, 0, 0]}]}"#;
+    std::fs::write(folder.path().join("level.gltf"), model).unwrap();
+    let part = |settings: &mut PathSettings| settings.part = Some("Lane".into());
+    let lane: Handle<PathAsset> = server.load_builder().with_settings(part).load("level.gltf");
+    game.await_files(|_| server.is_loaded(&lane));
+    assert_eq!(game.world().resource::<Assets<PathAsset>>().get(&lane).unwrap().length(), 50.0);
+}

@@ -3,6 +3,7 @@
 use bevy::ecs::system::RunSystemOnce;
 use bevy::prelude::*;
 use bevy_rapier3d::prelude::*;
+use bevy_wheelman::wheelman::rapier::{Class, Classifier};
 use bevy_wheelman::wheelman::{Bounds, FollowPath, GoTo, Status, VehicleSpec};
 use bevy_wheelman::*;
 
@@ -38,6 +39,24 @@ fn a_level_that_arrives_after_its_cars_is_baked_whole_and_driven_round() {
     assert!(route.unwrap().length() > 95.0);
     game.arrive(car, 40.0);
     assert_eq!((game.touches(), logged()), (0, vec![]));
+}
+
+#[test]
+fn a_level_with_no_fixed_collider_is_baked() {
+    for body in [RigidBody::KinematicPositionBased, RigidBody::Dynamic] {
+        let mut game = Game::new();
+        let ground = game.ground;
+        game.entity(ground).insert((body, LockedAxes::all()));
+        game.run_for(0.05);
+        if body == RigidBody::Dynamic {
+            let context = game.context();
+            game.get_mut::<DriverFleet>(context).set_classifier(Classifier::new(|_, _, _| Class::Level));
+        }
+        game.insert_resource(Navigation::new([VehicleSpec::sedan()]));
+        game.run_for(0.05);
+        let mesh = game.world().resource::<Navigation>().mesh().unwrap();
+        assert!(mesh.route([-30.0, 0.0, 0.0], [30.0, 0.0, 0.0]).is_ok());
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod shapes;
 mod watcher;
 
 pub use watcher::LevelWatcher;
+pub(super) use watcher::has_level;
 
 use super::{Classifier, WorldView, checked_up};
 use crate::error::Result;

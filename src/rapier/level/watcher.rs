@@ -59,6 +59,11 @@ impl Decks {
     }
 }
 
+pub(in crate::rapier) fn has_level(world: &WorldView, classifier: &Classifier) -> bool {
+    let mut decks = Decks::default();
+    world.colliders.iter().any(|(handle, collider)| decks.is_level(classifier, handle, collider, world))
+}
+
 /// All that tells one level collider from another, but for its place.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Identity {
