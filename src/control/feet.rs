@@ -84,8 +84,8 @@ impl Core {
         let spare = (1.0 - used * used).max(0.0).sqrt();
         if self.model().is_plain() {
             // At a racer's speeds, braking with all that the tyres have would bring the tail round.
-            let is_racing = intent.course.as_ref().is_some_and(|course| course.line.is_paced);
-            let tyres = if is_racing { here.retardation } else { self.spec.grip_aspect * here.cornering };
+            let is_paced = intent.course.as_ref().is_some_and(|course| course.line.is_paced);
+            let tyres = if is_paced { here.retardation } else { self.spec.grip_aspect * here.cornering };
             (tyres * spare / here.brakes).max(LEAST_BRAKE)
         } else {
             here.retardation * spare.max(LEAST_BRAKE) / here.brakes

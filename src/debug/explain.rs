@@ -113,7 +113,7 @@ fn reason(status: Status) -> Option<&'static str> {
         Status::Unreachable(Unreachable::StartOffMesh) => "the car is not on drivable ground",
         Status::Unreachable(Unreachable::GoalOffMesh) => "the goal is not on drivable ground",
         Status::Unreachable(Unreachable::NoConnection) => "no way leads to the goal",
-        Status::Unreachable(Unreachable::TooTight) => "the car does not fit through",
+        Status::Unreachable(Unreachable::TooTight) => "the car does not fit through the way, or into the goal",
         Status::Unreachable(Unreachable::TargetGone) => "its target is gone",
         Status::Unreachable(Unreachable::NoRoads) => "the drivers have been given no roads",
         Status::Faulted(Fault::NoChassis) => "its chassis is removed or disabled",

@@ -134,7 +134,7 @@ impl std::fmt::Debug for Lane<'_> {
 
 impl RoadNetwork {
     /// Every light, as it is at this time of the drivers' [clock](crate::Drivers::time). They come in a fixed order.
-    pub fn lights(&self, time: f64) -> impl Iterator<Item = SignalHead> {
+    pub fn signal_heads(&self, time: f64) -> impl Iterator<Item = SignalHead> {
         self.lanes().flat_map(move |lane| {
             lane.next().filter_map(move |turn| {
                 let record = &self.layout[turn.0];

@@ -31,7 +31,7 @@ const LEAST_SHARE: f32 = 0.5;
 /// A sedan drops back from alongside at this many m/s, and is behind this many seconds before the lines meet.
 const DROPPING_SPEED: f32 = 3.5;
 const DROPPING_LEAD: f32 = 0.3;
-/// It may have to while the gap is under this many lengths.
+/// A car on another line may have to drop back while the gap is under this many lengths.
 const DROPPING_LENGTHS: f32 = 2.0;
 /// In a run at a car, it gains on it at this share of its braking.
 const RUN_GAIN: f32 = 0.05;
@@ -84,9 +84,15 @@ impl Manners {
         Self { slowest: moments[..MOMENTS / 2].iter().map(|moment| moment.1).fold(f32::MAX, f32::min), ..self }
     }
 
-    /// With room for the metres that we will lose by being in a bend of `run` while the other brakes, once that has gone
-    /// the metres in which the lines meet. The room is made as late as dropping back allows.
-    pub fn along(self, car: Whereabouts, (cells, run): (&Cells, &Run), forecast: &Forecast, meets_in: f32) -> Self {
+    /// We cannot brake fully in a bend of `run`, and the other may be out of it by then. This adds the metres that we
+    /// would lose, from where the lines meet, and as late as dropping back allows.
+    pub fn allowing_for_bends(
+        self,
+        car: Whereabouts,
+        (cells, run): (&Cells, &Run),
+        forecast: &Forecast,
+        meets_in: f32,
+    ) -> Self {
         let (tyres, Forecast { rival, moments, .. }) = (car.context.model().at(car.speed()).retardation, forecast);
         // To hang back from a car that is leaving us room would be never to pass it.
         let is_in_train = rival.word().is_some_and(|word| word.follows && word.gives_way_to != Some(car.context.id()));

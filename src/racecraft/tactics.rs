@@ -201,7 +201,8 @@ impl Tactics {
             let is_beside = (rival.offset - car.odometer.place.offset).abs() > 0.5 * rival.breadth;
             let barges = situation.contact == Contact::Barging && is_beside && rival.gap < rival.lengths;
             if meets_in.is_finite() && (encounter.is_respected() || is_ahead) && !barges {
-                let manners = encounter.manners.along(car, (cells, &trial.sketch.run), encounter.forecast, meets_in);
+                let manners =
+                    encounter.manners.allowing_for_bends(car, (cells, &trial.sketch.run), encounter.forecast, meets_in);
                 self.leaders.push(Leader::new(car, rival, manners, (meets_in, parts_in), &known));
             }
         }

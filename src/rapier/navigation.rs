@@ -45,8 +45,8 @@ impl Fleet {
         Ok(self.add_navmesh(mesh))
     }
 
-    /// Whether the world has any collider that would be baked, by the fleet's [classifier](Self::set_classifier). While
-    /// a level is loading, bake once this is so.
+    /// Whether the world has any level collider, by the fleet's [classifier](Self::set_classifier). What arrives after a
+    /// bake is taken in a few tiles at a time, so a game that is loading waits for this.
     pub fn has_level<'w>(&self, world: impl Into<WorldView<'w>>) -> bool {
         super::level::has_level(&world.into(), &self.classifier)
     }

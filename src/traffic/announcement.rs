@@ -21,7 +21,7 @@ pub(crate) struct Announcement {
     pub along: f32,
     /// The least speed that it means to slow to within its braking distance; 0 if it may have to stop.
     pub floor: f32,
-    /// It is keeping behind another, and so may brake sooner than its line says.
+    /// It has cars ahead to keep behind, and so may brake sooner than its line says.
     pub follows: bool,
     /// The seconds that it would take for a lap alone, and the laps that it has done.
     pub lap_time: f32,

@@ -46,11 +46,7 @@ fn recordings_share_an_origin_that_is_given() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("a.csv");
     std::fs::write(&file, "lat,lon,alt\n45.001,9,123\n45.002,9,123\n").unwrap();
-    assert_at(
-        &GeoOrigin { latitude: 45.0, longitude: 9.0, elevation: 100.0 }.load_path(file, Up::Z).unwrap(),
-        0,
-        [0.0, NORTH, 23.0],
-    );
+    assert_at(&GeoOrigin::new(45.0, 9.0, 100.0).load_path(file, Up::Z).unwrap(), 0, [0.0, NORTH, 23.0]);
 }
 
 #[test]

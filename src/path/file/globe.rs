@@ -16,6 +16,7 @@ const FARTHEST: f64 = 500_000.0;
 
 /// The place on Earth where a world has its origin, for recordings that must fit each other or a map.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct GeoOrigin {
     /// In degrees north.
     pub latitude: f64,
@@ -26,6 +27,11 @@ pub struct GeoOrigin {
 }
 
 impl GeoOrigin {
+    /// In degrees north, degrees east and metres.
+    pub const fn new(latitude: f64, longitude: f64, elevation: f64) -> Self {
+        Self { latitude, longitude, elevation }
+    }
+
     /// As [`Path::load_with_up`], with latitudes and longitudes measured from here.
     pub fn load_path(self, file: impl AsRef<FileName>, up: Up) -> Result<Path> {
         Path::load_on(file.as_ref(), Chart::new(up, Some(self)))

@@ -12,7 +12,7 @@ fn is_on_road(rig: &Rig, car: DriverId) -> bool {
 }
 
 fn all_red(mut rig: Rig) -> Rig {
-    let lanes = Vec::from_iter(rig.roads().lights(0.0).map(|head| head.turn));
+    let lanes = Vec::from_iter(rig.roads().signal_heads(0.0).map(|head| head.turn));
     lanes.into_iter().for_each(|lane| rig.fleet.roads_mut().unwrap().set_light(lane, Some(Light::Red)).unwrap());
     rig
 }

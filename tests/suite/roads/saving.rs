@@ -23,11 +23,11 @@ fn a_network_comes_back_from_its_file() {
     roads.save(&file).unwrap();
     let again = RoadNetwork::load(&file).unwrap();
     assert_eq!((again.mesh(), again.markings()), (roads.mesh(), roads.markings()));
-    assert!(again.lights(30.0).eq(roads.lights(30.0)));
+    assert!(again.signal_heads(30.0).eq(roads.signal_heads(30.0)));
 
     let released = RoadNetwork::load(fixture("roads-v1.json")).unwrap();
     let lane = released.lane(released.nearest(at(30.0, -2.0)).unwrap().lane).unwrap();
-    assert_eq!((released.lanes().len(), released.lights(0.0).count(), lane.name()), (12, 6, "High Street"));
+    assert_eq!((released.lanes().len(), released.signal_heads(0.0).count(), lane.name()), (12, 6, "High Street"));
 
     let text = std::fs::read_to_string(&file).unwrap();
     for (from, to, expected) in [

@@ -109,7 +109,7 @@ impl Rules for Chase {
     }
 
     fn marks(&self, Stage { fleet, .. }: &Stage) -> Vec<Value> {
-        let lights = fleet.roads().into_iter().flat_map(|roads| roads.lights(fleet.time()));
+        let lights = fleet.roads().into_iter().flat_map(|roads| roads.signal_heads(fleet.time()));
         let colour = |light| match light {
             Light::Red => "#ff4040",
             Light::Amber => "#ffb000",

@@ -44,7 +44,7 @@ pub(super) struct Signals {
 
 impl Signals {
     pub fn new(parent: &mut SceneNode3d, roads: &RoadNetwork) -> Self {
-        let (mut node, heads) = (parent.add_group(), Vec::from_iter(roads.lights(0.0)));
+        let (mut node, heads) = (parent.add_group(), Vec::from_iter(roads.signal_heads(0.0)));
         let gantries = Vec::from_iter(approaches(roads, &heads).flat_map(|approach| approach.gantry(roads.side())));
         add_faces(&mut node, &gantries, opaque(HOUSING), 0.8);
         let lamps = light_lamps(&mut node, roads, &heads);
@@ -53,11 +53,11 @@ impl Signals {
 
     /// Whether these roads have their lights where its gantries are.
     pub fn fits(&self, roads: &RoadNetwork) -> bool {
-        roads.lights(0.0).map(|head| head.line).eq(self.shown.iter().map(|head| head.line))
+        roads.signal_heads(0.0).map(|head| head.line).eq(self.shown.iter().map(|head| head.line))
     }
 
     pub fn light(&mut self, roads: &RoadNetwork, time: f64) {
-        let heads = Vec::from_iter(roads.lights(time));
+        let heads = Vec::from_iter(roads.signal_heads(time));
         if heads != self.shown {
             self.lamps.iter_mut().for_each(SceneNode3d::remove);
             (self.lamps, self.shown) = (light_lamps(&mut self.node, roads, &heads), heads);
